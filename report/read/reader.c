@@ -1,0 +1,202 @@
+#include "report/read/reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "report/read/document.h"
+
+#define READ_STEP ((size_t)256 << 10)
+#define BOM "\xef\xbb\xbf"
+
+struct reader {
+	struct source *source;
+	struct scanner scanner;
+	struct document document;
+	struct buffer text;
+	size_t at;     /* the first unread byte of `text` */
+	uint64_t line; /* of that byte */
+	bool at_end, torn;
+	uint64_t frames;
+	json_t *run;
+	ARRAY(struct module) modules;
+	char error[256];
+};
+
+struct reader *reader_create(int fd, source_wait *wait, void *data) {
+	struct reader *reader = calloc(1, sizeof(*reader));
+	if (reader == NULL) {
+		return NULL;
+	}
+	reader->line = 1;
+	reader->source = source_create(fd, wait, data);
+	if (reader->source == NULL || buffer_room(&reader->text, READ_STEP) == NULL) {
+		reader_destroy(reader);
+		return NULL;
+	}
+	memset(reader->text.items, 0, SCANNER_PADDING);
+	return reader;
+}
+
+void reader_destroy(struct reader *reader) {
+	if (reader == NULL) {
+		return;
+	}
+	source_destroy(reader->source);
+	scanner_finish(&reader->scanner);
+	document_finish(&reader->document);
+	array_finish(&reader->text);
+	array_finish(&reader->modules);
+	json_decref(reader->run);
+	free(reader);
+}
+
+static void advance(struct reader *reader, const char *to) {
+	const char *at = reader->text.items + reader->at;
+	while ((at = memchr(at, '\n', (size_t)(to - at))) != NULL) {
+		reader->line++;
+		at++;
+	}
+	reader->at = (size_t)(to - reader->text.items);
+}
+
+static void fail(struct reader *reader, const char *cause) {
+	snprintf(reader->error, sizeof(reader->error), "line %" PRIu64 ": %s", reader->line, cause);
+}
+
+/* Reads on until the unread text is likely to hold a whole document: to the end of a line,
+ * and for a document of many lines until it has doubled, which keeps rescanning linear. */
+static void refill(struct reader *reader) {
+	struct buffer *text = &reader->text;
+	text->count -= reader->at;
+	memmove(text->items, text->items + reader->at, text->count);
+	reader->at = 0;
+	size_t wanted = memchr(text->items, '\n', text->count) != NULL ? 2 * text->count : 0;
+	for (bool line_ended = false; !line_ended || text->count < wanted;) {
+		if (text->count > REPORT_MAX_LINE) {
+			break;
+		}
+		char *room = buffer_room(text, READ_STEP + SCANNER_PADDING);
+		ssize_t got = room == NULL ? -1 : source_read(reader->source, room, READ_STEP);
+		if (got < 0) {
+			advance(reader, text->items + text->count);
+			fail(reader, room == NULL ? "out of memory" : source_state(reader->source).error);
+			return;
+		}
+		if (got == 0) {
+			reader->at_end = true;
+			break;
+		}
+		/* A first look refuses other kinds of file before much of them is read. */
+		line_ended |= text->count == 0 || memchr(room, '\n', (size_t)got) != NULL;
+		text->count += (size_t)got;
+	}
+	memset(text->items + text->count, 0, SCANNER_PADDING);
+}
+
+static const char *skip_gap(struct reader *reader) {
+	const char *at = reader->text.items + reader->at;
+	for (;;) {
+		at += strspn(at, " \t\r\n");
+		if (memcmp(at, BOM, strlen(BOM)) != 0) {
+			advance(reader, at);
+			return at;
+		}
+		at += strlen(BOM);
+	}
+}
+
+static const char *describe_stranger(const char *text) {
+	static const struct {
+		const char *magic, *description;
+	} kinds[] = {
+	    {"\xff\xfe", "the file is UTF-16; save it as UTF-8"},
+	    {"\xfe\xff", "the file is UTF-16; save it as UTF-8"},
+	    {"PK\x03\x04", "the file is a zip archive; unpack it first"},
+	    {"\x28\xb5\x2f\xfd", "the file is compressed with zstd; unpack it first"},
+	    {"\xfd\x37zXZ", "the file is compressed with xz; unpack it first"},
+	    {"BZh", "the file is compressed with bzip2; unpack it first"},
+	    {"RDOC", "the file is a RenderDoc capture; glprof reads timing exports"},
+	    {"[", "expected one JSON object a frame, not a list; jq -c '.[]' converts it"},
+	};
+	for (size_t i = 0; i < LENGTH(kinds); i++) {
+		if (strncmp(text, kinds[i].magic, strlen(kinds[i].magic)) == 0) {
+			return kinds[i].description;
+		}
+	}
+	return "not a glprof report: expected a JSON object";
+}
+
+static const struct frame *take_frame(struct reader *reader) {
+	struct frame *frame = &reader->document.frame;
+	if (reader->run == NULL) {
+		reader->run = json_incref(reader->document.run);
+	}
+	if (!array_reserve(&reader->modules, reader->modules.count + frame->module_count)) {
+		fail(reader, "out of memory");
+		return NULL;
+	}
+	for (size_t i = 0; i < frame->module_count; i++) {
+		reader->modules.items[reader->modules.count++] = frame->modules[i];
+	}
+	if (frame->foreign) {
+		frame->number = reader->frames;
+	}
+	reader->frames++;
+	return frame;
+}
+
+const struct frame *reader_next(struct reader *reader) {
+	struct scanner *scanner = &reader->scanner;
+	while (reader->error[0] == '\0') {
+		const char *start = skip_gap(reader);
+		const char *end = reader->text.items + reader->text.count;
+		size_t left = (size_t)(end - start);
+		bool cut_bom = left < strlen(BOM) && memcmp(start, BOM, left) == 0;
+		if (!cut_bom && *start != '{') {
+			fail(reader, describe_stranger(start));
+			break;
+		}
+		if (!cut_bom) {
+			scanner_start(scanner, start, end);
+			document_scan(&reader->document, scanner);
+			if (scanner->fault == SCAN_OK) {
+				advance(reader, scanner->at);
+				return take_frame(reader);
+			}
+			if (scanner->fault == SCAN_INVALID) {
+				advance(reader, scanner->fault_at);
+				fail(reader, scanner->message);
+				break;
+			}
+		}
+		if (left > REPORT_MAX_LINE) {
+			fail(reader, "a frame is longer than the limit of 256 MiB");
+		} else if (reader->at_end) {
+			reader->torn = left > 0;
+			break;
+		} else {
+			refill(reader);
+		}
+	}
+	return NULL;
+}
+
+struct reader_status reader_status(const struct reader *reader) {
+	struct source_state state = source_state(reader->source);
+	return (struct reader_status){
+	    .error = reader->error[0] != '\0' ? reader->error : NULL,
+	    .torn = reader->torn || state.torn,
+	    .unclean = state.unclean && reader->at_end,
+	    .frames = reader->frames,
+	    .bytes_read = state.bytes_read,
+	};
+}
+
+json_t *reader_run(const struct reader *reader) {
+	return reader->run;
+}
+
+const struct module *reader_modules(const struct reader *reader, size_t *count) {
+	*count = reader->modules.count;
+	return reader->modules.items;
+}

@@ -1,0 +1,35 @@
+#ifndef REPORT_READ_READER_H
+#define REPORT_READ_READER_H
+
+#include <jansson.h>
+
+#include "report/frame.h"
+#include "report/read/source.h"
+
+/* Streams the frames of a report, or of any sequence of timing documents. */
+struct reader;
+
+struct reader_status {
+	const char *error; /* the cause of a failure, with its line; NULL if there was none */
+	bool torn;         /* the file ends in the middle of something */
+	bool unclean;      /* the run did not end cleanly */
+	uint64_t frames, bytes_read;
+};
+
+/* Reads from `fd`, and leaves it open. `wait` may be NULL. NULL when memory is short. */
+struct reader *reader_create(int fd, source_wait *wait, void *data);
+void reader_destroy(struct reader *reader);
+
+/* Returns NULL at the end or on an error. The frame and its arrays last until the next call.
+ * Its strings last as long as the reader; those of events and stalls are interned. */
+const struct frame *reader_next(struct reader *reader);
+
+struct reader_status reader_status(const struct reader *reader);
+
+/* The first run key so far, or NULL. The reader owns it. */
+json_t *reader_run(const struct reader *reader);
+
+/* The modules so far, in the order in which they were announced. */
+const struct module *reader_modules(const struct reader *reader, size_t *count);
+
+#endif

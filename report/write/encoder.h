@@ -1,0 +1,31 @@
+#ifndef REPORT_WRITE_ENCODER_H
+#define REPORT_WRITE_ENCODER_H
+
+#include "report/frame.h"
+
+/* Turns frames into the gzip members of one report. If a member cannot be stored, the next
+ * one makes up for it: it repeats what only the lost one said, and counts the lost frames. */
+struct encoder;
+
+/* Stores a whole member or nothing. */
+typedef bool encoder_sink(void *data, const void *bytes, size_t size);
+
+/* `run` is the JSON text of the run key, and is copied. NULL when memory is short. */
+struct encoder *encoder_create(const char *run, encoder_sink *sink, void *data);
+void encoder_destroy(struct encoder *encoder);
+
+/* `frame->modules` lists every module so far, in a fixed order; each is written once. */
+void encoder_add(struct encoder *encoder, const struct frame *frame);
+
+/* Trades size for speed, from the next member on. */
+void encoder_set_hurry(struct encoder *encoder, bool hurry);
+
+/* Ends the member and hands it to the sink. */
+void encoder_flush(struct encoder *encoder);
+
+/* Flushes, and marks the report as cleanly ended unless its last frames were lost. */
+void encoder_end(struct encoder *encoder);
+
+uint64_t encoder_frames_stored(const struct encoder *encoder);
+
+#endif

@@ -1,0 +1,14 @@
+#ifndef REPORT_WRITE_LINE_H
+#define REPORT_WRITE_LINE_H
+
+#include "report/frame.h"
+#include "util/buffer.h"
+
+/* Adds the frame as one line of JSON. `run` is the JSON text of the run key, or NULL.
+ * Allocates only to grow `out`, and does not depend on the locale. */
+void line_add_frame(struct buffer *out, const struct frame *frame, const char *run);
+
+/* Adds "Draw|PassBoundary", "Other" and the like. */
+void line_add_flags(struct buffer *out, unsigned flags);
+
+#endif

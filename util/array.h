@@ -1,0 +1,30 @@
+#ifndef UTIL_ARRAY_H
+#define UTIL_ARRAY_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/common.h"
+
+/* A growable array; all zero is empty. Unlike utarray it reports a failed allocation
+ * to its caller, which a guest in another process needs. */
+#define ARRAY(type) \
+	struct { \
+		type *items; \
+		size_t count, capacity; \
+	}
+
+/* Grows the block that `items` points at. On failure, nothing changes. */
+bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+
+#define array_reserve(array, wanted) \
+	((wanted) <= (array)->capacity || \
+	 array_grow(&(array)->items, &(array)->capacity, (wanted), sizeof(*(array)->items)))
+
+/* Returns a new, uninitialised last item, or NULL when memory is short. */
+#define array_push(array) \
+	(array_reserve(array, (array)->count + 1) ? &(array)->items[(array)->count++] : NULL)
+
+#define array_finish(array) (free((array)->items), memset((array), 0, sizeof(*(array))))
+
+#endif

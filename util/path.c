@@ -1,0 +1,41 @@
+#include "util/path.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *path_name(const char *path) {
+	const char *slash = strrchr(path, '/');
+	return slash != NULL ? slash + 1 : path;
+}
+
+bool path_is_folder(const char *path) {
+	struct stat status;
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_is_file(const char *path) {
+	struct stat status;
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool path_make_parents(const char *path) {
+	char parent[PATH_MAX];
+	if (snprintf(parent, sizeof(parent), "%s", path) >= (int)sizeof(parent)) {
+		errno = ENAMETOOLONG;
+		return false;
+	}
+	for (char *at = parent; *at != '\0'; at++) {
+		if (*at != '/' || at == parent) {
+			continue;
+		}
+		*at = '\0';
+		if (!path_is_folder(parent) && mkdir(parent, 0777) != 0 && errno != EEXIST) {
+			return false;
+		}
+		*at = '/';
+	}
+	return true;
+}

@@ -1,0 +1,102 @@
+#include "util/text.h"
+
+#define REPLACEMENT "\xef\xbf\xbd"
+
+/* Returns the size of the character at `text`, or 0 if it is not valid UTF-8. */
+static size_t decode(const char *text, uint32_t *code) {
+	static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+	const unsigned char *bytes = (const unsigned char *)text;
+	if (bytes[0] < 0x80) {
+		*code = bytes[0];
+		return 1;
+	}
+	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8) {
+		return 0;
+	}
+	size_t size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+	*code = bytes[0] & (0x7fU >> size);
+	for (size_t i = 1; i < size; i++) {
+		if ((bytes[i] & 0xc0) != 0x80) {
+			return 0;
+		}
+		*code = *code << 6 | (bytes[i] & 0x3fU);
+	}
+	bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
+	return *code < smallest[size] || *code > 0x10ffff || surrogate ? 0 : size;
+}
+
+/* C0 and C1 controls, line separators, and marks that reorder the text around them. */
+static bool is_control(uint32_t code) {
+	return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
+}
+
+/* Copies `text`; `escape` may write a character in its own way, and then returns true. */
+static inline void convert(struct buffer *out, const char *text,
+                           bool (*escape)(struct buffer *, uint32_t)) {
+	while (*text != '\0') {
+		const char *plain = text;
+		while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\' && *text != '<') {
+			text++;
+		}
+		buffer_add(out, plain, (size_t)(text - plain));
+		if (*text == '\0') {
+			return;
+		}
+		uint32_t code;
+		size_t size = decode(text, &code);
+		if (size == 0) {
+			buffer_add_text(out, REPLACEMENT);
+			size = 1;
+		} else if (escape == NULL || !escape(out, code)) {
+			buffer_add(out, text, size);
+		}
+		text += size;
+	}
+}
+
+static bool escape_json(struct buffer *out, uint32_t code) {
+	if (code == '"' || code == '\\') {
+		buffer_add_text(out, code == '"' ? "\\\"" : "\\\\");
+	} else if (code == '<' || is_control(code)) {
+		buffer_printf(out, "\\u%04x", (unsigned)code);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool escape_control(struct buffer *out, uint32_t code) {
+	if (code == '\n' || code == '\t') {
+		buffer_add_text(out, code == '\n' ? "\\n" : "\\t");
+	} else if (is_control(code)) {
+		buffer_printf(out, code < 0x100 ? "\\x%02x" : "\\u%04x", (unsigned)code);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+void text_add_json(struct buffer *out, const char *text) {
+	buffer_add_text(out, "\"");
+	convert(out, text, escape_json);
+	buffer_add_text(out, "\"");
+}
+
+void text_add_printable(struct buffer *out, const char *text) {
+	convert(out, text, escape_control);
+}
+
+void text_add_utf8(struct buffer *out, const char *text) {
+	convert(out, text, NULL);
+}
+
+size_t text_clip(const char *text, size_t length, size_t limit) {
+	if (length <= limit) {
+		return length;
+	}
+	for (int back = 0; back < 3 && limit > 0 && (text[limit] & 0xc0) == 0x80; back++) {
+		limit--;
+	}
+	return limit;
+}

@@ -1,0 +1,21 @@
+#ifndef UTIL_TEXT_H
+#define UTIL_TEXT_H
+
+/* Makes untrusted bytes safe for each kind of output. All of these replace invalid UTF-8
+ * with U+FFFD. */
+
+#include "util/buffer.h"
+
+/* A quoted JSON string that is also safe inside an HTML script element. */
+void text_add_json(struct buffer *out, const char *text);
+
+/* One line that cannot control a terminal: control characters become visible escapes. */
+void text_add_printable(struct buffer *out, const char *text);
+
+/* Valid UTF-8, otherwise unchanged. */
+void text_add_utf8(struct buffer *out, const char *text);
+
+/* The length of the longest prefix of at most `limit` bytes that splits no character. */
+size_t text_clip(const char *text, size_t length, size_t limit);
+
+#endif
