@@ -1,0 +1,137 @@
+#include "gl/api.h"
+
+#include <GL/gl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct probe {
+	struct gl_api *api;
+	gl_loader *load;
+	void *data;
+	int version; /* 33 for 3.3 */
+};
+
+static gl_function load_named(const struct probe *probe, const char *name, const char *suffix) {
+	char full[64];
+	snprintf(full, sizeof(full), "gl%s%s", name, suffix);
+	return probe->load(probe->data, full);
+}
+
+#define LOAD(name, suffix) \
+	((probe->api->name = (__typeof__(probe->api->name))load_named(probe, #name, suffix)) != NULL)
+
+static int parse_version(const char *text) {
+	char *end;
+	long major = strtol(text + strcspn(text, "0123456789"), &end, 10);
+	return (int)(major * 10 + (end[0] == '.' && end[1] >= '0' && end[1] <= '9' ? end[1] - '0' : 0));
+}
+
+static bool has_extension(const struct probe *probe, const char *name) {
+	const struct gl_api *api = probe->api;
+	if (probe->version >= 30) {
+		int count = 0;
+		api->GetIntegerv(GL_NUM_EXTENSIONS, &count);
+		for (int i = 0; api->GetStringi != NULL && i < count; i++) {
+			const char *each = (const char *)api->GetStringi(GL_EXTENSIONS, (unsigned)i);
+			if (each != NULL && strcmp(each, name) == 0) {
+				return true;
+			}
+		}
+		return false;
+	}
+	const char *all = (const char *)api->GetString(GL_EXTENSIONS);
+	size_t length = strlen(name);
+	for (const char *at = all; at != NULL && (at = strstr(at, name)) != NULL; at += length) {
+		if (at[length] == ' ' || at[length] == '\0') {
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool is_software(const char *renderer) {
+	static const char *const names[] = {
+	    "llvmpipe", "softpipe", "swrast", "SwiftShader", "Software Rasterizer",
+	    "SWR (",    "lavapipe"};
+	for (size_t i = 0; i < LENGTH(names); i++) {
+		if (strstr(renderer, names[i]) != NULL) {
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool has_lists(const struct probe *probe) {
+	if (probe->api->es || probe->version < 30) {
+		return !probe->api->es;
+	}
+	int flags = 0;
+	int profile = 0;
+	probe->api->GetIntegerv(GL_CONTEXT_FLAGS, &flags);
+	if (probe->version >= 32) {
+		probe->api->GetIntegerv(GL_CONTEXT_PROFILE_MASK, &profile);
+	}
+	return !(flags & GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT) &&
+	       !(profile & GL_CONTEXT_CORE_PROFILE_BIT) &&
+	       (probe->version != 31 || has_extension(probe, "GL_ARB_compatibility"));
+}
+
+static const char *load_timer(const struct probe *probe) {
+	struct gl_api *api = probe->api;
+	if (api->es && !has_extension(probe, "GL_EXT_disjoint_timer_query")) {
+		return "the context lacks EXT_disjoint_timer_query";
+	}
+	if (!api->es && probe->version < 33 && !has_extension(probe, "GL_ARB_timer_query")) {
+		return "the context has neither OpenGL 3.3 nor ARB_timer_query";
+	}
+	const char *timer = api->es ? "EXT" : "";
+	const char *query = api->es ? "EXT" : probe->version < 15 ? "ARB" : "";
+	if (!(LOAD(GenQueries, query) && LOAD(DeleteQueries, query) && LOAD(GetQueryiv, query) &&
+	      LOAD(GetQueryObjectuiv, query) && LOAD(QueryCounter, timer) &&
+	      LOAD(GetQueryObjectui64v, timer) && LOAD(Flush, "") && LOAD(Finish, ""))) {
+		return "the driver lacks a timer query entry point";
+	}
+	api->has_query_buffer =
+	    !api->es && (probe->version >= 44 || has_extension(probe, "GL_ARB_query_buffer_object") ||
+	                 has_extension(probe, "GL_AMD_query_buffer_object"));
+	if (api->has_query_buffer && !(LOAD(BindBuffer, "") && LOAD(IsBuffer, ""))) {
+		return "the driver lacks a buffer entry point";
+	}
+	api->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &api->counter_bits);
+	if (api->counter_bits <= 0) {
+		return "the driver's timestamps have zero bits";
+	}
+	if (api->es || probe->version >= 32 || has_extension(probe, "GL_ARB_sync")) {
+		(void)LOAD(GetInteger64v, api->es && probe->version < 30 ? "EXT" : "");
+	}
+	api->has_disjoint = api->es;
+	api->has_multiview_timer = has_extension(probe, "GL_EXT_multiview_timer_query");
+	api->buffers_vertices =
+	    api->has_lists && strstr(api->version, "Mesa") != NULL && LOAD(ListBase, "");
+	return NULL;
+}
+
+void gl_api_load(struct gl_api *api, gl_loader *load, void *data) {
+	*api =
+	    (struct gl_api){.renderer = "", .version = "", .no_timer = "the context does not answer"};
+	struct probe *probe = &(struct probe){.api = api, .load = load, .data = data};
+	if (!LOAD(GetString, "") || !LOAD(GetIntegerv, "")) {
+		return;
+	}
+	const char *version = (const char *)api->GetString(GL_VERSION);
+	const char *renderer = version == NULL ? NULL : (const char *)api->GetString(GL_RENDERER);
+	if (renderer == NULL) {
+		return;
+	}
+	api->version = version;
+	api->renderer = renderer;
+	api->es = strncmp(version, "OpenGL ES", strlen("OpenGL ES")) == 0;
+	api->software = is_software(renderer);
+	probe->version = parse_version(version);
+	if (probe->version >= 30) {
+		(void)LOAD(GetStringi, "");
+	}
+	api->has_lists = has_lists(probe);
+	api->no_timer = load_timer(probe);
+}

@@ -1,0 +1,35 @@
+#include "gl/boundary.h"
+
+#define PATIENCE_NS NS_PER_S
+#define TIMER_NS (100 * NS_PER_MS)
+
+static bool is_recent(int64_t moment, int64_t now) {
+	return moment != 0 && now - moment < PATIENCE_NS;
+}
+
+bool boundary_ends_frame(struct boundary_policy *policy, enum boundary candidate,
+                         int64_t frame_start, int64_t now) {
+	bool automatic = policy->option == BOUNDARY_OPTION_AUTO;
+	bool cutting =
+	    automatic && policy->working_since != 0 && !is_recent(policy->working_since, now);
+	/* A program's finishes are a better guide than its flushes, and both than the timer. */
+	bool finishes = is_recent(policy->last_finish, now);
+	switch (candidate) {
+	case BOUNDARY_SWAP:
+		policy->working_since = 0;
+		policy->has_swapped = true;
+		return automatic || policy->option == BOUNDARY_OPTION_SWAP;
+	case BOUNDARY_FINISH:
+		policy->last_finish = now;
+		return cutting || policy->option == BOUNDARY_OPTION_FINISH;
+	case BOUNDARY_FLUSH:
+		policy->last_flush = now;
+		return (cutting && !finishes) || policy->option == BOUNDARY_OPTION_FLUSH;
+	case BOUNDARY_TIMER:
+		return cutting && !finishes && !is_recent(policy->last_flush, now) &&
+		       now - frame_start >= TIMER_NS;
+	default:
+		policy->working_since = 0;
+		return true;
+	}
+}

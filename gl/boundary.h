@@ -1,0 +1,25 @@
+#ifndef GL_BOUNDARY_H
+#define GL_BOUNDARY_H
+
+#include "gl/options.h"
+#include "report/frame.h"
+
+/* Decides where the frames of one context end. All zero but for `option` is ready. */
+struct boundary_policy {
+	enum boundary_option option;
+	int64_t working_since; /* the first call after the last swap, or 0 */
+	int64_t last_finish, last_flush;
+	bool has_swapped;
+};
+
+static inline void boundary_note_work(struct boundary_policy *policy, int64_t now) {
+	if (policy->working_since == 0) {
+		policy->working_since = now;
+	}
+}
+
+/* Notes a possible end of the frame that began at `frame_start`, and says if it is one. */
+bool boundary_ends_frame(struct boundary_policy *policy, enum boundary candidate,
+                         int64_t frame_start, int64_t now);
+
+#endif

@@ -1,0 +1,129 @@
+#include "gl/governor.h"
+
+/* Until the cost of an event is known, only this many calls a frame are timed alone. */
+#define FIRST_CALLS_ASYNC 256
+#define FIRST_CALLS_SYNC 16
+
+/* Part of the budget is kept for what is not counted in events: hooks, polls, the writer. */
+#define SPENDABLE 0.8
+/* Even when the category changes use up the budget, this part of it goes to finding out more. */
+#define LEAST_SPARE 0.25
+#define LEAST_SLICE 4
+#define MAX_HUNT_SAVINGS (2.0 * HUNT_MAX_PINS + HUNT_PARTS + 1)
+#define GOLDEN_RATIO_64 UINT64_C(0x9e3779b97f4a7c15)
+
+void governor_init(struct governor *governor, const struct recorder_options *options, bool sync) {
+	*governor = (struct governor){
+	    .option = options->detail,
+	    .budget = options->budget / 100,
+	    .by_pass = options->detail == DETAIL_OPTION_PASS,
+	    .hunt_savings = HUNT_PARTS + 1,
+	};
+	if (options->detail == DETAIL_OPTION_CALL) {
+		governor->single_calls = UINT32_MAX;
+	} else if (options->detail == DETAIL_OPTION_AUTO) {
+		governor->single_calls = sync ? FIRST_CALLS_SYNC : FIRST_CALLS_ASYNC;
+	}
+}
+
+/* The slice wraps around, so that the calls at both ends of a frame get their share. */
+static bool in_slice(const struct governor *governor, uint32_t position) {
+	uint32_t offset = position >= governor->slice_start
+	                      ? position - governor->slice_start
+	                      : position + governor->slice_wrap - governor->slice_start;
+	return position < governor->slice_wrap && offset < governor->slice_length;
+}
+
+struct allowance governor_allow(struct governor *governor, uint32_t position) {
+	if (position < governor->single_calls) {
+		return (struct allowance){.calls = 1};
+	}
+	struct pin *pin = hunt_pin_at(&governor->hunt, position);
+	bool sliced = governor->slice_length > 0 && in_slice(governor, position);
+	if (pin != NULL && (governor->ticket.pins || sliced)) {
+		uint64_t hidden = governor->frame - pin->timed_in - 1;
+		pin->timed_in = governor->frame;
+		return (struct allowance){1, (uint32_t)min64((int64_t)hidden, UINT32_MAX)};
+	}
+	if (sliced) {
+		return (struct allowance){1, governor->slice_weight};
+	}
+	uint32_t cut = hunt_next_cut(&governor->hunt, governor->ticket, position);
+	if (governor->slice_length > 0 && governor->slice_start > position &&
+	    governor->slice_start < cut) {
+		cut = governor->slice_start;
+	}
+	return (struct allowance){.calls = cut > position ? cut - position : 1};
+}
+
+static double least(double a, double b) {
+	return a < b ? a : b;
+}
+
+static double most(double a, double b) {
+	return a > b ? a : b;
+}
+
+static void plan_slice(struct governor *governor, uint32_t calls) {
+	governor->calls_since_slice += calls;
+	if (governor->slice_savings < least(calls, LEAST_SLICE) + 1) {
+		return;
+	}
+	uint32_t length = (uint32_t)least(governor->slice_savings - 1, calls);
+	governor->slice_savings -= length + 1;
+	governor->slice_length = length;
+	governor->slice_wrap = calls;
+	/* Steps of the golden ratio cover the frame evenly however soon the run ends. */
+	governor->slice_start = (uint32_t)((++governor->slices * GOLDEN_RATIO_64 >> 32) * calls >> 32);
+	governor->slice_weight =
+	    (uint32_t)least(((double)governor->calls_since_slice - length) / length + 0.5, UINT32_MAX);
+	governor->calls_since_slice = 0;
+}
+
+/* The most calls and the shortest time of the last frames: one long frame buys no detail. */
+static struct frame_shape expected_shape(const struct governor *governor) {
+	struct frame_shape shape = governor->history[0];
+	for (uint64_t i = 1; i < GOVERNOR_HISTORY && i < governor->frame; i++) {
+		const struct frame_shape *past = &governor->history[i];
+		shape.frame_ns = min64(shape.frame_ns, past->frame_ns);
+		shape.calls = (uint32_t)max64(shape.calls, past->calls);
+		shape.runs = (uint32_t)max64(shape.runs, past->runs);
+		shape.pass_runs = (uint32_t)max64(shape.pass_runs, past->pass_runs);
+	}
+	return shape;
+}
+
+void governor_next_frame(struct governor *governor, struct frame_shape ended, int64_t cost_ns) {
+	governor->history[governor->frame++ % GOVERNOR_HISTORY] = ended;
+	if (governor->option != DETAIL_OPTION_AUTO) {
+		return;
+	}
+	struct frame_shape shape = expected_shape(governor);
+	governor->ticket = (struct hunt_ticket){.frame = governor->frame};
+	governor->slice_length = 0;
+	if (cost_ns == 0) {
+		governor->single_calls = shape.calls <= governor->single_calls ? governor->single_calls : 0;
+		governor->calls_since_slice += governor->single_calls > 0 ? 0 : shape.calls;
+		return;
+	}
+	double events = SPENDABLE * governor->budget * (double)shape.frame_ns / (double)cost_ns;
+	if (shape.calls <= events) {
+		/* Should the frame turn out much larger, its rest is merged. */
+		governor->single_calls = (uint32_t)least(2 * events, UINT32_MAX);
+		governor->by_pass = false;
+		governor->hunt.pin_count = 0;
+		return;
+	}
+	governor->single_calls = 0;
+	governor->by_pass = shape.pass_runs - shape.runs <= events / 2;
+	double spare =
+	    most(events - (governor->by_pass ? shape.pass_runs : shape.runs), events * LEAST_SPARE);
+	double for_hunt = least(spare * 2 / 3, MAX_HUNT_SAVINGS - governor->hunt_savings);
+	governor->hunt_savings += for_hunt;
+	governor->slice_savings =
+	    least(governor->slice_savings + spare - for_hunt, most(spare, LEAST_SLICE) + 2);
+	governor->ticket = hunt_plan(&governor->hunt, governor->frame, &governor->hunt_savings);
+	if (shape.calls > shape.runs) {
+		plan_slice(governor, shape.calls);
+	}
+}

@@ -1,0 +1,81 @@
+#include "gl/gpu_clock.h"
+
+#include <GL/gl.h>
+
+#include "util/clock.h"
+
+#define REFRESH_NS (250 * NS_PER_MS)
+#define PRECISE_READING_NS (20 * NS_PER_US)
+#define MAX_READINGS 3
+#define MAX_DRIFT 0.05
+#define MAX_DURATION_NS (3600 * NS_PER_S)
+
+void gpu_clock_init(struct gpu_clock *clock, const struct gl_api *gl) {
+	uint64_t mask = gl->counter_bits >= 62 ? UINT64_MAX : (UINT64_C(1) << gl->counter_bits) - 1;
+	*clock = (struct gpu_clock){.gl = gl, .mask = mask};
+}
+
+/* GPU time since the reference, unwrapped on the assumption that about `expected` has passed.
+ * A stamp lands after it was issued, so most of a period is allowed on the late side. */
+static int64_t since_reference(const struct gpu_clock *clock, uint64_t stamp, int64_t expected) {
+	if (clock->mask == UINT64_MAX) {
+		return (int64_t)(stamp - clock->gpu_ns);
+	}
+	int64_t earliest = expected - (int64_t)(clock->mask / 8);
+	return earliest + (int64_t)((stamp - clock->gpu_ns - (uint64_t)earliest) & clock->mask);
+}
+
+void gpu_clock_refresh(struct gpu_clock *clock, int64_t now) {
+	if (clock->gl->GetInteger64v == NULL || (clock->known && now - clock->cpu_ns < REFRESH_NS)) {
+		return;
+	}
+	/* A reading during which the thread was interrupted is imprecise: keep the quickest. */
+	int64_t gpu_ns = 0;
+	int64_t cpu_ns = 0;
+	int64_t quickest = INT64_MAX;
+	for (int i = 0; i < MAX_READINGS && quickest > PRECISE_READING_NS; i++) {
+		int64_t reading = 0;
+		int64_t before = clock_now();
+		clock->gl->GetInteger64v(GL_TIMESTAMP, &reading);
+		int64_t took = clock_now() - before;
+		if (took < quickest) {
+			quickest = took;
+			gpu_ns = reading;
+			cpu_ns = before + took / 2;
+		}
+	}
+	if (gpu_ns == 0) {
+		return;
+	}
+	if (clock->known) {
+		int64_t passed = cpu_ns - clock->cpu_ns;
+		double drift =
+		    (double)passed / (double)max64(since_reference(clock, (uint64_t)gpu_ns, passed), 1) - 1;
+		clock->drift = drift > -MAX_DRIFT && drift < MAX_DRIFT ? drift : 0;
+	}
+	clock->gpu_ns = (uint64_t)gpu_ns;
+	clock->cpu_ns = cpu_ns;
+	clock->known = true;
+}
+
+int64_t gpu_clock_to_cpu(struct gpu_clock *clock, uint64_t stamp, int64_t issued_ns) {
+	int64_t passed = since_reference(clock, stamp, issued_ns - clock->cpu_ns);
+	double late = (double)(clock->cpu_ns - issued_ns) + (double)passed * (1 + clock->drift);
+	if (clock->known && late >= 0 && late < (double)MAX_DURATION_NS) {
+		return issued_ns + (int64_t)late;
+	}
+	/* Without a readable clock, the quickest stamp so far is the best reference there is. */
+	if (clock->gl->GetInteger64v == NULL || !clock->known) {
+		clock->gpu_ns = stamp;
+		clock->cpu_ns = issued_ns;
+		clock->known = true;
+	}
+	return issued_ns;
+}
+
+int64_t gpu_clock_between(const struct gpu_clock *clock, uint64_t begin, uint64_t end) {
+	uint64_t duration = (end - begin) & clock->mask;
+	bool backwards =
+	    duration > (uint64_t)MAX_DURATION_NS || duration > clock->mask - clock->mask / 1024;
+	return backwards ? -1 : (int64_t)duration;
+}

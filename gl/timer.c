@@ -1,0 +1,137 @@
+#include "gl/timer.h"
+
+#include <GL/gl.h>
+
+/* Recording an event, reading its stamps and queueing it for the writer. */
+#define BOOKKEEPING_NS 400
+
+void timer_init(struct timer *timer, const struct gl_api *gl, enum timing timing) {
+	*timer = (struct timer){.gl = gl, .timing = timing, .ring.gl = gl, .busy = true};
+	if (timing == TIMING_NONE) {
+		timer->cost_ns = BOOKKEEPING_NS;
+		return;
+	}
+	gpu_clock_init(&timer->clock, gl);
+	gpu_clock_refresh(&timer->clock, clock_now());
+}
+
+void timer_finish(struct timer *timer) {
+	query_ring_finish(&timer->ring);
+}
+
+bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, int64_t now) {
+	*mark = (struct mark){.stamp = NO_STAMP, .opened_ns = now};
+	if (timer->timing == TIMING_NONE) {
+		return true;
+	}
+	if (!query_ring_reserve(&timer->ring, timer->timing == TIMING_ASYNC ? 2 : 1)) {
+		return timer->ring.lost;
+	}
+	mark->stamp = timer->ring.issued;
+	if (timer->timing == TIMING_ASYNC) {
+		query_ring_stamp(&timer->ring);
+		return true;
+	}
+	if (settle == SETTLE_FINISH && timer->busy) {
+		timer->gl->Finish();
+		timer->busy = false;
+	}
+	timer->opened_cpu_ns = timer->busy ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
+	timer->inside_ticks = 0;
+	mark->opened_ns = clock_now();
+	timer->opened_ticks = clock_ticks();
+	return true;
+}
+
+/* Mesa holds glBegin blocks back until some state changes, and a stamp does not count as
+ * that. Setting the list base to what it is does, and changes nothing. */
+static void submit_vertices(struct timer *timer) {
+	if (timer->vertices_buffered && timer->gl->buffers_vertices) {
+		int base = 0;
+		timer_call_begin(timer);
+		timer->gl->GetIntegerv(GL_LIST_BASE, &base);
+		timer->gl->ListBase((unsigned)base);
+		timer_call_end(timer);
+	}
+	timer->vertices_buffered = false;
+}
+
+void timer_close(struct timer *timer, struct mark *mark, enum settle settle) {
+	if (mark->stamp == NO_STAMP) {
+		return;
+	}
+	submit_vertices(timer);
+	if (timer->timing != TIMING_SYNC) {
+		query_ring_stamp(&timer->ring);
+		return;
+	}
+	double inside =
+	    (double)timer->inside_ticks / (double)max64(clock_ticks() - timer->opened_ticks, 1);
+	mark->closed_ns = clock_now();
+	mark->inside_ns = (int64_t)(inside * (double)(mark->closed_ns - mark->opened_ns));
+	if (timer->busy) {
+		/* Time that this thread lost to earlier work is already charged to that work. */
+		mark->inside_ns =
+		    min64(mark->inside_ns, clock_read(CLOCK_THREAD_CPUTIME_ID) - timer->opened_cpu_ns);
+	}
+	query_ring_stamp(&timer->ring);
+	if (settle == SETTLE_FINISH) {
+		timer->gl->Finish();
+	} else if (settle == SETTLE_FLUSH) {
+		timer->gl->Flush();
+	}
+	timer->busy = settle != SETTLE_FINISH;
+}
+
+bool timer_resolve(struct timer *timer, const struct mark *mark, struct event *event) {
+	uint64_t first = query_ring_value(&timer->ring, mark->stamp);
+	if (first == STAMP_UNKNOWN) {
+		return false;
+	}
+	if (timer->timing == TIMING_SYNC) {
+		int64_t done = gpu_clock_to_cpu(&timer->clock, first, mark->closed_ns);
+		int64_t behind = done - max64(mark->closed_ns, timer->last_done_ns);
+		event->start_ns = mark->opened_ns;
+		event->duration_ns = max64(mark->inside_ns, 0) + max64(behind, 0);
+		timer->last_done_ns = done;
+		return true;
+	}
+	uint64_t second = query_ring_value(&timer->ring, mark->stamp + 1);
+	event->start_ns = gpu_clock_to_cpu(&timer->clock, first, mark->opened_ns);
+	event->duration_ns = gpu_clock_between(&timer->clock, first, second);
+	return second != STAMP_UNKNOWN && event->duration_ns >= 0;
+}
+
+void timer_calibrate(struct timer *timer, struct calibration *calibration) {
+	calibration->taken = timer->timing != TIMING_NONE;
+	for (int i = 0; i < CALIBRATION_EVENTS && calibration->taken; i++) {
+		struct mark *mark = &calibration->marks[i];
+		calibration->taken = timer_open(timer, mark, SETTLE_FINISH, clock_now());
+		timer_close(timer, mark, SETTLE_FINISH);
+		calibration->cpu_ns[i] = clock_now() - mark->opened_ns;
+	}
+}
+
+/* Falls at once and rises slowly: disturbances only ever make a calibration longer. */
+static int64_t follow(int64_t old, int64_t measured) {
+	return old == 0 || measured < old ? measured : old + (measured - old) / 4;
+}
+
+void timer_resolve_calibration(struct timer *timer, const struct calibration *calibration) {
+	int64_t floors[CALIBRATION_EVENTS];
+	int64_t costs[CALIBRATION_EVENTS];
+	for (int i = 0; i < CALIBRATION_EVENTS; i++) {
+		struct event event;
+		if (!calibration->taken || !timer_resolve(timer, &calibration->marks[i], &event)) {
+			return;
+		}
+		floors[i] = event.duration_ns;
+		/* A pair holds the GPU up twice. A software renderer also loses its warm caches. */
+		costs[i] = timer->timing == TIMING_SYNC
+		               ? 2 * calibration->cpu_ns[i]
+		               : max64(calibration->cpu_ns[i], 2 * event.duration_ns);
+	}
+	timer->floor_ns = follow(timer->floor_ns, small_median(floors, CALIBRATION_EVENTS));
+	timer->cost_ns =
+	    follow(timer->cost_ns, small_median(costs, CALIBRATION_EVENTS) + BOOKKEEPING_NS);
+}

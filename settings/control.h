@@ -1,0 +1,32 @@
+#ifndef SETTINGS_CONTROL_H
+#define SETTINGS_CONTROL_H
+
+/* What `glprof ctl` and the library agree on. The client sends one packet with a word: start,
+ * stop, flush, seal (end the reports for good) or status. The reply is one packet with a JSON
+ * object. */
+
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "util/common.h"
+
+#define CONTROL_PREFIX "glprof-ctl-"
+
+/* An abstract Unix socket: no port, and no file to leave behind. */
+static inline socklen_t control_address(struct sockaddr_un *address, pid_t pid) {
+	*address = (struct sockaddr_un){.sun_family = AF_UNIX};
+	int length =
+	    snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1, CONTROL_PREFIX "%d", pid);
+	return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+}
+
+/* Abstract sockets have no permissions, so each side checks the other. */
+static inline bool control_peer_is_same_user(int fd) {
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+}
+
+#endif
