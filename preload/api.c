@@ -1,0 +1,83 @@
+#include "preload/glprof.h"
+
+#include "preload/hook.h"
+#include "preload/session.h"
+#include "preload/track/groups.h"
+
+static void zone_begin(const char *name, const char *file, int line) {
+	struct hook hook;
+	if (hook_enter_api(&hook)) {
+		const char *location =
+		    file != NULL ? names_format(&hook.context->session->names, "%s:%d", file, line) : NULL;
+		group_push(hook.context, GROUP_ZONE, name, -1, location);
+		hook_leave(&hook);
+	}
+}
+
+static void zone_end(void) {
+	struct hook hook;
+	if (hook_enter_api(&hook)) {
+		group_pop(hook.context, GROUP_ZONE);
+		hook_leave(&hook);
+	}
+}
+
+static int switch_capture(bool on, const char *path) {
+	struct hook hook;
+	if (!hook_enter_anywhere(&hook, 0, NULL, NULL)) {
+		return 0;
+	}
+	struct session *session = session_start();
+	bool started = false;
+	if (session != NULL) {
+		struct captures *captures = &session->captures;
+		const struct capture *before = captures->current;
+		if (on) {
+			started = captures_start(captures, path != NULL && path[0] != '\0' ? path : NULL);
+		} else {
+			captures_stop(captures);
+		}
+		if (captures->current != before && hook.context != NULL && hook.context->recorder != NULL) {
+			recorder_switch_capture(hook.context->recorder);
+		}
+	}
+	hook_leave(&hook);
+	return started;
+}
+
+static int capture_start(const char *path) {
+	return switch_capture(true, path);
+}
+
+static void capture_stop(void) {
+	switch_capture(false, NULL);
+}
+
+static int capturing(void) {
+	const struct process *process = process_get();
+	struct session *session = session_get();
+	return session != NULL ? session->captures.current != NULL
+	                       : process != NULL && process->settings.capture == CAPTURE_OPTION_START;
+}
+
+static void frame_mark(void) {
+	struct hook hook;
+	if (hook_enter_api(&hook)) {
+		hook_boundary_begin(&hook, BOUNDARY_API);
+		hook_boundary_end(&hook, BOUNDARY_API);
+		hook_leave(&hook);
+	}
+}
+
+static void name_context(const char *name) {
+	struct hook hook;
+	if (hook_enter_api(&hook)) {
+		hook.context->name =
+		    name != NULL ? names_label(&hook.context->session->names, name, -1) : NULL;
+		hook_leave(&hook);
+	}
+}
+
+__attribute__((visibility("default"))) const struct glprof_api glprof_api_1 = {
+    zone_begin, zone_end, capture_start, capture_stop, capturing, frame_mark, name_context,
+};

@@ -1,0 +1,23 @@
+#ifndef PRELOAD_GUEST_H
+#define PRELOAD_GUEST_H
+
+/* Keeps our stamps out of the program's display lists, and our queries out of its sight. */
+
+#include "preload/hook.h"
+
+void list_begin(struct context *context, unsigned list, unsigned mode);
+void list_end(struct context *context);
+
+/* Turns a name of ours into 0, which GL treats like any name that is not a query. */
+unsigned query_hide(const struct context *context, unsigned name);
+
+/* If the program is deleting names of ours along with its own, deletes only its own, and
+ * returns 0. Otherwise returns `count`. */
+int queries_delete_around_ours(const struct hook *hook, int count, const unsigned *names);
+
+/* Whether the program must be told of a disjoint event, given what the driver said. */
+bool disjoint_to_show(struct context *context, bool disjoint);
+
+void multiview_note(struct context *context, int views);
+
+#endif

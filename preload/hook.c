@@ -1,0 +1,87 @@
+#include "preload/hook.h"
+
+#include "preload/session.h"
+#include "preload/track/targets.h"
+#include "preload/window/current.h"
+#include "util/clock.h"
+
+THREAD_LOCAL struct thread_state thread;
+THREAD_LOCAL unsigned hook_index;
+
+bool hook_enter_anywhere(struct hook *hook, unsigned index, gl_function real, const void *site) {
+	if (hook_is_nested()) {
+		return false;
+	}
+	thread.in_hook = true;
+	thread.active = NULL;
+	*hook = (struct hook){
+	    .row = &hook_table[index / HOOK_SLOTS], .real = real, .site = site, .saved_errno = errno};
+	if (thread.context != NULL && thread.context->gone) {
+		current_release();
+	}
+	hook->context = thread.context;
+	return true;
+}
+
+/* Returns the recorder of the current context, and sets one up where there is none yet. */
+static struct recorder *need_recorder(struct hook *hook) {
+	if (hook->context == NULL) {
+		hook->context = current_search(hook->row->role != HOOK_ROLE_STATE);
+	}
+	if (hook->context != NULL && hook->context->recorder == NULL) {
+		context_start_recording(hook->context);
+	}
+	return hook->context != NULL ? hook->context->recorder : NULL;
+}
+
+bool hook_enter(struct hook *hook, unsigned index, gl_function real, const void *site) {
+	if (!hook_enter_anywhere(hook, index, real, site)) {
+		return false;
+	}
+	if (need_recorder(hook) == NULL) {
+		hook_leave(hook);
+		return false;
+	}
+	return true;
+}
+
+static struct recorder *recorder_of(const struct hook *hook) {
+	return hook->context != NULL ? hook->context->recorder : NULL;
+}
+
+void hook_end_event(struct hook *hook) {
+	if (recorder_of(hook) != NULL) {
+		recorder_break(recorder_of(hook));
+	}
+}
+
+void hook_stall_begin(struct hook *hook) {
+	if (recorder_of(hook) != NULL && recorder_wants_stalls(recorder_of(hook))) {
+		hook->stall_began = clock_now();
+	}
+}
+
+void hook_stall_end(struct hook *hook, enum stall_kind kind) {
+	if (hook->stall_began != 0) {
+		recorder_stall(recorder_of(hook), hook->row->entry.name, kind, hook->stall_began);
+	}
+}
+
+void hook_boundary_begin(struct hook *hook, enum boundary kind) {
+	if (need_recorder(hook) != NULL) {
+		hook->boundary_began = recorder_boundary_begin(recorder_of(hook), kind);
+	} else if (thread.over_cap && kind == BOUNDARY_SWAP) {
+		captures_lose_frame(&session_get()->captures);
+	}
+}
+
+void hook_boundary_end(struct hook *hook, enum boundary kind) {
+	if (recorder_of(hook) == NULL) {
+		return;
+	}
+	recorder_boundary_end(recorder_of(hook), kind, hook->boundary_began);
+	if (kind == BOUNDARY_SWAP) {
+		window_presented(hook->context);
+	}
+	log_flush();
+}

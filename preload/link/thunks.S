@@ -1,0 +1,120 @@
+/* The entry points, which C cannot promise: each must reach its target by a true jump, so that
+ * the return address stays the caller's.
+ *
+ * A thunk stores its number (hook * HOOK_SLOTS + slot) in the thread's hook_index and jumps to
+ * the hook's body. dlsym asks dlsym_route() where to jump. */
+
+#include "preload/link/thunks.h"
+
+#if defined(__x86_64__)
+
+.macro thunk body
+	endbr64
+	movq hook_index@gottpoff(%rip), %r11
+	movl $.Lindex, %fs:(%r11)
+	jmp \body
+.endm
+
+.macro route_dlsym
+	endbr64
+	movq (%rsp), %rdx
+	subq $24, %rsp
+	.cfi_adjust_cfa_offset 24
+	movq %rdi, (%rsp)
+	movq %rsi, 8(%rsp)
+	call dlsym_route
+	movq (%rsp), %rdi
+	movq 8(%rsp), %rsi
+	addq $24, %rsp
+	.cfi_adjust_cfa_offset -24
+	jmp *%rax
+.endm
+
+#elif defined(__i386__)
+
+.macro thunk body
+	call .Lown_address
+	addl $_GLOBAL_OFFSET_TABLE_, %ecx
+	movl hook_index@gotntpoff(%ecx), %ecx
+	movl $.Lindex, %gs:(%ecx)
+	jmp \body
+.endm
+
+	.text
+.Lown_address:
+	movl (%esp), %ecx
+	ret
+
+.macro route_dlsym
+	pushl (%esp)
+	pushl 12(%esp)
+	pushl 12(%esp)
+	.cfi_adjust_cfa_offset 12
+	call dlsym_route
+	addl $12, %esp
+	.cfi_adjust_cfa_offset -12
+	jmp *%eax
+.endm
+
+#elif defined(__aarch64__)
+
+.macro thunk body
+	mrs x16, tpidr_el0
+	adrp x17, :gottprel:hook_index
+	ldr x17, [x17, #:gottprel_lo12:hook_index]
+	mov w9, #.Lindex
+	str w9, [x16, x17]
+	b \body
+.endm
+
+.macro route_dlsym
+	stp x29, x30, [sp, #-32]!
+	.cfi_adjust_cfa_offset 32
+	.cfi_rel_offset x29, 0
+	.cfi_rel_offset x30, 8
+	stp x0, x1, [sp, #16]
+	mov x2, x30
+	bl dlsym_route
+	mov x16, x0
+	ldp x0, x1, [sp, #16]
+	ldp x29, x30, [sp], #32
+	.cfi_adjust_cfa_offset -32
+	.cfi_restore x29
+	.cfi_restore x30
+	br x16
+.endm
+
+#else
+#error "glprof supports x86-64, i386 and arm64"
+#endif
+
+/* The symbols have no size: a program that copies a variable of the same name from one of its
+ * libraries must not get our code as its value. */
+.macro thunks name, body
+	.globl \name
+	.type \name, %function
+\name:
+	.rept HOOK_SLOTS
+	thunk \body
+	.balign THUNK_SIZE
+	.set .Lindex, .Lindex + 1
+	.endr
+.endm
+
+	.text
+	.set .Lindex, 0
+	.balign THUNK_SIZE
+	.globl hook_thunks
+	.hidden hook_thunks
+hook_thunks:
+#include "hook_thunks.inc"
+
+	.globl dlsym
+	.type dlsym, %function
+dlsym:
+	.cfi_startproc
+	route_dlsym
+	.cfi_endproc
+	.size dlsym, . - dlsym
+
+	.section .note.GNU-stack, "", %progbits

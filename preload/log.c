@@ -1,0 +1,127 @@
+#include "preload/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/text.h"
+
+#define MAX_DEFERRED 16
+#define MAX_PROBLEMS 32
+
+static enum log_level threshold = LOG_INFO;
+static struct stat first_stderr;
+static bool stderr_noted;
+static _Atomic(char *) deferred[MAX_DEFERRED];
+static atomic_bool any_deferred;
+static __thread __attribute__((tls_model("initial-exec"))) bool defers;
+
+void log_init(enum log_level level) {
+	threshold = level;
+	stderr_noted = true;
+	fstat(STDERR_FILENO, &first_stderr);
+}
+
+static bool stderr_is_ours_to_use(void) {
+	struct stat now;
+	return !stderr_noted || (fstat(STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
+	                         now.st_ino == first_stderr.st_ino);
+}
+
+/* A closed pipe or a file at its size limit must not end the program with a signal. */
+static void write_line(const char *line) {
+	sigset_t fatal;
+	sigset_t before;
+	sigset_t pending;
+	sigemptyset(&fatal);
+	sigaddset(&fatal, SIGPIPE);
+	sigaddset(&fatal, SIGXFSZ);
+	pthread_sigmask(SIG_BLOCK, &fatal, &before);
+	sigpending(&pending);
+	if (stderr_is_ours_to_use() && write(STDERR_FILENO, line, strlen(line)) < 0 &&
+	    (errno == EPIPE || errno == EFBIG)) {
+		int raised = errno == EPIPE ? SIGPIPE : SIGXFSZ;
+		sigemptyset(&fatal);
+		sigaddset(&fatal, raised);
+		if (!sigismember(&pending, raised)) {
+			sigtimedwait(&fatal, NULL, &(struct timespec){0});
+		}
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static bool defer(char *line) {
+	for (int i = 0; i < MAX_DEFERRED; i++) {
+		char *empty = NULL;
+		if (atomic_compare_exchange_strong(&deferred[i], &empty, line)) {
+			any_deferred = true;
+			return true;
+		}
+	}
+	return false;
+}
+
+void log_message(enum log_level level, const char *format, ...) {
+	if (level > threshold) {
+		return;
+	}
+	int saved_errno = errno;
+	char text[2048];
+	va_list args;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	struct buffer line = {0};
+	buffer_add_text(&line, "glprof: ");
+	text_add_printable(&line, text);
+	buffer_add(&line, "\n", 2);
+	if (!line.failed && !defers) {
+		log_flush();
+		write_line(line.items);
+	}
+	if (line.failed || !defers || !defer(line.items)) {
+		array_finish(&line);
+	}
+	errno = saved_errno;
+}
+
+void log_problem(const char *text) {
+	static _Atomic(const char *) said[MAX_PROBLEMS];
+	for (int i = 0; i < MAX_PROBLEMS && said[i] != text; i++) {
+		const char *held = NULL;
+		if (atomic_compare_exchange_strong(&said[i], &held, text)) {
+			log_message(LOG_WARN, "%s", text);
+		}
+		if (held == NULL || held == text) {
+			return;
+		}
+	}
+}
+
+void log_defer_on_this_thread(void) {
+	defers = true;
+}
+
+void log_flush(void) {
+	if (!atomic_load_explicit(&any_deferred, memory_order_relaxed) ||
+	    !atomic_exchange(&any_deferred, false)) {
+		return;
+	}
+	for (int i = 0; i < MAX_DEFERRED; i++) {
+		char *line = atomic_exchange(&deferred[i], NULL);
+		if (line != NULL) {
+			write_line(line);
+			free(line);
+		}
+	}
+}
+
+void log_forget_deferred(void) {
+	for (int i = 0; i < MAX_DEFERRED; i++) {
+		deferred[i] = NULL;
+	}
+}

@@ -1,0 +1,93 @@
+#include "preload/output/captures.h"
+
+#include <utlist.h>
+
+static struct capture *capture_create(const struct process *process, const char *pattern) {
+	struct capture *capture = calloc(1, sizeof(*capture));
+	if (capture == NULL || !report_init(&capture->report, process, pattern)) {
+		free(capture);
+		return NULL;
+	}
+	return capture;
+}
+
+bool captures_init(struct captures *captures, const struct process *process) {
+	pthread_mutex_init(&captures->lock, NULL);
+	captures->process = process;
+	captures->main = capture_create(process, process->settings.text[SETTING_OUTPUT]);
+	captures->all = captures->main;
+	captures->current = process->settings.capture == CAPTURE_OPTION_START ? captures->main : NULL;
+	return captures->main != NULL;
+}
+
+uint64_t captures_number_frame(struct captures *captures) {
+	return captures->next_frame++;
+}
+
+static struct capture *capture_for(struct captures *captures, uint64_t number) {
+	struct capture *capture = captures->current;
+	return capture != captures->main || frame_range_has(captures->process->settings.frames, number)
+	           ? capture
+	           : NULL;
+}
+
+struct capture *captures_admit(struct captures *captures, uint64_t number) {
+	pthread_mutex_lock(&captures->lock);
+	struct capture *capture = capture_for(captures, number);
+	if (capture != NULL) {
+		capture->frames_coming++;
+	}
+	pthread_mutex_unlock(&captures->lock);
+	return capture;
+}
+
+bool captures_expect_frame(struct captures *captures) {
+	return capture_for(captures, captures->next_frame) != NULL;
+}
+
+void captures_lose_frame(struct captures *captures) {
+	struct capture *capture = captures_admit(captures, captures_number_frame(captures));
+	if (capture != NULL) {
+		capture->frames_lost++;
+		capture->frames_coming--;
+	}
+}
+
+bool captures_start(struct captures *captures, const char *path) {
+	struct capture *capture =
+	    path != NULL ? capture_create(captures->process, path) : captures->main;
+	if (capture == NULL) {
+		return false;
+	}
+	pthread_mutex_lock(&captures->lock);
+	if (capture != captures->main) {
+		LL_PREPEND(captures->all, capture);
+	}
+	captures->current = capture;
+	pthread_mutex_unlock(&captures->lock);
+	return true;
+}
+
+void captures_stop(struct captures *captures) {
+	pthread_mutex_lock(&captures->lock);
+	captures->current = NULL;
+	pthread_mutex_unlock(&captures->lock);
+}
+
+struct capture *captures_list(struct captures *captures) {
+	pthread_mutex_lock(&captures->lock);
+	struct capture *first = captures->all;
+	pthread_mutex_unlock(&captures->lock);
+	return first;
+}
+
+bool captures_retire(struct captures *captures, struct capture *capture) {
+	pthread_mutex_lock(&captures->lock);
+	bool over =
+	    capture != captures->main && capture != captures->current && capture->frames_coming == 0;
+	if (over) {
+		LL_DELETE(captures->all, capture);
+	}
+	pthread_mutex_unlock(&captures->lock);
+	return over;
+}

@@ -1,0 +1,48 @@
+#ifndef PRELOAD_OUTPUT_CAPTURES_H
+#define PRELOAD_OUTPUT_CAPTURES_H
+
+/* Decides which frames are recorded, and into which report. Safe from any thread. */
+
+#include <stdatomic.h>
+
+#include "preload/output/report.h"
+
+/* One report: the run's own, or one that the program asked for through the API. */
+struct capture {
+	struct capture *next;
+	struct report report;      /* the writer thread's */
+	atomic_uint frames_coming; /* admitted, and not yet written or lost */
+	_Atomic uint64_t frames_lost;
+};
+
+struct captures {
+	const struct process *process;
+	_Atomic uint64_t next_frame;
+	struct capture *main;
+	pthread_mutex_t lock;
+	struct capture *all; /* new ones are put in front; only the writer removes any */
+	_Atomic(struct capture *) current;
+};
+
+bool captures_init(struct captures *captures, const struct process *process);
+
+uint64_t captures_number_frame(struct captures *captures);
+
+/* Returns the capture that expects this frame, or NULL. */
+struct capture *captures_admit(struct captures *captures, uint64_t number);
+bool captures_expect_frame(struct captures *captures);
+
+/* Counts a frame that could not even be measured. */
+void captures_lose_frame(struct captures *captures);
+
+/* `path` is a pattern like GLPROF_OUTPUT, or NULL for the run's own report. */
+bool captures_start(struct captures *captures, const char *path);
+void captures_stop(struct captures *captures);
+
+/* For the writer. The list from the result on stays as it is until the writer changes it. */
+struct capture *captures_list(struct captures *captures);
+
+/* Takes the capture off the list if it has stopped and all its frames have come. */
+bool captures_retire(struct captures *captures, struct capture *capture);
+
+#endif

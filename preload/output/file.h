@@ -1,0 +1,25 @@
+#ifndef PRELOAD_OUTPUT_FILE_H
+#define PRELOAD_OUTPUT_FILE_H
+
+#include "preload/output/threads.h"
+#include "preload/process.h"
+
+/* The file of one report. It is created by the first append. Only for the writer thread. */
+struct report_file {
+	const struct process *process;
+	char *pattern;
+	struct buffer path;
+	struct checked_fd fd;
+	bool claimed, regular, complained;
+	off_t size;
+};
+
+/* An encoder_sink: stores all of the bytes or none, and says why once if it cannot. */
+bool report_file_append(void *file, const void *bytes, size_t size);
+
+/* The next append opens it again. */
+void report_file_close(struct report_file *file);
+
+void report_file_finish(struct report_file *file);
+
+#endif

@@ -1,0 +1,20 @@
+#ifndef PRELOAD_OUTPUT_KEEP_H
+#define PRELOAD_OUTPUT_KEEP_H
+
+/* GLPROF_KEEP=hitches: holds frames back until it is known whether a hitch is near, and
+ * reduces the others to one event a category. All zero but for the sink is ready. */
+
+#include "report/frame.h"
+
+struct hitch_filter {
+	void (*sink)(void *data, struct frame *frame);
+	void *data;
+	struct hitch_lane *lanes; /* one a context */
+};
+
+void hitch_filter_add(struct hitch_filter *filter, struct frame *frame, int64_t now);
+
+/* Passes on the frames of contexts that have had none since `idle_since`. */
+void hitch_filter_flush(struct hitch_filter *filter, int64_t idle_since);
+
+#endif

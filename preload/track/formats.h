@@ -1,0 +1,7 @@
+#ifndef PRELOAD_TRACK_FORMATS_H
+#define PRELOAD_TRACK_FORMATS_H
+
+/* The bits that a texel of that internal format is likely to take, padding included. */
+unsigned format_bits(unsigned format);
+
+#endif

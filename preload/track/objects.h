@@ -1,0 +1,87 @@
+#ifndef PRELOAD_TRACK_OBJECTS_H
+#define PRELOAD_TRACK_OBJECTS_H
+
+/* What is known of the program's GL objects, by kind and name. */
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "util/common.h"
+#include "util/hash.h"
+
+#define MAX_OBJECTS 262144
+#define MAX_LEVELS 16
+#define MAX_MEMBERS 16
+#define GRAVEYARD_SIZE 1024
+
+/* Shaders and programs share their names, so both are OBJECT_PROGRAM. */
+enum object_kind {
+	OBJECT_BUFFER,
+	OBJECT_TEXTURE,
+	OBJECT_RENDERBUFFER,
+	OBJECT_PROGRAM,
+	OBJECT_ASSEMBLY,
+	OBJECT_LIST,
+	OBJECT_FRAMEBUFFER,
+	OBJECT_PIPELINE, /* these two are never shared between contexts */
+};
+
+struct size {
+	int width, height;
+};
+
+struct object {
+	UT_hash_handle hh;
+	uint64_t key;
+	const char *label;
+	unsigned type; /* a texture's target, a shader's stage */
+	union {
+		struct { /* buffers, textures and renderbuffers */
+			struct size size;
+			uint64_t level_bytes[MAX_LEVELS];
+		} storage;
+		struct { /* shaders, programs and pipelines */
+			uint64_t hash;
+			char *source; /* only while sources are being saved */
+			const char *shader_label;
+			unsigned members[MAX_MEMBERS];
+			bool deleted;
+		} code;
+		struct { /* framebuffers */
+			enum object_kind kind;
+			unsigned point, name;
+			int level;
+		} attachment;
+	};
+};
+
+/* The objects of a share group, or those of one context. Hold `lock` for all but retain and
+ * release. */
+struct object_table {
+	pthread_mutex_t lock;
+	struct object *objects;
+	atomic_uint users;
+	atomic_uint generation; /* rises whenever a cached name may have changed */
+	unsigned graveyard[GRAVEYARD_SIZE];
+	unsigned burials;
+};
+
+struct object_table *object_table_create(void);
+struct object_table *object_table_retain(struct object_table *table);
+
+/* Returns the bytes of GPU memory that went with the table. */
+int64_t object_table_release(struct object_table *table);
+
+struct object *object_find(struct object_table *table, enum object_kind kind, unsigned name);
+
+/* Finds or adds. NULL at the cap. */
+struct object *object_get(struct object_table *table, enum object_kind kind, unsigned name);
+
+/* Returns the bytes of GPU memory that it had. */
+int64_t object_remove(struct object_table *table, enum object_kind kind, unsigned name);
+
+/* A deleted shader or program lives on while it is attached or in use, so it is forgotten only
+ * after many more deletions. */
+void object_bury(struct object_table *table, unsigned name);
+
+#endif

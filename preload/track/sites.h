@@ -1,0 +1,15 @@
+#ifndef PRELOAD_TRACK_SITES_H
+#define PRELOAD_TRACK_SITES_H
+
+#include "preload/track/names.h"
+
+/* "libgame.so+0x1a2b": the return address as the module's own symbols know it, which is the same
+ * in every run. Slow; callers keep the result for as long as sites_generation() stays. */
+const char *site_describe(struct names *names, const void *address);
+
+unsigned sites_generation(void);
+
+/* After a module was unloaded, since another may take its addresses. */
+void sites_invalidate(void);
+
+#endif

@@ -1,0 +1,25 @@
+#ifndef PRELOAD_WINDOW_LIFETIME_H
+#define PRELOAD_WINDOW_LIFETIME_H
+
+/* The beginnings and ends of contexts. At an end, the last frames are read while that is still
+ * possible, with a bounded wait. All of these run inside a hook. */
+
+#include "preload/hook.h"
+
+void context_created(const struct hook *hook, const struct window_system *system, void *display,
+                     void *handle, void *shared_handle);
+void context_destroying(const struct window_system *system, void *display, void *handle);
+
+void display_opened(void *display, void *connection);
+void display_terminating(void *display);
+
+/* Before an X, Wayland or GBM connection closes, which may take the driver with it. */
+void connection_closing(void *connection);
+
+/* After a dlclose that unloaded something. */
+void contexts_forget_unloaded(void);
+
+/* Delivers the frames of every context that no other thread holds. They all live on. */
+void contexts_drain(bool may_call_gl);
+
+#endif
