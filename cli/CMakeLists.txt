@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(glprof ${sources})
+set_target_properties(glprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+file(RELATIVE_PATH libdir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+target_compile_definitions(glprof PRIVATE LIBDIR_FROM_BINDIR="${libdir}")
+target_link_libraries(glprof PRIVATE reports scenes)

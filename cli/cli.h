@@ -1,0 +1,46 @@
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+/* What all subcommands share: messages, options and exit codes. */
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "report/analyze/summary.h"
+
+enum { EXIT_OK = 0, EXIT_FINDING = 1, EXIT_UNUSABLE = 2 };
+
+struct command {
+	const char *name, *purpose;
+	const char *usage; /* what follows "glprof NAME" */
+	const char *help;
+	int (*run)(const struct command *command, int argc, char **argv);
+};
+
+/* Prints "glprof: ..." on stderr, with control characters made visible. */
+void say(const char *format, ...) PRINTF(1, 2);
+
+/* Both say something, and return EXIT_UNUSABLE. */
+#define fail(...) (say(__VA_ARGS__), EXIT_UNUSABLE)
+int fail_usage(const struct command *command, const char *format, ...) PRINTF(2, 3);
+
+void print_help(const struct command *command);
+
+enum { OPTION_END = -1, OPTION_BAD = -2, OPTION_HELP = 'h' };
+
+/* getopt_long, with our messages. `letters` are the short options apart from -h. */
+int next_option(const struct command *command, int argc, char **argv, const char *letters,
+                const struct option *options);
+
+/* The exit code for OPTION_HELP, after printing the help, and for OPTION_BAD. */
+int finish_options(const struct command *command, int option);
+
+/* These read the current option's value. If it is bad they say so, and return false. */
+bool option_keyword(const char *option, const char *const *names, int count, int *index);
+bool option_count(const char *option, uint64_t *value);
+bool option_number(const char *option, const char *unit, double *value);
+bool option_skip(struct skip *skip);
+
+bool wants_colour(FILE *out);
+
+#endif

@@ -1,0 +1,160 @@
+#include <inttypes.h>
+
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "report/render/csv.h"
+#include "report/render/json.h"
+#include "settings/settings.h"
+
+enum format { FORMAT_JSON, FORMAT_CSV, FORMAT_COUNT };
+static const char *const format_names[FORMAT_COUNT] = {"json", "csv"};
+
+struct job {
+	struct input input;
+	struct output output;
+	struct frame_range range;
+	uint64_t exported;
+};
+
+static const struct frame *next_in_range(struct job *job) {
+	const struct frame *frame;
+	while ((frame = input_next(&job->input)) != NULL &&
+	       !frame_range_has(job->range, frame->number)) {
+	}
+	job->exported += frame != NULL;
+	return frame;
+}
+
+static bool check_found(struct job *job) {
+	if (!input_check(&job->input)) {
+		return false;
+	}
+	if (job->exported == 0 && job->range.first == job->range.last) {
+		say("%s: has no frame %" PRIu64, job->input.name, job->range.first);
+	} else if (job->exported == 0) {
+		say("%s: has no frame in that range", job->input.name);
+	}
+	return job->exported > 0;
+}
+
+struct candidate {
+	int64_t gpu_ns;
+	uint64_t position;
+	bool whole;
+};
+
+static int whole_and_quick_first(const void *a, const void *b) {
+	const struct candidate *left = a;
+	const struct candidate *right = b;
+	if (left->whole != right->whole) {
+		return right->whole - left->whole;
+	}
+	return left->gpu_ns != right->gpu_ns ? (left->gpu_ns > right->gpu_ns ? 1 : -1)
+	                                     : (left->position > right->position ? 1 : -1);
+}
+
+/* Finds the frame with the median GPU time, among those that have one and are not cut by exit. */
+static bool find_median(struct job *job, uint64_t *position) {
+	ARRAY(struct candidate) frames = {0};
+	size_t whole = 0;
+	bool fits = true;
+	for (const struct frame *frame; fits && (frame = next_in_range(job)) != NULL;) {
+		struct candidate *candidate = array_push(&frames);
+		if ((fits = candidate != NULL)) {
+			*candidate = (struct candidate){frame_totals(frame).total_ns, job->exported,
+			                                frame->timing != TIMING_NONE &&
+			                                    frame->boundary != BOUNDARY_EXIT};
+			whole += candidate->whole;
+		}
+	}
+	bool found = check_found(job) && fits && frames.count > 0;
+	if (found) {
+		qsort(frames.items, frames.count, sizeof(*frames.items), whole_and_quick_first);
+		*position = frames.items[((whole > 0 ? whole : frames.count) - 1) / 2].position;
+	}
+	array_finish(&frames);
+	job->exported = 0;
+	return found && input_rewind(&job->input);
+}
+
+static bool export_json(struct job *job) {
+	uint64_t position = 1;
+	if (job->range.first != job->range.last && !find_median(job, &position)) {
+		return false;
+	}
+	const struct frame *frame;
+	while ((frame = next_in_range(job)) != NULL && job->exported < position) {
+	}
+	return check_found(job) && frame != NULL &&
+	       json_print(job->output.file, frame_to_json(frame, reader_run(job->input.reader)));
+}
+
+static bool export_csv(struct job *job) {
+	struct buffer rows = {0};
+	bool ok = true;
+	csv_add_header(&rows);
+	for (const struct frame *frame; ok && (frame = next_in_range(job)) != NULL;) {
+		csv_add_frame(&rows, frame);
+		ok = output_drain(&job->output, &rows);
+	}
+	array_finish(&rows);
+	return ok && check_found(job);
+}
+
+static bool option_range(struct frame_range *range) {
+	if (!frame_range_parse(range, optarg)) {
+		say("--frames %s: expected a count or a range, such as 300, 100-399 or 100-", optarg);
+		return false;
+	}
+	return true;
+}
+
+static int run(const struct command *command, int argc, char **argv) {
+	static const struct option options[] = {
+	    {"format", required_argument, NULL, 'f'},
+	    {"frame", required_argument, NULL, 'n'},
+	    {"frames", required_argument, NULL, 'r'},
+	    {"output", required_argument, NULL, 'o'},
+	    {0},
+	};
+	struct job job = {.range = ALL_FRAMES};
+	int format = FORMAT_COUNT;
+	const char *path = NULL;
+	for (int option; (option = next_option(command, argc, argv, "o:", options)) != OPTION_END;) {
+		bool ok =
+		    option == 'o' ||
+		    (option == 'f' && option_keyword("--format", format_names, FORMAT_COUNT, &format)) ||
+		    (option == 'n' && option_count("--frame", &job.range.first)) ||
+		    (option == 'r' && option_range(&job.range));
+		if (!ok) {
+			return finish_options(command, option);
+		}
+		path = option == 'o' ? optarg : path;
+		job.range.last = option == 'n' ? job.range.first : job.range.last;
+	}
+	if (format == FORMAT_COUNT || argc - optind != 1) {
+		return fail_usage(command, "export takes a --format and one report");
+	}
+	bool twice = format == FORMAT_JSON && job.range.first != job.range.last;
+	bool ok = input_open(&job.input, argv[optind], twice) &&
+	          output_open(&job.output, path, argv + optind, 1);
+	if (ok) {
+		ok =
+		    output_close(&job.output, format == FORMAT_JSON ? export_json(&job) : export_csv(&job));
+	}
+	input_close(&job.input);
+	return ok ? EXIT_OK : EXIT_UNUSABLE;
+}
+
+const struct command export_command = {
+    "export",
+    "Convert a report for other tools",
+    "--format FORMAT [--frame N | --frames RANGE] [-o OUT] FILE",
+    "  --format json     One indented timing document: frame N, else the median frame\n"
+    "  --format csv      A row for each event\n"
+    "  --frame N         Only that frame\n"
+    "  --frames RANGE    Only those frames: 300 (the first 300), 100-399 or 100-\n"
+    "  -o, --output OUT  Write there, not to standard output\n",
+    run,
+};

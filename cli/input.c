@@ -1,0 +1,144 @@
+#include "cli/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "util/clock.h"
+
+#define PROGRESS_DELAY_NS (500 * NS_PER_MS)
+#define PROGRESS_STEP_NS (100 * NS_PER_MS)
+
+static int copy_to_temporary(int from) {
+	FILE *copy = tmpfile();
+	char block[1 << 16];
+	ssize_t got = -1;
+	while (copy != NULL && (got = read(from, block, sizeof(block))) > 0 &&
+	       fwrite(block, (size_t)got, 1, copy) == 1) {
+	}
+	int fd = got == 0 && fflush(copy) == 0 && lseek(fileno(copy), 0, SEEK_SET) == 0
+	             ? dup(fileno(copy))
+	             : -1;
+	int cause = errno;
+	if (copy != NULL) {
+		fclose(copy);
+	}
+	close(from);
+	errno = cause;
+	return fd;
+}
+
+static bool start_reading(struct input *input) {
+	input->reader = reader_create(input->fd, NULL, NULL);
+	input->frames = 0;
+	if (input->reader == NULL) {
+		say("%s: out of memory", input->name);
+	}
+	return input->reader != NULL;
+}
+
+bool input_open(struct input *input, const char *path, bool twice) {
+	bool piped = strcmp(path, "-") == 0;
+	*input = (struct input){.name = piped ? "standard input" : path};
+	input->fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status = {0};
+	if (input->fd >= 0 && fstat(input->fd, &status) == 0 && S_ISDIR(status.st_mode)) {
+		say("%s: is a folder; name one report in it", input->name);
+		return false;
+	}
+	if (input->fd >= 0 && twice && lseek(input->fd, 0, SEEK_CUR) != 0) {
+		input->fd = copy_to_temporary(input->fd);
+	}
+	if (input->fd < 0 || fstat(input->fd, &status) != 0) {
+		say("%s: %s", input->name, strerror(errno));
+		return false;
+	}
+	input->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+	input->progress_ns = isatty(STDERR_FILENO) ? clock_now() + PROGRESS_DELAY_NS : 0;
+	return start_reading(input);
+}
+
+static void clear_progress(struct input *input) {
+	if (input->progress_shown) {
+		fprintf(stderr, "\r%50s\r", "");
+		input->progress_shown = false;
+	}
+}
+
+void input_close(struct input *input) {
+	clear_progress(input);
+	reader_destroy(input->reader);
+	if (input->fd >= 0) {
+		close(input->fd);
+	}
+}
+
+bool input_rewind(struct input *input) {
+	reader_destroy(input->reader);
+	input->reader = NULL;
+	if (lseek(input->fd, 0, SEEK_SET) != 0) {
+		say("%s: %s", input->name, strerror(errno));
+		return false;
+	}
+	return start_reading(input);
+}
+
+const struct frame *input_next(struct input *input) {
+	if (input->progress_ns != 0 && clock_now() >= input->progress_ns) {
+		fprintf(stderr, "\rglprof: %" PRIu64 " frames read", input->frames);
+		if (input->size > 0) {
+			fprintf(
+			    stderr, " (%d%%)",
+			    (int)min64((int64_t)(100 * reader_status(input->reader).bytes_read / input->size),
+			               100));
+		}
+		input->progress_ns = clock_now() + PROGRESS_STEP_NS;
+		input->progress_shown = true;
+	}
+	input->frames++;
+	return reader_next(input->reader);
+}
+
+bool input_check(struct input *input) {
+	clear_progress(input);
+	struct reader_status status = reader_status(input->reader);
+	if (status.error != NULL) {
+		say("%s: %s", input->name, status.error);
+		return false;
+	}
+	if (status.frames == 0) {
+		say("%s: line 1: %s", input->name,
+		    status.torn ? "the file is cut short before the end of its first frame"
+		                : "the file holds no frames");
+		return false;
+	}
+	if (!input->warned && status.torn) {
+		say("warning: %s is cut short; using its %" PRIu64 " whole frames", input->name,
+		    status.frames);
+	} else if (!input->warned && status.unclean) {
+		say("warning: %s: the run did not end cleanly, or is still going", input->name);
+	}
+	input->warned = true;
+	return true;
+}
+
+bool input_summarise(struct input *input, struct summary *summary) {
+	bool fits = true;
+	for (const struct frame *frame; fits && (frame = input_next(input)) != NULL;) {
+		fits = summary_add(summary, frame);
+	}
+	if (!input_check(input)) {
+		return false;
+	}
+	if (!fits || !summary_settle(summary)) {
+		say("%s: out of memory", input->name);
+		return false;
+	}
+	if (summary->rows.count == 0) {
+		say("%s: --skip leaves none of its %" PRIu64 " frames", input->name, summary->skipped);
+	}
+	return summary->rows.count > 0;
+}

@@ -1,0 +1,34 @@
+#ifndef CLI_INPUT_H
+#define CLI_INPUT_H
+
+/* A report named on the command line, or "-". These functions say what goes wrong. */
+
+#include "report/render/view.h"
+
+struct input {
+	const char *name;
+	int fd;
+	struct reader *reader;
+	bool warned; /* of a cut or unclean end */
+	uint64_t size, frames;
+	int64_t progress_ns; /* when progress is next shown; 0 if never */
+	bool progress_shown;
+};
+
+/* With `twice`, a pipe is first copied to a temporary file, so that input_rewind() works. */
+bool input_open(struct input *input, const char *path, bool twice);
+void input_close(struct input *input);
+
+/* Ends the life of all strings read so far. */
+bool input_rewind(struct input *input);
+
+/* Shows progress on a terminal when reading takes long. */
+const struct frame *input_next(struct input *input);
+
+/* After the last frame that is wanted. Returns false if the input was unusable. */
+bool input_check(struct input *input);
+
+/* Reads the rest into a summary that is ready, and settles it. */
+bool input_summarise(struct input *input, struct summary *summary);
+
+#endif

@@ -1,0 +1,54 @@
+#include <errno.h>
+#include <locale.h>
+
+#include "cli/commands.h"
+
+static const struct command *const commands[] = {&run_command, &summary_command, &export_command,
+                                                 &ctl_command, &doctor_command};
+
+static void print_commands(FILE *out) {
+	fputs("usage: glprof COMMAND [OPTION...]\n\nTells where the GPU time of an OpenGL program "
+	      "goes.\n\n",
+	      out);
+	for (size_t i = 0; i < LENGTH(commands); i++) {
+		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->purpose);
+	}
+	fputs("\nStart with: glprof run -- ./program\nFor a command's options: glprof COMMAND --help\n",
+	      out);
+}
+
+static int dispatch(int argc, char **argv) {
+	if (argc < 2) {
+		print_commands(stderr);
+		return EXIT_UNUSABLE;
+	}
+	if (strcmp(argv[1], "--version") == 0) {
+		printf("glprof %s (report format %d)\n", GLPROF_VERSION, REPORT_FORMAT);
+		return EXIT_OK;
+	}
+	bool help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+	            strcmp(argv[1], "help") == 0;
+	if (help && argc == 2) {
+		print_commands(stdout);
+		return EXIT_OK;
+	}
+	const char *name = argv[help ? 2 : 1];
+	for (size_t i = 0; i < LENGTH(commands); i++) {
+		if (strcmp(name, commands[i]->name) == 0) {
+			return help ? commands[i]->run(commands[i], 2, (char *[]){argv[2], "--help", NULL})
+			            : commands[i]->run(commands[i], argc - 1, argv + 1);
+		}
+	}
+	return fail("%s is not a command; glprof --help lists them", name);
+}
+
+int main(int argc, char **argv) {
+	/* Only for the widths of characters: numbers always have a decimal point. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	int status = dispatch(argc, argv);
+	if (fflush(stdout) != 0 || ferror(stdout)) {
+		say("standard output: %s", strerror(errno));
+		return status != EXIT_OK ? status : EXIT_UNUSABLE;
+	}
+	return status;
+}

@@ -1,0 +1,10 @@
+if(NOT GLFW_FOUND)
+	message(STATUS "Not building the examples, which need GLFW (Debian: libglfw3-dev)")
+	return()
+endif()
+
+foreach(example particles capture_on_key)
+	add_executable(${example} ${example}.c)
+	target_include_directories(${example} PRIVATE ../preload)
+	target_link_libraries(${example} PRIVATE PkgConfig::GLFW PkgConfig::EPOXY m)
+endforeach()

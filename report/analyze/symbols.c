@@ -1,0 +1,105 @@
+#include "report/analyze/symbols.h"
+
+#include <dlfcn.h>
+#include <elfutils/libdwfl.h>
+#include <stdio.h>
+
+#include "util/path.h"
+
+struct symbol_file {
+	const char *path, *build_id;
+	Dwfl *session;
+	Dwfl_Module *module; /* NULL if unusable */
+};
+
+static bool has_build_id(Dwfl_Module *module, const char *wanted) {
+	const unsigned char *bytes;
+	GElf_Addr address;
+	int size = dwfl_module_build_id(module, &bytes, &address);
+	struct buffer id = {0};
+	for (int i = 0; i < size; i++) {
+		buffer_printf(&id, "%02x", bytes[i]);
+	}
+	bool same = strcmp(buffer_text(&id), wanted != NULL ? wanted : "") == 0;
+	array_finish(&id);
+	return same;
+}
+
+static void load(struct symbol_file *file) {
+	static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+	                                         .section_address = dwfl_offline_section_address};
+	if (!path_is_file(file->path) || (file->session = dwfl_begin(&callbacks)) == NULL) {
+		return;
+	}
+	Dwfl_Module *module = dwfl_report_elf(file->session, file->path, file->path, -1, 0, true);
+	dwfl_report_end(file->session, NULL, NULL);
+	file->module = module != NULL && has_build_id(module, file->build_id) ? module : NULL;
+}
+
+static Dwfl_Module *open_module(struct symbols *symbols, const struct module *module) {
+	for (size_t i = 0; i < symbols->files.count; i++) {
+		const struct symbol_file *file = symbols->files.items[i];
+		if (file->path == module->path && file->build_id == module->build_id) {
+			return file->module;
+		}
+	}
+	struct symbol_file *file = calloc(1, sizeof(*file));
+	if (file == NULL || !array_reserve(&symbols->files, symbols->files.count + 1)) {
+		free(file);
+		return NULL;
+	}
+	symbols->files.items[symbols->files.count++] = file;
+	*file = (struct symbol_file){.path = module->path, .build_id = module->build_id};
+	load(file);
+	return file->module;
+}
+
+/* A machine that runs C++ programs has the library that knows their names. */
+static void add_demangled(struct buffer *out, const char *name) {
+	static char *(*demangle)(const char *, char *, size_t *, int *);
+	bool mangled = strncmp(name, "_Z", 2) == 0;
+	if (mangled && demangle == NULL) {
+		void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+		demangle = library != NULL ? dlsym(library, "__cxa_demangle") : NULL;
+	}
+	char *plain = mangled && demangle != NULL ? demangle(name, NULL, NULL, NULL) : NULL;
+	buffer_add_text(out, plain != NULL ? plain : name);
+	free(plain);
+}
+
+struct symbol symbols_find(struct symbols *symbols, const struct module *modules, size_t count,
+                           const char *site) {
+	struct symbol symbol = {0};
+	const char *plus = site != NULL ? strrchr(site, '+') : NULL;
+	Dwfl_Module *module = NULL;
+	for (size_t i = 0; plus != NULL && i < count && module == NULL; i++) {
+		if (name_index(&modules[i].name, 1, site, (size_t)(plus - site)) == 0) {
+			module = open_module(symbols, &modules[i]);
+		}
+	}
+	if (module == NULL) {
+		return symbol;
+	}
+	/* A site is a return address; the call is just before it. */
+	GElf_Addr address = strtoull(plus + 1, NULL, 16) - 1;
+	GElf_Off offset;
+	GElf_Sym entry;
+	const char *name = dwfl_module_addrinfo(module, address, &offset, &entry, NULL, NULL, NULL);
+	if (name != NULL && offset < entry.st_size) {
+		buffer_clear(&symbols->function);
+		add_demangled(&symbols->function, name);
+		symbol.function = buffer_text(&symbols->function);
+	}
+	Dwfl_Line *line = dwfl_module_getsrc(module, address);
+	symbol.file = line != NULL ? dwfl_lineinfo(line, NULL, &symbol.line, NULL, NULL, NULL) : NULL;
+	return symbol;
+}
+
+void symbols_finish(struct symbols *symbols) {
+	for (size_t i = 0; i < symbols->files.count; i++) {
+		dwfl_end(symbols->files.items[i]->session);
+		free(symbols->files.items[i]);
+	}
+	array_finish(&symbols->files);
+	array_finish(&symbols->function);
+}

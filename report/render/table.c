@@ -1,0 +1,90 @@
+#include "report/render/table.h"
+
+#include <libsmartcols.h>
+#include <stdarg.h>
+
+#include "util/text.h"
+
+struct table {
+	struct libscols_table *cells;
+	struct libscols_line *row;
+	size_t columns, filled;
+};
+
+static void add_printable(struct buffer *out, const char *format, va_list args) {
+	char *text;
+	if (vasprintf(&text, format, args) >= 0) {
+		text_add_printable(out, text);
+		free(text);
+	}
+}
+
+struct table *table_create(const char *const *headings) {
+	struct table *table = calloc(1, sizeof(*table));
+	if (table == NULL || (table->cells = scols_new_table()) == NULL) {
+		free(table);
+		return NULL;
+	}
+	scols_table_set_column_separator(table->cells, "  ");
+	scols_table_set_termforce(table->cells, SCOLS_TERMFORCE_NEVER);
+	scols_table_enable_noencoding(table->cells, true);
+	for (; *headings != NULL; headings++, table->columns++) {
+		bool left = **headings == '<';
+		scols_table_new_column(table->cells, *headings + left, 0, left ? 0 : SCOLS_FL_RIGHT);
+	}
+	return table;
+}
+
+void table_cell(struct table *table, const char *format, ...) {
+	if (table == NULL) {
+		return;
+	}
+	size_t column = table->filled++ % table->columns;
+	if (column == 0) {
+		table->row = scols_table_new_line(table->cells, NULL);
+	}
+	struct buffer text = {0};
+	va_list args;
+	va_start(args, format);
+	add_printable(&text, format, args);
+	va_end(args);
+	if (table->row != NULL) {
+		scols_line_set_data(table->row, column, buffer_text(&text));
+	}
+	array_finish(&text);
+}
+
+void table_print(struct table *table, FILE *out, bool colour) {
+	char *text = NULL;
+	if (table == NULL) {
+		return;
+	}
+	if (table->filled > 0 && scols_print_table_to_string(table->cells, &text) == 0) {
+		fputc('\n', out);
+		char *rest = text;
+		for (char *line; (line = strsep(&rest, "\n")) != NULL;) {
+			int length = (int)strlen(line);
+			while (length > 0 && line[length - 1] == ' ') {
+				length--;
+			}
+			print_line(out, colour && line == text ? "1" : NULL, "%.*s", length, line);
+		}
+	}
+	free(text);
+	scols_unref_table(table->cells);
+	free(table);
+}
+
+void print_line(FILE *out, const char *style, const char *format, ...) {
+	struct buffer text = {0};
+	va_list args;
+	va_start(args, format);
+	add_printable(&text, format, args);
+	va_end(args);
+	if (style != NULL) {
+		fprintf(out, "\033[%sm%s\033[0m\n", style, buffer_text(&text));
+	} else {
+		fprintf(out, "%s\n", buffer_text(&text));
+	}
+	array_finish(&text);
+}
