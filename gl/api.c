@@ -102,8 +102,10 @@ static const char *load_timer(const struct probe *probe) {
 	if (api->counter_bits <= 0) {
 		return "the driver's timestamps have zero bits";
 	}
-	if (api->es || probe->version >= 32 || has_extension(probe, "GL_ARB_sync")) {
-		(void)LOAD(GetInteger64v, api->es && probe->version < 30 ? "EXT" : "");
+	/* OpenGL ES 2 should have it too, but Mesa raises an error there. */
+	if (api->es ? probe->version >= 30
+	            : probe->version >= 32 || has_extension(probe, "GL_ARB_sync")) {
+		(void)LOAD(GetInteger64v, "");
 	}
 	api->has_disjoint = api->es;
 	api->has_multiview_timer = has_extension(probe, "GL_EXT_multiview_timer_query");

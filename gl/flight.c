@@ -3,9 +3,9 @@
 #define MAX_SPARE_DRAFTS 4
 #define SHORTEST_STALL_NS (20 * NS_PER_US)
 
-void flight_init(struct flight *flight, struct timer *timer, struct hunt *hunt, flight_sink *sink,
-                 void *data) {
-	*flight = (struct flight){.timer = timer, .hunt = hunt, .sink = sink, .data = data};
+void flight_init(struct flight *flight, struct timer *timer, struct governor *governor,
+                 flight_sink *sink, void *data) {
+	*flight = (struct flight){.timer = timer, .governor = governor, .sink = sink, .data = data};
 	pthread_mutex_init(&flight->lock, NULL);
 }
 
@@ -169,7 +169,7 @@ static void deliver_oldest(struct flight *flight, bool arrived) {
 	bool timed = arrived && draft->frame.timing != TIMING_NONE && resolve(timer, draft);
 	draft->frame.floor_ns = timer->floor_ns;
 	pass_on_oldest(flight, timed);
-	hunt_learn(flight->hunt, draft->ticket, &draft->frame);
+	governor_learn(flight->governor, draft->ticket, &draft->frame);
 	query_ring_release(&timer->ring, draft->end_stamp);
 	flight_recycle(flight, draft);
 }

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "gl/hunt.h"
+#include "gl/governor.h"
 #include "gl/timer.h"
 
 #define FLIGHT_MAX_FRAMES 1024
@@ -30,7 +30,7 @@ typedef void flight_sink(void *data, void *capture, const struct frame *frame);
 
 struct flight {
 	struct timer *timer;
-	struct hunt *hunt;
+	struct governor *governor;
 	flight_sink *sink;
 	void *data;
 	pthread_mutex_t lock; /* only against flight_abandon() */
@@ -40,8 +40,8 @@ struct flight {
 	bool gave_up;         /* on a frame whose stamps did not arrive */
 };
 
-void flight_init(struct flight *flight, struct timer *timer, struct hunt *hunt, flight_sink *sink,
-                 void *data);
+void flight_init(struct flight *flight, struct timer *timer, struct governor *governor,
+                 flight_sink *sink, void *data);
 void flight_finish(struct flight *flight);
 
 /* A blank draft, or NULL when memory is short. Give it back with launch or recycle. */

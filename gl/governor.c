@@ -7,9 +7,10 @@
 /* Part of the budget is kept for what is not counted in events: hooks, polls, the writer. */
 #define SPENDABLE 0.8
 /* Even when the category changes use up the budget, this part of it goes to finding out more. */
-#define LEAST_SPARE 0.25
+#define LEAST_SPARE 0.5
 #define LEAST_SLICE 4
-#define MAX_HUNT_SAVINGS (2.0 * HUNT_MAX_PINS + HUNT_PARTS + 1)
+/* The most extra events that one frame gets from savings. */
+#define MAX_BURST (2.0 * HUNT_MAX_PINS + HUNT_PARTS + 1)
 #define GOLDEN_RATIO_64 UINT64_C(0x9e3779b97f4a7c15)
 
 void governor_init(struct governor *governor, const struct recorder_options *options, bool sync) {
@@ -18,6 +19,7 @@ void governor_init(struct governor *governor, const struct recorder_options *opt
 	    .budget = options->budget / 100,
 	    .by_pass = options->detail == DETAIL_OPTION_PASS,
 	    .hunt_savings = HUNT_PARTS + 1,
+	    .slice_savings = MAX_BURST,
 	};
 	if (options->detail == DETAIL_OPTION_CALL) {
 		governor->single_calls = UINT32_MAX;
@@ -64,9 +66,22 @@ static double most(double a, double b) {
 	return a > b ? a : b;
 }
 
-static void plan_slice(struct governor *governor, uint32_t calls) {
+/* Returns the part of the spare events that it takes. */
+static double plan_hunt(struct governor *governor, double spare) {
+	double repaid = least(spare / 3, governor->hunt.debt);
+	double saved = least((spare - repaid) * 2 / 3, MAX_BURST - governor->hunt_savings);
+	governor->hunt.debt -= repaid;
+	governor->hunt_savings += saved;
+	governor->ticket = hunt_plan(&governor->hunt, governor->frame, &governor->hunt_savings);
+	return repaid + saved;
+}
+
+/* A small frame is sampled whole, which compares its calls under equal conditions. */
+static void plan_slice(struct governor *governor, uint32_t calls, double spare) {
+	double shortest = calls <= MAX_BURST ? calls : LEAST_SLICE;
+	governor->slice_savings = least(governor->slice_savings + spare, most(spare, shortest) + 2);
 	governor->calls_since_slice += calls;
-	if (governor->slice_savings < least(calls, LEAST_SLICE) + 1) {
+	if (governor->slice_savings < shortest + 1) {
 		return;
 	}
 	uint32_t length = (uint32_t)least(governor->slice_savings - 1, calls);
@@ -90,7 +105,18 @@ static struct frame_shape expected_shape(const struct governor *governor) {
 		shape.runs = (uint32_t)max64(shape.runs, past->runs);
 		shape.pass_runs = (uint32_t)max64(shape.pass_runs, past->pass_runs);
 	}
+	/* A program that runs ahead of the GPU has short frames only until the queue is full. */
+	shape.frame_ns = max64(shape.frame_ns, min64(governor->gpu_ns[0], governor->gpu_ns[1]));
 	return shape;
+}
+
+void governor_learn(struct governor *governor, struct hunt_ticket ticket,
+                    const struct frame *frame) {
+	if (governor->option == DETAIL_OPTION_AUTO) {
+		governor->gpu_ns[1] = governor->gpu_ns[0];
+		governor->gpu_ns[0] = frame_totals(frame).total_ns - frame->overhead_ns;
+		hunt_learn(&governor->hunt, ticket, frame);
+	}
 }
 
 void governor_next_frame(struct governor *governor, struct frame_shape ended, int64_t cost_ns) {
@@ -118,12 +144,12 @@ void governor_next_frame(struct governor *governor, struct frame_shape ended, in
 	governor->by_pass = shape.pass_runs - shape.runs <= events / 2;
 	double spare =
 	    most(events - (governor->by_pass ? shape.pass_runs : shape.runs), events * LEAST_SPARE);
-	double for_hunt = least(spare * 2 / 3, MAX_HUNT_SAVINGS - governor->hunt_savings);
-	governor->hunt_savings += for_hunt;
-	governor->slice_savings =
-	    least(governor->slice_savings + spare - for_hunt, most(spare, LEAST_SLICE) + 2);
-	governor->ticket = hunt_plan(&governor->hunt, governor->frame, &governor->hunt_savings);
+	if (shape.calls > MAX_BURST) {
+		spare -= plan_hunt(governor, spare);
+	} else {
+		governor->hunt.pin_count = 0;
+	}
 	if (shape.calls > shape.runs) {
-		plan_slice(governor, shape.calls);
+		plan_slice(governor, shape.calls, spare);
 	}
 }

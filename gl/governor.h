@@ -26,6 +26,7 @@ struct governor {
 	struct hunt hunt;
 	double hunt_savings, slice_savings; /* in events */
 	uint64_t slices, calls_since_slice;
+	int64_t gpu_ns[2]; /* of the last frames whose times have arrived */
 
 	/* The plan for the current frame. */
 	uint32_t single_calls; /* the first so many calls are timed alone */
@@ -44,6 +45,10 @@ void governor_init(struct governor *governor, const struct recorder_options *opt
 
 /* The allowance of an event that starts with the frame's call at `position`. */
 struct allowance governor_allow(struct governor *governor, uint32_t position);
+
+/* Learns from a frame whose times have arrived. */
+void governor_learn(struct governor *governor, struct hunt_ticket ticket,
+                    const struct frame *frame);
 
 /* Plans the next frame. `cost_ns` is what one event costs, or 0 while that is unknown. */
 void governor_next_frame(struct governor *governor, struct frame_shape ended, int64_t cost_ns);

@@ -2,7 +2,8 @@
 
 #define WORTHWHILE_SHARE 25 /* a call or a part matters from 1/25 of the frame's GPU time */
 #define WORTHWHILE_FLOORS 4
-#define REST_FRAMES 60
+#define REST_FRAMES 30
+#define TRAIL_EXCESS 1.3 /* a part that takes this much more than its share hides something */
 
 struct hunt_ticket hunt_plan(struct hunt *hunt, uint64_t frame, double *events) {
 	struct hunt_ticket ticket = {.frame = frame};
@@ -10,10 +11,14 @@ struct hunt_ticket hunt_plan(struct hunt *hunt, uint64_t frame, double *events) 
 	double cost = 2.0 * hunt->pin_count + (cuts ? HUNT_PARTS + 1 : 0);
 	if (cost <= *events) {
 		*events -= cost;
-		ticket.pins = true;
-		ticket.cuts = cuts;
-		hunt->waiting |= cuts;
+	} else if (cuts && hunt->on_trail) {
+		hunt->debt += cost;
+	} else {
+		return ticket;
 	}
+	ticket.pins = true;
+	ticket.cuts = cuts;
+	hunt->waiting |= cuts;
 	return ticket;
 }
 
@@ -76,16 +81,20 @@ static void update_pins(struct hunt *hunt, struct hunt_ticket ticket, const stru
 static void narrow(struct hunt *hunt, const struct frame *frame, uint32_t first, uint32_t end,
                    int64_t worthwhile) {
 	hunt->first = hunt->end = 0;
+	int64_t range_ns = 0;
 	uint32_t position = 0;
 	for (size_t i = 0; i < frame->event_count && position < end;
 	     position += frame->events[i++].calls) {
 		const struct event *event = &frame->events[i];
+		range_ns += position >= first ? event->duration_ns : 0;
 		if (position >= first && event->calls > 1 && event->duration_ns >= worthwhile) {
 			worthwhile = event->duration_ns;
 			hunt->first = position;
 			hunt->end = position + event->calls;
 		}
 	}
+	hunt->on_trail =
+	    end != UINT32_MAX && (double)worthwhile * HUNT_PARTS >= TRAIL_EXCESS * (double)range_ns;
 }
 
 void hunt_learn(struct hunt *hunt, struct hunt_ticket ticket, const struct frame *frame) {
@@ -101,8 +110,8 @@ void hunt_learn(struct hunt *hunt, struct hunt_ticket ticket, const struct frame
 		narrow(hunt, frame, hunt->first, hunt->end, worthwhile);
 		/* After a find, look for the next as soon as a frame shows the new pin apart. */
 		hunt->rest_until = ticket.frame + (hunt->pin_count > pins_before ? 0 : REST_FRAMES);
-	} else if (ticket.pins && hunt->end == 0 && ticket.frame >= hunt->rest_until &&
-	           hunt->pin_count < HUNT_MAX_PINS) {
+	} else if (ticket.pins && hunt->end == 0 && hunt->debt <= 0 &&
+	           ticket.frame >= hunt->rest_until && hunt->pin_count < HUNT_MAX_PINS) {
 		narrow(hunt, frame, 0, UINT32_MAX, worthwhile);
 		hunt->began_in = ticket.frame;
 	}

@@ -25,7 +25,9 @@ struct pin {
 struct hunt {
 	uint32_t first, end; /* the range being searched; empty between hunts */
 	uint64_t began_in, rest_until;
-	bool waiting; /* a frame with cuts is in flight */
+	bool on_trail; /* the range stood out, so the next step is taken even on credit */
+	double debt;   /* in events; no new hunt starts until it is paid */
+	bool waiting;  /* a frame with cuts is in flight */
 	struct pin pins[HUNT_MAX_PINS];
 	int pin_count;
 };

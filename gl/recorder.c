@@ -131,7 +131,8 @@ static void describe_open_event(struct recorder *recorder, const struct call *ca
 
 /* Opens an event with no call in it yet. `call` is its first, where that is known. */
 static bool start_event(struct recorder *recorder, const struct call *call,
-                        struct allowance allowance, int64_t now) {
+                        struct allowance allowance) {
+	int64_t now = recorder->recent_ns;
 	struct draft *draft = recorder->draft;
 	if (!push_event(recorder, now)) {
 		return false;
@@ -159,8 +160,12 @@ static bool start_event(struct recorder *recorder, const struct call *call,
 	return recorder->event.open;
 }
 
-/* Ends a frame that is overdue, and begins one where none is. Returns the time. */
-static int64_t prepare_frame(struct recorder *recorder) {
+static bool is_full(const struct recorder *recorder) {
+	return recorder_is_recording(recorder) && recorder->draft->events.count == FRAME_MAX_EVENTS;
+}
+
+/* Reads the clock, ends a frame that is overdue, and begins one where none is. */
+static void prepare_frame(struct recorder *recorder) {
 	int64_t now = clock_now();
 	atomic_store_explicit(&recorder->knocked, false, memory_order_relaxed);
 	bool full =
@@ -174,7 +179,7 @@ static int64_t prepare_frame(struct recorder *recorder) {
 	}
 	boundary_note_work(&recorder->boundary, now);
 	recorder_begin_frame(recorder);
-	return now;
+	recorder->recent_ns = now;
 }
 
 /* Counts the events that coarser details would make of this frame. Returns whether the call
@@ -225,11 +230,18 @@ static void record_while_compiling(struct recorder *recorder, const struct call 
 	}
 }
 
+/* An async event needs only a recent time, and the knocks keep that recent enough. */
+static bool needs_clock(const struct recorder *recorder, const struct call *call) {
+	if (!recorder->frame.begun || atomic_load_explicit(&recorder->knocked, memory_order_relaxed)) {
+		return true;
+	}
+	return !can_join(recorder, call) &&
+	       (recorder->timer.timing != TIMING_ASYNC || is_full(recorder));
+}
+
 static void record(struct recorder *recorder, const struct call *call) {
-	int64_t now = 0;
-	if (!can_join(recorder, call) ||
-	    atomic_load_explicit(&recorder->knocked, memory_order_relaxed)) {
-		now = prepare_frame(recorder);
+	if (needs_clock(recorder, call)) {
+		prepare_frame(recorder);
 	}
 	if (!recorder_is_recording(recorder)) {
 		return;
@@ -238,7 +250,7 @@ static void record(struct recorder *recorder, const struct call *call) {
 	if (!can_join(recorder, call)) {
 		recorder_close_event(recorder, true);
 		uint32_t position = recorder->frame.shape.calls;
-		if (!start_event(recorder, call, governor_allow(&recorder->governor, position), now)) {
+		if (!start_event(recorder, call, governor_allow(&recorder->governor, position))) {
 			drop_call(recorder);
 			return;
 		}
@@ -328,9 +340,9 @@ void recorder_list_begin(struct recorder *recorder, bool executes) {
 	}
 	counter_set_gate(recorder->counter, 0);
 	if (executes) {
-		int64_t now = prepare_frame(recorder);
+		prepare_frame(recorder);
 		if (recorder_is_recording(recorder)) {
-			start_event(recorder, NULL, (struct allowance){.calls = UINT32_MAX}, now);
+			start_event(recorder, NULL, (struct allowance){.calls = UINT32_MAX});
 		}
 	}
 	recorder->list = executes ? LIST_EXECUTE : LIST_COMPILE;
@@ -365,4 +377,9 @@ void recorder_yield_query(struct recorder *recorder, unsigned name) {
 	if (recorder->counter->block != BLOCK_INSIDE) {
 		query_ring_yield(&recorder->timer.ring, name, recorder->list != LIST_NONE);
 	}
+}
+
+void recorder_note_counting(struct recorder *recorder, bool begun) {
+	recorder->timer.counting =
+	    (unsigned)max64((int64_t)recorder->timer.counting + (begun ? 1 : -1), 0);
 }

@@ -34,7 +34,7 @@ struct recorder *recorder_create(const struct gl_api *gl, const struct recorder_
 	           : sync               ? TIMING_SYNC
 	                                : TIMING_ASYNC);
 	governor_init(&recorder->governor, options, sync);
-	flight_init(&recorder->flight, &recorder->timer, &recorder->governor.hunt, host->deliver, data);
+	flight_init(&recorder->flight, &recorder->timer, &recorder->governor, host->deliver, data);
 	if (gl->has_disjoint) {
 		/* What happened before the first stamp spoils none. */
 		int disjoint = 0;
@@ -245,15 +245,21 @@ bool recorder_has_unread_stamps(const struct recorder *recorder) {
 void recorder_release(struct recorder *recorder) {
 	recorder_break(recorder);
 	struct timer *timer = &recorder->timer;
-	if (recorder->counter->block != BLOCK_OUTSIDE || !recorder_has_unread_stamps(recorder)) {
+	if (recorder->counter->block != BLOCK_OUTSIDE) {
 		return;
 	}
-	if (timer->timing == TIMING_SYNC && timer->busy) {
+	if (timer->timing == TIMING_SYNC && timer->busy && recorder_has_unread_stamps(recorder)) {
 		timer->gl->Finish();
 		timer->busy = false;
 	}
 	query_ring_poll(&timer->ring, timer->ring.issued);
 	collect(recorder, UINT64_MAX);
+}
+
+void recorder_read_early(struct recorder *recorder) {
+	if (recorder->counter->block == BLOCK_OUTSIDE && recorder->timer.counting == 0) {
+		collect(recorder, UINT64_MAX);
+	}
 }
 
 void recorder_drain(struct recorder *recorder, bool current) {

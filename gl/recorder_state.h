@@ -51,7 +51,7 @@ struct recorder {
 	struct frame_progress frame;
 	uint64_t frames_ended;
 	bool expects_frame, after_mark;
-	int64_t calibrated_ns, collecting_ns;
+	int64_t recent_ns, calibrated_ns, collecting_ns;
 
 	enum list_mode list;
 	bool list_in_block; /* the list being compiled has an open glBegin */

@@ -75,6 +75,8 @@ void timer_close(struct timer *timer, struct mark *mark, enum settle settle) {
 		    min64(mark->inside_ns, clock_read(CLOCK_THREAD_CPUTIME_ID) - timer->opened_cpu_ns);
 	}
 	query_ring_stamp(&timer->ring);
+	/* llvmpipe 22.3 miscounts the samples of a query that is active across a mere flush. */
+	settle = settle == SETTLE_FLUSH && timer->counting > 0 ? SETTLE_FINISH : settle;
 	if (settle == SETTLE_FINISH) {
 		timer->gl->Finish();
 	} else if (settle == SETTLE_FLUSH) {
@@ -126,10 +128,9 @@ void timer_resolve_calibration(struct timer *timer, const struct calibration *ca
 			return;
 		}
 		floors[i] = event.duration_ns;
-		/* A pair holds the GPU up twice. A software renderer also loses its warm caches. */
-		costs[i] = timer->timing == TIMING_SYNC
-		               ? 2 * calibration->cpu_ns[i]
-		               : max64(calibration->cpu_ns[i], 2 * event.duration_ns);
+		/* A pair holds a GPU up twice. A software renderer wakes up, and loses its warm caches. */
+		costs[i] =
+		    max64(2 * event.duration_ns, timer->timing == TIMING_SYNC ? 0 : calibration->cpu_ns[i]);
 	}
 	timer->floor_ns = follow(timer->floor_ns, small_median(floors, CALIBRATION_EVENTS));
 	timer->cost_ns =

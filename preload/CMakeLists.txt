@@ -29,7 +29,9 @@ set(CMAKE_REQUIRED_LIBRARIES -l:libz.a)
 check_c_source_compiles("#include <zlib.h>
 	int main(void) { z_stream s = {0}; return deflateInit(&s, 1) + deflate(&s, 0); }"
 	HAVE_STATIC_PIC_ZLIB)
-if(HAVE_STATIC_PIC_ZLIB)
+if(GLPROF_ZLIB)
+	set(zlib ${GLPROF_ZLIB})
+elseif(HAVE_STATIC_PIC_ZLIB)
 	set(zlib -l:libz.a)
 else()
 	message(STATUS "No static zlib with position-independent code: libglprof.so needs libz.so")

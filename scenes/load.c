@@ -6,6 +6,7 @@
 
 #define WORK_GROUPS 1024
 #define TIMINGS 5
+#define FITTING_ROUNDS 6
 #define MAX_STEPS 60000 /* llvmpipe ends any loop after 65535 */
 
 #define LOOP "for (int i = 0; i < steps; i++) { v = fract(v * 1.37 + v.yzwx * v.wxyz + 0.11); }"
@@ -39,7 +40,8 @@ static bool finish_init(struct load *load, GLuint program, bool computes) {
 }
 
 bool load_init_draw(struct load *load, int variant) {
-	static const GLfloat corners[] = {-1, -1, 3, -1, -1, 3, 0, 0, 0.01F, 0, 0, 0.01F};
+	static const GLfloat corners[] = {-1, -1, 3,     -1, -1, 3, 0,  0,  0.01F,
+	                                  0,  0,  0.01F, -1, -1, 0, -1, -1, 0};
 	char fragment[512];
 	snprintf(fragment, sizeof(fragment),
 	         "#version 110\nuniform int steps; uniform sampler2D image;\nvoid main() { vec4 v = "
@@ -107,11 +109,11 @@ int64_t load_time(const struct load *load, int steps) {
 }
 
 int load_steps_for(const struct load *load, int64_t ns) {
+	load_time(load, 1); /* compiles, and wakes the GPU up */
 	int64_t steps = 4;
-	int64_t took = load_time(load, (int)steps);
-	while (took < ns / 2 && steps * 4 < MAX_STEPS) {
-		steps *= 4;
-		took = load_time(load, (int)steps);
+	for (int round = 0; round < FITTING_ROUNDS; round++) {
+		int64_t took = max64(load_time(load, (int)steps), 1);
+		steps = min64(max64((steps * ns + took / 2) / took, 1), MAX_STEPS);
 	}
-	return (int)min64(max64(steps * ns / max64(took, 1), 1), MAX_STEPS);
+	return (int)steps;
 }

@@ -14,8 +14,8 @@ struct load {
 	bool computes;
 };
 
-/* The vertex buffer that load_init_draw() binds holds these two triangles. */
-enum { TRIANGLE_FULL = 0, TRIANGLE_TINY = 3 };
+/* The vertex buffer that load_init_draw() binds holds these triangles. */
+enum { TRIANGLE_FULL = 0, TRIANGLE_TINY = 3, TRIANGLE_MEDIUM = 6 };
 
 /* Returns 0 if it does not compile. `second` may be NULL. */
 GLuint load_program(GLenum first_stage, const char *first, GLenum second_stage, const char *second);

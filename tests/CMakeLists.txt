@@ -1,0 +1,65 @@
+# A sanitizer's runtime has to be preloaded ahead of the library.
+set(preload_first "")
+if(GLPROF_SANITIZE MATCHES "^(a|t)")
+	execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=lib${CMAKE_MATCH_1}san.so
+		OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+	set(preload_first "${runtime}:")
+endif()
+
+add_library(support OBJECT support/main.c support/run.c support/sample.c support/scenario.c)
+target_compile_definitions(support PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}"
+	SOURCE_DIR="${PROJECT_SOURCE_DIR}" PRELOAD_FIRST="${preload_first}")
+target_link_libraries(support PUBLIC reports PkgConfig::CHECK)
+
+function(add_check name)
+	add_test(NAME ${name} COMMAND ${ARGN})
+	set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+# A suite is a folder of Check tests.
+function(add_suite name)
+	file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+	add_executable(test_${name} ${sources})
+	target_link_libraries(test_${name} PRIVATE support ${ARGN})
+	add_check(${name} test_${name})
+endfunction()
+
+add_suite(unit hook_table)
+add_suite(cli)
+add_suite(mesa scenes)
+add_suite(titles PkgConfig::GL PkgConfig::X11)
+add_suite(fake)
+
+set(suffix "")
+set(flags "")
+include(fake/driver/Targets.cmake)
+fake_target(test_fake test_fake fake_a)
+add_dependencies(test_fake plugin_host plugin_a plugin_b loader overlay)
+
+# The same tests drive a 32-bit program under the 32-bit library.
+if(TARGET preload32)
+	set(suffix 32)
+	set(flags -m32)
+	include(fake/driver/Targets.cmake)
+	file(GLOB sources CONFIGURE_DEPENDS fake/*.c)
+	add_executable(test_fake32 ${sources} support/scenario.c)
+	target_compile_definitions(test_fake32 PRIVATE SCENARIOS_ONLY)
+	target_compile_options(test_fake32 PRIVATE -Wno-unused-function -Wno-unused-const-variable)
+	fake_target(test_fake32 test_fake fake_a32)
+	add_check(fake32 ${CMAKE_COMMAND} -E env SELF=$<TARGET_FILE:test_fake32>
+		"PRELOAD=${PROJECT_BINARY_DIR}/lib32/libglprof.so" $<TARGET_FILE:test_fake>)
+endif()
+
+add_check(hooks ${Python3_EXECUTABLE} -B "${CMAKE_CURRENT_SOURCE_DIR}/hooks.py" "${GL_XML}"
+	$<TARGET_FILE:preload> ${HAVE_STATIC_PIC_ZLIB})
+
+# These become programs only in the build that tests/fuzz/run makes.
+foreach(name reader settings)
+	if(GLPROF_SANITIZE MATCHES fuzzer)
+		add_executable(fuzz_${name} fuzz/${name}.c)
+		target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+	else()
+		add_library(fuzz_${name} OBJECT fuzz/${name}.c)
+	endif()
+	target_link_libraries(fuzz_${name} PRIVATE reports)
+endforeach()

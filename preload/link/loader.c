@@ -84,6 +84,12 @@ void *loader_symbol_anywhere(const char *name) {
 	return symbol;
 }
 
+bool loader_handle_holds(void *handle, const void *address) {
+	Dl_info info;
+	return dladdr(address, &info) != 0 && info.dli_sname != NULL &&
+	       loader_symbol(handle, info.dli_sname) == info.dli_saddr;
+}
+
 bool loader_is_variable(const void *address) {
 	Dl_info info;
 	const ElfW(Sym) *symbol = NULL;

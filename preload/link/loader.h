@@ -29,6 +29,9 @@ void *loader_symbol_anywhere(const char *name);
 
 int loader_close(void *handle);
 
+/* Whether the library behind a dlopen handle holds that address, or links the one that does. */
+bool loader_handle_holds(void *handle, const void *address);
+
 bool loader_is_variable(const void *address);
 bool loader_is_ours(const void *address);
 

@@ -88,8 +88,9 @@ __attribute__((visibility("default"))) int dlclose(void *handle) {
 	struct hook hook;
 	bool outermost = hook_enter_anywhere(&hook, 0, NULL, NULL);
 	if (outermost) {
-		if (hook.context != NULL && hook.context->recorder != NULL) {
-			recorder_release(hook.context->recorder);
+		if (hook.context != NULL && hook.context->recorder != NULL &&
+		    loader_handle_holds(handle, hook.context->provider)) {
+			recorder_read_early(hook.context->recorder);
 		}
 		/* A destructor may make GL calls of its own, and those are the program's. */
 		hook_leave(&hook);

@@ -108,11 +108,26 @@ static struct cache_key program_key(const struct shading *shading, const struct 
 	return key;
 }
 
+static void identify_afresh(struct context *context, const struct call *call,
+                            struct last_call *names) {
+	enum category category = call->entry->category;
+	struct cached_name program = {0};
+	if (category == CATEGORY_RENDER || category == CATEGORY_COMPUTE) {
+		program = name_of(context, program_key(&context->bindings.shading, call));
+	}
+	names->program = program.name;
+	names->label = program.label;
+	names->site =
+	    name_of(context, (struct cache_key){.kind = NAME_SITE, .site = (uintptr_t)call->site}).name;
+	names->target =
+	    category == CATEGORY_RENDER || category == CATEGORY_OTHER ? target_of(context) : NULL;
+}
+
 bool identify_call(void *data, const struct call *call, struct event *event) {
 	struct context *context = data;
 	struct tracking *tracking = &context->tracking;
-	const struct shading *shading = &context->bindings.shading;
-	context->bindings.event_shading = *shading;
+	struct bindings *bindings = &context->bindings;
+	bindings->event_shading = bindings->shading;
 	if (tracking->depth > 0) {
 		event->keys[KEY_GROUP] = tracking->groups[tracking->depth - 1].path;
 		event->keys[KEY_LOCATION] = tracking->groups[tracking->depth - 1].location;
@@ -121,16 +136,19 @@ bool identify_call(void *data, const struct call *call, struct event *event) {
 	    (tracking->cache = calloc(NAME_CACHE_SIZE, sizeof(*tracking->cache))) == NULL) {
 		return false;
 	}
-	event->keys[KEY_SITE] =
-	    name_of(context, (struct cache_key){.kind = NAME_SITE, .site = (uintptr_t)call->site}).name;
-	if (event->category == CATEGORY_RENDER || event->category == CATEGORY_OTHER) {
-		event->keys[KEY_TARGET] = target_of(context);
+	unsigned generation =
+	    sites_generation() + tracking->shared->generation + tracking->own->generation;
+	struct call_key key = {
+	    (uintptr_t)call->site, bindings->shading,          bindings->viewport, call->list,
+	    event->category,       bindings->draw_framebuffer, generation,         0};
+	struct last_call *last = &tracking->last_call;
+	if (memcmp(&key, &last->key, sizeof(key)) != 0) {
+		last->key = key;
+		identify_afresh(context, call, last);
 	}
-	if (event->category != CATEGORY_RENDER && event->category != CATEGORY_COMPUTE) {
-		return false;
-	}
-	struct cached_name program = name_of(context, program_key(shading, call));
-	event->keys[KEY_PROGRAM] = program.name;
-	event->keys[KEY_LABEL] = program.label;
-	return shading_is_fixed(shading);
+	event->keys[KEY_SITE] = last->site;
+	event->keys[KEY_TARGET] = last->target;
+	event->keys[KEY_PROGRAM] = last->program;
+	event->keys[KEY_LABEL] = last->label;
+	return last->program != NULL && shading_is_fixed(&bindings->shading);
 }

@@ -51,11 +51,23 @@ struct cached_name {
 	const char *name, *label;
 };
 
+/* The last call that was identified; the next is often like it. */
+struct last_call {
+	struct call_key {
+		uint64_t site;
+		struct shading shading;
+		struct size viewport;
+		unsigned list, category, framebuffer, generation, unused;
+	} key;
+	const char *site, *target, *program, *label;
+};
+
 struct tracking {
 	struct object_table *shared, *own;
 	struct group groups[MAX_GROUP_DEPTH];
 	unsigned depth, overflow;
 	struct size window, window_this_frame;
+	struct last_call last_call;
 	struct cached_name *cache; /* NAME_CACHE_SIZE entries, made with the first event */
 };
 

@@ -1,0 +1,164 @@
+/* Off-screen scenes of known shape, for the benchmarks and the tests. Prints one JSON object.
+ *
+ *   scene calibrate                    finds the steps that suit this renderer
+ *   scene NAME STEPS LENGTH [MODE]
+ *
+ * LENGTH is frames (300), seconds after a warm-up (0.5s), or seconds of short blocks that
+ * alternate with blocks of plain calls straight to the driver (2ab).
+ * MODE "pairs" or "frame-pairs" takes bare timestamps around every call or every run: the least
+ * that any profiler must spend. "wall" brackets each part of the frame with glFinish. */
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/shapes.h"
+#include "scenes/headless.h"
+#include "util/clock.h"
+
+#define SURFACE_SIZE 256
+#define WARM_UP_FRAMES 12
+#define BLOCK_NS (20 * NS_PER_MS)
+#define LEAST_BLOCK_FRAMES 3
+#define LEAST_PAIRS 5
+
+static void render(const struct headless *headless, shape *draw) {
+	int slot = (int)(scene.frame % STAMP_FRAMES);
+	for (int i = 0; i < scene.stamps[slot]; i++) {
+		GLuint64 result;
+		glGetQueryObjectui64v(scene.queries[slot][i], GL_QUERY_RESULT, &result);
+	}
+	scene.stamps[slot] = scene.part = 0;
+	draw();
+	glFlush(); /* as a window's swap would; a pbuffer's does nothing */
+	eglSwapBuffers(headless->display, headless->surface);
+	scene.frame++;
+}
+
+/* Renders at least that many frames and that long. Returns the milliseconds a frame. */
+static double time_frames(const struct headless *headless, shape *draw, long frames, int64_t ns) {
+	glFinish();
+	long first = scene.frame;
+	int64_t start = clock_now();
+	while (scene.frame - first < frames || clock_now() - start < ns) {
+		render(headless, draw);
+	}
+	glFinish();
+	return to_ms(clock_now() - start) / (double)(scene.frame - first);
+}
+
+#define ENTRY(name) \
+	{ #name, (void **)&epoxy_##name, NULL }
+
+/* Exchanges libepoxy's pointers for the driver's own, or back. */
+static void toggle_bypass(void) {
+	static struct {
+		const char *name;
+		void **pointer, *other;
+	} entries[] = {
+	    ENTRY(glClear),
+	    ENTRY(glDrawArrays),
+	    ENTRY(glDispatchCompute),
+	    ENTRY(glMemoryBarrier),
+	    ENTRY(glBegin),
+	    ENTRY(glEnd),
+	    ENTRY(glUseProgram),
+	    ENTRY(glBindTexture),
+	    ENTRY(glFlush),
+	    ENTRY(glFinish),
+	    ENTRY(eglSwapBuffers),
+	    ENTRY(glQueryCounter),
+	    ENTRY(glGetQueryObjectui64v),
+	};
+	static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
+	for (size_t i = 0; i < LENGTH(versions) && entries[0].other == NULL; i++) {
+		void *(*libc_dlsym)(void *, const char *) = dlvsym(RTLD_DEFAULT, "dlsym", versions[i]);
+		void *(*get)(const char *) =
+		    libc_dlsym != NULL ? libc_dlsym(dlopen("libEGL.so.1", RTLD_LAZY), "eglGetProcAddress")
+		                       : NULL;
+		for (size_t j = 0; get != NULL && j < LENGTH(entries); j++) {
+			entries[j].other = get(entries[j].name);
+		}
+	}
+	for (size_t i = 0; i < LENGTH(entries); i++) {
+		void *current = *entries[i].pointer;
+		*entries[i].pointer = entries[i].other;
+		entries[i].other = current;
+	}
+}
+
+/* Neighbouring blocks of one process share the machine's mood; separate runs do not. */
+static void alternate(const struct headless *headless, shape *draw, int64_t ns) {
+	enum mode mode = scene.mode;
+	int64_t deadline = clock_now() + ns;
+	printf("{\"blocks\": [");
+	for (int pair = 0; pair < LEAST_PAIRS || clock_now() < deadline; pair++) {
+		double with = time_frames(headless, draw, LEAST_BLOCK_FRAMES, BLOCK_NS);
+		toggle_bypass();
+		scene.mode = MODE_PLAIN;
+		int stamps[STAMP_FRAMES];
+		memcpy(stamps, scene.stamps, sizeof(stamps));
+		memset(scene.stamps, 0, sizeof(stamps));
+		double without = time_frames(headless, draw, LEAST_BLOCK_FRAMES, BLOCK_NS);
+		memcpy(scene.stamps, stamps, sizeof(stamps));
+		scene.mode = mode;
+		toggle_bypass();
+		printf("%s[%f, %f]", pair > 0 ? ", " : "", with, without);
+	}
+	puts("]}");
+}
+
+static void play(const struct headless *headless, shape *draw, const char *length) {
+	char *unit;
+	double amount = strtod(length, &unit);
+	int64_t ns = *unit != '\0' ? (int64_t)(amount * 1e9) : 0;
+	int64_t deadline = clock_now() + NS_PER_S / 2;
+	while (ns > 0 && scene.frame < WARM_UP_FRAMES && (scene.frame < 2 || clock_now() < deadline)) {
+		render(headless, draw);
+	}
+	if (strcmp(unit, "ab") == 0) {
+		alternate(headless, draw, ns);
+		return;
+	}
+	long warm_up = scene.frame;
+	double frame_ms = time_frames(headless, draw, ns > 0 ? 1 : (long)amount, ns);
+	printf("{\"frameMs\": %f, \"warmUp\": %ld, \"wallMs\": [", frame_ms, warm_up);
+	for (int part = 0; part < scene.parts; part++) {
+		printf("%s%f", part > 0 ? ", " : "",
+		       to_ms(small_median(scene.walls[part], (size_t)min64(scene.frame, MAX_WALL_FRAMES))));
+	}
+	puts("]}");
+}
+
+int main(int argc, char **argv) {
+	static const char *const modes[] = {"plain", "pairs", "frame-pairs", "wall"};
+	shape *draw = argc >= 4 ? shape_find(argv[1]) : NULL;
+	for (size_t i = 0; argc == 5 && i < LENGTH(modes); i++) {
+		scene.mode = strcmp(argv[4], modes[i]) == 0 ? (enum mode)i : scene.mode;
+	}
+	if (draw == NULL && !(argc == 2 && strcmp(argv[1], "calibrate") == 0)) {
+		fputs("usage: scene calibrate | scene NAME STEPS[,COMPUTE_STEPS] LENGTH [MODE]\n", stderr);
+		return 2;
+	}
+	struct headless headless;
+	const char *problem = headless_open(&headless, SURFACE_SIZE, EGL_OPENGL_API, NULL);
+	if (problem != NULL || epoxy_gl_version() < 43 || !shapes_prepare()) {
+		fprintf(stderr, "scene: %s\n", problem != NULL ? problem : "needs OpenGL 4.3");
+		return 1;
+	}
+	if (draw == NULL) {
+		const char *renderer = (const char *)glGetString(GL_RENDERER);
+		int64_t heavy_ns = strstr(renderer, "pipe") != NULL ? 3 * NS_PER_MS : 100 * NS_PER_US;
+		printf("{\"renderer\": \"%s\", \"version\": \"%s\", \"steps\": \"%d,%d\"}\n", renderer,
+		       (const char *)glGetString(GL_VERSION), load_steps_for(&scene.draws[0], heavy_ns),
+		       load_steps_for(&scene.compute, heavy_ns));
+	} else {
+		char *rest;
+		scene.steps = (int)strtol(argv[2], &rest, 10);
+		scene.compute_steps = *rest == ',' ? (int)strtol(rest + 1, NULL, 10) : scene.steps;
+		play(&headless, draw, argv[3]);
+	}
+	headless_close(&headless);
+	return 0;
+}

@@ -1,0 +1,14 @@
+/* A renderer that a program opens with RTLD_LOCAL. It links a copy of the driver of its own. */
+
+#include <dlfcn.h>
+
+#include "tests/fake/driver/fake.h"
+
+/* Returns the number of draws that its driver has seen, or 0 if it cannot look GL up. */
+unsigned plugin_render(int frames) {
+	EGLContext context = fake_context();
+	fake_frames(frames, 1, 100);
+	eglDestroyContext(FAKE_DISPLAY, context);
+	fake_use(NULL);
+	return dlsym(RTLD_DEFAULT, "glDrawArrays") != NULL ? fake.draws : 0;
+}

@@ -1,0 +1,91 @@
+/* Every way to a GL function is timed once, and every other lookup is as it was. */
+
+#include <dlfcn.h>
+
+#include "tests/fake/driver/fake.h"
+#include "tests/support/test.h"
+
+SCENARIO(every_way) {
+	void *(*get)(const char *) = dlsym(dlopen(DRIVER_PATH, RTLD_LAZY), "eglGetProcAddress");
+	void *ways[] = {
+	    glDrawArrays,
+	    dlsym(RTLD_DEFAULT, "glDrawArrays"),
+	    dlsym(RTLD_NEXT, "glDrawArrays"),
+	    dlsym(dlopen(NULL, RTLD_LAZY), "glDrawArrays"),
+	    dlsym(dlopen(DRIVER_PATH, RTLD_LAZY), "glDrawArrays"),
+	    eglGetProcAddress("glDrawArrays"),
+	    get("glDrawArrays"),
+	    get("glDrawArraysEXT"),
+	};
+	EXPECT(dlerror() == NULL);
+	fake_context();
+	for (size_t i = 0; i < LENGTH(ways); i++) {
+		((__typeof__(glDrawArrays) *)ways[i])(GL_TRIANGLES, 0, 5);
+	}
+	fake_swap();
+	EXPECT(fake.draws == LENGTH(ways));
+}
+
+TEST(each_way_in_is_timed_once) {
+	struct recording run = record("every_way", 0, "GLPROF_DETAIL=call");
+	ck_assert_int_eq(run.events, 8);
+	ck_assert_int_eq(frame_totals(run.frames[0]).total_ns, 40000);
+	ck_assert_str_eq(run.frames[0]->events[7].keys[KEY_CALL], "glDrawArraysEXT()");
+}
+
+SCENARIO(probes) {
+	void *handles[] = {RTLD_DEFAULT, RTLD_NEXT, dlopen(NULL, RTLD_LAZY),
+	                   dlopen(DRIVER_PATH, RTLD_LAZY)};
+	for (size_t i = 0; i < LENGTH(handles); i++) {
+		EXPECT(dlsym(handles[i], "glDrawElements") == NULL && dlerror() != NULL &&
+		       dlerror() == NULL);
+		EXPECT(dlsym(handles[i], "no_such_thing") == NULL && dlerror() != NULL);
+		EXPECT(dlsym(handles[i], "glClear") != NULL && dlerror() == NULL);
+	}
+	fake.missing = "glDrawElements";
+	EXPECT(eglGetProcAddress("glDrawElements") == NULL);
+}
+
+TEST(a_lookup_that_fails_without_glprof_fails_with_it) {
+	output_of("$SELF probes");
+	ck_assert_int_eq(record("probes", 0, "").count, 0);
+}
+
+/* With glprof first or second; the overlay's own lookups depend on where it stands. */
+TEST_EACH(another_preload_works_before_and_after, 2) {
+	struct recording run = record(
+	    "plain", 0,
+	    _i ? "LD_PRELOAD=\"$PRELOAD:${SELF%/*}/liboverlay.so\""
+	       : "LD_PRELOAD=\"${PRELOAD%${PRELOAD##*:}}${SELF%/*}/liboverlay.so:${PRELOAD##*:}\"");
+	ASSERT_HAS(run.outcome.out, "overlay saw 100 draws and 50 swaps");
+	ck_assert_int_eq(run.count, 50);
+	ck_assert_int_eq(run.calls[CATEGORY_RENDER], 100);
+	ck_assert_int_eq(run.calls[CATEGORY_OTHER], 50);
+}
+
+/* The host links no GL, and finds its plugins through its RUNPATH alone. */
+static struct recording record_host(const char *scenario) {
+	setenv("SELF", output_of("echo ${SELF%%/*}/plugin_host"), true);
+	output_of("$SELF %s", scenario);
+	return record(scenario, 0, "");
+}
+
+TEST(plugins_keep_their_own_providers) {
+	struct recording run = record_host("two_providers");
+	ck_assert_int_eq(run.calls[CATEGORY_RENDER], 10 + 20 + 10);
+	ck_assert_int_eq(run.untimed, 0);
+}
+
+TEST(gl_that_is_closed_and_loaded_again_is_found_again) {
+	ck_assert_int_eq(record_host("reloads").count, 20 * 3);
+}
+
+TEST(no_call_is_made_into_a_driver_that_is_gone) {
+	struct recording run = record_host("unloads_untidily");
+	ck_assert_int_eq(run.count, 10);
+	ck_assert_int_eq(run.untimed, 0);
+}
+
+TEST(a_variable_named_like_a_gl_function_keeps_working) {
+	ck_assert_int_eq(record_host("variable").calls[CATEGORY_RENDER], 1);
+}

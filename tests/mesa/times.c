@@ -1,0 +1,112 @@
+/* On llvmpipe, time lands on the right call. The margins tell right from wrong on a busy
+ * machine; bench/run measures how right. */
+
+#include "tests/mesa/mesa.h"
+#include "util/clock.h"
+
+#define SCENE "LD_PRELOAD=$PRELOAD GLPROF_OUTPUT=r.gz \"$BUILD/bench/scene\""
+
+static int64_t median_of(const struct recording *run, int event) {
+	int64_t times[64];
+	EXPECT(run->count > 0 && run->count <= LENGTH(times));
+	for (size_t i = 0; i < run->count; i++) {
+		times[i] = event >= 0 ? run->frames[i]->events[event].duration_ns
+		                      : frame_totals(run->frames[i]).total_ns;
+	}
+	return small_median(times, run->count);
+}
+
+/* The program prints the wall time of the very calls that are being timed. */
+TEST(draws_and_dispatches_take_their_wall_time) {
+	const char *walls =
+	    output_of("GLPROF_DETAIL=call " SCENE " weights 16 9 wall | jq -r '.wallMs | join(\" \")'");
+	struct recording run = read_recording("r.gz");
+	for (int i = 0; i < 6; i++) {
+		double share = to_ms(median_of(&run, i)) / strtod(walls, (char **)&walls);
+		ck_assert_msg(share > 0.7 && share < 1.1, "call %d measures %.2f of its wall time", i,
+		              share);
+	}
+}
+
+TEST_EACH(a_sleep_between_two_draws_is_charged_to_neither, 4) {
+	output_of("GLPROF_DETAIL=%s " SCENE " sleep 1 9",
+	          (const char *[]){"call", "auto", "pass", "frame"}[_i]);
+	struct recording run = read_recording("r.gz");
+	ck_assert_int_ge(run.frames[4]->frame_ns, 30 * NS_PER_MS);
+	ck_assert(median_of(&run, -1) > 20 * NS_PER_US && median_of(&run, -1) < 15 * NS_PER_MS);
+}
+
+/* With a target of one tile, a stamp that got ahead of the buffered vertices would measure nothing.
+ */
+SCENARIO(buffered_block) {
+	struct load load;
+	open_gl(64);
+	EXPECT(load_init_draw(&load, 0));
+	load_use(&load, 4000);
+	for (int frame = 0; frame < 9; frame++) {
+		glBegin(GL_TRIANGLES);
+		glVertex2f(-1, -1);
+		glVertex2f(3, -1);
+		glVertex2f(-1, 3);
+		glEnd();
+		swap();
+	}
+}
+
+TEST(a_glbegin_block_is_charged_its_own_work) {
+	struct recording run = record("buffered_block", 0, "GLPROF_DETAIL=call");
+	int64_t shares[9];
+	for (size_t i = 0; i < LENGTH(shares); i++) {
+		shares[i] = 100 * run.frames[i]->events[0].duration_ns / run.frames[i]->frame_ns;
+	}
+	ck_assert_int_gt(small_median(shares, LENGTH(shares)), 50);
+}
+
+#define UPLOAD_SIZE 4096
+
+static void compile_long_shader(void) {
+	static char source[1 << 17] = "#version 110\nvoid main() { vec4 v = gl_FragCoord;";
+	char *end = strchr(source, '\0');
+	for (int i = 0; i < 400; i++) {
+		end += sprintf(end, "v = sin(v.yzwx * %d.0) + v;", i);
+	}
+	sprintf(end, "gl_FragColor = v; }");
+	EXPECT(load_program(GL_FRAGMENT_SHADER, source, 0, NULL) != 0);
+}
+
+SCENARIO(hitches) {
+	struct load load;
+	open_gl(UPLOAD_SIZE / 2);
+	glViewport(0, 0, 128, 128);
+	EXPECT(load_init_draw(&load, 0));
+	void *pixels = calloc((size_t)UPLOAD_SIZE * UPLOAD_SIZE, 8);
+	for (int frame = 0; frame < 120; frame++) {
+		load_run(&load, frame == 100 ? 10000 : 1);
+		if (frame == 20) {
+			compile_long_shader();
+		} else if (frame == 40) {
+			glBindTexture(GL_TEXTURE_2D, 1);
+			glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, UPLOAD_SIZE, UPLOAD_SIZE, 0, GL_RGBA,
+			             GL_UNSIGNED_BYTE, pixels);
+			glBindTexture(GL_TEXTURE_2D, 0);
+		} else if (frame == 60) {
+			glReadPixels(0, 0, UPLOAD_SIZE / 2, UPLOAD_SIZE / 2, GL_RGBA, GL_FLOAT, pixels);
+		} else if (frame == 80) {
+			clock_sleep(80 * NS_PER_MS);
+		}
+		glFinish();
+		swap();
+	}
+	free(pixels);
+}
+
+TEST(planted_hitches_get_their_causes) {
+	record("hitches", 0, "MESA_SHADER_CACHE_DISABLE=true");
+	ck_assert_str_eq(
+	    output_of(
+	        "glprof summary --json --top 0 report.jsonl.gz | jq -r '[.hitches[] | select(.frame %% "
+	        "20 == 0 and .frame > 0)] | sort_by(.frame) | map(.cause) | join(\" \")'"),
+	    "compile upload readback cpu gpu");
+	ASSERT_HAS(output_of("glprof summary --top 50 report.jsonl.gz | grep '^frame 60, '"),
+	           "ms in glReadPixels");
+}
