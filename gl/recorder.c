@@ -378,8 +378,3 @@ void recorder_yield_query(struct recorder *recorder, unsigned name) {
 		query_ring_yield(&recorder->timer.ring, name, recorder->list != LIST_NONE);
 	}
 }
-
-void recorder_note_counting(struct recorder *recorder, bool begun) {
-	recorder->timer.counting =
-	    (unsigned)max64((int64_t)recorder->timer.counting + (begun ? 1 : -1), 0);
-}

@@ -88,8 +88,7 @@ void recorder_allocation(struct recorder *recorder, enum resource kind, uint64_t
 /* Before the context stops being current: reads the stamps that have arrived. */
 void recorder_release(struct recorder *recorder);
 
-/* Before the driver may be unloaded: the same, but only for frames that have ended, and only
- * while that cannot disturb a query of the program. */
+/* Before the driver may be unloaded: delivers the ended frames whose stamps have arrived. */
 void recorder_read_early(struct recorder *recorder);
 
 /* Whether recorder_drain() needs the context to be current. From any thread that owns it. */
@@ -108,9 +107,6 @@ void recorder_knock(struct recorder *recorder);
 /* Query names: the program must neither see ours nor lose its own to us. */
 bool recorder_owns_query(const struct recorder *recorder, unsigned name);
 void recorder_yield_query(struct recorder *recorder, unsigned name);
-
-/* The program has begun or ended a query that counts samples or primitives. */
-void recorder_note_counting(struct recorder *recorder, bool begun);
 
 /* Given what the driver just said of GL_GPU_DISJOINT_EXT, returns what the program must see. */
 bool recorder_share_disjoint(struct recorder *recorder, bool disjoint);

@@ -257,7 +257,7 @@ void recorder_release(struct recorder *recorder) {
 }
 
 void recorder_read_early(struct recorder *recorder) {
-	if (recorder->counter->block == BLOCK_OUTSIDE && recorder->timer.counting == 0) {
+	if (recorder->counter->block == BLOCK_OUTSIDE) {
 		collect(recorder, UINT64_MAX);
 	}
 }

@@ -75,8 +75,6 @@ void timer_close(struct timer *timer, struct mark *mark, enum settle settle) {
 		    min64(mark->inside_ns, clock_read(CLOCK_THREAD_CPUTIME_ID) - timer->opened_cpu_ns);
 	}
 	query_ring_stamp(&timer->ring);
-	/* llvmpipe 22.3 miscounts the samples of a query that is active across a mere flush. */
-	settle = settle == SETTLE_FLUSH && timer->counting > 0 ? SETTLE_FINISH : settle;
 	if (settle == SETTLE_FINISH) {
 		timer->gl->Finish();
 	} else if (settle == SETTLE_FLUSH) {

@@ -41,7 +41,6 @@ struct timer {
 	int64_t cost_ns;  /* of one event, to the program; 0 until calibrated */
 	int64_t floor_ns; /* what an empty event measures */
 	bool vertices_buffered;
-	unsigned counting; /* active queries of the program */
 	/* sync timing */
 	bool busy; /* flushed work may be unfinished */
 	int64_t opened_ticks, inside_ticks, opened_cpu_ns, last_done_ns;

@@ -14,12 +14,6 @@ void list_end(struct context *context) {
 	context->compiling = recorder_is_only_compiling(context->recorder);
 }
 
-void query_activity(struct context *context, unsigned target, bool active) {
-	if (target != GL_TIME_ELAPSED) {
-		recorder_note_counting(context->recorder, active);
-	}
-}
-
 unsigned query_hide(const struct context *context, unsigned name) {
 	return recorder_owns_query(context->recorder, name) ? 0 : name;
 }

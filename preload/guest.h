@@ -8,9 +8,6 @@
 void list_begin(struct context *context, unsigned list, unsigned mode);
 void list_end(struct context *context);
 
-/* After the program has begun or ended a query. */
-void query_activity(struct context *context, unsigned target, bool active);
-
 /* Turns a name of ours into 0, which GL treats like any name that is not a query. */
 unsigned query_hide(const struct context *context, unsigned name);
 

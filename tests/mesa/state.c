@@ -112,20 +112,27 @@ SCENARIO(counted_samples) {
 	GLuint query;
 	open_gl(32);
 	glGenQueries(1, &query);
-	for (int frame = 0; frame < 30; frame++) {
+	unsigned seed = 1;
+	for (int frame = 0; frame < 200; frame++) {
 		GLuint samples = 0;
+		GLuint drawn = 0;
+		frames(rand_r(&seed) % 3);
 		glBeginQuery(GL_SAMPLES_PASSED, query);
-		glRectf(-1, -1, 1, 1);
-		glClear(GL_COLOR_BUFFER_BIT);
+		for (int calls = rand_r(&seed) % 5; calls > 0; calls--) {
+			int choice = rand_r(&seed) % 4;
+			choice == 0   ? glClear(GL_COLOR_BUFFER_BIT)
+			: choice == 1 ? swap()
+			              : glRectf(-1, -1, 1, 1);
+			drawn += choice > 1;
+		}
 		glEndQuery(GL_SAMPLES_PASSED);
 		glGetQueryObjectuiv(query, GL_QUERY_RESULT, &samples);
-		EXPECT(samples == 32 * 32);
-		swap();
+		EXPECT(samples == drawn * 32 * 32);
 	}
 }
 
 TEST_EACH(an_occlusion_query_around_several_events_counts_right, LENGTH(modes)) {
-	ck_assert_int_eq(record("counted_samples", 0, modes[_i]).count, 30);
+	ck_assert_int_gt(record("counted_samples", 0, modes[_i]).count, 200);
 }
 
 SCENARIO(query_buffer_and_error) {
