@@ -42,7 +42,7 @@ int main(int argc, char **argv) {
 		fputs("usage: lengthen REPORT FRAMES OUT [hurry]\n", stderr);
 		exit(2);
 	}
-	encoder_set_hurry(encoder, argc > 4);
+	encoder_set_hurry(encoder, argc > 4 && strcmp(argv[4], "hurry") == 0);
 	uint64_t wanted = strtoull(argv[2], NULL, 10);
 	double events = 0;
 	int64_t at_ns = 0;

@@ -59,8 +59,10 @@ def scene_row(bench: Bench, scene: str, columns: list[str]) -> Row:
         cells[name] = ratio(*zip(*blocks))
         plain += [without for _, without in blocks]
     tools = other_tools(bench, scene) if set(columns) - set(ways) else {}
+    rivals: dict[str, dict[str, Any]] = {"none": {}}
+    rivals |= tools
     variants: dict[str, Callable[[], float]] = {
-        name: partial(frame_ms, bench, scene, how) for name, how in {"none": {}, **tools}.items()
+        name: partial(frame_ms, bench, scene, how) for name, how in rivals.items()
     }
     base, more = across_runs(bench, variants) if tools or not plain else (0, {})
     return statistics.median(plain or [base]), cells | more
@@ -68,9 +70,8 @@ def scene_row(bench: Bench, scene: str, columns: list[str]) -> Row:
 
 def title_row(bench: Bench, title: titles.Title, columns: list[str]) -> Row:
     wanted = {key: env for key, env in environments(bench).items() if key in columns}
-    return across_runs(
-        bench, {key: partial(title, bench, env) for key, env in {"none": {}, **wanted}.items()}
-    )
+    wanted["none"] = {}
+    return across_runs(bench, {key: partial(title, bench, env) for key, env in wanted.items()})
 
 
 def run(bench: Bench) -> None:

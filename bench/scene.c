@@ -20,7 +20,7 @@
 #define SURFACE_SIZE 256
 #define WARM_UP_FRAMES 12
 #define BLOCK_NS (20 * NS_PER_MS)
-#define LEAST_BLOCK_FRAMES 3
+#define LEAST_FRAMES 3
 #define LEAST_PAIRS 5
 
 static void render(const struct headless *headless, shape *draw) {
@@ -36,16 +36,21 @@ static void render(const struct headless *headless, shape *draw) {
 	scene.frame++;
 }
 
-/* Renders at least that many frames and that long. Returns the milliseconds a frame. */
-static double time_frames(const struct headless *headless, shape *draw, long frames, int64_t ns) {
+/* Returns the milliseconds a frame. */
+static double time_frames(const struct headless *headless, shape *draw, long frames) {
 	glFinish();
-	long first = scene.frame;
 	int64_t start = clock_now();
-	while (scene.frame - first < frames || clock_now() - start < ns) {
+	for (long i = 0; i < frames; i++) {
 		render(headless, draw);
 	}
 	glFinish();
-	return to_ms(clock_now() - start) / (double)(scene.frame - first);
+	return to_ms(clock_now() - start) / (double)frames;
+}
+
+/* A length is turned into frames beforehand: nothing holds a pbuffer's frames back, so the clock
+ * would say little of how much work is queued. */
+static long frames_in(int64_t ns, double frame_ms) {
+	return (long)max64((int64_t)(to_ms(ns) / frame_ms), LEAST_FRAMES);
 }
 
 #define ENTRY(name) \
@@ -89,18 +94,18 @@ static void toggle_bypass(void) {
 }
 
 /* Neighbouring blocks of one process share the machine's mood; separate runs do not. */
-static void alternate(const struct headless *headless, shape *draw, int64_t ns) {
+static void alternate(const struct headless *headless, shape *draw, int64_t ns, long frames) {
 	enum mode mode = scene.mode;
 	int64_t deadline = clock_now() + ns;
 	printf("{\"blocks\": [");
 	for (int pair = 0; pair < LEAST_PAIRS || clock_now() < deadline; pair++) {
-		double with = time_frames(headless, draw, LEAST_BLOCK_FRAMES, BLOCK_NS);
+		double with = time_frames(headless, draw, frames);
 		toggle_bypass();
 		scene.mode = MODE_PLAIN;
 		int stamps[STAMP_FRAMES];
 		memcpy(stamps, scene.stamps, sizeof(stamps));
 		memset(scene.stamps, 0, sizeof(stamps));
-		double without = time_frames(headless, draw, LEAST_BLOCK_FRAMES, BLOCK_NS);
+		double without = time_frames(headless, draw, frames);
 		memcpy(scene.stamps, stamps, sizeof(stamps));
 		scene.mode = mode;
 		toggle_bypass();
@@ -114,15 +119,16 @@ static void play(const struct headless *headless, shape *draw, const char *lengt
 	double amount = strtod(length, &unit);
 	int64_t ns = *unit != '\0' ? (int64_t)(amount * 1e9) : 0;
 	int64_t deadline = clock_now() + NS_PER_S / 2;
+	double guess_ms = 1;
 	while (ns > 0 && scene.frame < WARM_UP_FRAMES && (scene.frame < 2 || clock_now() < deadline)) {
-		render(headless, draw);
+		guess_ms = time_frames(headless, draw, 1);
 	}
 	if (strcmp(unit, "ab") == 0) {
-		alternate(headless, draw, ns);
+		alternate(headless, draw, ns, frames_in(BLOCK_NS, guess_ms));
 		return;
 	}
 	long warm_up = scene.frame;
-	double frame_ms = time_frames(headless, draw, ns > 0 ? 1 : (long)amount, ns);
+	double frame_ms = time_frames(headless, draw, ns > 0 ? frames_in(ns, guess_ms) : (long)amount);
 	printf("{\"frameMs\": %f, \"warmUp\": %ld, \"wallMs\": [", frame_ms, warm_up);
 	for (int part = 0; part < scene.parts; part++) {
 		printf("%s%f", part > 0 ? ", " : "",

@@ -25,12 +25,11 @@ def measure(command: Sequence[str | Path]) -> tuple[float, float]:
 
 def record_source(bench: Bench) -> str:
     """Leaves a report at call detail, of a real title if there is one."""
-    name, title = list({"medium": None, **titles.installed()}.items())[-1]
-    if title is None:
-        bench.scene(name, bench.profiled(detail="call"), length="30")
-    else:
+    for name, title in reversed(titles.installed().items()):
         title(bench, bench.profiled(detail="call"))
-    return name
+        return name
+    bench.scene("medium", bench.profiled(detail="call"), length="30")
+    return "medium"
 
 
 def footprint(bench: Bench) -> None:
@@ -38,7 +37,8 @@ def footprint(bench: Bench) -> None:
     for name, title in titles.installed().items():
         peak = bench.scratch / "peak"
         cells = []
-        for env in ({}, bench.profiled(), bench.profiled(detail="call")):
+        ways: list[dict[str, str]] = [{}, bench.profiled(), bench.profiled(detail="call")]
+        for env in ways:
             peaks = []
             for _ in range(3):
                 title(bench, {**env, titles.PEAK_FILE: str(peak)})
@@ -60,8 +60,8 @@ def run(bench: Bench) -> None:
     headings += ["M events/s", "against gzip -t", "summary, MB"]
     table = Table(f"Long reports made from {source}'s frames", *headings)
     long = bench.scratch / "long.jsonl.gz"
-    for frames, mode in ((10_000, []), (10_000, ["hurry"]), (100_000, ["hurry"])):
-        made = run_json([bench.build / "bench/lengthen", bench.report, str(frames), long, *mode])
+    for frames, mode in ((10_000, ""), (10_000, "hurry"), (100_000, "hurry")):
+        made = run_json([bench.build / "bench/lengthen", bench.report, str(frames), long, mode])
         millions = made["events"] / 1e6
         seconds, megabytes = measure([bench.build / "glprof", "summary", long])
         unpack, _ = measure(["gzip", "-t", long])

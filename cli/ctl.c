@@ -16,7 +16,7 @@ struct request {
 	enum action action;
 	const char *output;
 	double seconds;
-	bool json;
+	bool json, listing;
 };
 
 static const char *text_of(const json_t *status, const char *key) {
@@ -40,6 +40,9 @@ static int act(pid_t pid, const struct request *request) {
 	    action == ACTION_STOP
 	        ? remote_stop(pid)
 	        : remote_ask(pid, action == ACTION_SNAPSHOT ? "flush" : action_names[action]);
+	if (status == NULL && request->listing && errno != EAGAIN) {
+		return EXIT_OK; /* it has ended since the list was made */
+	}
 	if (status == NULL) {
 		return fail("process %d: %s", pid,
 		            errno == ECONNREFUSED
@@ -107,6 +110,7 @@ static int run(const struct command *command, int argc, char **argv) {
 	}
 	request.action = action;
 	if (words == 1) {
+		request.listing = action == ACTION_STATUS;
 		return act_on_any(&request);
 	}
 	char *end;

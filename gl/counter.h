@@ -9,38 +9,52 @@
  * and after one of those there is no telling. */
 enum block { BLOCK_OUTSIDE, BLOCK_INSIDE, BLOCK_UNKNOWN };
 
-/* The hot path: lets a call join the open event with no lock, allocation or GL call. */
+/* The hot path: lets a call join the open event with no lock, allocation or GL call. It makes a
+ * single store, because a driver that writes to the GPU's memory makes stores dear. */
 struct counter {
 	_Atomic uint8_t gate; /* a bit for each category that may join; other threads may shut it */
 	uint8_t changed;      /* a bit for each key that is no longer the first call's */
-	uint8_t mixed;
+	uint8_t mixed;        /* those in which some call has differed */
 	uint8_t block;
 	uint8_t gate_after_block; /* not 0 inside a block that joined here */
+	bool barred;              /* the gate stays shut */
 	uint32_t left;
-	uint64_t first_call, call_bits; /* `_bits` collect where later calls differ from the first */
-	uintptr_t first_site, site_bits;
+	/* The masks cover what all calls so far share with the first. */
+	uint64_t first_call, call_mask;
+	uintptr_t first_site, site_mask;
 };
 
 /* An entry point together with the display list that it runs, if any. */
 #define COUNTER_CALL(id, list) ((uint64_t)(list) << 32 | (uint64_t)(id))
+#define COUNTER_ID_MASK COUNTER_CALL(UINT32_MAX, 0)
+#define COUNTER_LIST_MASK COUNTER_CALL(0, UINT32_MAX)
 
 static inline void counter_add(struct counter *counter, uint64_t call, const void *site) {
+	uint64_t difference = call ^ counter->first_call;
 	counter->left--;
 	counter->mixed |= counter->changed;
-	counter->call_bits |= call ^ counter->first_call;
-	counter->site_bits |= (uintptr_t)site ^ counter->first_site;
+	counter->call_mask &= (difference & COUNTER_ID_MASK ? 0 : COUNTER_ID_MASK) |
+	                      (difference & COUNTER_LIST_MASK ? 0 : COUNTER_LIST_MASK);
+	counter->site_mask = (uintptr_t)site == counter->first_site ? counter->site_mask : 0;
 }
 
 static inline void counter_set_gate(struct counter *counter, unsigned gate) {
 	atomic_store_explicit(&counter->gate, (uint8_t)gate, memory_order_relaxed);
 }
 
-/* Returns false if the call has to go to the recorder. */
+static inline void counter_open_gate(struct counter *counter, unsigned gate) {
+	counter_set_gate(counter, counter->barred ? 0 : gate);
+}
+
+/* Returns false if the call has to go to the recorder, as the first to differ in some way does. */
 static inline bool counter_join(struct counter *counter, enum category category, uint64_t call,
                                 const void *site) {
+	uint64_t news = ((call ^ counter->first_call) & counter->call_mask) |
+	                (((uintptr_t)site ^ counter->first_site) & counter->site_mask) |
+	                (counter->changed & ~(unsigned)counter->mixed);
 	if (LIKELY(atomic_load_explicit(&counter->gate, memory_order_relaxed) & 1U << category &&
-	           counter->left > 0)) {
-		counter_add(counter, call, site);
+	           news == 0 && counter->left > 0)) {
+		counter->left--;
 		return true;
 	}
 	return false;

@@ -11,9 +11,10 @@ static struct event *open_event(const struct recorder *recorder) {
 static void settle_keys(const struct recorder *recorder, struct event *event) {
 	const struct counter *counter = recorder->counter;
 	unsigned mixed = counter->mixed;
-	mixed |= (uint32_t)counter->call_bits != 0 ? 1U << KEY_CALL : 0;
-	mixed |= counter->site_bits != 0 ? 1U << KEY_SITE : 0;
-	if (recorder->event.by_site && (counter->site_bits != 0 || counter->call_bits >> 32 != 0)) {
+	mixed |= counter->call_mask & COUNTER_ID_MASK ? 0 : 1U << KEY_CALL;
+	mixed |= counter->site_mask != 0 ? 0 : 1U << KEY_SITE;
+	if (recorder->event.by_site &&
+	    (counter->site_mask == 0 || !(counter->call_mask & COUNTER_LIST_MASK))) {
 		mixed |= PROGRAM_KEYS;
 	}
 	if (event->category == CATEGORY_COMPUTE || event->category == CATEGORY_BARRIER) {
@@ -125,7 +126,8 @@ static void describe_open_event(struct recorder *recorder, const struct call *ca
 	recorder->event.by_site = describe(recorder, call, open_event(recorder));
 	counter->first_call = COUNTER_CALL(call->entry->id, call->list);
 	counter->first_site = (uintptr_t)call->site;
-	counter->call_bits = counter->site_bits = 0;
+	counter->call_mask = UINT64_MAX;
+	counter->site_mask = UINTPTR_MAX;
 	counter->changed = counter->mixed = 0;
 }
 
@@ -300,12 +302,14 @@ static void after_call(struct recorder *recorder) {
 	if (!recorder->event.open) {
 		if (recorder->frame.begun && !recorder_is_recording(recorder)) {
 			counter->left = UINT32_MAX;
-			counter_set_gate(counter, ALL_CATEGORIES);
+			counter->call_mask = counter->site_mask = 0;
+			counter->mixed = UINT8_MAX;
+			counter_open_gate(counter, ALL_CATEGORIES);
 		}
 	} else if (counter->left == 0) {
 		recorder_close_event(recorder, true);
 	} else if (recorder->timer.timing != TIMING_SYNC) {
-		counter_set_gate(counter, 1U << open_event(recorder)->category);
+		counter_open_gate(counter, 1U << open_event(recorder)->category);
 	}
 }
 

@@ -187,7 +187,7 @@ def body(hook: Hook) -> str:
             "\tif (LIKELY(real != NULL && context != NULL && counter_join(&context->counter, "
             f"CATEGORY_{hook.category}, COUNTER_CALL(index / HOOK_SLOTS, "
             f"{clauses.get('list', 0)}), site))) {{\n"
-            f"\t\t{block}thread.active = NULL; {real}; thread.active = context; return;\n\t}}\n"
+            f"\t\t{block}{real}; return;\n\t}}\n"
         )
     slow_call = f"@_guarded({', '.join([*arguments, 'index', 'site'])})"
     return f"{code}\t{finish(slow_call)}\n}}\n"

@@ -9,10 +9,16 @@ THREAD_LOCAL struct thread_state thread;
 THREAD_LOCAL unsigned hook_index;
 
 bool hook_enter_anywhere(struct hook *hook, unsigned index, gl_function real, const void *site) {
+	bool work = real != NULL && hook_table[index / HOOK_SLOTS].role == HOOK_ROLE_WORK;
 	if (hook_is_nested()) {
+		/* Something behind us calls back in, and the hot path would count that again. */
+		if (work && thread.in_work && thread.context != NULL) {
+			thread.context->counter.barred = true;
+		}
 		return false;
 	}
 	thread.in_hook = true;
+	thread.in_work = work;
 	thread.active = NULL;
 	*hook = (struct hook){
 	    .row = &hook_table[index / HOOK_SLOTS], .real = real, .site = site, .saved_errno = errno};

@@ -14,7 +14,7 @@
 struct thread_state {
 	struct context *active;  /* `context`, but NULL inside a hook */
 	struct context *context; /* current on this thread */
-	bool in_hook;            /* the hot path leaves this alone, and clears only `active` */
+	bool in_hook, in_work;   /* the hot path sets neither: it only counts, and jumps on */
 	bool enrolled, over_cap;
 	int64_t searched_ns; /* for a context that was made current behind our back */
 	uint64_t blocked_signals;
@@ -33,7 +33,7 @@ struct hook {
 };
 
 static inline bool hook_is_nested(void) {
-	return thread.in_hook || thread.active != thread.context;
+	return thread.in_hook;
 }
 
 /* Both return false if the call is to be passed on untouched. After hook_enter() there is a
@@ -56,7 +56,7 @@ static inline void hook_resume(struct hook *hook) {
 }
 
 static inline void hook_leave(const struct hook *hook) {
-	thread.in_hook = false;
+	thread.in_hook = thread.in_work = false;
 	thread.active = thread.context;
 	errno = hook->saved_errno;
 }

@@ -105,7 +105,8 @@ static gl_function search(unsigned id, const void *caller) {
 	const char *symbol = hook_table[id].symbol;
 	gl_function real = function_or_null(loader_symbol(RTLD_NEXT, symbol));
 	if (real != NULL) {
-		return hook_reals[(size_t)id * HOOK_SLOTS] = real;
+		hook_reals[(size_t)id * HOOK_SLOTS] = real;
+		return real;
 	}
 	/* After a tail call, the return address may lie in a module that links no GL. */
 	real = function_or_null(loader_symbol_near(caller, symbol));

@@ -37,7 +37,7 @@ static void take(const struct window_system *system, void *display, void *handle
 	}
 	pthread_mutex_unlock(&session->registry.lock);
 	if (thread.context != NULL) {
-		context->thread_id = (unsigned)syscall(SYS_gettid);
+		thread.context->thread_id = (unsigned)syscall(SYS_gettid);
 		exit_watch_thread(session);
 	}
 }

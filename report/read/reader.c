@@ -52,7 +52,7 @@ void reader_destroy(struct reader *reader) {
 
 static void advance(struct reader *reader, const char *to) {
 	const char *at = reader->text.items + reader->at;
-	while ((at = memchr(at, '\n', (size_t)(to - at))) != NULL) {
+	while (at < to && (at = memchr(at, '\n', (size_t)(to - at))) != NULL) {
 		reader->line++;
 		at++;
 	}

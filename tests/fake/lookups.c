@@ -5,6 +5,10 @@
 #include "tests/fake/driver/fake.h"
 #include "tests/support/test.h"
 
+/* Between a sanitizer's runtime, if there is one, and glprof. */
+#define OVERLAY_FIRST \
+	"LD_PRELOAD=\"${PRELOAD%${PRELOAD##*:}}${SELF%/*}/liboverlay.so:${PRELOAD##*:}\""
+
 SCENARIO(every_way) {
 	void *(*get)(const char *) = dlsym(dlopen(DRIVER_PATH, RTLD_LAZY), "eglGetProcAddress");
 	void *ways[] = {
@@ -53,14 +57,29 @@ TEST(a_lookup_that_fails_without_glprof_fails_with_it) {
 
 /* With glprof first or second; the overlay's own lookups depend on where it stands. */
 TEST_EACH(another_preload_works_before_and_after, 2) {
-	struct recording run = record(
-	    "plain", 0,
-	    _i ? "LD_PRELOAD=\"$PRELOAD:${SELF%/*}/liboverlay.so\""
-	       : "LD_PRELOAD=\"${PRELOAD%${PRELOAD##*:}}${SELF%/*}/liboverlay.so:${PRELOAD##*:}\"");
+	struct recording run =
+	    record("plain", 0, _i ? "LD_PRELOAD=\"$PRELOAD:${SELF%/*}/liboverlay.so\"" : OVERLAY_FIRST);
 	ASSERT_HAS(run.outcome.out, "overlay saw 100 draws and 50 swaps");
 	ck_assert_int_eq(run.count, 50);
 	ck_assert_int_eq(run.calls[CATEGORY_RENDER], 100);
 	ck_assert_int_eq(run.calls[CATEGORY_OTHER], 50);
+}
+
+SCENARIO(through_overlay_and_back) {
+	__typeof__(glDrawArrays) *draw = dlsym(dlopen(getenv("OVERLAY"), RTLD_LAZY), "glDrawArrays");
+	fake_context();
+	for (int i = 0; i < 100; i++) {
+		draw(GL_TRIANGLES, 0, 1);
+	}
+	fake_swap();
+}
+
+/* A tracer gives the program its own library in place of the driver's. */
+TEST(a_call_that_passes_glprof_twice_counts_once) {
+	struct recording run =
+	    record("through_overlay_and_back", 0,
+	           "GLPROF_DETAIL=frame OVERLAY=${SELF%/*}/liboverlay.so " OVERLAY_FIRST);
+	ck_assert_int_eq(run.calls[CATEGORY_RENDER], 100);
 }
 
 /* The host links no GL, and finds its plugins through its RUNPATH alone. */

@@ -63,6 +63,7 @@ const char *output_of(const char *format, ...) {
 	va_end(args);
 	ck_assert_msg(outcome.status == 0, "%.600s gave %d: %.1200s%.600s", command, outcome.status,
 	              outcome.err, outcome.out);
+	EXPECT(outcome.out != NULL);
 	size_t length = strlen(outcome.out);
 	return keep(strndup(outcome.out, length - (length > 0 && outcome.out[length - 1] == '\n')));
 }

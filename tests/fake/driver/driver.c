@@ -48,6 +48,14 @@ static void shut_down_at_exit(void) {
 	shut_down = true;
 }
 
+__attribute__((destructor)) static void unload(void) {
+#ifdef __SANITIZE_ADDRESS__
+	for (size_t i = 0; i < MAX_CONTEXTS; i++) {
+		free(contexts[i].queries);
+	}
+#endif
+}
+
 /* Returns false on a lost context, where calls do nothing. */
 static bool enter(void) {
 	require(current != NULL && !shut_down,
