@@ -43,9 +43,7 @@ add_subdirectory(preload)
 
 if(NOT GLPROF_PRELOAD_ONLY)
 	include(cmake/SecondWordSize.cmake)
-	add_folder_library(reports report/read report/analyze report/render)
-	target_link_libraries(reports PUBLIC core PkgConfig::ZLIB PkgConfig::JANSSON
-		PkgConfig::SMARTCOLS PkgConfig::DW ${CMAKE_DL_LIBS} Threads::Threads m)
+	add_subdirectory(report)
 	add_folder_library(scenes scenes)
 	target_link_libraries(scenes PUBLIC PkgConfig::EPOXY ${CMAKE_DL_LIBS})
 	add_subdirectory(cli)

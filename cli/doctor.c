@@ -124,6 +124,7 @@ static bool check_load(const struct gl_api *gl, const struct recorder_options *o
 		recorder_call_begin(recorder, &call);
 		load_run(load, steps);
 		recorder_call_end(recorder, &call);
+		recorder_break(recorder);
 		glFinish();
 		walls[i] = clock_now() - start;
 		recorder_boundary_end(recorder, BOUNDARY_API,

@@ -1,14 +1,16 @@
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "report/render/csv.h"
 #include "report/render/json.h"
+#include "report/render/trace/files.h"
 #include "settings/settings.h"
 
-enum format { FORMAT_JSON, FORMAT_CSV, FORMAT_COUNT };
-static const char *const format_names[FORMAT_COUNT] = {"json", "csv"};
+enum format { FORMAT_JSON, FORMAT_CSV, FORMAT_PERFETTO, FORMAT_CHROME, FORMAT_COUNT };
+static const char *const format_names[FORMAT_COUNT] = {"json", "csv", "perfetto", "chrome"};
 
 struct job {
 	struct input input;
@@ -102,6 +104,35 @@ static bool export_csv(struct job *job) {
 	return ok && check_found(job);
 }
 
+static bool export_trace(struct job *job, const struct trace_sink *sink) {
+	if (sink == &perfetto_sink && isatty(fileno(job->output.file))) {
+		say("a Perfetto trace is binary; name a file with -o");
+		return false;
+	}
+	struct trace_file file = {0};
+	struct timeline timeline = {.sink = sink, .data = &file, .reader = job->input.reader};
+	bool ok = true;
+	for (const struct frame *frame; ok && (frame = next_in_range(job)) != NULL;) {
+		timeline_add(&timeline, frame);
+		file.bytes.failed |= timeline.failed;
+		ok = output_drain(&job->output, &file.bytes);
+	}
+	ok = ok && check_found(job);
+	if (ok && sink == &chrome_sink) {
+		fputs(file.started ? CHROME_ENDING : "{\"traceEvents\":[" CHROME_ENDING, job->output.file);
+	}
+	timeline_finish(&timeline);
+	trace_file_finish(&file);
+	return ok;
+}
+
+static bool export_as(struct job *job, enum format format) {
+	if (format == FORMAT_JSON || format == FORMAT_CSV) {
+		return format == FORMAT_JSON ? export_json(job) : export_csv(job);
+	}
+	return export_trace(job, format == FORMAT_PERFETTO ? &perfetto_sink : &chrome_sink);
+}
+
 static bool option_range(struct frame_range *range) {
 	if (!frame_range_parse(range, optarg)) {
 		say("--frames %s: expected a count or a range, such as 300, 100-399 or 100-", optarg);
@@ -140,8 +171,7 @@ static int run(const struct command *command, int argc, char **argv) {
 	bool ok = input_open(&job.input, argv[optind], twice) &&
 	          output_open(&job.output, path, argv + optind, 1);
 	if (ok) {
-		ok =
-		    output_close(&job.output, format == FORMAT_JSON ? export_json(&job) : export_csv(&job));
+		ok = output_close(&job.output, export_as(&job, format));
 	}
 	input_close(&job.input);
 	return ok ? EXIT_OK : EXIT_UNUSABLE;
@@ -151,10 +181,12 @@ const struct command export_command = {
     "export",
     "Convert a report for other tools",
     "--format FORMAT [--frame N | --frames RANGE] [-o OUT] FILE",
-    "  --format json     One indented timing document: frame N, else the median frame\n"
-    "  --format csv      A row for each event\n"
-    "  --frame N         Only that frame\n"
-    "  --frames RANGE    Only those frames: 300 (the first 300), 100-399 or 100-\n"
-    "  -o, --output OUT  Write there, not to standard output\n",
+    "  --format json      One indented timing document: frame N, else the median frame\n"
+    "  --format csv       A row for each event\n"
+    "  --format perfetto  A trace for ui.perfetto.dev\n"
+    "  --format chrome    The same as Chrome's trace JSON\n"
+    "  --frame N          Only that frame\n"
+    "  --frames RANGE     Only those frames: 300 (the first 300), 100-399 or 100-\n"
+    "  -o, --output OUT   Write there, not to standard output\n",
     run,
 };

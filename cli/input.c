@@ -32,7 +32,7 @@ static int copy_to_temporary(int from) {
 }
 
 static bool start_reading(struct input *input) {
-	input->reader = reader_create(input->fd, NULL, NULL);
+	input->reader = reader_create(input->fd, input->wait, input->wait_data);
 	input->frames = 0;
 	if (input->reader == NULL) {
 		say("%s: out of memory", input->name);
@@ -40,7 +40,7 @@ static bool start_reading(struct input *input) {
 	return input->reader != NULL;
 }
 
-bool input_open(struct input *input, const char *path, bool twice) {
+static bool open_file(struct input *input, const char *path, bool twice) {
 	bool piped = strcmp(path, "-") == 0;
 	*input = (struct input){.name = piped ? "standard input" : path};
 	input->fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
@@ -57,8 +57,20 @@ bool input_open(struct input *input, const char *path, bool twice) {
 		return false;
 	}
 	input->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+	return true;
+}
+
+bool input_open(struct input *input, const char *path, bool twice) {
+	bool opened = open_file(input, path, twice);
 	input->progress_ns = isatty(STDERR_FILENO) ? clock_now() + PROGRESS_DELAY_NS : 0;
-	return start_reading(input);
+	return opened && start_reading(input);
+}
+
+bool input_open_following(struct input *input, const char *path, source_wait *wait, void *data) {
+	bool opened = open_file(input, path, false);
+	input->wait = wait;
+	input->wait_data = data;
+	return opened && start_reading(input);
 }
 
 static void clear_progress(struct input *input) {

@@ -9,6 +9,8 @@ struct input {
 	const char *name;
 	int fd;
 	struct reader *reader;
+	source_wait *wait;
+	void *wait_data;
 	bool warned; /* of a cut or unclean end */
 	uint64_t size, frames;
 	int64_t progress_ns; /* when progress is next shown; 0 if never */
@@ -17,6 +19,9 @@ struct input {
 
 /* With `twice`, a pipe is first copied to a temporary file, so that input_rewind() works. */
 bool input_open(struct input *input, const char *path, bool twice);
+/* `wait` is asked at each end of the file whether to read on. */
+bool input_open_following(struct input *input, const char *path, source_wait *wait, void *data);
+
 void input_close(struct input *input);
 
 /* Ends the life of all strings read so far. */

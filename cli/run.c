@@ -3,20 +3,22 @@
 
 #include "cli/child.h"
 #include "cli/commands.h"
-#include "cli/launch.h"
+#include "cli/playback.h"
 #include "report/render/table.h"
 #include "settings/settings.h"
 #include "util/path.h"
 
 #define REPEAT_FOLDER "glprof-runs/"
 
-enum { OPTION_REPEAT = 256, OPTION_DURATION, OPTION_NO_VSYNC, OPTION_SETTING };
+enum { OPTION_REPEAT = 256, OPTION_DURATION, OPTION_NO_VSYNC, OPTION_TRACY, OPTION_SETTING = 1024 };
 
 struct plan {
 	struct settings settings;
 	uint64_t repeat;
 	double seconds;
 	bool no_vsync;
+	struct playback_options tracy; /* `follow` switches it on */
+
 	char **command;
 };
 
@@ -42,10 +44,12 @@ static void apply_setting(struct plan *plan, enum setting_id id, const char *val
 
 /* Returns OPTION_END if the command is to be run. */
 static int read_options(const struct command *command, int argc, char **argv, struct plan *plan) {
-	struct option options[SETTING_COUNT + 4] = {
+	struct option options[SETTING_COUNT + 8] = {
 	    [SETTING_COUNT] = {"repeat", required_argument, NULL, OPTION_REPEAT},
 	    {"duration", required_argument, NULL, OPTION_DURATION},
 	    {"no-vsync", no_argument, NULL, OPTION_NO_VSYNC},
+	    {"tracy", no_argument, NULL, OPTION_TRACY},
+	    PLAYBACK_OPTIONS,
 	};
 	for (int id = 0; id < SETTING_COUNT; id++) {
 		options[id] =
@@ -56,6 +60,8 @@ static int read_options(const struct command *command, int argc, char **argv, st
 			apply_setting(plan, option == 'o' ? SETTING_OUTPUT : option - OPTION_SETTING, optarg);
 		} else if (option == OPTION_NO_VSYNC) {
 			plan->no_vsync = true;
+		} else if (option == OPTION_TRACY || playback_option(&plan->tracy, option)) {
+			plan->tracy.follow = true;
 		} else if (!(option == OPTION_REPEAT && option_count("--repeat", &plan->repeat)) &&
 		           !(option == OPTION_DURATION &&
 		             option_number("--duration", "s", &plan->seconds))) {
@@ -126,6 +132,7 @@ static int carry_out(struct plan *plan, struct launch *launch) {
 		setenv("__GL_SYNC_TO_VBLANK", "0", true); /* NVIDIA */
 	}
 	place_output(plan);
+	int channel = plan->tracy.follow ? playback_live_start(&plan->tracy, launch) : -1;
 	bool talkative = plan->settings.log >= LOG_INFO;
 	for (uint64_t round = 1;; round++) {
 		if (plan->repeat > 1 && talkative) {
@@ -134,6 +141,7 @@ static int carry_out(struct plan *plan, struct launch *launch) {
 		struct child_result result =
 		    child_run(plan->command, buffer_text(&launch->preload), (int64_t)(plan->seconds * 1e9));
 		bool last = round == plan->repeat || result.status != 0 || result.interrupted;
+		playback_live_end(channel);
 		if (result.started) {
 			report_outcome(plan, launch, talkative && last);
 		}
@@ -170,9 +178,10 @@ const struct command run_command = {
     "run",
     "Profile a program, and print the summary",
     "[OPTION...] -- COMMAND [ARGUMENT...]",
-    "  --duration S  End the program and its children after S seconds, with a complete report\n"
-    "  --repeat N    Run it N times, into a folder; stop at the first failure\n"
-    "  --no-vsync    Set the drivers' switches that lift the cap on the frame rate\n\n"
+    "  --duration S         End the program and its children after S seconds, with a whole report\n"
+    "  --repeat N           Run it N times, into a folder; stop at the first failure\n"
+    "  --no-vsync           Set the drivers' switches that lift the cap on the frame rate\n"
+    "  --tracy              Show it live in a Tracy viewer\n" PLAYBACK_HELP "\n"
     "Exits with the program's status; 125 if glprof itself fails, 126 or 127 if it cannot start "
     "it.\n",
     run,

@@ -37,6 +37,12 @@ if(NOT GLPROF_PRELOAD_ONLY)
 	need_module(SMARTCOLS smartcols libsmartcols-dev)
 	need_module(EPOXY epoxy libepoxy-dev)
 	need_module(DW libdw libdw-dev)
+	need_module(PROTOBUF_C libprotobuf-c libprotobuf-c-dev)
+	find_program(PROTOC_C protoc-c)
+	need(PROTOC_C protoc-c protobuf-c-compiler)
+	find_path(DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs
+		"${PROJECT_SOURCE_DIR}/node_modules/dygraphs/dist")
+	need(DYGRAPHS "dygraphs; npm install --no-save dygraphs gets it too" libjs-dygraphs)
 
 	# These are needed only for the examples and the tests.
 	set(missing_for_product "${missing}")

@@ -107,6 +107,11 @@ static const char *load_timer(const struct probe *probe) {
 	            : probe->version >= 32 || has_extension(probe, "GL_ARB_sync")) {
 		(void)LOAD(GetInteger64v, "");
 	}
+	int on_release = GL_CONTEXT_RELEASE_BEHAVIOR_FLUSH;
+	if (has_extension(probe, "GL_KHR_context_flush_control")) {
+		api->GetIntegerv(GL_CONTEXT_RELEASE_BEHAVIOR, &on_release);
+	}
+	api->keeps_queue = on_release == GL_NONE;
 	api->has_disjoint = api->es;
 	api->has_multiview_timer = has_extension(probe, "GL_EXT_multiview_timer_query");
 	api->buffers_vertices =

@@ -18,6 +18,7 @@ struct gl_api {
 	int counter_bits;
 	bool es, software, has_lists;
 	bool has_disjoint, has_query_buffer, has_multiview_timer;
+	bool keeps_queue;      /* the program has asked for no flush when the context is released */
 	bool buffers_vertices; /* glEnd returns before the driver has queued the draw */
 
 	const unsigned char *(*GetString)(unsigned name);

@@ -75,6 +75,12 @@ void recorder_break(struct recorder *recorder) {
 	recorder->frame.run_broken |= !recorder->event.open;
 }
 
+void recorder_break_if_full(struct recorder *recorder) {
+	if (recorder->event.open && recorder->counter->left == 0 && recorder_may_stamp(recorder)) {
+		recorder_close_event(recorder, true);
+	}
+}
+
 void recorder_pass_change(struct recorder *recorder, unsigned keys) {
 	recorder->frame.pass_changes |= (uint8_t)keys;
 	/* A software renderer starts on the old target now, while the program goes on. */
@@ -306,9 +312,12 @@ static void after_call(struct recorder *recorder) {
 			counter->mixed = UINT8_MAX;
 			counter_open_gate(counter, ALL_CATEGORIES);
 		}
+	} else if (recorder->timer.timing == TIMING_SYNC) {
+		/* Every call is timed here, and a full event stays open until the next call or break,
+		 * so that other contexts see its result no sooner than they must. */
 	} else if (counter->left == 0) {
 		recorder_close_event(recorder, true);
-	} else if (recorder->timer.timing != TIMING_SYNC) {
+	} else {
 		counter_open_gate(counter, 1U << open_event(recorder)->category);
 	}
 }

@@ -73,6 +73,9 @@ void recorder_pass_change(struct recorder *recorder, unsigned keys);
 /* Ends the open event: before a flush, a wait, a read-back or other slow CPU work. */
 void recorder_break(struct recorder *recorder);
 
+/* Ends it only if it can take no more calls: before a call that might wait for its work. */
+void recorder_break_if_full(struct recorder *recorder);
+
 /* Around a call that may end a frame. The first returns what the second needs. */
 int64_t recorder_boundary_begin(struct recorder *recorder, enum boundary kind);
 void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began);
@@ -85,8 +88,8 @@ void recorder_stall(struct recorder *recorder, const char *name, enum stall_kind
                     int64_t began);
 void recorder_allocation(struct recorder *recorder, enum resource kind, uint64_t bytes);
 
-/* Before the context stops being current: reads the stamps that have arrived. */
-void recorder_release(struct recorder *recorder);
+/* Before a context is made current. Unless that is this one, reads the stamps that have arrived. */
+void recorder_release(struct recorder *recorder, bool stays_current);
 
 /* Before the driver may be unloaded: delivers the ended frames whose stamps have arrived. */
 void recorder_read_early(struct recorder *recorder);

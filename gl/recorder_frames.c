@@ -242,10 +242,14 @@ bool recorder_has_unread_stamps(const struct recorder *recorder) {
 	return ring->read < ring->issued && !ring->lost;
 }
 
-void recorder_release(struct recorder *recorder) {
-	recorder_break(recorder);
+void recorder_release(struct recorder *recorder, bool stays_current) {
 	struct timer *timer = &recorder->timer;
-	if (recorder->counter->block != BLOCK_OUTSIDE) {
+	/* Without a flush, sync timing cannot time the open event; and a poll may flush, too. */
+	if (recorder->gl.keeps_queue && timer->timing == TIMING_SYNC) {
+		recorder_close_event(recorder, false);
+	}
+	recorder_break(recorder);
+	if (stays_current || recorder->gl.keeps_queue || recorder->counter->block != BLOCK_OUTSIDE) {
 		return;
 	}
 	if (timer->timing == TIMING_SYNC && timer->busy && recorder_has_unread_stamps(recorder)) {

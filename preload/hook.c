@@ -63,6 +63,7 @@ void hook_end_event(struct hook *hook) {
 
 void hook_stall_begin(struct hook *hook) {
 	if (recorder_of(hook) != NULL && recorder_wants_stalls(recorder_of(hook))) {
+		recorder_break_if_full(recorder_of(hook));
 		hook->stall_began = clock_now();
 	}
 }

@@ -54,12 +54,10 @@ void context_switching(struct hook *hook, const void *handle) {
 	if (context == NULL || context->recorder == NULL) {
 		return;
 	}
-	if (handle == context->handle) {
-		recorder_break(context->recorder);
-	} else if (is_doomed(context)) {
+	if (handle != context->handle && is_doomed(context)) {
 		recorder_drain(context->recorder, true);
 	} else {
-		recorder_release(context->recorder);
+		recorder_release(context->recorder, handle == context->handle);
 	}
 }
 

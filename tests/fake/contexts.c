@@ -156,6 +156,20 @@ TEST(frames_of_a_context_on_another_thread_survive_exit) {
 	ck_assert_int_eq(run.untimed, 4);
 }
 
+SCENARIO(no_flush_on_release) {
+	fake.extensions = "GL_KHR_context_flush_control"; /* the fake's answer is always "none" */
+	fake_context();
+	glClear(GL_COLOR_BUFFER_BIT);
+	fake_use(NULL);
+	EXPECT(fake.polls == 0 && fake.waits <= (unsigned)variant);
+}
+
+/* sync timing waits once, before the clear. */
+TEST_EACH(a_context_that_asks_for_no_flush_on_release_gets_none, 2) {
+	ck_assert_int_eq(
+	    record("no_flush_on_release", _i, _i ? "GLPROF_TIMING=sync" : "").calls[CATEGORY_OTHER], 1);
+}
+
 static const char *const swaps[] = {"eglSwapBuffersWithDamageKHR",
                                     "eglSwapBuffersWithDamageEXT",
                                     "eglSwapBuffersRegionNOK",

@@ -1,0 +1,24 @@
+#include "cli/commands.h"
+#include "cli/playback.h"
+
+static int run(const struct command *command, int argc, char **argv) {
+	static const struct option options[] = {
+	    {"follow", no_argument, NULL, 'f'}, PLAYBACK_OPTIONS, {0}};
+	struct playback_options playback = {0};
+	for (int option; (option = next_option(command, argc, argv, "", options)) != OPTION_END;) {
+		playback.follow |= option == 'f';
+		if (option != 'f' && !playback_option(&playback, option)) {
+			return finish_options(command, option);
+		}
+	}
+	return argc - optind == 1 ? playback_file(&playback, argv[optind])
+	                          : fail_usage(command, "tracy takes one report");
+}
+
+const struct command tracy_command = {
+    "tracy",
+    "Play a report to a Tracy viewer",
+    "[--follow] [OPTION...] FILE",
+    "  --follow             Keep playing while the report grows\n" PLAYBACK_HELP,
+    run,
+};
