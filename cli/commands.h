@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 
 extern const struct command run_command, summary_command, export_command, html_command,
-    tracy_command, ctl_command, doctor_command;
+    tracy_command, diff_command, history_command, ctl_command, doctor_command;
 
 struct summary_request {
 	struct skip skip;

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/remote.h"
 #include "cli/snapshot.h"
+#include "report/compare/digest.h"
 #include "report/render/json.h"
 #include "report/render/table.h"
 
@@ -19,15 +20,10 @@ struct request {
 	bool json, listing;
 };
 
-static const char *text_of(const json_t *status, const char *key) {
-	const char *text = json_string_value(json_object_get(status, key));
-	return text != NULL ? text : "";
-}
-
 static void print_status(pid_t pid, const json_t *status) {
-	const char *path = text_of(status, "path");
+	const char *path = text_at(status, "path");
 	print_line(stdout, NULL, "%d %s: %s at frame %lld; %lld frames recorded%s%s", pid,
-	           text_of(status, "program"),
+	           text_at(status, "program"),
 	           json_is_true(json_object_get(status, "recording")) ? "recording" : "not recording",
 	           json_integer_value(json_object_get(status, "frames")),
 	           json_integer_value(json_object_get(status, "recordedFrames")),
@@ -56,8 +52,8 @@ static int act(pid_t pid, const struct request *request) {
 		ok = json_print(stdout, json_incref(status));
 	} else if (action != ACTION_SNAPSHOT) {
 		print_status(pid, status);
-	} else if (text_of(status, "path")[0] != '\0') {
-		ok = snapshot_write(text_of(status, "path"), request->output, request->seconds);
+	} else if (text_at(status, "path")[0] != '\0') {
+		ok = snapshot_write(text_at(status, "path"), request->output, request->seconds);
 	} else {
 		say("process %d has recorded nothing yet; use glprof ctl start first", pid);
 		ok = false;

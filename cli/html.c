@@ -3,6 +3,8 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/runs.h"
+#include "report/compare/diff.h"
 #include "report/render/page.h"
 #include "util/path.h"
 
@@ -35,15 +37,40 @@ static json_t *run_to_json(const char *path, struct skip skip, int runs) {
 	return ok ? result : NULL;
 }
 
-static bool write_page(FILE *out, char **paths, int count, struct skip skip) {
-	json_t *runs = json_array();
-	for (int i = 0; i < count; i++) {
-		if (json_array_append_new(runs, run_to_json(paths[i], skip, count)) != 0) {
-			json_decref(runs);
-			return false;
-		}
+/* Two arguments are compared as well, unless one can be read only once. */
+static bool add_comparison(json_t *data, char **paths, const struct skip *skip) {
+	if (!(path_is_file(paths[0]) || path_is_folder(paths[0])) ||
+	    !(path_is_file(paths[1]) || path_is_folder(paths[1]))) {
+		return true;
 	}
-	return page_print(out, json_pack("{so}", "runs", runs));
+	json_t *base = runs_load(paths[0], skip);
+	json_t *new = base != NULL ? runs_load(paths[1], skip) : NULL;
+	bool ok =
+	    new !=
+	    NULL &&json_object_set_new(
+	        data, "diff",
+	        diff_runs(base, new, &(struct diff_options){.threshold = DEFAULT_THRESHOLD / 100.0})) ==
+	    0;
+	json_decref(base);
+	json_decref(new);
+	return ok;
+}
+
+/* A folder is shown by its first run. */
+static bool write_page(FILE *out, char **paths, int count, struct skip skip) {
+	json_t *data = json_pack("{s[]}", "runs");
+	bool ok =
+	    count != 2 || add_comparison(data, paths, skip.frames > 0 || skip.ns > 0 ? &skip : NULL);
+	for (int i = 0; ok && i < count; i++) {
+		struct path_list files = {0};
+		ok = runs_list(&files, paths[i]) &&
+		     json_array_append_new(json_object_get(data, "runs"),
+		                           run_to_json(files.items[0], skip, count)) == 0;
+		path_list_finish(&files);
+	}
+	ok = ok && page_print(out, json_incref(data));
+	json_decref(data);
+	return ok;
 }
 
 static int run(const struct command *command, int argc, char **argv) {
@@ -84,6 +111,7 @@ const struct command html_command = {
     "Make one self-contained page of reports",
     "[-o OUT] [--skip N] FILE...",
     "  -o, --output OUT  Write there (default: standard output, or on a terminal NAME.html)\n"
-    "  --skip N          Leave out warm-up: frames, or with 2.5s seconds\n",
+    "  --skip N          Leave out warm-up: frames, or with 2.5s seconds\n\n"
+    "Two reports, or two folders of repeated runs, are also compared side by side.\n",
     run,
 };

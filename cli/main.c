@@ -3,9 +3,9 @@
 
 #include "cli/commands.h"
 
-static const struct command *const commands[] = {&run_command,   &summary_command, &export_command,
-                                                 &html_command,  &tracy_command,   &ctl_command,
-                                                 &doctor_command};
+static const struct command *const commands[] = {
+    &run_command,  &summary_command, &export_command, &html_command,  &tracy_command,
+    &diff_command, &history_command, &ctl_command,    &doctor_command};
 
 static void print_commands(FILE *out) {
 	fputs("usage: glprof COMMAND [OPTION...]\n\nTells where the GPU time of an OpenGL program "

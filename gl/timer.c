@@ -91,8 +91,9 @@ bool timer_resolve(struct timer *timer, const struct mark *mark, struct event *e
 	if (timer->timing == TIMING_SYNC) {
 		int64_t done = gpu_clock_to_cpu(&timer->clock, first, mark->closed_ns);
 		int64_t behind = done - max64(mark->closed_ns, timer->last_done_ns);
-		event->duration_ns = max64(mark->inside_ns, 0) + max64(behind, 0);
-		event->start_ns = max64(mark->opened_ns, done - event->duration_ns);
+		/* Threads take tens of microseconds to wake: finer digits are noise that fills the file. */
+		event->duration_ns = round_to_us(max64(mark->inside_ns, 0) + max64(behind, 0));
+		event->start_ns = round_to_us(max64(mark->opened_ns, done - event->duration_ns));
 		timer->last_done_ns = done;
 		return true;
 	}

@@ -30,6 +30,7 @@ add_suite(mesa scenes)
 add_suite(titles PkgConfig::GL PkgConfig::X11)
 add_suite(fake)
 add_suite(viewers)
+add_suite(nightly)
 add_library(tracy_stand_in MODULE viewers/tracy/stand_in.c)
 set_target_properties(tracy_stand_in PROPERTIES C_VISIBILITY_PRESET default)
 

@@ -33,6 +33,10 @@ static inline int64_t small_median(int64_t *values, size_t count) {
 	return count > 0 ? values[(count - 1) / 2] : 0;
 }
 
+static inline int64_t round_to_us(int64_t ns) {
+	return (ns + NS_PER_US / 2) / NS_PER_US * NS_PER_US;
+}
+
 static inline double to_ms(int64_t ns) {
 	return (double)ns / 1e6;
 }

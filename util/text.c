@@ -31,12 +31,16 @@ static bool is_control(uint32_t code) {
 	       (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
+/* Printable ASCII that no kind of output escapes. */
+static const bool is_plain[256] = {
+    [' ' ... '!'] = true, ['#' ... ';'] = true, ['=' ... '['] = true, [']' ... '~'] = true};
+
 /* Copies `text`; `escape` may write a character in its own way, and then returns true. */
 static inline void convert(struct buffer *out, const char *text,
                            bool (*escape)(struct buffer *, uint32_t)) {
 	while (*text != '\0') {
 		const char *plain = text;
-		while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\' && *text != '<') {
+		while (is_plain[(unsigned char)*text]) {
 			text++;
 		}
 		buffer_add(out, plain, (size_t)(text - plain));

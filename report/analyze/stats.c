@@ -1,6 +1,9 @@
 #include "report/analyze/stats.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+#define INTEGRATION_STEPS 4000
 
 static int compare(const void *a, const void *b) {
 	double left = *(const double *)a;
@@ -45,4 +48,38 @@ struct distribution stats_describe(double *values, size_t count) {
 	    .max = values[count - 1],
 	    .worst_mean = mean(values + count - worst, worst),
 	};
+}
+
+struct estimate stats_estimate(const double *values, size_t count) {
+	struct estimate estimate = {.mean = mean(values, count), .freedom = (double)count - 1};
+	for (size_t i = 0; i < count; i++) {
+		estimate.variance += pow(values[i] - estimate.mean, 2) / estimate.freedom / (double)count;
+	}
+	return estimate;
+}
+
+/* With t = sqrt(freedom) tan(a), Student's density becomes cos(a)^(freedom - 1) on a finite range.
+ */
+static double student_quantile(double freedom, double confidence) {
+	double step = M_PI / 2 / INTEGRATION_STEPS;
+	double left =
+	    confidence * sqrt(M_PI) / 2 * exp(lgamma(freedom / 2) - lgamma((freedom + 1) / 2));
+	for (int i = 0; i < INTEGRATION_STEPS; i++) {
+		double area = pow(cos((i + 0.5) * step), freedom - 1) * step;
+		if (area >= left) {
+			return sqrt(freedom) * tan((i + left / area) * step);
+		}
+		left -= area;
+	}
+	return INFINITY;
+}
+
+double stats_margin(struct estimate a, struct estimate b, double confidence) {
+	double variance = a.variance + b.variance;
+	if (variance == 0) {
+		return 0;
+	}
+	double freedom = variance * variance /
+	                 (a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom);
+	return student_quantile(freedom, confidence) * sqrt(variance);
 }

@@ -13,6 +13,17 @@ struct distribution {
 void stats_sort(double *values, size_t count);
 double stats_quantile(const double *sorted, size_t count, double fraction);
 
+/* A mean, the variance of that mean, and the degrees of freedom behind the variance. */
+struct estimate {
+	double mean, variance, freedom;
+};
+
+/* Needs at least two independent values. */
+struct estimate stats_estimate(const double *values, size_t count);
+
+/* Half the width of Welch's confidence interval for the difference of two estimates. */
+double stats_margin(struct estimate a, struct estimate b, double confidence);
+
 /* Sorts the values. */
 struct distribution stats_describe(double *values, size_t count);
 

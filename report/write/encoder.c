@@ -58,6 +58,10 @@ void encoder_destroy(struct encoder *encoder) {
 static void begin_member(struct encoder *encoder, const char *mark) {
 	deflateReset(&encoder->stream);
 	deflateParams(&encoder->stream, encoder->hurry ? 1 : 6, Z_DEFAULT_STRATEGY);
+	if (encoder->hurry) {
+		/* Lines repeat in long stretches, so it pays to follow the first match to its end. */
+		deflateTune(&encoder->stream, 4, 4, 258, 2);
+	}
 	encoder->header = (gz_header){.os = GZIP_OS_UNIX};
 	if (mark != NULL) {
 		memcpy(encoder->mark, mark, MARK_SIZE);

@@ -126,3 +126,9 @@ void write_file(const char *path, const void *bytes, size_t size) {
 	FILE *file = fopen(path, "w");
 	EXPECT(file != NULL && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
 }
+
+void drive_page(const char *script) {
+	test_needs("command -v chromium node && test -d \"$SOURCE/node_modules/playwright-core\"",
+	           "chromium, nodejs and npm ci");
+	output_of("node \"$SOURCE/tests/viewers/page.js\" %s page.html", script);
+}

@@ -2,6 +2,8 @@
 
 #include "tests/support/test.h"
 
+const char *sample_run = SAMPLE_RUN;
+
 struct frame sample_frame(uint64_t number, struct event events[4]) {
 	int64_t start = (int64_t)number * 10 * NS_PER_MS;
 	events[0] = (struct event){{"glDispatchCompute()", "c0de"},
@@ -47,7 +49,7 @@ bool sample_store(void *buffer, const void *bytes, size_t size) {
 
 void sample_write(const char *path, int frames, void (*change)(struct frame *frame)) {
 	struct buffer bytes = {0};
-	struct encoder *encoder = encoder_create(SAMPLE_RUN, sample_store, &bytes);
+	struct encoder *encoder = encoder_create(sample_run, sample_store, &bytes);
 	for (int number = 0; number < frames; number++) {
 		struct event events[4];
 		struct frame frame = sample_frame((uint64_t)number, events);

@@ -17,6 +17,9 @@ struct frame sample_frame(uint64_t number, struct event events[4]);
 /* An encoder_sink for a struct buffer. */
 bool sample_store(void *buffer, const void *bytes, size_t size);
 
+/* The run key that sample_write() uses. */
+extern const char *sample_run;
+
 /* `change` may be NULL. */
 void sample_write(const char *path, int frames, void (*change)(struct frame *frame));
 

@@ -84,6 +84,9 @@ struct recording read_recording(const char *path);
 struct recording record_any(const char *scenario, int variant, const char *settings);
 struct recording record(const char *scenario, int variant, const char *settings);
 
+/* Opens page.html in Chromium, and runs that script of tests/viewers/page.js on it. */
+void drive_page(const char *script);
+
 int occurrences(const char *text, const char *part);
 void write_file(const char *path, const void *bytes, size_t size);
 

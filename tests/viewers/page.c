@@ -3,12 +3,6 @@
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 
-static void drive(const char *script) {
-	test_needs("command -v chromium node && test -d \"$SOURCE/node_modules/playwright-core\"",
-	           "chromium, nodejs and npm ci");
-	output_of("node \"$SOURCE/tests/viewers/page.js\" %s page.html", script);
-}
-
 static void vary(struct frame *frame) {
 	static unsigned seed = 1;
 	frame->source = HOSTILE;
@@ -24,11 +18,11 @@ static void vary(struct frame *frame) {
 TEST(the_page_zooms_picks_searches_and_sorts) {
 	sample_write("r.gz", 300, vary);
 	output_of("glprof html -o page.html r.gz \"$SOURCE/tests/samples/renderdoc.json\"");
-	drive("use");
+	drive_page("use");
 }
 
 TEST(a_long_run_gives_a_small_page_that_says_what_it_thinned) {
 	sample_write("r.gz", 100000, vary);
 	output_of("cat r.gz | glprof html - > page.html && test $(stat -c %%s page.html) -lt 10000000");
-	drive("thinned");
+	drive_page("thinned");
 }

@@ -10,15 +10,15 @@ const scripts = {
     await page.getByRole("button", { name: "r.gz" }).click();
     assert.match(await page.textContent("h1"), /<\/script><img src=x onerror=alert\(1\)>/);
     assert.match(await page.textContent("#verdict"), /CPU-bound.*water · bbbb/);
-    assert.equal(await page.textContent("#shown"), "0–299");
+    assert.equal(await page.textContent(".shown"), "0–299");
 
-    const box = await page.locator("#frames").boundingBox();
+    const box = await page.locator(".frames").boundingBox();
     const y = box.y + box.height / 2;
     await page.mouse.move(box.x + box.width * 0.3, y);
     await page.mouse.down();
     await page.mouse.move(box.x + box.width * 0.4, y, { steps: 4 });
     await page.mouse.up();
-    const [from, to] = (await page.textContent("#shown")).split("–").map(Number);
+    const [from, to] = (await page.textContent(".shown")).split("–").map(Number);
     assert.ok(from > 60 && to < 130, `zoomed to ${from}-${to}`);
 
     const picked = async () => Number(/Frame (\d+)/.exec(await page.textContent("#frame h2"))[1]);
@@ -26,10 +26,10 @@ const scripts = {
     const frame = await picked();
     assert.ok(frame > from && frame < to);
     assert.deepEqual(await page.locator("#frame .slice:not(.call)").allTextContents(), ["pass", "window 8x8", "scene", "sky"]);
-    await page.locator("#frames").press("ArrowRight");
+    await page.locator(".frames").press("ArrowRight");
     assert.equal(await picked(), frame + 1);
-    await page.locator("#frames").press("0");
-    assert.equal(await page.textContent("#shown"), "0–299");
+    await page.locator(".frames").press("0");
+    assert.equal(await page.textContent(".shown"), "0–299");
     await page.locator(".timeline").press("ArrowLeft");
     assert.match(await page.textContent("#event"), /glDrawArrays.*<img src=x/s);
     await page.getByRole("button", { name: "150", exact: true }).click();
@@ -52,11 +52,22 @@ const scripts = {
     assert.match(await page.textContent("#frame h2"), /4 events/);
   },
 
+  async compare(page) {
+    assert.match(await page.textContent("h1"), /: regression$/);
+    assert.match(await page.textContent("main"), /water · bbbb4.00\D*6.00\D*\+50.0%/);
+    assert.equal(await page.locator(".frames canvas:first-child").count(), 2);
+  },
+
+  async history(page) {
+    assert.match(await page.textContent("tbody"), /step in GPU total\+\d.*commit=c199.*commit=c200/);
+    assert.equal(await page.locator(".chart canvas:first-child").count(), 2);
+  },
+
   async thinned(page) {
     assert.match(await page.textContent("#thinned"), /events of [\d,]+ of 100,000 frames/);
     await page.getByRole("button", { name: "99850", exact: true }).click();
     assert.match(await page.textContent("#frame h2"), /Frame 99850:/);
-    await page.locator("#frames").press("Home");
+    await page.locator(".frames").press("Home");
     assert.match(await page.textContent("#frame"), /frame 0 were thinned out/);
   },
 };

@@ -65,12 +65,12 @@ function drawBars(pen, chart, bars, chosen) {
  */
 export function addFrameChart(parent, run, bars, pick) {
   const holder = element("div", {
-    id: "frames", class: "chart", tabindex: "0", role: "application",
+    class: "chart frames", tabindex: "0", role: "application",
     "aria-label": "Frames. Arrow keys pick a frame, plus and minus zoom, 0 shows all.",
   });
   const hint = "Drag to zoom, shift-drag to pan, click for a frame's events. Keys: ← → + − 0.";
   const readout = element("div", { class: "readout" }, hint);
-  const shown = element("span", { id: "shown", class: "soft" });
+  const shown = element("span", { class: "soft shown" });
   /** @type {[number, number]} */
   const everything = [-0.5, bars.length - 0.5];
   let chosen = -10;

@@ -1,4 +1,6 @@
+import { showComparison } from "./compare.js";
 import { choices, destroyCharts } from "./dom.js";
+import { showHistory } from "./history.js";
 import { showRun } from "./run.js";
 
 /** @param {string} id */
@@ -11,6 +13,9 @@ const pageData = JSON.parse(byId("data").textContent ?? "");
 
 /** @type {{name: string, show: (main: HTMLElement) => void}[]} */
 const views = pageData.runs.map((run) => ({ name: run.summary.file, show: (main) => showRun(main, run) }));
+const { diff: pageDiff, history: pageHistory } = pageData;
+if (pageDiff) views.unshift({ name: "Comparison", show: (main) => showComparison(main, pageDiff, pageData.runs) });
+if (pageHistory) views.unshift({ name: "History", show: (main) => showHistory(main, pageHistory.series) });
 let currentView = 0;
 
 /** @param {number} index */

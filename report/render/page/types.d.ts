@@ -32,6 +32,24 @@ interface Column<Row> {
   show?: (row: Row) => Node | string;
 }
 
-interface PageData { runs: Run[] }
+interface Change {
+  name: string; title?: string; verdict?: string;
+  label?: string | null; function?: string | null; status?: string; significant?: boolean;
+  baseMs: number; newMs: number; change: number | null; low: number | null; high: number | null;
+}
+
+interface Diff {
+  verdict: string; threshold: number; base: { runs: number }; new: { runs: number };
+  metrics: Change[]; culprits: Record<string, Change[]>; notes: string[];
+}
+
+interface Point {
+  date: string; tags: Record<string, string> | null; driver: string | null;
+  gpu: number | null; median: number | null; p99: number | null;
+}
+interface Finding { title: string; change: number; before: Point; after: Point }
+interface Series { title: string; gpu: string; points: Point[]; steps: Finding[]; creeps: Finding[] }
+
+interface PageData { runs: Run[]; diff?: Diff; history?: { series: Series[] } }
 
 declare const Dygraph: typeof import("dygraphs").default;

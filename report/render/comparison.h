@@ -1,0 +1,18 @@
+#ifndef REPORT_RENDER_COMPARISON_H
+#define REPORT_RENDER_COMPARISON_H
+
+/* Presents the results of diff_runs() and history_of(). */
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+void diff_print_text(FILE *out, const json_t *diff, bool colour);
+void diff_print_markdown(FILE *out, const json_t *diff);
+
+/* With `strict`, "too noisy to tell" fails too. */
+void diff_print_junit(FILE *out, const json_t *diff, bool strict);
+
+void history_print(FILE *out, const json_t *history, bool colour);
+
+#endif
