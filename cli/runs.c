@@ -77,8 +77,9 @@ static bool find_warm_up(struct input *input, struct skip *skip) {
 		}
 		over |= frame->start_ns >= end_ns || frame->foreign;
 	}
-	size_t skipped = (size_t)min64((int64_t)early.count - 1, (int64_t)(count / WARM_UP_SHARE));
-	*skip = (struct skip){.frames = early.count > 0 && skipped > 0 ? early.items[skipped] : 0};
+	size_t skipped =
+	    (size_t)min64(max64((int64_t)early.count - 1, 0), (int64_t)(count / WARM_UP_SHARE));
+	*skip = (struct skip){.frames = early.items != NULL && skipped > 0 ? early.items[skipped] : 0};
 	array_finish(&early);
 	return input_check(input) && input_rewind(input);
 }

@@ -155,7 +155,7 @@ static json_t *compare_sides(struct side *base, struct side *new, double thresho
 		}
 	}
 	json_t *list = json_array();
-	if (found.count > 1) {
+	if (found.items != NULL) {
 		qsort(found.items, found.count, sizeof(*found.items), by_size_of_change);
 	}
 	for (size_t i = 0; i < found.count && i < MOST_CULPRITS; i++) {

@@ -107,16 +107,19 @@ json_t *history_of(const json_t *digests, double threshold) {
 	size_t count = json_array_size(digests);
 	json_t **sorted = calloc(count + 1, sizeof(json_t *));
 	double *scratch = calloc(count + 1, sizeof(*scratch));
-	json_t *all = json_object();
-	json_t *list = json_array();
-	bool ok = sorted != NULL && scratch != NULL;
-	for (size_t i = 0; ok && i < count; i++) {
+	if (sorted == NULL || scratch == NULL) {
+		free(sorted);
+		free(scratch);
+		return NULL;
+	}
+	for (size_t i = 0; i < count; i++) {
 		sorted[i] = json_array_get(digests, i);
 	}
-	if (ok) {
-		qsort(sorted, count, sizeof(json_t *), by_start);
-	}
-	for (size_t i = 0; ok && i < count; i++) {
+	qsort(sorted, count, sizeof(json_t *), by_start);
+	json_t *all = json_object();
+	json_t *list = json_array();
+	bool ok = true;
+	for (size_t i = 0; i < count; i++) {
 		add_run(series_for(all, sorted[i]), sorted[i]);
 	}
 	const char *key;
