@@ -335,6 +335,10 @@ void recorder_call_end(struct recorder *recorder, const struct call *call) {
 	}
 }
 
+void recorder_call_aborted(struct recorder *recorder) {
+	recorder_close_event(recorder, false);
+}
+
 void recorder_block_end(struct recorder *recorder) {
 	if (recorder->list != LIST_NONE && !recorder->list_in_block) {
 		atomic_store(recorder->half_blocks, true);

@@ -59,6 +59,9 @@ void recorder_destroy(struct recorder *recorder);
 void recorder_call_begin(struct recorder *recorder, const struct call *call);
 void recorder_call_end(struct recorder *recorder, const struct call *call);
 
+/* A hooked call never returned, so the open event's time is unknown. */
+void recorder_call_aborted(struct recorder *recorder);
+
 /* After glEnd, before glNewList, and after glEndList. */
 void recorder_block_end(struct recorder *recorder);
 void recorder_list_begin(struct recorder *recorder, bool executes);

@@ -10,7 +10,12 @@ THREAD_LOCAL unsigned hook_index;
 
 bool hook_enter_anywhere(struct hook *hook, unsigned index, gl_function real, const void *site) {
 	bool work = real != NULL && hook_table[index / HOOK_SLOTS].role == HOOK_ROLE_WORK;
-	if (hook_is_nested()) {
+	/* A debug callback can leave a hook by an exception or a longjmp. A call that is no deeper in
+	 * the stack than that hook was cannot be inside it. */
+	uintptr_t depth = (uintptr_t)__builtin_frame_address(0);
+	bool escaped =
+	    hook_is_nested() && real != NULL && thread.hook_depth != 0 && depth >= thread.hook_depth;
+	if (hook_is_nested() && !escaped) {
 		/* Something behind us calls back in, and the hot path would count that again. */
 		if (work && thread.in_work && thread.context != NULL) {
 			thread.context->counter.barred = true;
@@ -19,6 +24,7 @@ bool hook_enter_anywhere(struct hook *hook, unsigned index, gl_function real, co
 	}
 	thread.in_hook = true;
 	thread.in_work = work;
+	thread.hook_depth = depth;
 	thread.active = NULL;
 	*hook = (struct hook){
 	    .row = &hook_table[index / HOOK_SLOTS], .real = real, .site = site, .saved_errno = errno};
@@ -26,6 +32,9 @@ bool hook_enter_anywhere(struct hook *hook, unsigned index, gl_function real, co
 		current_release();
 	}
 	hook->context = thread.context;
+	if (escaped && hook->context != NULL && hook->context->recorder != NULL) {
+		recorder_call_aborted(hook->context->recorder);
+	}
 	return true;
 }
 

@@ -15,6 +15,7 @@ struct thread_state {
 	struct context *active;  /* `context`, but NULL inside a hook */
 	struct context *context; /* current on this thread */
 	bool in_hook, in_work;   /* the hot path sets neither: it only counts, and jumps on */
+	uintptr_t hook_depth;    /* the stack address of the outermost hook; 0 for a whole thread */
 	bool enrolled, over_cap;
 	int64_t searched_ns; /* for a context that was made current behind our back */
 	uint64_t blocked_signals;

@@ -1,14 +1,24 @@
 -- Mean GPU time a frame, by title, day and GPU. Run it in the folder that holds reports/.
 -- Naming the columns keeps DuckDB from building the events, which are most of each line.
-SELECT title, date, gpu, count(*) AS frames,
-       avg(summary.computeMs) AS compute,
-       avg(summary.renderMs) AS render,
-       avg(summary.barrierMs) AS barrier,
-       avg(summary.totalMs - summary.computeMs - summary.renderMs - summary.barrierMs) AS other
+CREATE TEMPORARY VIEW frames AS
 FROM read_json('reports/**/*.jsonl.gz', format = 'newline_delimited', hive_partitioning = true,
-               maximum_object_size = 268435456,
-               columns = {gpu: 'VARCHAR', timing: 'VARCHAR', summary:
-                   'STRUCT(computeMs DOUBLE, renderMs DOUBLE, barrierMs DOUBLE, totalMs DOUBLE)'})
+               filename = true, maximum_object_size = 268435456,
+               columns = {gpu: 'VARCHAR', timing: 'VARCHAR', boundary: 'VARCHAR', context: 'BIGINT',
+                   summary:
+                   'STRUCT(computeMs DOUBLE, renderMs DOUBLE, barrierMs DOUBLE, totalMs DOUBLE)'});
+
+SELECT title, date, gpu, sum(shown) AS frames,
+       sum(summary.computeMs) / sum(shown) AS compute,
+       sum(summary.renderMs) / sum(shown) AS render,
+       sum(summary.barrierMs) / sum(shown) AS barrier,
+       sum(summary.totalMs - summary.computeMs - summary.renderMs - summary.barrierMs)
+           / sum(shown) AS other
+FROM (
+    -- The work of a context that never swaps, beside one that does, counts; its frames do not.
+    SELECT *, CAST(boundary = 'exit'
+                   OR bool_or(boundary = 'swap') OVER (PARTITION BY filename, context)
+                   OR NOT bool_or(boundary = 'swap') OVER (PARTITION BY filename) AS INT) AS shown
+    FROM frames)
 WHERE timing <> 'none'
-GROUP BY ALL
-ORDER BY ALL;
+GROUP BY title, date, gpu
+ORDER BY title, date, gpu;

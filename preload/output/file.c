@@ -87,6 +87,11 @@ static bool is_stream(const char *path) {
 	return inherited || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
+/* Takes the lock if it is free. */
+static bool is_held_by_another(int fd) {
+	return flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 /* Opens an empty file that no live process holds. The lock is what says "live". */
 static int claim(struct report_file *file) {
 	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
@@ -98,7 +103,7 @@ static int claim(struct report_file *file) {
 		struct stat opened;
 		struct stat named;
 		bool usable = true;
-		if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+		if (is_held_by_another(fd)) {
 			add_pid_to_name(&file->path);
 		} else if (fstat(fd, &opened) == 0 && stat(path, &named) == 0 &&
 		           opened.st_ino == named.st_ino) {
@@ -129,8 +134,14 @@ static int open_file(struct report_file *file) {
 	}
 	if (file->claimed || !file->regular) {
 		fd = open(buffer_text(&file->path), APPEND_FLAGS);
-		if (fd >= 0 && file->regular) {
-			flock(fd, LOCK_EX | LOCK_NB);
+		struct stat status;
+		/* Another process may have taken the name while we held no lock. */
+		if (fd >= 0 && file->regular &&
+		    (fstat(fd, &status) != 0 || status.st_ino != file->fd.inode ||
+		     is_held_by_another(fd))) {
+			close(fd);
+			errno = ESTALE;
+			return -1;
 		}
 	} else if (path_make_parents(buffer_text(&file->path))) {
 		fd = claim(file);

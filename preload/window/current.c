@@ -74,6 +74,10 @@ void context_switched(struct hook *hook, const struct window_system *system, voi
 	if (handle != NULL) {
 		take(system, display, handle, (const void *)hook->real);
 	}
+	/* Looking functions up resets EGL's error, and right now there is none to lose. */
+	if (system == &egl_system && thread.context != NULL && thread.context->recorder == NULL) {
+		context_start_recording(thread.context);
+	}
 }
 
 struct context *current_search(bool complain) {

@@ -15,6 +15,7 @@ extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *); // NOLINT
 extern void *__dso_handle;                                             // NOLINT: the linker's name
 
 static pthread_key_t thread_key;
+static _Atomic pid_t live_main_thread; /* 0 once it has ended; stale in the child of a fork */
 
 static uint64_t blocked_signals(void) {
 	sigset_t set;
@@ -29,8 +30,15 @@ static uint64_t blocked_signals(void) {
 /* A handler that calls exit() may have interrupted the driver, with its locks held. While a
  * handler runs, its signal is blocked. */
 static bool in_signal_handler(void) {
-	return thread.enrolled &&
-	       __builtin_popcountll(blocked_signals() & ~thread.blocked_signals) == 1;
+	uint64_t newly = thread.enrolled ? blocked_signals() & ~thread.blocked_signals : 0;
+	for (int number = 1; number < 32; number++) {
+		struct sigaction action;
+		if (newly >> number & 1 && sigaction(number, NULL, &action) == 0 &&
+		    action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) {
+			return true;
+		}
+	}
+	return false;
 }
 
 static void drain_at_exit(void) {
@@ -60,22 +68,22 @@ static void on_thread_destructors(void *is_main) {
 	}
 }
 
-static void on_thread_end(void *session) {
-	if (session != session_get() || hook_is_nested()) {
+static void on_thread_end(void *unused) {
+	(void)unused;
+	if (syscall(SYS_gettid) == getpid()) {
+		live_main_thread = 0;
+	}
+	struct session *session = session_get();
+	if (session == NULL || hook_is_nested()) {
 		return;
 	}
 	drain_own_context();
 	current_release();
+	session->registry.threads -= thread.enrolled;
 	thread = (struct thread_state){0};
-	/* Our thread must never be what keeps the process alive. */
-	if (--session_get()->registry.threads == 0) {
-		writer_park(&session_get()->writer);
-	}
-}
-
-void exit_watch_main_thread(void) {
-	if (syscall(SYS_gettid) == getpid()) {
-		__cxa_thread_atexit_impl(on_thread_destructors, &thread_key, &__dso_handle);
+	/* Once the main thread is gone, ours must not be what keeps the process alive. */
+	if (live_main_thread != getpid()) {
+		writer_park(&session->writer);
 	}
 }
 
@@ -83,16 +91,27 @@ static void create_key(void) {
 	pthread_key_create(&thread_key, on_thread_end);
 }
 
-void exit_watch_thread(struct session *session) {
+static void watch_end_of_thread(void *is_main) {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, create_key);
+	pthread_setspecific(thread_key, &thread_key);
+	__cxa_thread_atexit_impl(on_thread_destructors, is_main, &__dso_handle);
+}
+
+void exit_watch_main_thread(void) {
+	if (syscall(SYS_gettid) == getpid()) {
+		live_main_thread = getpid();
+		watch_end_of_thread(&thread_key);
+	}
+}
+
+void exit_watch_thread(struct session *session) {
 	if (thread.enrolled) {
 		return;
 	}
 	thread.enrolled = true;
 	thread.blocked_signals = blocked_signals();
-	pthread_once(&once, create_key);
-	pthread_setspecific(thread_key, session);
-	__cxa_thread_atexit_impl(on_thread_destructors, NULL, &__dso_handle);
+	watch_end_of_thread(NULL);
 	session->registry.threads++;
 	writer_resume(&session->writer);
 }
@@ -110,7 +129,12 @@ void exit_deliver_without_gl(void) {
 	struct registry *registry = &session_get()->registry;
 	struct context *context;
 	struct hook hook;
+	/* From inside a hook, exit() was called by a callback of the driver or by a signal handler.
+	 * The second may have interrupted us with our locks held. */
 	if (!hook_enter_anywhere(&hook, 0, NULL, NULL)) {
+		if (thread.context != NULL && thread.context->recorder != NULL && !in_signal_handler()) {
+			recorder_abandon(thread.context->recorder);
+		}
 		return;
 	}
 	contexts_drain(false);

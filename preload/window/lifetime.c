@@ -1,5 +1,7 @@
 #include "preload/window/lifetime.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <utlist.h>
 
 #include "preload/link/loader.h"
@@ -20,6 +22,12 @@ static bool is_meant(const struct ending *ending, const struct context *context)
 	       (ending->display == NULL || ending->display == context->display) &&
 	       (ending->handle == NULL || (ending->handle == context->handle && !context->doomed)) &&
 	       (ending->provider == NULL || ending->provider == context->provider);
+}
+
+/* A render thread may take a context that it has released again at any moment. */
+static bool may_be_wanted(const struct context *context) {
+	pid_t last = (pid_t)context->thread_id;
+	return last != 0 && last != syscall(SYS_gettid) && syscall(SYS_tgkill, getpid(), last, 0) == 0;
 }
 
 static void drain_current(struct context *context) {
@@ -49,7 +57,8 @@ static void end_contexts(struct ending ending) {
 	struct context *context;
 	pthread_mutex_lock(&session->registry.lock);
 	DL_FOREACH (session->registry.contexts, context) {
-		if (!is_meant(&ending, context)) {
+		if (!is_meant(&ending, context) ||
+		    (ending.may_call_gl && !ending.doomed && may_be_wanted(context))) {
 			continue;
 		}
 		context->doomed |= ending.doomed;

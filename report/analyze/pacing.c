@@ -154,6 +154,7 @@ bool pacing_analyse(struct pacing *pacing, struct frame_row *rows, size_t count)
 		size_t kept = 0;
 		for (size_t i = first; i < end; i++) {
 			struct frame_row *row = sorted[i];
+			row->background = !sets_pace && row->boundary != BOUNDARY_EXIT;
 			row->paced &= sets_pace && (row->boundary != BOUNDARY_EXIT || !any_whole);
 			sorted[first + kept] = row;
 			kept += row->paced;

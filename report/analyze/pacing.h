@@ -23,7 +23,8 @@ struct pacing {
 	ARRAY(struct hitch) hitches; /* the worst first */
 };
 
-/* Sets `paced` and `hitch` in the rows, which must outlive `pacing`. False when memory is short. */
+/* Sets `paced`, `background` and `hitch` in the rows, which must outlive `pacing`. False when
+ * memory is short. */
 bool pacing_analyse(struct pacing *pacing, struct frame_row *rows, size_t count);
 
 /* Returns BOUND_COUNT if no frame had both a CPU and a GPU time. */

@@ -21,7 +21,8 @@ struct frame_row {
 	uint32_t context, costliest_calls;
 	uint8_t boundary;
 	bool timed;
-	bool paced; /* counts towards frame time */
+	bool paced;      /* counts towards frame time */
+	bool background; /* cut from a context that never swaps, beside one that does */
 	bool hitch;
 };
 

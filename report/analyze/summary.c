@@ -153,6 +153,27 @@ static size_t count_contexts(const struct summary *summary, double *values) {
 	return distinct;
 }
 
+/* How often a loader thread happens to flush must not change the time of a shown frame, so its
+ * work is charged to the next one, or at the end to the last. */
+static void fold_background(struct summary *summary) {
+	struct frame_row *rows = summary->rows.items;
+	struct frame_row *shown = NULL;
+	for (size_t i = 0; i < summary->rows.count; i++) {
+		shown = rows[i].timed && !rows[i].background ? &rows[i] : shown;
+	}
+	for (size_t i = summary->rows.count; i-- > 0 && shown != NULL;) {
+		struct frame_row *row = &rows[i];
+		shown = row->timed && !row->background ? row : shown;
+		for (int category = 0; row->background && category < CATEGORY_COUNT; category++) {
+			shown->category_ns[category] =
+			    min64(shown->category_ns[category] + row->category_ns[category], INT64_MAX / 8);
+		}
+		shown->gpu_ns = min64(shown->gpu_ns + (row->background ? row->gpu_ns : 0), INT64_MAX / 8);
+		row->timed &= !row->background;
+		summary->background_frames += row->background;
+	}
+}
+
 static int by_stall_time(const void *a, const void *b) {
 	double left = ((const struct stall_total *)a)->ns;
 	double right = ((const struct stall_total *)b)->ns;
@@ -167,6 +188,7 @@ bool summary_settle(struct summary *summary) {
 		ok = ranking_settle(&summary->rankings[key]);
 	}
 	if (ok) {
+		fold_background(summary);
 		for (size_t category = 0; category < CATEGORY_COUNT; category++) {
 			summary->categories[category] = describe(
 			    summary, values,

@@ -44,7 +44,7 @@ struct summary {
 	ARRAY(struct stall_total) stalls;
 	ARRAY(struct memory_sample) memory;
 	struct ranking rankings[KEY_COUNT];
-	uint64_t skipped, events, calls, dropped, lost_frames;
+	uint64_t skipped, background_frames, events, calls, dropped, lost_frames;
 	uint64_t category_calls[CATEGORY_COUNT], detail_frames[DETAIL_COUNT],
 	    timing_frames[TIMING_COUNT];
 	double overhead_ns, frame_ns, floor_ns;

@@ -33,7 +33,8 @@ static void print_headline(const struct page *page) {
 	print_line(page->out, STYLE(page, "1"), "%s on %s", summary->source,
 	           summary->gpu[0] != '\0' ? summary->gpu : "an unknown GPU");
 	struct buffer text = {0};
-	buffer_printf(&text, "%zu frame%s", summary->rows.count, plural(summary->rows.count));
+	uint64_t shown = summary->rows.count - summary->background_frames;
+	buffer_printf(&text, "%" PRIu64 " frame%s", shown, plural(shown));
 	if (summary->skipped > 0) {
 		buffer_printf(&text, " after %" PRIu64 " skipped", summary->skipped);
 	}
@@ -71,7 +72,7 @@ static void add_times(struct table *table, const char *name, const struct distri
 
 static void print_categories(const struct page *page) {
 	const struct summary *summary = page->summary;
-	double frames = (double)summary->rows.count;
+	double frames = (double)(summary->rows.count - summary->background_frames);
 	struct table *table = table_create(
 	    (const char *[]){"<ms a frame", "mean", "median", "p95", "p99", "share", "calls", NULL});
 	for (int category = 0; summary->gpu_time.count > 0 && category <= CATEGORY_COUNT; category++) {

@@ -170,6 +170,40 @@ TEST_EACH(a_context_that_asks_for_no_flush_on_release_gets_none, 2) {
 	    record("no_flush_on_release", _i, _i ? "GLPROF_TIMING=sync" : "").calls[CATEGORY_OTHER], 1);
 }
 
+static atomic_bool may_go_on;
+
+static void *release_and_come_back(void *data) {
+	EGLContext context = render_fifty(NULL);
+	fake_use(NULL);
+	unsigned polls = fake.polls;
+	for (frames_made = 50; !may_go_on; clock_sleep(NS_PER_MS)) {
+	}
+	EXPECT(fake.polls == polls);
+	fake_use(context);
+	return data;
+}
+
+static pthread_t renderer;
+
+static void stop_renderer(void) {
+	may_go_on = true;
+	pthread_join(renderer, NULL);
+}
+
+SCENARIO(exit_between_frames) {
+	fake.delay_frames = 8;
+	EXPECT(pthread_create(&renderer, NULL, release_and_come_back, NULL) == 0);
+	while (frames_made < 50) {
+		clock_sleep(NS_PER_MS);
+	}
+	atexit(stop_renderer);
+}
+
+TEST(exit_does_not_take_a_context_from_a_live_thread) {
+	struct recording run = record("exit_between_frames", 0, "");
+	ck_assert_int_eq(run.count - run.untimed, 50);
+}
+
 static const char *const swaps[] = {"eglSwapBuffersWithDamageKHR",
                                     "eglSwapBuffersWithDamageEXT",
                                     "eglSwapBuffersRegionNOK",

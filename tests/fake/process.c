@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <pthread.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -136,6 +138,35 @@ SCENARIO(signals) {
 
 TEST(signals_and_errno_stay_the_programs) {
 	ck_assert_int_eq(record("signals", 0, "").count, 20);
+}
+
+SCENARIO(blocks_a_signal) {
+	sigset_t one;
+	scenario_plain(0);
+	EXPECT(sigemptyset(&one) == 0 && sigaddset(&one, SIGPIPE) == 0 &&
+	       sigprocmask(SIG_BLOCK, &one, NULL) == 0);
+}
+
+TEST(a_blocked_signal_is_not_taken_for_a_handler) {
+	ck_assert_int_eq(record("blocks_a_signal", 0, "").untimed, 0);
+}
+
+static void *render_and_end(void *data) {
+	scenario_plain(0);
+	return data;
+}
+
+SCENARIO(outlives_its_renderer) {
+	pthread_t other;
+	EXPECT(pthread_create(&other, NULL, render_and_end, NULL) == 0 &&
+	       pthread_join(other, NULL) == 0);
+	clock_sleep(LONGER_THAN_A_FLUSH);
+	int fd = open("report.jsonl.gz", O_RDONLY);
+	EXPECT(fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0);
+}
+
+TEST(a_report_stays_held_when_its_render_thread_ends) {
+	ck_assert_int_eq(record("outlives_its_renderer", 0, "").count, 50);
 }
 
 TEST(a_closed_pipe_on_stderr_does_not_kill) {

@@ -1,5 +1,7 @@
 /* The program finds GL as it left it. */
 
+#include <setjmp.h>
+
 #include "tests/mesa/mesa.h"
 
 static const char *const modes[] = {
@@ -184,6 +186,43 @@ TEST_EACH(fifty_frames_without_tidying_up_in_any_kind_of_context, LENGTH(kinds))
 	struct recording run = record("kind_of_context", _i, kinds[_i].environment);
 	ck_assert_int_eq(run.count, 50);
 	ck_assert_int_eq(run.frames[49]->timing, _i < 4 ? TIMING_SYNC : TIMING_NONE);
+}
+
+static jmp_buf escape;
+
+static void APIENTRY leave_abruptly(GLenum source, GLenum type, GLuint id, GLenum severity,
+                                    GLsizei length, const GLchar *message, const void *by_exit) {
+	(void)source, (void)type, (void)id, (void)severity, (void)length, (void)message;
+	by_exit != NULL ? exit(0) : longjmp(escape, 1);
+}
+
+SCENARIO(callback_escapes) {
+	static int frame;
+	open_gl(32);
+	glDebugMessageCallback(leave_abruptly, variant ? &frame : NULL);
+	for (frame = 0; frame < 40; frame++) {
+		if (setjmp(escape) == 0) {
+			glClear(frame == 20 ? ~0U : GL_COLOR_BUFFER_BIT);
+		}
+		swap();
+	}
+}
+
+TEST_EACH(a_debug_callback_may_jump_out_or_exit, 2) {
+	ck_assert_int_ge(record("callback_escapes", _i, "").count, _i ? 20 : 39);
+}
+
+SCENARIO(pending_egl_error) {
+	EXPECT(headless_open(&headless, 32, EGL_OPENGL_API, NULL) == NULL);
+	PFNGLCLEARPROC clear = (PFNGLCLEARPROC)eglGetProcAddress("glClear");
+	eglGetError();
+	EXPECT(!eglSwapInterval(EGL_NO_DISPLAY, 1));
+	clear(GL_COLOR_BUFFER_BIT);
+	EXPECT(eglGetError() == EGL_BAD_DISPLAY);
+}
+
+TEST(a_pending_egl_error_survives_the_first_call) {
+	ck_assert_int_eq(record("pending_egl_error", 0, "").count, 1);
 }
 
 SCENARIO(picture) {

@@ -43,6 +43,19 @@ TEST(statistics_follow_their_definitions) {
 	ck_assert_double_eq(summary.categories[CATEGORY_COMPUTE].mean, 1);
 }
 
+static void mostly_background(struct frame *frame, int variant) {
+	frame->context = frame->number % 4 == 0 ? 1 : 2;
+	frame->boundary = frame->context == 1 ? BOUNDARY_SWAP : variant;
+	frame->event_count = frame->context == 1 ? 4 : 1;
+}
+
+TEST(a_background_context_does_not_dilute_the_shown_frames) {
+	analyse(40, mostly_background, BOUNDARY_FLUSH);
+	ck_assert_double_eq(summary.categories[CATEGORY_RENDER].median, 6);
+	ck_assert_double_eq(summary.categories[CATEGORY_COMPUTE].mean, 4);
+	ck_assert_int_eq(summary.frame_time.count, 10);
+}
+
 static void lengthen(struct frame *frame, int variant) {
 	static const int64_t us[][2] = {{10000, 14000}, {10000, 14001}, {50000, 60000}, {50000, 60001}};
 	frame->frame_ns = us[variant][frame->number == 20] * NS_PER_US;

@@ -73,7 +73,7 @@ export function timelineCard(run, detail, note) {
     readout.textContent = describeEvent(events[chosen]);
   };
   const calls = events.map((event, i) => {
-    const node = slice(event, callLane, `call ${event.category}`, `${event.calls > 1 ? `${event.calls} × ` : ""}${event.label ?? event.name}`);
+    const node = slice(event, callLane, `call ${event.category}`, `${event.calls > 1 ? `${event.calls} calls from ` : ""}${event.label ?? event.name}`);
     node.style.background = `var(--${event.category})`;
     node.addEventListener("pointerenter", () => choose(i));
     return node;
