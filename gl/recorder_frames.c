@@ -157,6 +157,7 @@ void recorder_end_frame(struct recorder *recorder, enum boundary kind, int64_t s
 		collect(recorder, recorder->frames_ended);
 	}
 	recorder->frames_ended++;
+	recorder->timer.flushes = 0;
 	recorder->collecting_ns = clock_now() - now;
 }
 

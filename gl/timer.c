@@ -4,6 +4,8 @@
 
 /* Recording an event, reading its stamps and queueing it for the writer. */
 #define BOOKKEEPING_NS 400
+/* llvmpipe allocates megabytes for each flush that is still pending, and keeps them. */
+#define MAX_FLUSHES 4
 
 void timer_init(struct timer *timer, const struct gl_api *gl, enum timing timing) {
 	*timer = (struct timer){.gl = gl, .timing = timing, .ring.gl = gl, .busy = true};
@@ -75,7 +77,9 @@ void timer_close(struct timer *timer, struct mark *mark, enum settle settle) {
 		    min64(mark->inside_ns, clock_read(CLOCK_THREAD_CPUTIME_ID) - timer->opened_cpu_ns);
 	}
 	query_ring_stamp(&timer->ring);
+	settle = settle == SETTLE_FLUSH && ++timer->flushes > MAX_FLUSHES ? SETTLE_FINISH : settle;
 	if (settle == SETTLE_FINISH) {
+		timer->flushes = 0;
 		timer->gl->Finish();
 	} else if (settle == SETTLE_FLUSH) {
 		timer->gl->Flush();

@@ -42,7 +42,8 @@ struct timer {
 	int64_t floor_ns; /* what an empty event measures */
 	bool vertices_buffered;
 	/* sync timing */
-	bool busy; /* flushed work may be unfinished */
+	bool busy;        /* flushed work may be unfinished */
+	unsigned flushes; /* ours, since the last wait or the frame's start */
 	int64_t opened_ticks, inside_ticks, opened_cpu_ns, last_done_ns;
 };
 
