@@ -5,8 +5,8 @@
 
 #define MOST_CULPRITS 10
 #define LEAST_SHARE 0.005 /* of the GPU time, for a change to be listed */
-/* Stricter than elsewhere, since every large program gets this test. */
-#define STANDOUT_CONFIDENCE 0.998
+/* Laxer than elsewhere, since this test has two more conditions to meet. */
+#define STANDOUT_CONFIDENCE 0.99
 
 /* The runs of one side, seen by one key. */
 struct side {
@@ -51,8 +51,9 @@ static struct estimate estimate_item(struct side *side, const char *name) {
 	for (size_t run = 0; run < side->count; run++) {
 		double ms = name != NULL ? number_at(json_object_get(items_of(side, run), name), "ms") : 0;
 		side->times[run] = ms;
+		double merged_ms = number_at(json_object_get(items_of(side, run), RANK_MERGED), "ms");
 		side->against_rest[run] =
-		    ms / (digest_metric(json_array_get(side->runs, run), METRIC_GPU) - ms);
+		    ms / (digest_metric(json_array_get(side->runs, run), METRIC_GPU) - merged_ms - ms);
 	}
 	return estimate_of_runs(side->times, side->count, 0);
 }
