@@ -21,7 +21,7 @@ include(cmake/Dependencies.cmake)
 
 include_directories("${PROJECT_SOURCE_DIR}")
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 GLPROF_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wshadow -ffunction-sections -fdata-sections)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 if(GLPROF_WERROR)
 	add_compile_options(-Werror)
