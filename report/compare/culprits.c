@@ -21,6 +21,7 @@ struct culprit {
 	const char *base_name, *new_name; /* either may be NULL */
 	const json_t *item;
 	struct difference difference;
+	bool stands_out;
 };
 
 static json_t *items_of(const struct side *side, size_t run) {
@@ -115,9 +116,18 @@ static json_t *culprit_to_json(const struct culprit *culprit) {
 	                                        : "kept",
 	                        "label", json_object_get(culprit->item, "label"), "function",
 	                        json_object_get(culprit->item, "function"), "significant",
-	                        d->low > 0 || d->high < 0);
+	                        d->low > 0 || d->high < 0 || culprit->stands_out);
 	json_object_update_new(row, difference_to_json(*d));
 	return row;
+}
+
+/* The same name, owned by a digest, which outlives the side. */
+static const char *name_in_run(const struct side *side, const char *name) {
+	void *entry = NULL;
+	for (size_t run = 0; entry == NULL && run < side->count; run++) {
+		entry = json_object_iter_at(items_of(side, run), name);
+	}
+	return json_object_iter_key(entry);
 }
 
 static json_t *compare_sides(struct side *base, struct side *new, double threshold,
@@ -147,11 +157,12 @@ static json_t *compare_sides(struct side *base, struct side *new, double thresho
 				continue;
 			}
 			culprit.difference = difference_of(before, after, CONFIDENCE);
+			culprit.stands_out =
+			    programs && pass == 0 && name[0] != '(' && stands_out(base, new, threshold);
 			found.items[found.count - 1] = culprit;
-			if (programs && pass == 0 && name[0] != '(' && *standout == NULL &&
-			    stands_out(base, new, threshold)) {
-				*standout =
-				    text_at(item, "label")[0] != '\0' ? text_at(item, "label") : "a program";
+			if (culprit.stands_out && *standout == NULL) {
+				*standout = text_at(item, "label")[0] != '\0' ? text_at(item, "label")
+				                                              : name_in_run(new, name);
 			}
 		}
 	}
