@@ -15,7 +15,7 @@ FROM (
     SELECT *, CAST(boundary = 'exit'
                    OR bool_or(boundary = 'swap') OVER (PARTITION BY filename, context)
                    OR NOT bool_or(boundary = 'swap') OVER (PARTITION BY filename) AS INT) AS shown
-    FROM (SELECT *, _metadata.file_path AS filename FROM frames))
+    FROM (SELECT *, input_file_name() AS filename FROM frames))
 WHERE timing <> 'none'
 GROUP BY title, date, gpu
 ORDER BY title, date, gpu;
