@@ -67,3 +67,6 @@ foreach(name reader settings)
 	endif()
 	target_link_libraries(fuzz_${name} PRIVATE reports)
 endforeach()
+
+# These compare times on llvmpipe, whose threads need the processors to themselves.
+set_tests_properties(mesa cli PROPERTIES RUN_SERIAL ON)

@@ -19,7 +19,7 @@ static int64_t median_of(const struct recording *run, int event) {
 /* The program prints the wall time of the very calls that are being timed. */
 TEST(draws_and_dispatches_take_their_wall_time) {
 	const char *walls =
-	    output_of("GLPROF_DETAIL=call " SCENE " weights 16 9 wall | jq -r '.wallMs | join(\" \")'");
+	    output_of("GLPROF_DETAIL=call " SCENE " weights 64 9 wall | jq -r '.wallMs | join(\" \")'");
 	struct recording run = read_recording("r.gz");
 	for (int i = 0; i < 6; i++) {
 		double share = to_ms(median_of(&run, i)) / strtod(walls, (char **)&walls);
