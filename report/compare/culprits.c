@@ -170,7 +170,7 @@ static json_t *compare_sides(struct side *base, struct side *new, double thresho
 	if (found.items != NULL) {
 		qsort(found.items, found.count, sizeof(*found.items), by_size_of_change);
 	}
-	for (size_t i = 0; i < found.count && i < MOST_CULPRITS; i++) {
+	for (size_t i = 0; found.items != NULL && i < found.count && i < MOST_CULPRITS; i++) {
 		json_array_append_new(list, culprit_to_json(&found.items[i]));
 	}
 	array_finish(&found);
