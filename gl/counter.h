@@ -9,8 +9,7 @@
  * and after one of those there is no telling. */
 enum block { BLOCK_OUTSIDE, BLOCK_INSIDE, BLOCK_UNKNOWN };
 
-/* The hot path: lets a call join the open event with no lock, allocation or GL call. It makes a
- * single store, because a driver that writes to the GPU's memory makes stores dear. */
+/* The hot path: lets a call join the open event with no lock, allocation or GL call. */
 struct counter {
 	_Atomic uint8_t gate; /* a bit for each category that may join; other threads may shut it */
 	uint8_t changed;      /* a bit for each key that is no longer the first call's */
