@@ -2,6 +2,7 @@
 
 #include <libsmartcols.h>
 #include <stdarg.h>
+#include <wchar.h>
 
 #include "util/text.h"
 
@@ -17,6 +18,25 @@ static void add_printable(struct buffer *out, const char *format, va_list args) 
 		text_add_printable(out, text);
 		free(text);
 	}
+}
+
+/* libsmartcols pads forever after a character whose width the locale does not know. */
+static void replace_widthless(struct buffer *text) {
+	size_t kept = 0;
+	for (size_t at = 0; at < text->count;) {
+		wchar_t character;
+		size_t size = mbrtowc(&character, text->items + at, text->count - at, &(mbstate_t){0});
+		bool decoded = size > 0 && size <= text->count - at;
+		size = decoded ? size : 1;
+		if (decoded && wcwidth(character) >= 0) {
+			memmove(text->items + kept, text->items + at, size);
+			kept += size;
+		} else {
+			text->items[kept++] = '?';
+		}
+		at += size;
+	}
+	text->count = kept;
 }
 
 struct table *table_create(const char *const *headings) {
@@ -48,6 +68,7 @@ void table_cell(struct table *table, const char *format, ...) {
 	va_start(args, format);
 	add_printable(&text, format, args);
 	va_end(args);
+	replace_widthless(&text);
 	if (table->row != NULL) {
 		scols_line_set_data(table->row, column, buffer_text(&text));
 	}

@@ -138,6 +138,13 @@ TEST(text_from_the_program_stays_text) {
 	                 "8 '=\"a\", scene/sky 4.0 36");
 }
 
+TEST(a_character_of_unknown_width_does_not_hang_a_table) {
+	sample_write("r.gz", 3, NULL);
+	ASSERT_HAS(
+	    output_of("zcat r.gz | sed 's/water/w\\\\u0378/' | timeout 20 glprof summary --by label -"),
+	    "w?\n");
+}
+
 TEST(colour_only_on_a_terminal) {
 	test_needs("command -v script", "bsdutils");
 	sample_write("r.gz", 3, NULL);
