@@ -50,9 +50,6 @@ static bool add_resources(struct summary *summary, const struct frame *frame) {
 			return false;
 		}
 	}
-	for (size_t i = 0; i < frame->allocation_count; i++) {
-		summary->allocated_bytes[frame->allocations[i].kind] += (double)frame->allocations[i].bytes;
-	}
 	if (frame->memory.resident_bytes == 0) {
 		return true;
 	}

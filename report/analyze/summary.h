@@ -48,7 +48,6 @@ struct summary {
 	uint64_t category_calls[CATEGORY_COUNT], detail_frames[DETAIL_COUNT],
 	    timing_frames[TIMING_COUNT];
 	double overhead_ns, frame_ns, floor_ns;
-	double allocated_bytes[RESOURCE_COUNT];
 	int64_t first_start_ns;
 	bool foreign;
 
