@@ -1,80 +1,121 @@
 #ifndef GL_COUNTER_H
 #define GL_COUNTER_H
 
+/* The hot path: lets a call join the open event with no lock, allocation or GL call.
+ *
+ * Everything that could keep a call out of the event is packed into one word, the call's
+ * signature, so that joining is one masked comparison and one decrement. Next to a draw of 50 ns,
+ * every four instructions here cost a percent. */
+
 #include <stdatomic.h>
 
 #include "report/frame.h"
+
+#define SIGNATURE_ID UINT64_C(0xfff) /* of the entry point */
+#define SIGNATURE_CATEGORY_SHIFT 12
+#define SIGNATURE_CATEGORY (UINT64_C(3) << SIGNATURE_CATEGORY_SHIFT)
+#define SIGNATURE_VALID (UINT64_C(1) << 14) /* so that 0 joins nothing */
+/* No call has the next three. They are set in the counter's `first`, to make calls differ. */
+#define SIGNATURE_SHUT (UINT64_C(1) << 15) /* always set, and compared while the gate is shut */
+#define SIGNATURE_IN_BLOCK \
+	(UINT64_C(1) << 16)         /* a glBegin has joined, and its glEnd is to come \
+	                             */
+#define SIGNATURE_KEYS_SHIFT 17 /* a bit for each key that has changed since */
+#define SIGNATURE_KEYS(keys) ((uint64_t)(keys) << SIGNATURE_KEYS_SHIFT)
+#define SIGNATURE_SITE_SHIFT 24 /* the low 40 bits of the return address */
+#define SIGNATURE_SITE (UINT64_MAX << SIGNATURE_SITE_SHIFT)
+
+#define ALL_KEYS ((1U << KEY_COUNT) - 1)
+_Static_assert(SIGNATURE_KEYS_SHIFT + KEY_COUNT <= SIGNATURE_SITE_SHIFT, "too many keys");
 
 /* Whether the context is between glBegin and glEnd. A display list may hold half a block,
  * and after one of those there is no telling. */
 enum block { BLOCK_OUTSIDE, BLOCK_INSIDE, BLOCK_UNKNOWN };
 
-/* The hot path: lets a call join the open event with no lock, allocation or GL call. */
 struct counter {
-	_Atomic uint8_t gate; /* a bit for each category that may join; other threads may shut it */
-	uint8_t changed;      /* a bit for each key that is no longer the first call's */
-	uint8_t mixed;        /* those in which some call has differed */
+	uint64_t first;        /* the signature of the event's first call */
+	_Atomic uint64_t gate; /* the bits that a call must share with it; any thread may shut it */
+	uint32_t left;         /* calls that may still join */
+	uint32_t first_list;   /* the display list that the first call ran, or 0 */
+	uint64_t shared;       /* the bits that all calls so far do share */
+	bool lists_differ;
+	bool barred; /* the gate stays shut */
 	uint8_t block;
-	uint8_t gate_after_block; /* not 0 inside a block that joined here */
-	bool barred;              /* the gate stays shut */
-	uint32_t left;
-	/* The masks cover what all calls so far share with the first. */
-	uint64_t first_call, call_mask;
-	uintptr_t first_site, site_mask;
 };
 
-/* An entry point together with the display list that it runs, if any. */
-#define COUNTER_CALL(id, list) ((uint64_t)(list) << 32 | (uint64_t)(id))
-#define COUNTER_ID_MASK COUNTER_CALL(UINT32_MAX, 0)
-#define COUNTER_LIST_MASK COUNTER_CALL(0, UINT32_MAX)
+#define COUNTER_INITIALIZER \
+	{ .first = SIGNATURE_SHUT, .gate = UINT64_MAX }
 
-static inline void counter_add(struct counter *counter, uint64_t call, const void *site) {
-	uint64_t difference = call ^ counter->first_call;
-	counter->left--;
-	counter->mixed |= counter->changed;
-	counter->call_mask &= (difference & COUNTER_ID_MASK ? 0 : COUNTER_ID_MASK) |
-	                      (difference & COUNTER_LIST_MASK ? 0 : COUNTER_LIST_MASK);
-	counter->site_mask = (uintptr_t)site == counter->first_site ? counter->site_mask : 0;
+static inline uint64_t signature_of_entry(unsigned id, enum category category) {
+	return SIGNATURE_VALID | (uint64_t)category << SIGNATURE_CATEGORY_SHIFT | id;
 }
 
-static inline void counter_set_gate(struct counter *counter, unsigned gate) {
-	atomic_store_explicit(&counter->gate, (uint8_t)gate, memory_order_relaxed);
-}
-
-static inline void counter_open_gate(struct counter *counter, unsigned gate) {
-	counter_set_gate(counter, counter->barred ? 0 : gate);
+static inline uint64_t signature_at(uint64_t entry, const void *site) {
+	return entry ^ (uint64_t)(uintptr_t)site << SIGNATURE_SITE_SHIFT;
 }
 
 /* Returns false if the call has to go to the recorder, as the first to differ in some way does. */
-static inline bool counter_join(struct counter *counter, enum category category, uint64_t call,
-                                const void *site) {
-	uint64_t news = ((call ^ counter->first_call) & counter->call_mask) |
-	                (((uintptr_t)site ^ counter->first_site) & counter->site_mask) |
-	                (counter->changed & ~(unsigned)counter->mixed);
-	if (LIKELY(atomic_load_explicit(&counter->gate, memory_order_relaxed) & 1U << category &&
-	           news == 0 && counter->left > 0)) {
+static inline bool counter_join(struct counter *counter, uint64_t signature) {
+	uint64_t gate = atomic_load_explicit(&counter->gate, memory_order_relaxed);
+	if (LIKELY(((signature ^ counter->first) & gate) == 0 && counter->left > 0)) {
 		counter->left--;
 		return true;
 	}
 	return false;
 }
 
-/* After a glBegin that joined. */
-static inline void counter_enter_block(struct counter *counter) {
+static inline bool counter_join_list(struct counter *counter, uint64_t signature, unsigned list) {
+	return (counter->lists_differ || list == counter->first_list) &&
+	       counter_join(counter, signature);
+}
+
+static inline bool counter_join_block(struct counter *counter, uint64_t signature) {
+	if (!counter_join(counter, signature)) {
+		return false;
+	}
+	counter->first |= SIGNATURE_IN_BLOCK;
 	counter->block = BLOCK_INSIDE;
-	counter->gate_after_block = 1U << CATEGORY_RENDER;
-	counter_set_gate(counter, 0);
+	return true;
 }
 
 /* At glEnd. Returns false if it has to go to the recorder. */
 static inline bool counter_leave_block(struct counter *counter) {
-	if (counter->gate_after_block == 0) {
+	if (!LIKELY(counter->first & SIGNATURE_IN_BLOCK)) {
 		return false;
 	}
-	counter_set_gate(counter, counter->gate_after_block);
-	counter->gate_after_block = 0;
+	counter->first &= ~SIGNATURE_IN_BLOCK;
 	counter->block = BLOCK_OUTSIDE;
 	return true;
 }
+
+/* Says whether a call would now differ from the first in `keys`, which has a bit for each. */
+static inline void counter_note_keys(struct counter *counter, unsigned keys, bool differ) {
+	counter->first = (counter->first & ~SIGNATURE_KEYS(keys)) | SIGNATURE_KEYS(differ ? keys : 0);
+}
+
+/* Sends the next call to the recorder. Safe from any thread. */
+static inline void counter_shut(struct counter *counter) {
+	atomic_store_explicit(&counter->gate, UINT64_MAX, memory_order_relaxed);
+}
+
+/* The rest is for the recorder. */
+
+/* Shuts the gate, and sends the glEnd of an open block to the recorder as well. */
+void counter_close(struct counter *counter);
+
+/* Lets in the calls that bring nothing new. */
+void counter_open(struct counter *counter);
+
+/* Lets in every call, for a frame that is not recorded. */
+void counter_open_to_all(struct counter *counter);
+
+/* Takes a call as the event's first. counter_add() must follow. */
+void counter_start(struct counter *counter, uint64_t signature, unsigned list);
+
+/* Counts a call, whatever it differs in. */
+void counter_add(struct counter *counter, uint64_t signature, unsigned list);
+
+/* A bit for each key in which the calls so far differ. */
+unsigned counter_mixed_keys(const struct counter *counter);
 
 #endif

@@ -116,8 +116,11 @@ static bool resolve(struct timer *timer, struct draft *draft) {
 	for (size_t i = 0; i < draft->events.count; i++) {
 		struct event *event = &draft->events.items[i];
 		const struct mark *mark = &draft->marks.items[i];
-		if (mark->stamp != NO_STAMP && !timer_resolve(timer, mark, event)) {
-			return false;
+		if (mark->stamp != NO_STAMP) {
+			if (!timer_resolve(timer, mark, event)) {
+				return false;
+			}
+			timer_round(timer, event);
 		}
 		event->start_ns = max64(event->start_ns, end_ns);
 		end_ns = event->start_ns + event->duration_ns;

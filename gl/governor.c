@@ -4,10 +4,12 @@
 #define FIRST_CALLS_ASYNC 256
 #define FIRST_CALLS_SYNC 16
 
-/* Part of the budget is kept for what is not counted in events: hooks, polls, the writer. */
+/* Part of the budget is kept for what nothing measures: state hooks, cold caches, the writer. */
 #define SPENDABLE 0.8
-/* Even when the category changes use up the budget, this part of it goes to finding out more. */
-#define LEAST_SPARE 0.5
+/* Even when runs and upkeep use up the budget, this part of it goes to finding out more. On a GPU
+ * the smaller part still buys over a thousand samples a second. */
+#define LEAST_SPARE_ASYNC 0.25
+#define LEAST_SPARE_SYNC 0.5
 #define LEAST_SLICE 4
 /* The most extra events that one frame gets from savings. */
 #define MAX_BURST (2.0 * HUNT_MAX_PINS + HUNT_PARTS + 1)
@@ -17,6 +19,7 @@ void governor_init(struct governor *governor, const struct recorder_options *opt
 	*governor = (struct governor){
 	    .option = options->detail,
 	    .budget = options->budget / 100,
+	    .least_spare = sync ? LEAST_SPARE_SYNC : LEAST_SPARE_ASYNC,
 	    .by_pass = options->detail == DETAIL_OPTION_PASS,
 	    .hunt_savings = HUNT_PARTS + 1,
 	    .slice_savings = MAX_BURST,
@@ -113,9 +116,10 @@ static struct frame_shape expected_shape(const struct governor *governor) {
 void governor_learn(struct governor *governor, struct hunt_ticket ticket,
                     const struct frame *frame) {
 	if (governor->option == DETAIL_OPTION_AUTO) {
+		int64_t total_ns = frame_totals(frame).total_ns;
 		governor->gpu_ns[1] = governor->gpu_ns[0];
-		governor->gpu_ns[0] = frame_totals(frame).total_ns - frame->overhead_ns;
-		hunt_learn(&governor->hunt, ticket, frame);
+		governor->gpu_ns[0] = total_ns - frame->overhead_ns;
+		hunt_learn(&governor->hunt, ticket, frame, total_ns);
 	}
 }
 
@@ -142,8 +146,9 @@ void governor_next_frame(struct governor *governor, struct frame_shape ended, in
 	}
 	governor->single_calls = 0;
 	governor->by_pass = shape.pass_runs - shape.runs <= events / 2;
-	double spare =
-	    most(events - (governor->by_pass ? shape.pass_runs : shape.runs), events * LEAST_SPARE);
+	double committed = (governor->by_pass ? shape.pass_runs : shape.runs) +
+	                   (double)ended.upkeep_ns / (double)cost_ns;
+	double spare = most(events - committed, events * governor->least_spare);
 	if (shape.calls > MAX_BURST) {
 		spare -= plan_hunt(governor, spare);
 	} else {

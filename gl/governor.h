@@ -14,13 +14,14 @@
 
 struct frame_shape {
 	int64_t frame_ns;
+	int64_t upkeep_ns; /* what profiling cost apart from events */
 	uint32_t calls;
 	uint32_t runs, pass_runs; /* events at frame detail, and at pass detail */
 };
 
 struct governor {
 	enum detail_option option;
-	double budget;
+	double budget, least_spare;
 	uint64_t frame;
 	struct frame_shape history[GOVERNOR_HISTORY];
 	struct hunt hunt;

@@ -97,13 +97,13 @@ static void narrow(struct hunt *hunt, const struct frame *frame, uint32_t first,
 	    end != UINT32_MAX && (double)worthwhile * HUNT_PARTS >= TRAIL_EXCESS * (double)range_ns;
 }
 
-void hunt_learn(struct hunt *hunt, struct hunt_ticket ticket, const struct frame *frame) {
+void hunt_learn(struct hunt *hunt, struct hunt_ticket ticket, const struct frame *frame,
+                int64_t total_ns) {
 	hunt->waiting &= !ticket.cuts;
 	if (frame->timing == TIMING_NONE) {
 		return;
 	}
-	int64_t worthwhile =
-	    max64(frame_totals(frame).total_ns / WORTHWHILE_SHARE, WORTHWHILE_FLOORS * frame->floor_ns);
+	int64_t worthwhile = max64(total_ns / WORTHWHILE_SHARE, WORTHWHILE_FLOORS * frame->floor_ns);
 	int pins_before = hunt->pin_count;
 	update_pins(hunt, ticket, frame, worthwhile);
 	if (ticket.cuts) {

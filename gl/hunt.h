@@ -40,6 +40,8 @@ uint32_t hunt_next_cut(const struct hunt *hunt, struct hunt_ticket ticket, uint3
 
 struct pin *hunt_pin_at(struct hunt *hunt, uint32_t position);
 
-void hunt_learn(struct hunt *hunt, struct hunt_ticket ticket, const struct frame *frame);
+/* Learns from a frame whose events add up to `total_ns`. */
+void hunt_learn(struct hunt *hunt, struct hunt_ticket ticket, const struct frame *frame,
+                int64_t total_ns);
 
 #endif

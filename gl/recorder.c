@@ -1,7 +1,8 @@
 #include "gl/recorder_state.h"
 
-#define ALL_CATEGORIES ((1U << CATEGORY_COUNT) - 1)
-#define PROGRAM_KEYS (1U << KEY_PROGRAM | 1U << KEY_LABEL)
+static uint64_t signature_of(const struct call *call) {
+	return signature_at(signature_of_entry(call->entry->id, call->entry->category), call->site);
+}
 
 static struct event *open_event(const struct recorder *recorder) {
 	return &recorder->draft->events.items[recorder->event.index];
@@ -10,11 +11,8 @@ static struct event *open_event(const struct recorder *recorder) {
 /* Keeps only the keys that all calls of the event share. */
 static void settle_keys(const struct recorder *recorder, struct event *event) {
 	const struct counter *counter = recorder->counter;
-	unsigned mixed = counter->mixed;
-	mixed |= counter->call_mask & COUNTER_ID_MASK ? 0 : 1U << KEY_CALL;
-	mixed |= counter->site_mask != 0 ? 0 : 1U << KEY_SITE;
-	if (recorder->event.by_site &&
-	    (counter->site_mask == 0 || !(counter->call_mask & COUNTER_LIST_MASK))) {
+	unsigned mixed = counter_mixed_keys(counter);
+	if (recorder->event.by_site && (mixed & 1U << KEY_SITE || counter->lists_differ)) {
 		mixed |= PROGRAM_KEYS;
 	}
 	if (event->category == CATEGORY_COMPUTE || event->category == CATEGORY_BARRIER) {
@@ -33,8 +31,7 @@ static void settle_keys(const struct recorder *recorder, struct event *event) {
 
 void recorder_close_event(struct recorder *recorder, bool may_stamp) {
 	struct counter *counter = recorder->counter;
-	counter_set_gate(counter, 0);
-	counter->gate_after_block = 0;
+	counter_close(counter);
 	if (!recorder->event.open) {
 		return;
 	}
@@ -88,8 +85,8 @@ void recorder_pass_change(struct recorder *recorder, unsigned keys) {
 	if (recorder->governor.by_pass || flushes) {
 		recorder_break(recorder);
 	} else if (recorder->event.open) {
-		recorder->counter->changed |= (uint8_t)keys;
-		counter_set_gate(recorder->counter, 0);
+		counter_note_keys(recorder->counter, keys, true);
+		counter_shut(recorder->counter);
 	}
 }
 
@@ -128,18 +125,14 @@ static bool describe(struct recorder *recorder, const struct call *call, struct 
 }
 
 static void describe_open_event(struct recorder *recorder, const struct call *call) {
-	struct counter *counter = recorder->counter;
 	recorder->event.by_site = describe(recorder, call, open_event(recorder));
-	counter->first_call = COUNTER_CALL(call->entry->id, call->list);
-	counter->first_site = (uintptr_t)call->site;
-	counter->call_mask = UINT64_MAX;
-	counter->site_mask = UINTPTR_MAX;
-	counter->changed = counter->mixed = 0;
+	counter_start(recorder->counter, signature_of(call), call->list);
 }
 
-/* Opens an event with no call in it yet. `call` is its first, where that is known. */
+/* Opens an event with no call in it yet. `call` is its first, where that is known. It `adjoins` if
+ * the last event has only just been closed. */
 static bool start_event(struct recorder *recorder, const struct call *call,
-                        struct allowance allowance) {
+                        struct allowance allowance, bool adjoins) {
 	int64_t now = recorder->recent_ns;
 	struct draft *draft = recorder->draft;
 	if (!push_event(recorder, now)) {
@@ -161,7 +154,7 @@ static bool start_event(struct recorder *recorder, const struct call *call,
 	}
 	/* The stamp comes last, so that none of the above is timed. */
 	if (!timer_open(&recorder->timer, &draft->marks.items[recorder->event.index],
-	                recorder->event.settle, now)) {
+	                recorder->event.settle, adjoins, now)) {
 		draft->marks.count = --draft->events.count;
 		recorder->event.open = false;
 	}
@@ -182,7 +175,7 @@ static void prepare_frame(struct recorder *recorder) {
 	if (recorder->frame.begun && (full || boundary_ends_frame(&recorder->boundary, BOUNDARY_TIMER,
 	                                                          recorder->frame.start_ns, now))) {
 		recorder_close_event(recorder, true);
-		recorder_end_frame(recorder, BOUNDARY_TIMER, 0);
+		recorder_end_frame(recorder, BOUNDARY_TIMER, 0, clock_now());
 		now = clock_now();
 	}
 	boundary_note_work(&recorder->boundary, now);
@@ -212,7 +205,7 @@ static void join(struct recorder *recorder, const struct call *call) {
 		recorder->counter->left++;
 		recorder->event.granted++;
 	}
-	counter_add(recorder->counter, COUNTER_CALL(call->entry->id, call->list), call->site);
+	counter_add(recorder->counter, signature_of(call), call->list);
 	recorder->frame.pass_changes = 0;
 	recorder->timer.vertices_buffered |= call->entry->style != CALL_PLAIN;
 	recorder->event.in_call = true;
@@ -256,9 +249,10 @@ static void record(struct recorder *recorder, const struct call *call) {
 	}
 	bool continues = note_run(recorder, call->entry->category);
 	if (!can_join(recorder, call)) {
+		bool adjoins = recorder->event.open;
 		recorder_close_event(recorder, true);
 		uint32_t position = recorder->frame.shape.calls;
-		if (!start_event(recorder, call, governor_allow(&recorder->governor, position))) {
+		if (!start_event(recorder, call, governor_allow(&recorder->governor, position), adjoins)) {
 			drop_call(recorder);
 			return;
 		}
@@ -291,7 +285,7 @@ void recorder_call_begin(struct recorder *recorder, const struct call *call) {
 	}
 	if (begins) {
 		counter->block = BLOCK_INSIDE;
-		counter_set_gate(counter, 0);
+		counter_shut(counter);
 	}
 }
 
@@ -307,10 +301,7 @@ static void after_call(struct recorder *recorder) {
 	}
 	if (!recorder->event.open) {
 		if (recorder->frame.begun && !recorder_is_recording(recorder)) {
-			counter->left = UINT32_MAX;
-			counter->call_mask = counter->site_mask = 0;
-			counter->mixed = UINT8_MAX;
-			counter_open_gate(counter, ALL_CATEGORIES);
+			counter_open_to_all(counter);
 		}
 	} else if (recorder->timer.timing == TIMING_SYNC) {
 		/* Every call is timed here, and a full event stays open until the next call or break,
@@ -318,7 +309,7 @@ static void after_call(struct recorder *recorder) {
 	} else if (counter->left == 0) {
 		recorder_close_event(recorder, true);
 	} else {
-		counter_open_gate(counter, 1U << open_event(recorder)->category);
+		counter_open(counter);
 	}
 }
 
@@ -327,8 +318,7 @@ void recorder_call_end(struct recorder *recorder, const struct call *call) {
 	if (call->entry->style == CALL_LIST && recorder->list != LIST_COMPILE &&
 	    atomic_load_explicit(recorder->half_blocks, memory_order_relaxed)) {
 		counter->block = BLOCK_UNKNOWN;
-		counter->gate_after_block = 0;
-		counter_set_gate(counter, 0);
+		counter_close(counter);
 	}
 	if (counter->block != BLOCK_INSIDE) {
 		after_call(recorder);
@@ -355,11 +345,11 @@ void recorder_list_begin(struct recorder *recorder, bool executes) {
 	if (!recorder_may_stamp(recorder)) {
 		return;
 	}
-	counter_set_gate(recorder->counter, 0);
+	counter_shut(recorder->counter);
 	if (executes) {
 		prepare_frame(recorder);
 		if (recorder_is_recording(recorder)) {
-			start_event(recorder, NULL, (struct allowance){.calls = UINT32_MAX});
+			start_event(recorder, NULL, (struct allowance){.calls = UINT32_MAX}, false);
 		}
 	}
 	recorder->list = executes ? LIST_EXECUTE : LIST_COMPILE;
@@ -383,7 +373,7 @@ bool recorder_is_only_compiling(const struct recorder *recorder) {
 
 void recorder_knock(struct recorder *recorder) {
 	atomic_store_explicit(&recorder->knocked, true, memory_order_relaxed);
-	counter_set_gate(recorder->counter, 0);
+	counter_shut(recorder->counter);
 }
 
 bool recorder_owns_query(const struct recorder *recorder, unsigned name) {

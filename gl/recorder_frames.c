@@ -85,15 +85,18 @@ static enum detail detail_of_frame(const struct recorder *recorder) {
 	return governor->by_pass ? DETAIL_PASS : DETAIL_FRAME;
 }
 
+/* What the frame costs however few events it has. */
+static int64_t upkeep_of_frame(const struct recorder *recorder) {
+	int64_t counted_ns =
+	    recorder->timer.timing == TIMING_SYNC ? COUNTED_CALL_SYNC_NS : COUNTED_CALL_ASYNC_NS;
+	return recorder->frame.shape.calls * counted_ns + recorder->collecting_ns;
+}
+
 static int64_t overhead_of_frame(const struct recorder *recorder) {
-	const struct timer *timer = &recorder->timer;
 	const struct draft *draft = recorder->draft;
 	int64_t events =
 	    (int64_t)draft->events.count + (draft->calibration.taken ? CALIBRATION_EVENTS : 0);
-	int64_t counted_ns =
-	    timer->timing == TIMING_SYNC ? COUNTED_CALL_SYNC_NS : COUNTED_CALL_ASYNC_NS;
-	return events * timer->cost_ns + recorder->frame.shape.calls * counted_ns +
-	       recorder->collecting_ns;
+	return events * recorder->timer.cost_ns + upkeep_of_frame(recorder);
 }
 
 /* Sends the draft on its way, or drops it if it is not being recorded. */
@@ -119,6 +122,7 @@ static void launch_draft(struct recorder *recorder, enum boundary kind, int64_t 
 
 	struct frame_shape shape = recorder->frame.shape;
 	shape.frame_ns = max64(frame->frame_ns - frame->overhead_ns, frame->frame_ns / 16);
+	shape.upkeep_ns = upkeep_of_frame(recorder);
 	governor_next_frame(&recorder->governor, shape, recorder->timer.cost_ns);
 }
 
@@ -149,8 +153,8 @@ static void collect(struct recorder *recorder, uint64_t due) {
 	}
 }
 
-void recorder_end_frame(struct recorder *recorder, enum boundary kind, int64_t swap_ns) {
-	int64_t now = clock_now();
+void recorder_end_frame(struct recorder *recorder, enum boundary kind, int64_t swap_ns,
+                        int64_t now) {
 	launch_draft(recorder, kind, swap_ns, now);
 	reset_frame(recorder, now);
 	if (recorder->counter->block == BLOCK_OUTSIDE) {
@@ -161,14 +165,16 @@ void recorder_end_frame(struct recorder *recorder, enum boundary kind, int64_t s
 	recorder->collecting_ns = clock_now() - now;
 }
 
-static void calibrate_if_due(struct recorder *recorder, int64_t now) {
+/* Returns the time afterwards. */
+static int64_t calibrate_if_due(struct recorder *recorder, int64_t now) {
 	bool due = recorder->governor.frame < FIRST_CALIBRATIONS ||
 	           now - recorder->calibrated_ns >= CALIBRATION_PERIOD_NS;
 	if (due && recorder_is_recording(recorder) && recorder_may_stamp(recorder) &&
 	    recorder->draft->events.count > 0 && !recorder->draft->calibration.taken) {
 		timer_calibrate(&recorder->timer, &recorder->draft->calibration);
-		recorder->calibrated_ns = now;
+		now = recorder->calibrated_ns = clock_now();
 	}
+	return now;
 }
 
 int64_t recorder_boundary_begin(struct recorder *recorder, enum boundary kind) {
@@ -178,8 +184,7 @@ int64_t recorder_boundary_begin(struct recorder *recorder, enum boundary kind) {
 		recorder->counter->block = BLOCK_OUTSIDE;
 	}
 	recorder_break(recorder);
-	calibrate_if_due(recorder, clock_now());
-	return clock_now();
+	return calibrate_if_due(recorder, clock_now());
 }
 
 void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began) {
@@ -197,7 +202,7 @@ void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_
 	if (counts) {
 		recorder_begin_frame(recorder);
 		recorder_close_event(recorder, false);
-		recorder_end_frame(recorder, kind, kind == BOUNDARY_SWAP ? now - began : 0);
+		recorder_end_frame(recorder, kind, kind == BOUNDARY_SWAP ? now - began : 0, now);
 	}
 }
 

@@ -70,6 +70,7 @@ static inline bool recorder_may_stamp(const struct recorder *recorder) {
 void recorder_close_event(struct recorder *recorder, bool may_stamp);
 
 void recorder_begin_frame(struct recorder *recorder);
-void recorder_end_frame(struct recorder *recorder, enum boundary kind, int64_t swap_ns);
+void recorder_end_frame(struct recorder *recorder, enum boundary kind, int64_t swap_ns,
+                        int64_t now);
 
 #endif

@@ -6,6 +6,7 @@
 #define BOOKKEEPING_NS 400
 /* llvmpipe allocates megabytes for each flush that is still pending, and keeps them. */
 #define MAX_FLUSHES 4
+#define COARSE_TICK_NS (10 * NS_PER_US)
 
 void timer_init(struct timer *timer, const struct gl_api *gl, enum timing timing) {
 	*timer = (struct timer){.gl = gl, .timing = timing, .ring.gl = gl, .busy = true};
@@ -21,7 +22,8 @@ void timer_finish(struct timer *timer) {
 	query_ring_finish(&timer->ring);
 }
 
-bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, int64_t now) {
+bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, bool adjoins,
+                int64_t now) {
 	*mark = (struct mark){.stamp = NO_STAMP, .opened_ns = now};
 	if (timer->timing == TIMING_NONE) {
 		return true;
@@ -31,7 +33,7 @@ bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, int6
 	}
 	mark->stamp = timer->ring.issued;
 	if (timer->timing == TIMING_ASYNC) {
-		query_ring_stamp(&timer->ring);
+		mark->stamp = adjoins ? timer->ring.issued - 1 : query_ring_stamp(&timer->ring);
 		return true;
 	}
 	if (settle == SETTLE_FINISH && timer->busy) {
@@ -95,9 +97,8 @@ bool timer_resolve(struct timer *timer, const struct mark *mark, struct event *e
 	if (timer->timing == TIMING_SYNC) {
 		int64_t done = gpu_clock_to_cpu(&timer->clock, first, mark->closed_ns);
 		int64_t behind = done - max64(mark->closed_ns, timer->last_done_ns);
-		/* Threads take tens of microseconds to wake: finer digits are noise that fills the file. */
-		event->duration_ns = round_to_us(max64(mark->inside_ns, 0) + max64(behind, 0));
-		event->start_ns = round_to_us(max64(mark->opened_ns, done - event->duration_ns));
+		event->duration_ns = max64(mark->inside_ns, 0) + max64(behind, 0);
+		event->start_ns = max64(mark->opened_ns, done - event->duration_ns);
 		timer->last_done_ns = done;
 		return true;
 	}
@@ -107,11 +108,23 @@ bool timer_resolve(struct timer *timer, const struct mark *mark, struct event *e
 	return second != STAMP_UNKNOWN && event->duration_ns >= 0;
 }
 
+void timer_round(struct timer *timer, struct event *event) {
+	if (timer->timing != TIMING_SYNC) {
+		return;
+	}
+	int64_t tick_ns = timer->floor_ns >= COARSE_TICK_NS ? COARSE_TICK_NS : NS_PER_US;
+	int64_t *carry_ns = &timer->carry_ns[event->category];
+	int64_t owed_ns = event->duration_ns + *carry_ns;
+	event->duration_ns = round_to(max64(owed_ns, 0), tick_ns);
+	event->start_ns = round_to(event->start_ns, tick_ns);
+	*carry_ns = owed_ns - event->duration_ns;
+}
+
 void timer_calibrate(struct timer *timer, struct calibration *calibration) {
 	calibration->taken = timer->timing != TIMING_NONE;
 	for (int i = 0; i < CALIBRATION_EVENTS && calibration->taken; i++) {
 		struct mark *mark = &calibration->marks[i];
-		calibration->taken = timer_open(timer, mark, SETTLE_FINISH, clock_now());
+		calibration->taken = timer_open(timer, mark, SETTLE_FINISH, false, clock_now());
 		timer_close(timer, mark, SETTLE_FINISH);
 		calibration->cpu_ns[i] = clock_now() - mark->opened_ns;
 	}

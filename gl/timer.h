@@ -45,13 +45,16 @@ struct timer {
 	bool busy;        /* flushed work may be unfinished */
 	unsigned flushes; /* ours, since the last wait or the frame's start */
 	int64_t opened_ticks, inside_ticks, opened_cpu_ns, last_done_ns;
+	int64_t carry_ns[CATEGORY_COUNT];
 };
 
 void timer_init(struct timer *timer, const struct gl_api *gl, enum timing timing);
 void timer_finish(struct timer *timer);
 
-/* Returns false if the ring is full. */
-bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, int64_t now);
+/* Returns false if the ring is full. An event that `adjoins` the last, with nothing of the
+ * program's in between, starts at that one's closing stamp. */
+bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, bool adjoins,
+                int64_t now);
 void timer_close(struct timer *timer, struct mark *mark, enum settle settle);
 
 /* Around each of the open event's calls. */
@@ -69,6 +72,10 @@ static inline void timer_call_end(struct timer *timer) {
 
 /* Fills in an event's times. Call in the order of the events; false if a stamp is unusable. */
 bool timer_resolve(struct timer *timer, const struct mark *mark, struct event *event);
+
+/* Sync timing waits for threads to wake, so digits finer than `floor_ns` are noise, and would be a
+ * fifth of the file. What an event loses goes to the next of its category: sums stay true. */
+void timer_round(struct timer *timer, struct event *event);
 
 void timer_calibrate(struct timer *timer, struct calibration *calibration);
 void timer_resolve_calibration(struct timer *timer, const struct calibration *calibration);

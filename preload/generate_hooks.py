@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 from xml.etree import ElementTree
 
 VENDORS = (
@@ -42,6 +43,19 @@ class Hook:
             if re.search(words, name):
                 return category
         return {"Dispatch": "COMPUTE", "Draw": "RENDER"}.get(self.section, "OTHER")
+
+    @property
+    def join(self) -> Optional[str]:
+        """The condition that takes the hot path, for a hook that has one."""
+        clauses = self.clauses
+        if self.section not in WORK_FLAGS or self.function.result != "void" or "after" in clauses:
+            return None
+        arguments = "thread.counter, hook_signature(index, site)"
+        if clauses.get("style") == "LIST":
+            return f"counter_join_list({arguments}, {clauses.get('list', 0)})"
+        if clauses.get("style") == "BEGIN":
+            return f"counter_join_block({arguments})"
+        return f"counter_join({arguments})"
 
 
 def declared_type(element: ElementTree.Element) -> str:
@@ -136,61 +150,71 @@ def guarded_steps(hook: Hook) -> tuple[list[str], list[str]]:
     return before, after
 
 
-def body(hook: Hook) -> str:
-    """The C code of a hook, with @ for its name. Aliases come out alike, and share it."""
+def tail_call(function: Function, call: str) -> str:
+    return f"{{ {call}; return; }}" if function.result == "void" else f"{{ return {call}; }}"
+
+
+def note(hook: Hook) -> str:
+    code = hook.clauses["note"]
+    return f"struct context *context = thread.active; if (LIKELY(context != NULL)) {{ {code}; }}"
+
+
+def slow_path(hook: Hook, real: str) -> list[str]:
     function, clauses = hook.function, hook.clauses
-    result = function.result
-    declared = [f"{kind} a{i}" for i, kind in enumerate(function.types)]
-    arguments = [f"a{i}" for i in range(len(declared))]
-    signature = f"{result} (*)({', '.join(function.types) or 'void'})"
-    real = f"(({signature})real)({', '.join(arguments)})"
-
-    def finish(call: str) -> str:
-        return f"{{ {call}; return; }}" if result == "void" else f"{{ return {call}; }}"
-
-    head = f"{result} @({', '.join(declared) or 'void'}) {{\n\tunsigned index = hook_index;\n"
-    head += "\tconst void *site = __builtin_return_address(0);\n"
     if "note" in clauses:
-        return (
-            f"{head}\tgl_function real = hook_real(index, site);\n"
-            "\tstruct context *context = thread.active;\n"
-            f"\tif (context != NULL && !context->compiling) {{ {clauses['note']}; }}\n"
-            f"\t{finish(real)}\n}}\n"
-        )
-
+        return [note(hook), tail_call(function, real)]
     before, after = guarded_steps(hook)
     enter = "hook_enter_anywhere" if hook.section == "window" else "hook_enter"
-    lines = [
+    applies = f"({clauses.get('when', 'true')}) && {enter}(&hook, index, real, site)"
+    returns = function.result != "void"
+    return [
         "struct hook hook;",
-        "gl_function real = hook_real(index, site);",
-        f"if (!{enter}(&hook, index, real, site)) {finish(real)}",
+        f"if (!({applies})) {tail_call(function, real)}",
         "struct context *context = hook.context; (void)context;",
         *(f"{step};" for step in before),
         "hook_pause(&hook);",
-        f"{real};" if result == "void" else f"{result} result = {real};",
+        f"{function.result} result = {real};" if returns else f"{real};",
         "hook_resume(&hook);",
         *(f"{step};" for step in after),
         "hook_leave(&hook);",
-        "" if result == "void" else "return result;",
+        "return result;" if returns else "",
     ]
-    slow_parameters = ", ".join([*declared, "unsigned index", "const void *site"])
-    code = f"static __attribute__((noinline)) {result} @_guarded({slow_parameters}) {{\n\t"
-    code += "\n\t".join(lines) + f"\n}}\n{head}"
+
+
+def fast_path(hook: Hook, real: str) -> list[str]:
+    """It calls nothing but the real function, by a jump, and so needs no stack frame."""
+    clauses, finish = hook.clauses, tail_call(hook.function, real)
+    load = "gl_function real = hook_known_real(index);"
+    if "note" in clauses:
+        return [load, f"if (LIKELY(real != NULL)) {{ {note(hook)} {finish} }}"]
     if "when" in clauses:
-        code += f"\tif (!({clauses['when']})) {{ gl_function real = hook_real(index, site); "
-        code += f"{finish(real)} }}\n"
-    if hook.section in WORK_FLAGS and result == "void" and "after" not in clauses:
-        block = "counter_enter_block(&context->counter); " * (clauses.get("style") == "BEGIN")
-        code += (
-            "\tgl_function real = hook_known_real(index);\n"
-            "\tstruct context *context = thread.active;\n"
-            "\tif (LIKELY(real != NULL && context != NULL && counter_join(&context->counter, "
-            f"CATEGORY_{hook.category}, COUNTER_CALL(index / HOOK_SLOTS, "
-            f"{clauses.get('list', 0)}), site))) {{\n"
-            f"\t\t{block}{real}; return;\n\t}}\n"
-        )
-    slow_call = f"@_guarded({', '.join([*arguments, 'index', 'site'])})"
-    return f"{code}\t{finish(slow_call)}\n}}\n"
+        return [load, f"if (LIKELY(real != NULL && !({clauses['when']}))) {finish}"]
+    if hook.join is not None:
+        return [f"if ({hook.join}) {{ {load} {finish} }}"]
+    return []
+
+
+def body(hook: Hook) -> str:
+    """The C code of a hook, with @ for its name. Aliases come out alike, and share it."""
+    function = hook.function
+    declared = [f"{kind} a{i}" for i, kind in enumerate(function.types)]
+    arguments = [f"a{i}" for i in range(len(declared))]
+    pointer = f"{function.result} (*)({', '.join(function.types) or 'void'})"
+    real = f"(({pointer})real)({', '.join(arguments)})"
+    slow_parameters = ", ".join([*declared, "unsigned index", "const void *site"])
+    lines = [
+        f"static __attribute__((noinline)) {function.result} @_slow({slow_parameters}) {{",
+        "gl_function real = hook_real(index, site);",
+        *slow_path(hook, real),
+        "}",
+        f"{function.result} @({', '.join(declared) or 'void'}) {{",
+        "unsigned index = thread.hook_index;",
+        "const void *site = __builtin_return_address(0);",
+        *fast_path(hook, real),
+        tail_call(function, f"@_slow({', '.join([*arguments, 'index', 'site'])})"),
+        "}\n",
+    ]
+    return "\n".join(lines)
 
 
 def table_row(hook: Hook) -> str:
@@ -209,7 +233,8 @@ def main(hooks_list: str, gl_xml: str, folder: str) -> None:
     thunks = ""
     for hook in hooks:
         body_name = bodies.setdefault(body(hook), f"hook_{hook.function.name}")
-        thunks += f"thunks {hook.function.name}, {body_name}\n"
+        joins_plainly = (hook.join or "").startswith("counter_join(")
+        thunks += f"thunks {hook.function.name}, {body_name}, {int(joins_plainly)}\n"
     ids = "".join(f"\tHOOK_{name},\n" for name in names)
     rows = "".join(table_row(hook) for hook in hooks)
     exports = "".join(f"\t\t{name};\n" for name in [*names, "dlsym", "dlclose", "glprof_*"])

@@ -28,8 +28,4 @@ static inline int64_t work_sum(const GLsizei *counts, GLsizei draws) {
 	return sum;
 }
 
-static inline bool block_leave_quickly(void) {
-	return thread.active != NULL && counter_leave_block(&thread.active->counter);
-}
-
 #endif

@@ -5,8 +5,22 @@
 #include "preload/window/current.h"
 #include "util/clock.h"
 
-THREAD_LOCAL struct thread_state thread;
-THREAD_LOCAL unsigned hook_index;
+/* Never written: no call gets past its gate. */
+static struct counter shut_counter = COUNTER_INITIALIZER;
+
+THREAD_LOCAL struct thread_state thread = {.counter = &shut_counter};
+
+_Static_assert(offsetof(struct thread_state, counter) == THREAD_COUNTER &&
+                   offsetof(struct thread_state, hook_index) == THREAD_HOOK_INDEX &&
+                   offsetof(struct counter, first) == COUNTER_FIRST &&
+                   offsetof(struct counter, gate) == COUNTER_GATE &&
+                   offsetof(struct counter, left) == COUNTER_LEFT &&
+                   sizeof(struct hook_slot) == SLOT_SIZE &&
+                   offsetof(struct hook_slot, real) == SLOT_REAL &&
+                   offsetof(struct hook_slot, signature) == SLOT_SIGNATURE &&
+                   SIGNATURE_SITE_SHIFT == THUNK_SITE_SHIFT,
+               "thunks.h is out of date");
+_Static_assert(HOOK_COUNT <= SIGNATURE_ID, "too many hooks for a signature");
 
 bool hook_enter_anywhere(struct hook *hook, unsigned index, gl_function real, const void *site) {
 	bool work = real != NULL && hook_table[index / HOOK_SLOTS].role == HOOK_ROLE_WORK;
@@ -26,6 +40,7 @@ bool hook_enter_anywhere(struct hook *hook, unsigned index, gl_function real, co
 	thread.in_work = work;
 	thread.hook_depth = depth;
 	thread.active = NULL;
+	thread.counter = &shut_counter;
 	*hook = (struct hook){
 	    .row = &hook_table[index / HOOK_SLOTS], .real = real, .site = site, .saved_errno = errno};
 	if (thread.context != NULL && thread.context->gone) {
@@ -36,6 +51,18 @@ bool hook_enter_anywhere(struct hook *hook, unsigned index, gl_function real, co
 		recorder_call_aborted(hook->context->recorder);
 	}
 	return true;
+}
+
+void hook_leave(const struct hook *hook) {
+	struct context *context = thread.context;
+	thread.in_hook = thread.in_work = false;
+	thread.active = context != NULL && !context->compiling ? context : NULL;
+	thread.counter = context != NULL ? &context->counter : &shut_counter;
+	errno = hook->saved_errno;
+}
+
+void hook_reset_thread(void) {
+	thread = (struct thread_state){.counter = &shut_counter};
 }
 
 /* Returns the recorder of the current context, and sets one up where there is none yet. */

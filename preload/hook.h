@@ -12,7 +12,9 @@
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec"), visibility("hidden")))
 
 struct thread_state {
-	struct context *active;  /* `context`, but NULL inside a hook */
+	struct counter *counter; /* that of `context`; with none, or inside a hook, one that is shut */
+	unsigned hook_index;     /* set by the thunk that was called */
+	struct context *active;  /* `context`, but NULL inside a hook and while it only compiles */
 	struct context *context; /* current on this thread */
 	bool in_hook, in_work;   /* the hot path sets neither: it only counts, and jumps on */
 	uintptr_t hook_depth;    /* the stack address of the outermost hook; 0 for a whole thread */
@@ -22,7 +24,6 @@ struct thread_state {
 };
 
 extern THREAD_LOCAL struct thread_state thread;
-extern THREAD_LOCAL unsigned hook_index; /* set by the thunk that was called */
 
 struct hook {
 	const struct hook_row *row;
@@ -56,11 +57,10 @@ static inline void hook_resume(struct hook *hook) {
 	hook->saved_errno = errno;
 }
 
-static inline void hook_leave(const struct hook *hook) {
-	thread.in_hook = thread.in_work = false;
-	thread.active = thread.context;
-	errno = hook->saved_errno;
-}
+void hook_leave(const struct hook *hook);
+
+/* Makes `thread` that of a new thread. */
+void hook_reset_thread(void);
 
 static inline struct call hook_call(const struct hook *hook, unsigned list, int64_t vertices,
                                     uint64_t groups, int instances) {

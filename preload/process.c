@@ -28,7 +28,7 @@ static void add_command(struct buffer *out) {
 }
 
 static void read_process(void) {
-	process.started_ns = clock_now() / NS_PER_US * NS_PER_US; /* so that round times stay round */
+	process.started_ns = clock_now() / NS_PER_MS * NS_PER_MS; /* so that round times stay round */
 	process.started_wall_ns = clock_read(CLOCK_REALTIME);
 	if (!settings_init(&process.settings)) {
 		return;

@@ -18,7 +18,9 @@ struct session *session_get(void) {
 static void drop_in_child(void) {
 	running = NULL;
 	stage = stage == REFUSED ? REFUSED : NOT_STARTED;
-	thread = (struct thread_state){.in_hook = thread.in_hook};
+	bool in_hook = thread.in_hook;
+	hook_reset_thread();
+	thread.in_hook = in_hook;
 	log_forget_deferred();
 }
 

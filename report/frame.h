@@ -43,6 +43,9 @@ enum key {
 	KEY_COUNT
 };
 
+/* The keys that follow from what a call is shaded with. */
+#define PROGRAM_KEYS (1U << KEY_PROGRAM | 1U << KEY_LABEL)
+
 enum stall_kind {
 	STALL_COMPILE,
 	STALL_UPLOAD,

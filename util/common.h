@@ -33,8 +33,8 @@ static inline int64_t small_median(int64_t *values, size_t count) {
 	return count > 0 ? values[(count - 1) / 2] : 0;
 }
 
-static inline int64_t round_to_us(int64_t ns) {
-	return (ns + NS_PER_US / 2) / NS_PER_US * NS_PER_US;
+static inline int64_t round_to(int64_t value, int64_t step) {
+	return (value + step / 2) / step * step;
 }
 
 static inline double to_ms(int64_t ns) {

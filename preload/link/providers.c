@@ -15,7 +15,7 @@ struct plugin {
 	_Atomic(gl_function) reals[HOOK_COUNT];
 };
 
-_Atomic(gl_function) hook_reals[HOOK_COUNT * HOOK_SLOTS];
+struct hook_slot hook_slots[HOOK_COUNT * HOOK_SLOTS];
 static atomic_bool outside_modules[HOOK_COUNT * HOOK_SLOTS]; /* generated code: never unloaded */
 static struct plugin plugins[MAX_PLUGINS];
 
@@ -45,6 +45,12 @@ static gl_function thunk_at(unsigned index) {
 	return (gl_function)(hook_thunks + (size_t)index * THUNK_SIZE);
 }
 
+/* Once the slot has its real function. */
+static void open_hot_path(unsigned index) {
+	const struct entry_point *entry = &hook_table[index / HOOK_SLOTS].entry;
+	hook_slots[index].signature = signature_of_entry(entry->id, entry->category);
+}
+
 gl_function hook_export(int id) {
 	return thunk_at((unsigned)id * HOOK_SLOTS);
 }
@@ -52,15 +58,16 @@ gl_function hook_export(int id) {
 gl_function hook_thunk_for(int id, gl_function real) {
 	unsigned first = (unsigned)id * HOOK_SLOTS;
 	for (unsigned index = first + 1; index < first + HOOK_SLOTS; index++) {
-		if (hook_reals[index] == real) {
+		if (hook_slots[index].real == real) {
 			return thunk_at(index);
 		}
 	}
 	for (unsigned index = first + 1; index < first + HOOK_SLOTS; index++) {
 		gl_function held = NULL;
-		if (atomic_compare_exchange_strong(&hook_reals[index], &held, real) || held == real) {
+		if (atomic_compare_exchange_strong(&hook_slots[index].real, &held, real) || held == real) {
 			struct loaded_module module;
 			outside_modules[index] = !loader_module_at((const void *)real, &module);
+			open_hot_path(index);
 			return thunk_at(index);
 		}
 	}
@@ -105,7 +112,8 @@ static gl_function search(unsigned id, const void *caller) {
 	const char *symbol = hook_table[id].symbol;
 	gl_function real = function_or_null(loader_symbol(RTLD_NEXT, symbol));
 	if (real != NULL) {
-		hook_reals[(size_t)id * HOOK_SLOTS] = real;
+		hook_slots[(size_t)id * HOOK_SLOTS].real = real;
+		open_hot_path(id * HOOK_SLOTS);
 		return real;
 	}
 	/* After a tail call, the return address may lie in a module that links no GL. */
@@ -144,17 +152,16 @@ static bool is_loaded(uintptr_t address, struct loaded_module *last) {
 	return false;
 }
 
-static void forget_if_unloaded(_Atomic(gl_function) *real, struct loaded_module *last) {
-	if (*real != NULL && !is_loaded((uintptr_t)*real, last)) {
-		*real = NULL;
-	}
+static bool was_unloaded(gl_function real, struct loaded_module *last) {
+	return real != NULL && !is_loaded((uintptr_t)real, last);
 }
 
 void providers_forget_unloaded(void) {
 	struct loaded_module last = {0};
-	for (size_t index = 0; index < LENGTH(hook_reals); index++) {
-		if (!outside_modules[index]) {
-			forget_if_unloaded(&hook_reals[index], &last);
+	for (size_t index = 0; index < LENGTH(hook_slots); index++) {
+		if (!outside_modules[index] && was_unloaded(hook_slots[index].real, &last)) {
+			hook_slots[index].signature = 0;
+			hook_slots[index].real = NULL;
 		}
 	}
 	for (struct plugin *plugin = plugins; plugin < plugins + MAX_PLUGINS; plugin++) {
@@ -163,8 +170,9 @@ void providers_forget_unloaded(void) {
 		}
 		bool gone = !is_loaded(plugin->start, &last);
 		for (size_t id = 0; id < HOOK_COUNT; id++) {
-			plugin->reals[id] = gone ? NULL : plugin->reals[id];
-			forget_if_unloaded(&plugin->reals[id], &last);
+			if (gone || was_unloaded(plugin->reals[id], &last)) {
+				plugin->reals[id] = NULL;
+			}
 		}
 		if (gone) {
 			plugin->end = 0;

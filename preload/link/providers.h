@@ -6,8 +6,14 @@
 #include "preload/hook_table.h"
 #include "preload/link/thunks.h"
 
-extern _Atomic(gl_function) hook_reals[HOOK_COUNT * HOOK_SLOTS]
-    __attribute__((visibility("hidden")));
+struct hook_slot {
+	/* That of the entry point (see gl/counter.h); but 0, which joins nothing, while there is no
+	 * `real`. The hot path then needs no test for NULL. */
+	_Atomic uint64_t signature;
+	_Atomic(gl_function) real;
+};
+
+extern struct hook_slot hook_slots[HOOK_COUNT * HOOK_SLOTS] __attribute__((visibility("hidden")));
 
 /* Returns the hook with that symbol, or -1. */
 int hook_find(const char *symbol);
@@ -20,8 +26,13 @@ gl_function hook_thunk_for(int id, gl_function real);
 /* Finds the function that `caller` would have been linked to. Never NULL; leaves errno alone. */
 gl_function hook_resolve(unsigned index, const void *caller);
 
+static inline uint64_t hook_signature(unsigned index, const void *site) {
+	return signature_at(atomic_load_explicit(&hook_slots[index].signature, memory_order_acquire),
+	                    site);
+}
+
 static inline gl_function hook_known_real(unsigned index) {
-	return atomic_load_explicit(&hook_reals[index], memory_order_relaxed);
+	return atomic_load_explicit(&hook_slots[index].real, memory_order_relaxed);
 }
 
 static inline gl_function hook_real(unsigned index, const void *caller) {

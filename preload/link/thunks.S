@@ -2,21 +2,33 @@
  * the return address stays the caller's.
  *
  * A thunk stores its number (hook * HOOK_SLOTS + slot) in the thread's hook_index and jumps to
- * the hook's body. dlsym asks dlsym_route() where to jump. */
+ * the hook's body. On x86-64, that of a plain draw, dispatch or clear first tries counter_join()
+ * itself, in a third of the instructions that the body needs for it. dlsym asks dlsym_route() where to jump. */
 
 #include "preload/link/thunks.h"
 
 #if defined(__x86_64__)
 
-.macro thunk body
-	endbr64
-	movq hook_index@gottpoff(%rip), %r11
-	movl $.Lindex, %fs:(%r11)
+.macro thunk body, joins
+	movq thread@gottpoff(%rip), %r11
+	.if \joins
+	movq %fs:THREAD_COUNTER(%r11), %rax
+	imulq $(1 << THUNK_SITE_SHIFT), (%rsp), %r10
+	xorq hook_slots + .Lindex * SLOT_SIZE + SLOT_SIGNATURE(%rip), %r10
+	xorq COUNTER_FIRST(%rax), %r10
+	testq %r10, COUNTER_GATE(%rax)
+	jnz 2f
+	subl $1, COUNTER_LEFT(%rax)
+	jc 1f
+	jmp *hook_slots + .Lindex * SLOT_SIZE + SLOT_REAL(%rip)
+1:	incl COUNTER_LEFT(%rax)
+2:
+	.endif
+	movl $.Lindex, %fs:THREAD_HOOK_INDEX(%r11)
 	jmp \body
 .endm
 
 .macro route_dlsym
-	endbr64
 	movq (%rsp), %rdx
 	subq $24, %rsp
 	.cfi_adjust_cfa_offset 24
@@ -32,11 +44,11 @@
 
 #elif defined(__i386__)
 
-.macro thunk body
+.macro thunk body, joins
 	call .Lown_address
 	addl $_GLOBAL_OFFSET_TABLE_, %ecx
-	movl hook_index@gotntpoff(%ecx), %ecx
-	movl $.Lindex, %gs:(%ecx)
+	movl thread@gotntpoff(%ecx), %ecx
+	movl $.Lindex, %gs:THREAD_HOOK_INDEX(%ecx)
 	jmp \body
 .endm
 
@@ -58,12 +70,13 @@
 
 #elif defined(__aarch64__)
 
-.macro thunk body
+.macro thunk body, joins
 	mrs x16, tpidr_el0
-	adrp x17, :gottprel:hook_index
-	ldr x17, [x17, #:gottprel_lo12:hook_index]
+	adrp x17, :gottprel:thread
+	ldr x17, [x17, #:gottprel_lo12:thread]
 	mov w9, #.Lindex
-	str w9, [x16, x17]
+	add x16, x16, x17
+	str w9, [x16, #THREAD_HOOK_INDEX]
 	b \body
 .endm
 
@@ -90,14 +103,14 @@
 
 /* The symbols have no size: a program that copies a variable of the same name from one of its
  * libraries must not get our code as its value. */
-.macro thunks name, body
+.macro thunks name, body, joins
 	.globl \name
 	.type \name, %function
 \name:
 	.rept HOOK_SLOTS
-	thunk \body
-	.balign THUNK_SIZE
+	thunk \body, \joins
 	.set .Lindex, .Lindex + 1
+	.org hook_thunks + .Lindex * THUNK_SIZE
 	.endr
 .endm
 

@@ -83,7 +83,7 @@ void report_flush(struct report *report, int64_t now, bool force, bool hurry) {
 /* printf's %f would follow the program's locale. */
 static void add_mean(struct buffer *out, const char *before, int64_t total_ns, uint64_t count) {
 	buffer_add_text(out, before);
-	buffer_add_ms(out, round_to_us(total_ns / (int64_t)count));
+	buffer_add_ms(out, round_to(total_ns / (int64_t)count, NS_PER_US));
 }
 
 static void say_summary(struct report *report, uint64_t lost) {

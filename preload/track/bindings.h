@@ -7,8 +7,6 @@
 
 #include "preload/window/context.h"
 
-#define SHADING_KEYS (1U << KEY_PROGRAM | 1U << KEY_LABEL)
-
 static inline bool shading_is_fixed(const struct shading *shading) {
 	return (shading->program | shading->pipeline | shading->assembly[0] | shading->assembly[1]) ==
 	       0;
@@ -24,8 +22,7 @@ static inline void compare_shading(struct context *context) {
 		          now->assembly[1] != first->assembly[1] ||
 		          (now->texture != first->texture && shading_is_fixed(now));
 	}
-	context->counter.changed =
-	    (uint8_t)((context->counter.changed & ~SHADING_KEYS) | (differs ? SHADING_KEYS : 0));
+	counter_note_keys(&context->counter, PROGRAM_KEYS, differs);
 }
 
 static inline void bind_program(struct context *context, unsigned program) {

@@ -205,7 +205,7 @@ void pipeline_stages(struct context *context, unsigned pipeline, unsigned stages
 	}
 	table->generation++;
 	tracking_unlock(table);
-	context->counter.changed |= SHADING_KEYS;
+	counter_note_keys(&context->counter, PROGRAM_KEYS, true);
 	context->bindings.event_shading.pipeline = 0;
 }
 

@@ -15,6 +15,7 @@ struct context *context_create(struct session *session, const struct window_syst
 		free(context);
 		return NULL;
 	}
+	context->counter = (struct counter)COUNTER_INITIALIZER;
 	context->session = session;
 	context->system = system;
 	context->display = display;

@@ -80,7 +80,7 @@ static void on_thread_end(void *unused) {
 	drain_own_context();
 	current_release();
 	session->registry.threads -= thread.enrolled;
-	thread = (struct thread_state){0};
+	hook_reset_thread();
 	/* Once the main thread is gone, ours must not be what keeps the process alive. */
 	if (live_main_thread != getpid()) {
 		writer_park(&session->writer);

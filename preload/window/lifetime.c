@@ -68,7 +68,7 @@ static void end_contexts(struct ending ending) {
 			taken.items[taken.count++] = context;
 		} else if (ending.gone) {
 			context->gone = true;
-			counter_set_gate(&context->counter, 0);
+			counter_shut(&context->counter);
 		}
 	}
 	pthread_mutex_unlock(&session->registry.lock);

@@ -4,21 +4,20 @@
 #include "tests/support/test.h"
 #include "util/clock.h"
 
-#define GL(type, name) ((PFNGL##type##PROC)eglGetProcAddress(#name))
-
 SCENARIO(passes) {
 	fake_context();
 	for (int frame = 0; frame < 10; frame++) {
 		for (unsigned i = 0; i < 12; i++) {
-			GL(BINDFRAMEBUFFER, glBindFramebuffer)(GL_FRAMEBUFFER, i < 3);
+			FAKE_GL(BINDFRAMEBUFFER, glBindFramebuffer)(GL_FRAMEBUFFER, i < 3);
 			if (i == 6) {
-				GL(PUSHDEBUGGROUP, glPushDebugGroup)(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "late");
+				FAKE_GL(PUSHDEBUGGROUP, glPushDebugGroup)
+				(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "late");
 			} else if (i == 9) {
 				glFlush();
 			}
 			glDrawArrays(GL_TRIANGLES, 0, 1);
 		}
-		GL(POPDEBUGGROUP, glPopDebugGroup)();
+		FAKE_GL(POPDEBUGGROUP, glPopDebugGroup)();
 		glDispatchCompute(5, 1, 1);
 		glDispatchCompute(5, 1, 1);
 		fake_swap();
@@ -46,7 +45,7 @@ TEST_EACH(runs_end_where_their_detail_says, 3) {
 
 /* Frames take 2 ms and an event 10 µs, so the budget buys about three events a frame. */
 static void paced_frame(int draws, int heavy_at) {
-	PFNGLUSEPROGRAMPROC use_program = GL(USEPROGRAM, glUseProgram);
+	PFNGLUSEPROGRAMPROC use_program = FAKE_GL(USEPROGRAM, glUseProgram);
 	glClear(GL_COLOR_BUFFER_BIT);
 	for (int i = 0; i < draws; i++) {
 		use_program(i == heavy_at ? 3 : 1 + i % 2);

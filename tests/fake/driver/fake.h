@@ -30,6 +30,7 @@ struct fake {
 
 extern struct fake fake;
 
+#define FAKE_GL(type, name) ((PFNGL##type##PROC)eglGetProcAddress(#name))
 #define FAKE_DISPLAY ((EGLDisplay)1)
 #define FAKE_SURFACE ((EGLSurface)2)
 

@@ -1,0 +1,83 @@
+/* Whatever path a call takes into a merged event, the event says what its calls would have said. */
+
+#include "tests/fake/driver/fake.h"
+#include "tests/support/test.h"
+
+#define RANDOM_FRAMES 200
+
+/* Long runs of equal calls take the hot path, and each change has to leave it. */
+SCENARIO(random_calls) {
+	void (*use_program)(GLuint) = FAKE_GL(USEPROGRAM, glUseProgram);
+	void (*call_list)(GLuint) = (void (*)(GLuint))eglGetProcAddress("glCallList");
+	void (*begin)(GLenum) = (void (*)(GLenum))eglGetProcAddress("glBegin");
+	void (*end)(void) = eglGetProcAddress("glEnd");
+	void (*const volatile draws[])(GLenum, GLint, GLsizei) = {
+	    glDrawArrays, FAKE_GL(DRAWARRAYSEXT, glDrawArraysEXT)};
+	unsigned seed = (unsigned)variant + 1;
+	fake_context();
+	for (int step = 0; step < 4 * RANDOM_FRAMES; step++) {
+		int choice = rand_r(&seed) % 7;
+		unsigned number = (unsigned)rand_r(&seed) % 2;
+		use_program(variant == 0 ? 0 : 1 + (rand_r(&seed) % 8 == 0));
+		for (int repeats = 1 + rand_r(&seed) % 4; repeats > 0; repeats--) {
+			if (choice < 2) {
+				draws[number](GL_TRIANGLES, 0, 3);
+			} else if (choice == 2) {
+				glDrawArrays(GL_POINTS, 0, 1);
+			} else if (choice < 5) {
+				call_list(1 + number);
+			} else if (choice == 5) {
+				begin(GL_POINTS);
+				call_list(1);
+				end();
+			} else {
+				glClear(GL_COLOR_BUFFER_BIT);
+			}
+		}
+		if (step % 4 == 3) {
+			fake_swap();
+		}
+	}
+}
+
+static void assert_merges(const struct event *merged, const struct event *calls) {
+	struct event sum = calls[0];
+	for (uint32_t i = 1; i < merged->calls; i++) {
+		ck_assert_int_eq(calls[i].category, merged->category);
+		event_absorb(&sum, &calls[i]);
+	}
+	ck_assert_int_eq(merged->duration_ns, sum.duration_ns);
+	ck_assert_int_eq(merged->mixed & ~(1U << KEY_LABEL), sum.mixed);
+	for (int key = 0; key < KEY_COUNT; key++) {
+		ck_assert_pstr_eq(merged->keys[key], sum.keys[key]);
+	}
+}
+
+TEST_EACH(a_merged_event_has_the_count_time_and_shared_keys_of_its_calls, 2) {
+	struct recording single = record("random_calls", _i, "GLPROF_DETAIL=call");
+	struct recording merged = record("random_calls", _i, "GLPROF_DETAIL=frame");
+	ck_assert_int_eq(merged.count, RANDOM_FRAMES);
+	ck_assert_int_lt(merged.events, single.events / 4);
+	for (size_t i = 0; i < merged.count; i++) {
+		const struct frame *frame = merged.frames[i];
+		ck_assert_int_eq(frame_totals(frame).calls, single.frames[i]->event_count);
+		const struct event *calls = single.frames[i]->events;
+		for (size_t j = 0; j < frame->event_count; calls += frame->events[j++].calls) {
+			assert_merges(&frame->events[j], calls);
+		}
+	}
+}
+
+SCENARIO(two_runs_a_frame) {
+	fake_context();
+	fake_frames(5, 10, 1);
+	unsigned before = fake.stamps;
+	fake_frames(100, 10, 1);
+	EXPECT(fake.stamps - before < 4 * 100);
+}
+
+TEST(runs_that_adjoin_share_a_stamp) {
+	const struct frame *frame = record("two_runs_a_frame", 0, "GLPROF_DETAIL=frame").frames[50];
+	ck_assert_int_eq(frame->events[0].duration_ns, FAKE_CLEAR_NS);
+	ck_assert_int_eq(frame->events[1].duration_ns, 10 * NS_PER_US);
+}
