@@ -98,15 +98,16 @@ static void scan_written_event(struct document *document, struct scanner *scanne
                                struct event *event) {
 	scanner->key = (struct slice){"eventId", strlen("eventId")};
 	event->id = scan_uint32(scanner);
+	if (HEAD_KEY("vertices")) {
+		event->work.vertices = scan_uint(scanner, INT64_MAX);
+	}
 	if (HEAD_KEY("startMs")) {
 		event->start_ns = scan_ms(scanner);
 	}
 	if (HEAD_KEY("gpuDurationMs")) {
 		event->duration_ns = scan_ms(scanner);
 	}
-	if (HEAD_KEY("vertices")) {
-		event->work.vertices = scan_uint(scanner, INT64_MAX);
-	}
+
 	if (HEAD_KEY("calls")) {
 		event->calls = scan_uint32(scanner);
 	}

@@ -10,6 +10,8 @@
 #define OUTPUT_STEP ((size_t)32 << 10)
 #define GZIP_WINDOW (15 + 16)
 #define GZIP_OS_UNIX 3
+#define LONGEST_MATCH 258
+#define MEMORY_LEVEL 7 /* the default's larger table only takes longer to slide */
 
 struct encoder {
 	encoder_sink *sink;
@@ -35,8 +37,9 @@ struct encoder *encoder_create(const char *run, encoder_sink *sink, void *data) 
 	encoder->sink = sink;
 	encoder->data = data;
 	encoder->run = strdup(run);
-	if (encoder->run == NULL || deflateInit2(&encoder->stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
-	                                         GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
+	if (encoder->run == NULL ||
+	    deflateInit2(&encoder->stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+	                 Z_DEFAULT_STRATEGY) != Z_OK) {
 		free(encoder->run);
 		free(encoder);
 		return NULL;
@@ -57,11 +60,11 @@ void encoder_destroy(struct encoder *encoder) {
 
 static void begin_member(struct encoder *encoder, const char *mark) {
 	deflateReset(&encoder->stream);
-	deflateParams(&encoder->stream, encoder->hurry ? 1 : 6, Z_DEFAULT_STRATEGY);
-	if (encoder->hurry) {
-		/* Lines repeat in long stretches, so it pays to follow the first match to its end. */
-		deflateTune(&encoder->stream, 4, 4, 258, 2);
-	}
+	deflateParams(&encoder->stream, encoder->hurry ? 1 : 6, Z_FILTERED);
+	/* Lines repeat in long stretches, so it pays to follow every match to its end. Short matches
+	 * among the digits cost more than they save, and Z_FILTERED leaves them out. */
+	deflateTune(&encoder->stream, LONGEST_MATCH, encoder->hurry ? 16 : LONGEST_MATCH, LONGEST_MATCH,
+	            encoder->hurry ? 2 : 32);
 	encoder->header = (gz_header){.os = GZIP_OS_UNIX};
 	if (mark != NULL) {
 		memcpy(encoder->mark, mark, MARK_SIZE);

@@ -1,7 +1,9 @@
 #include "report/write/line.h"
 
+#include "util/hash.h"
 #include "util/text.h"
 
+#define TAIL_SLOTS 128
 #define KEY(name) ",\"" name "\":"
 
 static inline void add_ms(struct buffer *out, const char *key, int64_t ns) {
@@ -45,18 +47,20 @@ void line_add_flags(struct buffer *out, unsigned flags) {
 	add_bit_names(out, flags, flag_names, FLAG_COUNT);
 }
 
-/* The keys that change with every event come first, and those that repeat stand together,
- * so that deflate and the reader can each take them in one piece. */
-static void add_event(struct buffer *out, const void *item) {
-	const struct event *event = item;
+/* The keys that change with every event come first, and those that repeat stand together as its
+ * tail, so that deflate and the reader can each take them in one piece. */
+static void add_event_head(struct buffer *out, const struct event *event) {
 	add_uint(out, "{\"eventId\":", event->id);
+	add_nonzero(out, KEY("vertices"), event->work.vertices);
 	if (event->start_ns != NO_TIME) {
 		add_ms(out, KEY("startMs"), event->start_ns);
 	}
 	add_ms(out, KEY("gpuDurationMs"), event->duration_ns);
-	add_nonzero(out, KEY("vertices"), event->work.vertices);
 	add_nonzero(out, KEY("calls"), event->calls > 1 ? event->calls : 0);
 	add_nonzero(out, KEY("sampleWeight"), event->sample_weight);
+}
+
+static void add_event_tail(struct buffer *out, const struct event *event) {
 	add_text(out, KEY("name"), event->keys[KEY_CALL]);
 	add_text(out, KEY("category"), category_names[event->category]);
 	buffer_add_text(out, KEY("flags") "\"");
@@ -78,6 +82,37 @@ static void add_event(struct buffer *out, const void *item) {
 	if (event->split) {
 		buffer_add_text(out, KEY("split") "true");
 	}
+}
+
+static bool have_same_tail(const struct event *a, const struct event *b) {
+	return memcmp(a->keys, b->keys, sizeof(a->keys)) == 0 && a->category == b->category &&
+	       a->flags == b->flags && a->mixed == b->mixed && a->split == b->split &&
+	       a->work.instances == b->work.instances && a->work.work_groups == b->work.work_groups;
+}
+
+/* Escaping the strings is most of the work, so a tail that the line already holds is copied. */
+static void add_events(struct buffer *out, const struct frame *frame) {
+	struct {
+		const struct event *event;
+		size_t at, size;
+	} tails[TAIL_SLOTS] = {0};
+	buffer_add_text(out, KEY("events") "[");
+	for (size_t i = 0; i < frame->event_count; i++) {
+		const struct event *event = &frame->events[i];
+		add_event_head(out, event);
+		size_t slot = XXH3_64bits(event->keys, sizeof(event->keys)) % TAIL_SLOTS;
+		size_t at = out->count;
+		if (tails[slot].event == NULL || !have_same_tail(tails[slot].event, event)) {
+			add_event_tail(out, event);
+			tails[slot].event = event;
+			tails[slot].at = at;
+			tails[slot].size = out->count - at;
+		} else if (buffer_room(out, tails[slot].size) != NULL) {
+			buffer_add(out, out->items + tails[slot].at, tails[slot].size);
+		}
+		buffer_add_text(out, i + 1 < frame->event_count ? "}," : "}");
+	}
+	buffer_add_text(out, "]");
 }
 
 static void add_stall(struct buffer *out, const void *item) {
@@ -163,8 +198,7 @@ void line_add_frame(struct buffer *out, const struct frame *frame, const char *r
 	if (!frame->foreign) {
 		add_own_keys(out, frame);
 	}
-	add_list(out, KEY("events"), frame->events, frame->event_count, sizeof(struct event),
-	         add_event);
+	add_events(out, frame);
 	struct frame_totals totals = frame_totals(frame);
 	add_ms(out, KEY("summary") "{\"computeMs\":", totals.category_ns[CATEGORY_COMPUTE]);
 	add_ms(out, KEY("renderMs"), totals.category_ns[CATEGORY_RENDER]);
