@@ -2,14 +2,18 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "report/read/document.h"
+#include "report/read/prefetch.h"
 
 #define READ_STEP ((size_t)256 << 10)
+#define LONG_FILE (64 << 10) /* bytes from which a second thread pays */
 #define BOM "\xef\xbb\xbf"
 
 struct reader {
 	struct source *source;
+	struct prefetch *prefetch; /* stands in for `source`, where there is one */
 	struct scanner scanner;
 	struct document document;
 	struct buffer text;
@@ -34,6 +38,11 @@ struct reader *reader_create(int fd, source_wait *wait, void *data) {
 		return NULL;
 	}
 	memset(reader->text.items, 0, SCANNER_PADDING);
+	struct stat file;
+	if (wait == NULL && fstat(fd, &file) == 0 && S_ISREG(file.st_mode) &&
+	    file.st_size >= LONG_FILE) {
+		reader->prefetch = prefetch_create(reader->source);
+	}
 	return reader;
 }
 
@@ -41,6 +50,7 @@ void reader_destroy(struct reader *reader) {
 	if (reader == NULL) {
 		return;
 	}
+	prefetch_destroy(reader->prefetch);
 	source_destroy(reader->source);
 	scanner_finish(&reader->scanner);
 	document_finish(&reader->document);
@@ -48,6 +58,16 @@ void reader_destroy(struct reader *reader) {
 	array_finish(&reader->modules);
 	json_decref(reader->run);
 	free(reader);
+}
+
+static ssize_t read_text(struct reader *reader, char *room) {
+	return reader->prefetch != NULL ? prefetch_read(reader->prefetch, room, READ_STEP)
+	                                : source_read(reader->source, room, READ_STEP);
+}
+
+static struct source_state state_of(const struct reader *reader) {
+	return reader->prefetch != NULL ? prefetch_state(reader->prefetch)
+	                                : source_state(reader->source);
 }
 
 static void advance(struct reader *reader, const char *to) {
@@ -76,10 +96,10 @@ static void refill(struct reader *reader) {
 			break;
 		}
 		char *room = buffer_room(text, READ_STEP + SCANNER_PADDING);
-		ssize_t got = room == NULL ? -1 : source_read(reader->source, room, READ_STEP);
+		ssize_t got = room == NULL ? -1 : read_text(reader, room);
 		if (got < 0) {
 			advance(reader, text->items + text->count);
-			fail(reader, room == NULL ? "out of memory" : source_state(reader->source).error);
+			fail(reader, room == NULL ? "out of memory" : state_of(reader).error);
 			return;
 		}
 		if (got == 0) {
@@ -182,7 +202,7 @@ const struct frame *reader_next(struct reader *reader) {
 }
 
 struct reader_status reader_status(const struct reader *reader) {
-	struct source_state state = source_state(reader->source);
+	struct source_state state = state_of(reader);
 	return (struct reader_status){
 	    .error = reader->error[0] != '\0' ? reader->error : NULL,
 	    .torn = reader->torn || state.torn,

@@ -86,6 +86,57 @@ TEST_EACH(a_report_cut_at_any_byte_yields_every_whole_frame, 4) {
 	ck_assert_int_eq(lines.count, plain.count);
 }
 
+/* Long enough to be read ahead on a thread, in many chunks. */
+TEST_EACH(a_long_report_is_read_whole_or_up_to_its_fault, 3) {
+	enum { WHOLE, CUT, DAMAGED, LONG = 4000 };
+	unsigned seed = 1;
+	size_t half = 0;
+	struct encoder *encoder = encoder_create(SAMPLE_RUN, sample_store, &written);
+	for (uint64_t number = 0; number < LONG; number++) {
+		struct event events[4];
+		struct frame frame = sample_frame(number, events);
+		for (size_t i = 0; i < LENGTH(events); i++) {
+			events[i].duration_ns = rand_r(&seed);
+		}
+		encoder_add(encoder, &frame);
+		line_add_frame(&plain, &frame, NULL);
+		if (number + 1 == LONG / 2) {
+			encoder_flush(encoder);
+			half = written.count;
+		}
+	}
+	encoder_end(encoder);
+	encoder_destroy(encoder);
+	ck_assert_int_gt(half, 64 << 10);
+	written.items[half + 2] ^= _i == DAMAGED;
+	struct reader_status status =
+	    read_back(written.items, _i == CUT ? half + 12 : written.count, &lines);
+	ck_assert_int_eq(status.frames, _i == WHOLE ? LONG : LONG / 2);
+	ck_assert_int_eq(status.torn, _i == CUT);
+	ck_assert_pstr_eq(status.error, _i == DAMAGED ? "line 2001: the gzip data is damaged" : NULL);
+	EXPECT(memcmp(lines.items, plain.items, lines.count) == 0);
+}
+
+TEST(events_that_differ_only_in_their_tails_stay_different) {
+	struct event events[8];
+	struct frame frame = sample_frame(0, events);
+	frame.event_count = LENGTH(events);
+	events[0] = events[2];
+	for (size_t i = 1; i < LENGTH(events); i++) {
+		events[i] = events[i - 1];
+		events[i].category += i == 2;
+		events[i].flags |= i == 3 ? FLAG_CLEAR : 0;
+		events[i].mixed += i == 4;
+		events[i].split |= i == 5;
+		events[i].work.instances += i == 6;
+		events[i].work.work_groups += i == 7;
+	}
+	line_add_frame(&plain, &frame, NULL);
+	write_file("r.json", plain.items, plain.count);
+	ck_assert_str_eq(output_of("jq -c '.events | [.[0] == .[1], (unique | length)]' r.json"),
+	                 "[true,7]");
+}
+
 static bool store_unless_refused(void *refuse, const void *bytes, size_t size) {
 	return !*(bool *)refuse && sample_store(&written, bytes, size);
 }
