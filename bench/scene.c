@@ -93,22 +93,29 @@ static void toggle_bypass(void) {
 	}
 }
 
-/* Neighbouring blocks of one process share the machine's mood; separate runs do not. */
-static void alternate(const struct headless *headless, shape *draw, int64_t ns, long frames) {
+static double time_plain_frames(const struct headless *headless, shape *draw, long frames) {
 	enum mode mode = scene.mode;
+	int stamps[STAMP_FRAMES];
+	memcpy(stamps, scene.stamps, sizeof(stamps));
+	memset(scene.stamps, 0, sizeof(stamps));
+	scene.mode = MODE_PLAIN;
+	toggle_bypass();
+	double frame_ms = time_frames(headless, draw, frames);
+	toggle_bypass();
+	scene.mode = mode;
+	memcpy(scene.stamps, stamps, sizeof(stamps));
+	return frame_ms;
+}
+
+/* Neighbouring blocks of one process share the machine's mood; separate runs do not. Each kind of
+ * block goes first in every other pair. */
+static void alternate(const struct headless *headless, shape *draw, int64_t ns, long frames) {
 	int64_t deadline = clock_now() + ns;
 	printf("{\"blocks\": [");
 	for (int pair = 0; pair < LEAST_PAIRS || clock_now() < deadline; pair++) {
+		double before = pair % 2 == 1 ? time_plain_frames(headless, draw, frames) : 0;
 		double with = time_frames(headless, draw, frames);
-		toggle_bypass();
-		scene.mode = MODE_PLAIN;
-		int stamps[STAMP_FRAMES];
-		memcpy(stamps, scene.stamps, sizeof(stamps));
-		memset(scene.stamps, 0, sizeof(stamps));
-		double without = time_frames(headless, draw, frames);
-		memcpy(scene.stamps, stamps, sizeof(stamps));
-		scene.mode = mode;
-		toggle_bypass();
+		double without = pair % 2 == 1 ? before : time_plain_frames(headless, draw, frames);
 		printf("%s[%f, %f]", pair > 0 ? ", " : "", with, without);
 	}
 	puts("]}");
