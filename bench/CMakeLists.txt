@@ -1,4 +1,4 @@
-add_executable(scene scene.c shapes.c)
+add_executable(scene scene.c shapes.c bypass.c)
 target_link_libraries(scene PRIVATE scenes)
 
 add_executable(lengthen lengthen.c)

@@ -12,7 +12,7 @@ from harness import Bench, Table, ratio
 
 SCENES = ["tiny", "tiny-switching", "medium", "medium-switching", "heavy", "mixed", "immediate"]
 DETAILS = ["auto", "frame", "pass", "call"]
-COLUMNS = ["pair a run", "pair a call", *DETAILS, "off", "apitrace", "MangoHud"]
+COLUMNS = ["nothing", "pair a run", "pair a call", *DETAILS, "off", "apitrace", "MangoHud"]
 Row = tuple[float, dict[str, str]]  # the unprofiled frame time, and a ratio for each column
 
 
@@ -49,9 +49,11 @@ def across_runs(bench: Bench, variants: dict[str, Callable[[], float]]) -> Row:
 
 
 def scene_row(bench: Bench, scene: str, columns: list[str]) -> Row:
-    """glprof and the bare stamps can be bypassed within a run; the other tools cannot."""
+    """glprof and the bare stamps can be bypassed within a run; the other tools cannot.
+
+    The column "nothing" is the control: it shows the bias and the noise of the method."""
     ways: dict[str, dict[str, Any]] = {key: {"env": e} for key, e in environments(bench).items()}
-    ways |= {"pair a run": {"mode": "frame-pairs"}, "pair a call": {"mode": "pairs"}}
+    ways |= {"nothing": {}, "pair a run": {"mode": "frame-pairs"}, "pair a call": {"mode": "pairs"}}
     cells, plain = {}, []
     for name in filter(ways.__contains__, columns):
         length = f"{bench.rounds * bench.seconds}ab"

@@ -8,11 +8,11 @@
  * MODE "pairs" or "frame-pairs" takes bare timestamps around every call or every run: the least
  * that any profiler must spend. "wall" brackets each part of the frame with glFinish. */
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/bypass.h"
 #include "bench/shapes.h"
 #include "scenes/headless.h"
 #include "util/clock.h"
@@ -53,55 +53,15 @@ static long frames_in(int64_t ns, double frame_ms) {
 	return (long)max64((int64_t)(to_ms(ns) / frame_ms), LEAST_FRAMES);
 }
 
-#define ENTRY(name) \
-	{ #name, (void **)&epoxy_##name, NULL }
-
-/* Exchanges libepoxy's pointers for the driver's own, or back. */
-static void toggle_bypass(void) {
-	static struct {
-		const char *name;
-		void **pointer, *other;
-	} entries[] = {
-	    ENTRY(glClear),
-	    ENTRY(glDrawArrays),
-	    ENTRY(glDispatchCompute),
-	    ENTRY(glMemoryBarrier),
-	    ENTRY(glBegin),
-	    ENTRY(glEnd),
-	    ENTRY(glUseProgram),
-	    ENTRY(glBindTexture),
-	    ENTRY(glFlush),
-	    ENTRY(glFinish),
-	    ENTRY(eglSwapBuffers),
-	    ENTRY(glQueryCounter),
-	    ENTRY(glGetQueryObjectui64v),
-	};
-	static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
-	for (size_t i = 0; i < LENGTH(versions) && entries[0].other == NULL; i++) {
-		void *(*libc_dlsym)(void *, const char *) = dlvsym(RTLD_DEFAULT, "dlsym", versions[i]);
-		void *(*get)(const char *) =
-		    libc_dlsym != NULL ? libc_dlsym(dlopen("libEGL.so.1", RTLD_LAZY), "eglGetProcAddress")
-		                       : NULL;
-		for (size_t j = 0; get != NULL && j < LENGTH(entries); j++) {
-			entries[j].other = get(entries[j].name);
-		}
-	}
-	for (size_t i = 0; i < LENGTH(entries); i++) {
-		void *current = *entries[i].pointer;
-		*entries[i].pointer = entries[i].other;
-		entries[i].other = current;
-	}
-}
-
 static double time_plain_frames(const struct headless *headless, shape *draw, long frames) {
 	enum mode mode = scene.mode;
 	int stamps[STAMP_FRAMES];
 	memcpy(stamps, scene.stamps, sizeof(stamps));
 	memset(scene.stamps, 0, sizeof(stamps));
 	scene.mode = MODE_PLAIN;
-	toggle_bypass();
+	bypass_toggle();
 	double frame_ms = time_frames(headless, draw, frames);
-	toggle_bypass();
+	bypass_toggle();
 	scene.mode = mode;
 	memcpy(scene.stamps, stamps, sizeof(stamps));
 	return frame_ms;

@@ -1,5 +1,6 @@
 #include "bench/shapes.h"
 
+#include <epoxy/egl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -148,6 +149,7 @@ static void shaders(void) {
 		CALL(load_run(&scene.draws[variant],
 		              variant == 2 ? 4 * scene.steps * percent / 100 : scene.steps));
 	}
+	glFinish(); /* else frames would queue up, and their times say nothing */
 }
 
 static const struct {
@@ -171,6 +173,13 @@ shape *shape_find(const char *name) {
 	return NULL;
 }
 
+/* libepoxy wraps glBegin and glEnd in a lock, which a bypassed block would be spared. */
+static void unwrap_blocks(void) {
+	epoxy_glBegin = (PFNGLBEGINPROC)eglGetProcAddress("glBegin");
+	epoxy_glVertex2f = (PFNGLVERTEX2FPROC)eglGetProcAddress("glVertex2f");
+	epoxy_glEnd = (PFNGLENDPROC)eglGetProcAddress("glEnd");
+}
+
 /* The programs are made in an order that depends on the process, so their names differ. */
 bool shapes_prepare(void) {
 	int first = (int)(clock_now() / NS_PER_US % VARIANTS);
@@ -181,6 +190,7 @@ bool shapes_prepare(void) {
 		glObjectLabel(GL_PROGRAM, scene.draws[variant].program, -1,
 		              (const char *[]){"light", "other", "heavy"}[variant]);
 	}
+	unwrap_blocks();
 	glGenTextures(2, scene.textures);
 	for (int i = 0; i < 2; i++) {
 		glBindTexture(GL_TEXTURE_2D, scene.textures[i]);
