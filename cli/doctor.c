@@ -189,8 +189,8 @@ static int run(const struct command *command, int argc, char **argv) {
 	}
 	struct buffer warnings = {0};
 	settings_read_environment(&settings, environ, &warnings);
-	for (size_t at = 0; at < warnings.count; at += strlen(warnings.items + at) + 1) {
-		good &= verdict(false, "settings", warnings.items + at);
+	BUFFER_EACH_STRING (warning, &warnings) {
+		good &= verdict(false, "settings", warning);
 	}
 	array_finish(&warnings);
 	good &= check_driver(settings.recorder);

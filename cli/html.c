@@ -91,9 +91,7 @@ static int run(const struct command *command, int argc, char **argv) {
 	struct buffer name = {0};
 	if (path == NULL && isatty(STDOUT_FILENO)) {
 		const char *first = strcmp(argv[optind], "-") != 0 ? path_name(argv[optind]) : "glprof";
-		const char *ending = strstr(first, ".json");
-		buffer_printf(&name, "%.*s.html",
-		              (int)(ending != NULL ? (size_t)(ending - first) : strlen(first)), first);
+		buffer_printf(&name, "%.*s.html", path_stem_length(first), first);
 		path = buffer_text(&name);
 	}
 	struct output output;

@@ -150,9 +150,9 @@ static int play_first_report(struct playback *playback, struct launch *launch) {
 	for (bool last_look = false; !last_look; clock_sleep(POLL_NS)) {
 		last_look = program_has_ended(playback);
 		launch_read_notes(launch, &notes, false);
-		for (size_t at = 0; at < notes.count; at += strlen(notes.items + at) + 1) {
-			if (notes.items[at] == MANIFEST_REPORT) {
-				int status = play(playback, notes.items + at + 1);
+		BUFFER_EACH_STRING (note, &notes) {
+			if (note[0] == MANIFEST_REPORT) {
+				int status = play(playback, note + 1);
 				array_finish(&notes);
 				return status;
 			}

@@ -88,14 +88,14 @@ static void place_output(struct plan *plan) {
 		buffer_add(&path, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
 	}
 	buffer_add_text(&path, folder != NULL && strcmp(folder, "/") != 0 ? "/" : "");
-	const char *ending = strstr(path_name(output), ".json");
+	int stem = path_stem_length(output);
 	if (plan->repeat == 1 || (!is_default && strstr(path_name(output), "%p") != NULL)) {
 		buffer_add_text(&path, output);
-	} else if (is_default || ending == NULL) {
+	} else if (is_default || output[stem] == '\0') {
 		buffer_printf(&path, "%s%s", is_default ? REPEAT_FOLDER : output,
 		              is_default || path_name(output)[0] == '\0' ? "" : "/");
 	} else {
-		buffer_printf(&path, "%.*s-%%p%s", (int)(ending - output), output, ending);
+		buffer_printf(&path, "%.*s-%%p%s", stem, output, output + stem);
 	}
 	setenv(setting_table[SETTING_OUTPUT].variable, buffer_text(&path), true);
 	array_finish(&path);
@@ -106,18 +106,18 @@ static void report_outcome(const struct plan *plan, struct launch *launch, bool 
 	struct buffer notes = {0};
 	launch_read_notes(launch, &notes, true);
 	bool any_report = false;
-	for (size_t at = 0; at < notes.count; at += strlen(notes.items + at) + 1) {
-		const char *path = notes.items + at + 1;
-		if (notes.items[at] == MANIFEST_REPORT && summarise && path_is_file(path)) {
+	BUFFER_EACH_STRING (note, &notes) {
+		const char *path = note + 1;
+		if (note[0] == MANIFEST_REPORT && summarise && path_is_file(path)) {
 			putchar('\n');
 			summarise_file(path, (struct summary_request){.by = KEY_CALL, .top = DEFAULT_TOP});
 			print_line(stdout, NULL, "Report: %s", path);
 		}
-		any_report |= notes.items[at] == MANIFEST_REPORT;
+		any_report |= note[0] == MANIFEST_REPORT;
 	}
 	if (!any_report && plan->settings.log >= LOG_WARN) {
-		for (size_t at = 0; at < notes.count; at += strlen(notes.items + at) + 1) {
-			say("nothing was recorded: %s", notes.items + at + 1);
+		BUFFER_EACH_STRING (note, &notes) {
+			say("nothing was recorded: %s", note + 1);
 		}
 		if (notes.count == 0) {
 			launch_explain_silence(plan->command[0]);

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "report/render/table.h"
 #include "report/write/encoder.h"
+#include "util/path.h"
 
 struct extent {
 	uint64_t frames, last_number;
@@ -61,9 +62,7 @@ bool snapshot_write(const char *report, const char *path, double seconds) {
 	struct extent extent = {0};
 	struct buffer name = {0};
 	bool ok = input_open(&input, report, true) && measure(&input, &extent);
-	const char *ending = strstr(report, ".jsonl.gz");
-	buffer_printf(&name, "%.*s-snapshot-%" PRIu64 ".jsonl.gz",
-	              (int)(ending != NULL ? (size_t)(ending - report) : strlen(report)), report,
+	buffer_printf(&name, "%.*s-snapshot-%" PRIu64 ".jsonl.gz", path_stem_length(report), report,
 	              extent.last_number);
 	path = path != NULL ? path : buffer_text(&name);
 	ok = ok && output_open(&output, path, (char *[]){(char *)report}, 1);

@@ -30,9 +30,10 @@ static struct session *create(void) {
 	if (process == NULL) {
 		return NULL;
 	}
-	for (size_t at = 0; !inherited && at < process->warnings.count;
-	     at += strlen(process->warnings.items + at) + 1) {
-		log_message(LOG_WARN, "%s", process->warnings.items + at);
+	if (!inherited) {
+		BUFFER_EACH_STRING (warning, &process->warnings) {
+			log_message(LOG_WARN, "%s", warning);
+		}
 	}
 	const char *pattern = process->settings.text[SETTING_PROCESS];
 	if (fnmatch(pattern, process->name, 0) != 0) {

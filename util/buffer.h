@@ -47,6 +47,12 @@ static inline const char *buffer_text(struct buffer *buffer) {
 	return buffer->items;
 }
 
+/* Loops over the strings of a buffer in which each ends with a NUL. */
+#define BUFFER_EACH_STRING(string, buffer) \
+	for (const char *(string) = (buffer)->items; \
+	     (string) != NULL && (string) < (buffer)->items + (buffer)->count; \
+	     (string) += strlen(string) + 1)
+
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF(2, 3);
 void buffer_add_uint(struct buffer *buffer, uint64_t value);
 

@@ -11,6 +11,16 @@ const char *path_name(const char *path) {
 	return slash != NULL ? slash + 1 : path;
 }
 
+int path_stem_length(const char *path) {
+	const char *name = path_name(path);
+	const char *ending = strstr(name, ".json");
+	const char *last_dot = strrchr(name, '.');
+	if (ending == NULL && last_dot != NULL && strcmp(last_dot, ".gz") == 0) {
+		ending = last_dot;
+	}
+	return (int)(ending != NULL ? (size_t)(ending - path) : strlen(path));
+}
+
 bool path_is_folder(const char *path) {
 	struct stat status;
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

@@ -6,6 +6,10 @@
 /* What follows the last slash. */
 const char *path_name(const char *path);
 
+/* The length of `path` without the ending of a report's name: ".json" and all that follows it, or
+ * else a last ".gz". Other dots are part of the name, as in "build-1.2". */
+int path_stem_length(const char *path);
+
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
 

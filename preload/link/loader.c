@@ -76,9 +76,12 @@ void *loader_symbol_anywhere(const char *name) {
 	struct buffer paths = {0};
 	dl_iterate_phdr(list_path, &paths);
 	void *symbol = NULL;
-	for (size_t at = 0; symbol == NULL && at < paths.count; at += strlen(paths.items + at) + 1) {
-		symbol = loader_symbol_in(paths.items + at, name);
-		symbol = symbol != NULL && loader_is_variable(symbol) ? NULL : symbol;
+	BUFFER_EACH_STRING (path, &paths) {
+		void *found = loader_symbol_in(path, name);
+		if (found != NULL && !loader_is_variable(found)) {
+			symbol = found;
+			break;
+		}
 	}
 	array_finish(&paths);
 	return symbol;

@@ -59,12 +59,9 @@ static void choose_path(struct report_file *file) {
 /* run.jsonl.gz becomes run-1234.jsonl.gz. */
 static void add_pid_to_name(struct buffer *path) {
 	const char *whole = buffer_text(path);
-	const char *name = path_name(whole);
-	const char *ending = strstr(name, ".json");
-	ending = ending != NULL ? ending : strrchr(name, '.');
-	ending = ending != NULL && ending > name ? ending : name + strlen(name);
+	int stem = path_stem_length(whole);
 	struct buffer renamed = {0};
-	buffer_printf(&renamed, "%.*s-%d%s", (int)(ending - whole), whole, getpid(), ending);
+	buffer_printf(&renamed, "%.*s-%d%s", stem, whole, getpid(), whole + stem);
 	array_finish(path);
 	*path = renamed;
 }

@@ -81,7 +81,7 @@ void shader_source(struct context *context, unsigned shader, int count, const ch
 void shader_binary(struct context *context, int count, const unsigned *shaders, const void *binary,
                    int size) {
 	for (int i = 0; shaders != NULL && i < count; i++) {
-		program_from_bytes(context, OBJECT_PROGRAM, shaders[i], binary, size, NULL);
+		program_binary(context, shaders[i], binary, size);
 	}
 }
 
@@ -147,6 +147,7 @@ void program_link(struct context *context, unsigned program) {
 	tracking_unlock(table);
 }
 
+/* With an `ending`, the bytes are source text, to be saved in a file that ends so. */
 static void set_code(struct context *context, enum object_kind kind, unsigned name, unsigned stage,
                      const char *bytes, size_t size, const char *ending) {
 	uint64_t hash = XXH3_64bits_withSeed(bytes, size, stage);
@@ -175,10 +176,9 @@ void program_from_sources(struct context *context, unsigned program, unsigned st
 	array_finish(&source);
 }
 
-void program_from_bytes(struct context *context, enum object_kind kind, unsigned name,
-                        const void *bytes, int size, const char *ending) {
-	if (bytes != NULL && size > 0) {
-		set_code(context, kind, name, 0, bytes, (size_t)size, ending);
+void program_binary(struct context *context, unsigned name, const void *binary, int size) {
+	if (binary != NULL && size > 0) {
+		set_code(context, OBJECT_PROGRAM, name, 0, binary, (size_t)size, NULL);
 	}
 }
 
@@ -189,10 +189,9 @@ static unsigned assembly_key(unsigned name, int stage) {
 
 void assembly_source(struct context *context, unsigned target, const void *text, int size) {
 	int stage = assembly_stage(target);
-	if (stage >= 0) {
-		program_from_bytes(context, OBJECT_ASSEMBLY,
-		                   assembly_key(context->bindings.assembly_bound[stage], stage), text, size,
-		                   stage == 0 ? "vp" : "fp");
+	if (stage >= 0 && text != NULL && size > 0) {
+		unsigned key = assembly_key(context->bindings.assembly_bound[stage], stage);
+		set_code(context, OBJECT_ASSEMBLY, key, 0, text, (size_t)size, stage == 0 ? "vp" : "fp");
 	}
 }
 

@@ -18,10 +18,8 @@ void program_attach(struct context *context, unsigned program, unsigned shader, 
 void program_link(struct context *context, unsigned program);
 void program_from_sources(struct context *context, unsigned program, unsigned stage, int count,
                           const char *const *strings);
+void program_binary(struct context *context, unsigned name, const void *binary, int size);
 
-/* With an `ending`, the bytes are source text, to be saved in a file that ends so. */
-void program_from_bytes(struct context *context, enum object_kind kind, unsigned name,
-                        const void *bytes, int size, const char *ending);
 void assembly_source(struct context *context, unsigned target, const void *text, int size);
 void pipeline_stages(struct context *context, unsigned pipeline, unsigned stages, unsigned program);
 

@@ -31,6 +31,14 @@ void context_destroy(struct context *context) {
 	free(context);
 }
 
+bool context_has_handle(const struct context *context, const struct window_system *system,
+                        const void *display, const void *handle) {
+	/* A GLX context may be used through any connection to its server. */
+	bool same_display = system == &glx_system || context->display == display;
+	return context->handle == handle && context->system == system && same_display &&
+	       !context->doomed;
+}
+
 gl_function context_function(void *data, const char *name) {
 	const struct context *context = data;
 	const char *lookup = context->system->get_proc_address;

@@ -38,6 +38,10 @@ struct context *context_create(struct session *session, const struct window_syst
 /* Delivers the frames that are left. Calls no GL. */
 void context_destroy(struct context *context);
 
+/* Whether the program means this context by that handle. A doomed one's may be in use again. */
+bool context_has_handle(const struct context *context, const struct window_system *system,
+                        const void *display, const void *handle);
+
 /* While it is current. On failure, `recorder` stays NULL. */
 void context_start_recording(struct context *context);
 

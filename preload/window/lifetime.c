@@ -18,9 +18,11 @@ struct ending {
 };
 
 static bool is_meant(const struct ending *ending, const struct context *context) {
+	if (ending->handle != NULL) {
+		return context_has_handle(context, ending->system, ending->display, ending->handle);
+	}
 	return (ending->system == NULL || ending->system == context->system) &&
 	       (ending->display == NULL || ending->display == context->display) &&
-	       (ending->handle == NULL || (ending->handle == context->handle && !context->doomed)) &&
 	       (ending->provider == NULL || ending->provider == context->provider);
 }
 
@@ -94,11 +96,8 @@ void context_created(const struct hook *hook, const struct window_system *system
 		return;
 	}
 	/* An old context at this address was destroyed behind our back. */
-	end_contexts((struct ending){.system = system,
-	                             .handle = handle,
-	                             .display = system == &egl_system ? display : NULL,
-	                             .doomed = true,
-	                             .gone = true});
+	end_contexts((struct ending){
+	    .system = system, .handle = handle, .display = display, .doomed = true, .gone = true});
 	pthread_mutex_lock(&session->registry.lock);
 	registry_add(session, system, display, handle, (const void *)hook->real, shared_handle);
 	pthread_mutex_unlock(&session->registry.lock);
@@ -108,7 +107,7 @@ void context_destroying(const struct window_system *system, void *display, void 
 	if (handle != NULL && display != NULL) {
 		end_contexts((struct ending){.system = system,
 		                             .handle = handle,
-		                             .display = system == &egl_system ? display : NULL,
+		                             .display = display,
 		                             .doomed = true,
 		                             .may_call_gl = true});
 	}

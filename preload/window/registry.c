@@ -12,10 +12,7 @@ struct context *registry_find(const struct registry *registry, const struct wind
                               const void *display, const void *handle) {
 	struct context *context;
 	DL_FOREACH (registry->contexts, context) {
-		/* A GLX context may be used through any connection to its server. */
-		bool same_display = system == &glx_system || context->display == display;
-		if (context->handle == handle && context->system == system && same_display &&
-		    !context->doomed) {
+		if (context_has_handle(context, system, display, handle)) {
 			return context;
 		}
 	}

@@ -27,7 +27,7 @@ struct registry {
 
 void registry_init(struct registry *registry);
 
-/* These two need the lock. A doomed context is not found: its address may be in use again. */
+/* These two need the lock. A doomed context is not found. */
 struct context *registry_find(const struct registry *registry, const struct window_system *system,
                               const void *display, const void *handle);
 

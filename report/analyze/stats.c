@@ -17,7 +17,7 @@ void stats_sort(double *values, size_t count) {
 	}
 }
 
-double stats_quantile(const double *sorted, size_t count, double fraction) {
+static double quantile(const double *sorted, size_t count, double fraction) {
 	double rank = fraction * (double)(count - 1);
 	size_t below = (size_t)rank;
 	size_t above = below + 1 < count ? below + 1 : below;
@@ -41,9 +41,9 @@ struct distribution stats_describe(double *values, size_t count) {
 	return (struct distribution){
 	    .count = count,
 	    .mean = mean(values, count),
-	    .median = stats_quantile(values, count, 0.5),
-	    .p95 = stats_quantile(values, count, 0.95),
-	    .p99 = stats_quantile(values, count, 0.99),
+	    .median = quantile(values, count, 0.5),
+	    .p95 = quantile(values, count, 0.95),
+	    .p99 = quantile(values, count, 0.99),
 	    .min = values[0],
 	    .max = values[count - 1],
 	    .worst_mean = mean(values + count - worst, worst),

@@ -11,7 +11,6 @@ struct distribution {
 };
 
 void stats_sort(double *values, size_t count);
-double stats_quantile(const double *sorted, size_t count, double fraction);
 
 /* A mean, the variance of that mean, and the degrees of freedom behind the variance. */
 struct estimate {

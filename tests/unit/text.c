@@ -1,6 +1,7 @@
 #include "util/text.h"
 
 #include "tests/support/test.h"
+#include "util/path.h"
 
 static struct buffer out;
 
@@ -27,4 +28,10 @@ TEST(terminal_text_shows_its_controls) {
 TEST(clipping_splits_no_character) {
 	ck_assert_int_eq(text_clip("a\xe2\x82\xac", 4, 3), 1);
 	ck_assert_int_eq(text_clip("a\xe2\x82\xac", 4, 4), 4);
+}
+
+TEST(a_report_s_ending_is_found_in_its_name_alone) {
+	ck_assert_int_eq(path_stem_length("a.json/run.jsonl.gz"), strlen("a.json/run"));
+	ck_assert_int_eq(path_stem_length("v1.2.gz"), strlen("v1.2"));
+	ck_assert_int_eq(path_stem_length("a.gz/build-1.2"), strlen("a.gz/build-1.2"));
 }
