@@ -1,18 +1,11 @@
 #include "gl/flight.h"
 
 #define MAX_SPARE_DRAFTS 4
-#define SHORTEST_STALL_NS (20 * NS_PER_US)
 
 void flight_init(struct flight *flight, struct timer *timer, struct governor *governor,
                  flight_sink *sink, void *data) {
 	*flight = (struct flight){.timer = timer, .governor = governor, .sink = sink, .data = data};
 	pthread_mutex_init(&flight->lock, NULL);
-}
-
-static void draft_destroy(struct draft *draft) {
-	array_finish(&draft->events);
-	array_finish(&draft->marks);
-	free(draft);
 }
 
 void flight_finish(struct flight *flight) {
@@ -32,10 +25,7 @@ struct draft *flight_new_draft(struct flight *flight) {
 	}
 	flight->spare = draft->next;
 	flight->spare_count--;
-	draft->frame = (struct frame){0};
-	draft->capture = NULL;
-	draft->events.count = draft->marks.count = 0;
-	draft->calibration.taken = false;
+	draft_clear(draft);
 	return draft;
 }
 
@@ -49,57 +39,8 @@ void flight_recycle(struct flight *flight, struct draft *draft) {
 	flight->spare_count++;
 }
 
-void draft_add_stall(struct draft *draft, const char *name, enum stall_kind kind, int64_t start_ns,
-                     int64_t duration_ns) {
-	size_t *count = &draft->frame.stall_count;
-	struct stall *stall = NULL;
-	struct stall *shortest = draft->stalls;
-	for (size_t i = 0; i < *count && stall == NULL; i++) {
-		stall = draft->stalls[i].name == name ? &draft->stalls[i] : NULL;
-		shortest =
-		    draft->stalls[i].duration_ns < shortest->duration_ns ? &draft->stalls[i] : shortest;
-	}
-	if (stall == NULL) {
-		if (*count == FRAME_MAX_STALLS && shortest->duration_ns > duration_ns) {
-			return;
-		}
-		stall = *count < FRAME_MAX_STALLS ? &draft->stalls[(*count)++] : shortest;
-		*stall = (struct stall){.name = name, .kind = kind};
-	}
-	stall->calls++;
-	stall->duration_ns += duration_ns;
-	if (duration_ns >= stall->longest_ns) {
-		stall->longest_ns = duration_ns;
-		stall->start_ns = start_ns;
-	}
-}
-
-void draft_add_allocation(struct draft *draft, enum resource kind, uint64_t bytes, int64_t now) {
-	size_t i = 0;
-	while (i < draft->frame.allocation_count && draft->allocations[i].kind != kind) {
-		i++;
-	}
-	if (i == draft->frame.allocation_count) {
-		draft->allocations[draft->frame.allocation_count++] =
-		    (struct allocation){.kind = kind, .start_ns = now};
-	}
-	draft->allocations[i].count++;
-	draft->allocations[i].bytes += bytes;
-}
-
 void flight_launch(struct flight *flight, struct draft *draft) {
-	struct frame *frame = &draft->frame;
-	frame->events = draft->events.items;
-	frame->event_count = draft->events.count;
-	frame->allocations = draft->allocations;
-	frame->stalls = draft->stalls;
-	size_t kept = 0;
-	for (size_t i = 0; i < frame->stall_count; i++) {
-		if (draft->stalls[i].duration_ns >= SHORTEST_STALL_NS) {
-			draft->stalls[kept++] = draft->stalls[i];
-		}
-	}
-	frame->stall_count = kept;
+	draft_seal(draft);
 	draft->end_stamp = flight->timer->ring.issued;
 	draft->next = NULL;
 

@@ -5,25 +5,10 @@
 
 #include <pthread.h>
 
+#include "gl/draft.h"
 #include "gl/governor.h"
-#include "gl/timer.h"
 
 #define FLIGHT_MAX_FRAMES 1024
-#define FRAME_MAX_EVENTS 262144
-#define FRAME_MAX_STALLS 16
-
-struct draft {
-	struct draft *next;
-	struct frame frame;
-	void *capture; /* the host's: where the frame goes */
-	ARRAY(struct event) events;
-	ARRAY(struct mark) marks;
-	struct stall stalls[FRAME_MAX_STALLS];
-	struct allocation allocations[RESOURCE_COUNT];
-	struct calibration calibration;
-	struct hunt_ticket ticket;
-	uint64_t end_stamp, due; /* `due` counts the context's frames */
-};
 
 /* Receives each frame once, in order. The frame is only lent. */
 typedef void flight_sink(void *data, void *capture, const struct frame *frame);
@@ -62,9 +47,5 @@ void flight_void(struct flight *flight);
 
 /* Passes on every frame, without GPU times. Calls no GL, and is safe from any thread. */
 void flight_abandon(struct flight *flight);
-
-void draft_add_stall(struct draft *draft, const char *name, enum stall_kind kind, int64_t start_ns,
-                     int64_t duration_ns);
-void draft_add_allocation(struct draft *draft, enum resource kind, uint64_t bytes, int64_t now);
 
 #endif

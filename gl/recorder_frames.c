@@ -1,58 +1,14 @@
 #include "gl/recorder_state.h"
 
-#define DRAIN_LIMIT_NS (2 * NS_PER_S)
-#define DRAIN_STEP_NS (200 * NS_PER_US)
 #define CALIBRATION_PERIOD_NS NS_PER_S
 #define FIRST_CALIBRATIONS 3
 #define COUNTED_CALL_ASYNC_NS 2
 #define COUNTED_CALL_SYNC_NS 30
 
-static void reset_frame(struct recorder *recorder, int64_t now) {
+void recorder_reset_frame(struct recorder *recorder, int64_t now) {
 	recorder->frame = (struct frame_progress){.start_ns = now, .last_category = -1};
 	recorder->draft = flight_new_draft(&recorder->flight);
 	recorder->expects_frame = recorder->host->expects_frame(recorder->data);
-}
-
-struct recorder *recorder_create(const struct gl_api *gl, const struct recorder_options *options,
-                                 struct counter *counter, const struct recorder_host *host,
-                                 void *data, atomic_bool *half_blocks) {
-	struct recorder *recorder = calloc(1, sizeof(*recorder));
-	if (recorder == NULL) {
-		return NULL;
-	}
-	recorder->gl = *gl;
-	recorder->latency = options->latency;
-	recorder->host = host;
-	recorder->data = data;
-	recorder->counter = counter;
-	recorder->half_blocks = half_blocks;
-	recorder->boundary.option = options->boundary;
-	bool sync = options->timing == TIMING_OPTION_AUTO ? gl->software
-	                                                  : options->timing == TIMING_OPTION_SYNC;
-	timer_init(&recorder->timer, &recorder->gl,
-	           gl->no_timer != NULL ? TIMING_NONE
-	           : sync               ? TIMING_SYNC
-	                                : TIMING_ASYNC);
-	governor_init(&recorder->governor, options, sync);
-	flight_init(&recorder->flight, &recorder->timer, &recorder->governor, host->deliver, data);
-	if (gl->has_disjoint) {
-		/* What happened before the first stamp spoils none. */
-		int disjoint = 0;
-		gl->GetIntegerv(GL_GPU_DISJOINT_EXT, &disjoint);
-		recorder->flight.disjoint_unseen = disjoint != 0;
-	}
-	reset_frame(recorder, clock_now());
-	return recorder;
-}
-
-void recorder_destroy(struct recorder *recorder) {
-	recorder_drain(recorder, false);
-	if (recorder->draft != NULL) {
-		flight_recycle(&recorder->flight, recorder->draft);
-	}
-	flight_finish(&recorder->flight);
-	timer_finish(&recorder->timer);
-	free(recorder);
 }
 
 static void admit(struct recorder *recorder) {
@@ -99,9 +55,8 @@ static int64_t overhead_of_frame(const struct recorder *recorder) {
 	return events * recorder->timer.cost_ns + upkeep_of_frame(recorder);
 }
 
-/* Sends the draft on its way, or drops it if it is not being recorded. */
-static void launch_draft(struct recorder *recorder, enum boundary kind, int64_t swap_ns,
-                         int64_t now) {
+void recorder_launch_draft(struct recorder *recorder, enum boundary kind, int64_t swap_ns,
+                           int64_t now) {
 	struct draft *draft = recorder->draft;
 	if (!recorder_is_recording(recorder)) {
 		if (draft != NULL) {
@@ -126,19 +81,19 @@ static void launch_draft(struct recorder *recorder, enum boundary kind, int64_t 
 	governor_next_frame(&recorder->governor, shape, recorder->timer.cost_ns);
 }
 
-static void void_draft(struct recorder *recorder) {
+void recorder_void_draft(struct recorder *recorder) {
 	if (recorder_is_recording(recorder) && recorder->draft->events.count > 0) {
 		recorder->draft->frame.timing = TIMING_NONE;
 	}
 }
 
-static void collect(struct recorder *recorder, uint64_t due) {
+void recorder_collect(struct recorder *recorder, uint64_t due) {
 	struct timer *timer = &recorder->timer;
 	if (timer->timing != TIMING_NONE && !timer->ring.lost && recorder->flight.count > 0) {
 		gpu_clock_refresh(&timer->clock, clock_now());
 	}
 	if (flight_collect(&recorder->flight, due)) {
-		void_draft(recorder);
+		recorder_void_draft(recorder);
 		recorder->host->warn(
 		    recorder->data,
 		    "the GPU's clock was disturbed; the frames then in flight have no GPU times");
@@ -155,10 +110,10 @@ static void collect(struct recorder *recorder, uint64_t due) {
 
 void recorder_end_frame(struct recorder *recorder, enum boundary kind, int64_t swap_ns,
                         int64_t now) {
-	launch_draft(recorder, kind, swap_ns, now);
-	reset_frame(recorder, now);
+	recorder_launch_draft(recorder, kind, swap_ns, now);
+	recorder_reset_frame(recorder, now);
 	if (recorder->counter->block == BLOCK_OUTSIDE) {
-		collect(recorder, recorder->frames_ended);
+		recorder_collect(recorder, recorder->frames_ended);
 	}
 	recorder->frames_ended++;
 	recorder->timer.flushes = 0;
@@ -212,8 +167,8 @@ void recorder_switch_capture(struct recorder *recorder) {
 	struct frame_progress before = recorder->frame;
 	int64_t now = clock_now();
 	before.delivered |= recorder_is_recording(recorder);
-	launch_draft(recorder, BOUNDARY_API, 0, now);
-	reset_frame(recorder, now);
+	recorder_launch_draft(recorder, BOUNDARY_API, 0, now);
+	recorder_reset_frame(recorder, now);
 	/* The rest of the frame keeps its number, unless that would be written twice. */
 	if (before.begun && !(before.delivered && recorder->expects_frame)) {
 		recorder->frame.begun = true;
@@ -241,89 +196,4 @@ void recorder_allocation(struct recorder *recorder, enum resource kind, uint64_t
 	if (recorder_wants_stalls(recorder)) {
 		draft_add_allocation(recorder->draft, kind, bytes, clock_now());
 	}
-}
-
-bool recorder_has_unread_stamps(const struct recorder *recorder) {
-	const struct query_ring *ring = &recorder->timer.ring;
-	return ring->read < ring->issued && !ring->lost;
-}
-
-void recorder_release(struct recorder *recorder, bool stays_current) {
-	struct timer *timer = &recorder->timer;
-	/* Without a flush, sync timing cannot time the open event; and a poll may flush, too. */
-	if (recorder->gl.keeps_queue && timer->timing == TIMING_SYNC) {
-		recorder_close_event(recorder, false);
-	}
-	recorder_break(recorder);
-	if (stays_current || recorder->gl.keeps_queue || recorder->counter->block != BLOCK_OUTSIDE) {
-		return;
-	}
-	if (timer->timing == TIMING_SYNC && timer->busy && recorder_has_unread_stamps(recorder)) {
-		timer->gl->Finish();
-		timer->busy = false;
-	}
-	query_ring_poll(&timer->ring, timer->ring.issued);
-	collect(recorder, UINT64_MAX);
-}
-
-void recorder_read_early(struct recorder *recorder) {
-	if (recorder->counter->block == BLOCK_OUTSIDE) {
-		collect(recorder, UINT64_MAX);
-	}
-}
-
-void recorder_drain(struct recorder *recorder, bool current) {
-	struct timer *timer = &recorder->timer;
-	current &= recorder->counter->block != BLOCK_INSIDE;
-	/* No flush: the window may be gone, and polling sends the stamp on its way. */
-	recorder->event.settle = SETTLE_NOT;
-	recorder_close_event(recorder, current && recorder_may_stamp(recorder));
-	if (recorder->frame.begun) {
-		int64_t now = clock_now();
-		launch_draft(recorder, BOUNDARY_EXIT, 0, now);
-		reset_frame(recorder, now);
-	}
-	int64_t deadline = clock_now() + DRAIN_LIMIT_NS;
-	while (current && !query_ring_poll(&timer->ring, timer->ring.issued) &&
-	       clock_now() < deadline) {
-		clock_sleep(DRAIN_STEP_NS);
-	}
-	if (current) {
-		collect(recorder, UINT64_MAX);
-	}
-	if (!flight_deliver_all(&recorder->flight)) {
-		recorder->host->warn(
-		    recorder->data,
-		    "the last timestamps of a context could not be read; those frames have no GPU times");
-	}
-}
-
-void recorder_abandon(struct recorder *recorder) {
-	flight_abandon(&recorder->flight);
-}
-
-bool recorder_share_disjoint(struct recorder *recorder, bool disjoint) {
-	if (disjoint) {
-		flight_void(&recorder->flight);
-		recorder->timer.clock.known = false;
-		void_draft(recorder);
-	}
-	disjoint |= recorder->flight.disjoint_unseen;
-	recorder->flight.disjoint_unseen = false;
-	return disjoint;
-}
-
-void recorder_note_multiview(struct recorder *recorder) {
-	if (recorder->gl.has_multiview_timer || recorder->timer.timing == TIMING_NONE) {
-		return;
-	}
-	recorder_break(recorder);
-	recorder_close_event(recorder, false);
-	flight_void(&recorder->flight);
-	recorder->timer.timing = TIMING_NONE;
-	if (recorder->draft != NULL) {
-		recorder->draft->frame.timing = TIMING_NONE;
-	}
-	recorder->host->warn(recorder->data, "the program uses OVR_multiview, where this driver's "
-	                                     "timestamps are undefined; that context has no GPU times");
 }

@@ -1,7 +1,9 @@
 #ifndef GL_RECORDER_STATE_H
 #define GL_RECORDER_STATE_H
 
-/* Private to the recorder: recorder.c makes events of calls, recorder_frames.c frames of events. */
+/* Private to the recorder. recorder_calls.c decides which event each call belongs to,
+ * recorder_events.c opens and closes those, recorder_frames.c makes frames of them, and recorder.c
+ * follows the context's life. */
 
 #include "gl/boundary.h"
 #include "gl/flight.h"
@@ -66,11 +68,41 @@ static inline bool recorder_may_stamp(const struct recorder *recorder) {
 	return recorder->counter->block == BLOCK_OUTSIDE && recorder->list == LIST_NONE;
 }
 
+static inline struct event *recorder_open_event(const struct recorder *recorder) {
+	return &recorder->draft->events.items[recorder->event.index];
+}
+
+static inline uint64_t signature_of_call(const struct call *call) {
+	return signature_at(signature_of_entry(call->entry->id, call->entry->category), call->site);
+}
+
+/* Opens an event with no call in it yet. `call` is its first, where that is known. It `adjoins` if
+ * the last event has only just been closed. */
+bool recorder_start_event(struct recorder *recorder, const struct call *call,
+                          struct allowance allowance, bool adjoins);
+
+/* Gives the open event the keys of its first call. */
+void recorder_describe_event(struct recorder *recorder, const struct call *call);
+
 /* With no way to stamp, the event's frame loses its times. */
 void recorder_close_event(struct recorder *recorder, bool may_stamp);
 
+/* Counts a call whose time falls to the open event. Returns false if the frame is full. */
+bool recorder_add_untimed_event(struct recorder *recorder, const struct call *call);
+
+void recorder_reset_frame(struct recorder *recorder, int64_t now);
 void recorder_begin_frame(struct recorder *recorder);
 void recorder_end_frame(struct recorder *recorder, enum boundary kind, int64_t swap_ns,
                         int64_t now);
+
+/* Sends the draft on its way, or drops it if it is not being recorded. */
+void recorder_launch_draft(struct recorder *recorder, enum boundary kind, int64_t swap_ns,
+                           int64_t now);
+
+/* Takes the times of the current frame away. */
+void recorder_void_draft(struct recorder *recorder);
+
+/* Delivers the frames that are due at frame `due`, and whose stamps have arrived. */
+void recorder_collect(struct recorder *recorder, uint64_t due);
 
 #endif
