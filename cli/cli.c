@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "report/render/table.h"
+#include "util/buffer.h"
 
 #define MAX_NUMBER 1e9
 

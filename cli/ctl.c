@@ -4,8 +4,7 @@
 #include "cli/commands.h"
 #include "cli/remote.h"
 #include "cli/snapshot.h"
-#include "report/compare/digest.h"
-#include "report/render/json.h"
+#include "report/json/value.h"
 #include "report/render/table.h"
 
 #define DEFAULT_SECONDS 10

@@ -2,8 +2,9 @@
 
 #include "cli/commands.h"
 #include "cli/runs.h"
+#include "report/compare/caveats.h"
+#include "report/json/value.h"
 #include "report/render/comparison.h"
-#include "report/render/json.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_JUNIT, FORMAT_COUNT };
 static const char *const format_names[FORMAT_COUNT] = {"text", "json", "markdown", "junit"};
@@ -34,7 +35,7 @@ static bool option_limit(struct diff_options *options) {
 
 static int compare(const json_t *base, const json_t *new, const struct request *request) {
 	struct buffer conflict = {0};
-	bool refused = !request->force && diff_add_conflict(&conflict, base, new);
+	bool refused = !request->force && caveats_add_conflict(&conflict, base, new);
 	if (refused) {
 		say("%s; --force compares them anyway", buffer_text(&conflict));
 	}

@@ -23,7 +23,7 @@ struct trial {
 };
 
 static bool verdict(bool good, const char *topic, const char *finding) {
-	print_line(stdout, wants_colour(stdout) && !good ? "31" : NULL, "%-4s %-10s %s",
+	print_line(stdout, wants_colour(stdout) && !good ? STYLE_RED : NULL, "%-4s %-10s %s",
 	           good ? "ok" : "FAIL", topic, finding);
 	return good;
 }

@@ -4,8 +4,9 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "report/json/value.h"
 #include "report/render/csv.h"
-#include "report/render/json.h"
+#include "report/render/document.h"
 #include "report/render/trace/files.h"
 #include "settings/settings.h"
 

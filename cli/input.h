@@ -3,7 +3,7 @@
 
 /* A report named on the command line, or "-". These functions say what goes wrong. */
 
-#include "report/render/view.h"
+#include "report/analyze/view.h"
 
 struct input {
 	const char *name;

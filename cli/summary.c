@@ -1,6 +1,7 @@
+#include "report/render/summary.h"
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "report/render/json.h"
+#include "report/json/value.h"
 
 int summarise_file(const char *path, struct summary_request request) {
 	struct input input;

@@ -1,5 +1,5 @@
 # What reads and presents reports. The model and write/ are part of `core`.
-add_folder_library(reports read analyze compare render render/trace)
+add_folder_library(reports read json analyze compare render render/trace)
 target_link_libraries(reports PUBLIC core PkgConfig::ZLIB PkgConfig::JANSSON PkgConfig::SMARTCOLS
 	PkgConfig::DW PkgConfig::PROTOBUF_C ${CMAKE_DL_LIBS} Threads::Threads m)
 

@@ -95,6 +95,20 @@ void text_add_utf8(struct buffer *out, const char *text) {
 	convert(out, text, NULL);
 }
 
+void text_add_markup(struct buffer *out, const char *text, const char *special) {
+	struct buffer printable = {0};
+	text_add_printable(&printable, text);
+	for (const char *at = buffer_text(&printable); *at != '\0'; at++) {
+		if (strchr(special, *at) != NULL) {
+			buffer_printf(out, "&#%d;", *at);
+		} else {
+			buffer_add(out, at, 1);
+		}
+	}
+	out->failed |= printable.failed;
+	array_finish(&printable);
+}
+
 size_t text_clip(const char *text, size_t length, size_t limit) {
 	if (length <= limit) {
 		return length;

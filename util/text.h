@@ -15,6 +15,10 @@ void text_add_printable(struct buffer *out, const char *text);
 /* Valid UTF-8, otherwise unchanged. */
 void text_add_utf8(struct buffer *out, const char *text);
 
+/* Like text_add_printable(), with the `special` characters as character references, which make any
+ * text inert in XML and in Markdown alike. */
+void text_add_markup(struct buffer *out, const char *text, const char *special);
+
 /* The length of the longest prefix of at most `limit` bytes that splits no character. */
 size_t text_clip(const char *text, size_t length, size_t limit);
 

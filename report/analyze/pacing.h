@@ -4,7 +4,7 @@
 /* What limits the frames, and why some of them were slow. */
 
 #include "report/analyze/rows.h"
-#include "util/buffer.h"
+#include "util/array.h"
 
 enum bound { BOUND_CPU, BOUND_GPU, BOUND_VSYNC, BOUND_COUNT };
 extern const char *const bound_names[BOUND_COUNT];
@@ -29,8 +29,5 @@ bool pacing_analyse(struct pacing *pacing, struct frame_row *rows, size_t count)
 
 /* Returns BOUND_COUNT if no frame had both a CPU and a GPU time. */
 enum bound pacing_verdict(const struct pacing *pacing, double shares[BOUND_COUNT]);
-
-/* "81.0 ms in glLinkProgram", and the like. Holds text from the program. */
-void hitch_explain(struct buffer *out, const struct hitch *hitch);
 
 #endif

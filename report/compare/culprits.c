@@ -1,7 +1,9 @@
+#include "report/compare/culprits.h"
+
 #include <math.h>
 
-#include "report/compare/diff.h"
-#include "report/render/json.h"
+#include "report/compare/difference.h"
+#include "report/json/value.h"
 
 #define MOST_CULPRITS 10
 #define LEAST_SHARE 0.005 /* of the GPU time, for a change to be listed */

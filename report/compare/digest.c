@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/render/json.h"
+#include "report/json/value.h"
 
 #define BLOCKS 8
 
@@ -10,15 +10,6 @@ const char *const metric_names[] = {"compute", "render", "barrier", "other",
                                     "gpu",     "median", "p99"};
 const char *const metric_titles[] = {
     "compute", "render", "barrier", "other", "GPU total", "frame time, median", "frame time, p99"};
-
-const char *text_at(const json_t *object, const char *key) {
-	const char *text = json_string_value(json_object_get(object, key));
-	return text != NULL ? text : "";
-}
-
-double number_at(const json_t *object, const char *key) {
-	return json_number_value(json_object_get(object, key));
-}
 
 double digest_metric(const json_t *digest, enum metric metric) {
 	const json_t *value = json_array_get(

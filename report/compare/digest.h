@@ -9,7 +9,8 @@
  *
  * What a report does not say is null or absent. */
 
-#include "report/render/view.h"
+#include "report/analyze/view.h"
+#include "report/json/value.h"
 
 enum metric { METRIC_GPU = CATEGORY_COUNT, METRIC_MEDIAN, METRIC_P99, METRIC_COUNT };
 extern const char *const metric_names[METRIC_COUNT], *const metric_titles[METRIC_COUNT];
@@ -18,10 +19,6 @@ extern const char *const metric_names[METRIC_COUNT], *const metric_titles[METRIC
 
 /* Has items for the keys that the summary ranked. NULL when memory is short. */
 json_t *digest_of(const struct view *view);
-
-/* A text member of any object; "" if there is none. */
-const char *text_at(const json_t *object, const char *key);
-double number_at(const json_t *object, const char *key);
 
 /* NAN if the run has no such figure. */
 double digest_metric(const json_t *digest, enum metric metric);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "report/compare/trend.h"
-#include "report/render/json.h"
+#include "report/json/value.h"
 
 #define DATE_LENGTH 10
 

@@ -1,4 +1,4 @@
-#include "report/compare/digest.h"
+#include "report/json/value.h"
 #include "report/render/comparison.h"
 #include "report/render/table.h"
 #include "util/text.h"
@@ -12,23 +12,17 @@ struct sheet {
 	struct table *table;
 };
 
-/* Character references make any text inert, in XML and in Markdown alike. */
-static void print_escaped(FILE *out, const char *text, const char *special) {
-	struct buffer safe = {0};
-	text_add_printable(&safe, text);
-	for (const char *at = buffer_text(&safe); *at != '\0'; at++) {
-		strchr(special, *at) != NULL ? fprintf(out, "&#%d;", *at) : fputc(*at, out);
-	}
-	array_finish(&safe);
+static void print_markdown(FILE *out, const char *text) {
+	struct buffer inert = {0};
+	text_add_markup(&inert, text, "<>&\\`*_[]|~!#@$");
+	fputs(buffer_text(&inert), out);
+	array_finish(&inert);
 }
-
-#define XML_SPECIAL "<>&\"'"
-#define MARKDOWN_SPECIAL "<>&\\`*_[]|~!#@$"
 
 static void print_sentence(const struct sheet *sheet, const char *style, struct buffer *text) {
 	if (sheet->markdown) {
 		fputs(style != NULL ? "### " : "\n", sheet->out);
-		print_escaped(sheet->out, buffer_text(text), MARKDOWN_SPECIAL);
+		print_markdown(sheet->out, buffer_text(text));
 		fputc('\n', sheet->out);
 	} else {
 		print_line(sheet->out, sheet->colour ? style : NULL, "%s", buffer_text(text));
@@ -40,7 +34,7 @@ static void add_row(struct sheet *sheet, const char *const cells[COLUMNS]) {
 	for (int i = 0; i < COLUMNS; i++) {
 		if (sheet->markdown) {
 			fputs("| ", sheet->out);
-			print_escaped(sheet->out, cells[i], MARKDOWN_SPECIAL);
+			print_markdown(sheet->out, cells[i]);
 			fputs(i + 1 < COLUMNS ? " " : " |\n", sheet->out);
 		} else {
 			table_cell(sheet->table, "%s", cells[i]);
@@ -100,7 +94,7 @@ static void print_rows(struct sheet *sheet, const char *heading, const json_t *r
 	sheet->table = NULL;
 }
 
-static void add_limit(struct buffer *out, const json_t *limit) {
+void diff_add_limit(struct buffer *out, const json_t *limit) {
 	buffer_printf(out, "%s at most %g ms: %s", text_at(limit, "title"), number_at(limit, "limitMs"),
 	              json_is_true(json_object_get(limit, "kept")) ? "kept" : "BROKEN");
 	if (json_is_number(json_object_get(limit, "newMs"))) {
@@ -116,7 +110,7 @@ static void print_sheet(struct sheet *sheet, const json_t *diff) {
 	const char *verdict = text_at(diff, "verdict");
 	buffer_printf(&text, "%s%s%s", text_at(new, "source"),
 	              text_at(new, "source")[0] != '\0' ? ": " : "", verdict);
-	print_sentence(sheet, strcmp(verdict, "regression") == 0 ? "1;31" : "1", &text);
+	print_sentence(sheet, strcmp(verdict, "regression") == 0 ? STYLE_BOLD_RED : STYLE_BOLD, &text);
 	buffer_printf(&text, "Runs: %g base, %g new. Threshold %g%%; %g%% confidence intervals.",
 	              number_at(json_object_get(diff, "base"), "runs"), number_at(new, "runs"),
 	              100 * number_at(diff, "threshold"), 100 * number_at(diff, "confidence"));
@@ -125,7 +119,7 @@ static void print_sheet(struct sheet *sheet, const json_t *diff) {
 	json_t *entry;
 	json_array_foreach (json_object_get(diff, "limits"), index, entry) {
 		buffer_add_text(&text, "Limit: ");
-		add_limit(&text, entry);
+		diff_add_limit(&text, entry);
 		print_sentence(sheet, NULL, &text);
 	}
 	json_array_foreach (json_object_get(diff, "notes"), index, entry) {
@@ -146,69 +140,4 @@ void diff_print_text(FILE *out, const json_t *diff, bool colour) {
 
 void diff_print_markdown(FILE *out, const json_t *diff) {
 	print_sheet(&(struct sheet){.out = out, .markdown = true}, diff);
-}
-
-static void print_case(FILE *out, const json_t *diff, const char *name, const char *failure) {
-	fputs("  <testcase classname=\"glprof.", out);
-	print_escaped(out, text_at(json_object_get(diff, "new"), "source"), XML_SPECIAL);
-	fprintf(out, "\" name=\"%s\"%s>", name, failure != NULL ? "" : "/");
-	if (failure != NULL) {
-		char *text = NULL;
-		size_t size;
-		FILE *page = open_memstream(&text, &size);
-		if (page != NULL) {
-			diff_print_text(page, diff, false);
-			fclose(page);
-		}
-		fputs("<failure message=\"", out);
-		print_escaped(out, failure, XML_SPECIAL);
-		fputs("\">", out);
-		for (char *rest = text, *line; (line = strsep(&rest, "\n")) != NULL; fputc('\n', out)) {
-			print_escaped(out, line, XML_SPECIAL);
-		}
-		free(text);
-		fputs("</failure></testcase>", out);
-	}
-	fputc('\n', out);
-}
-
-/* Prints the cases if `out` is not NULL, and returns how many fail. */
-static int list_cases(FILE *out, const json_t *diff, bool strict) {
-	bool unsure = strict && strcmp(text_at(diff, "verdict"), "too noisy to tell") == 0;
-	int failures = unsure;
-	struct buffer text = {0};
-	for (int limits = 0; limits < 2; limits++) {
-		size_t index;
-		json_t *row;
-		json_array_foreach (json_object_get(diff, limits ? "limits" : "metrics"), index, row) {
-			bool fails = limits ? !json_is_true(json_object_get(row, "kept"))
-			                    : strcmp(text_at(row, "verdict"), "regression") == 0;
-			char name[64];
-			snprintf(name, sizeof(name), "%s%s", text_at(row, "title"), limits ? ", limit" : "");
-			buffer_clear(&text);
-			limits ? add_limit(&text, row)
-			       : buffer_printf(&text, "from %.3f to %.3f ms", number_at(row, "baseMs"),
-			                       number_at(row, "newMs"));
-			failures += fails;
-			if (out != NULL) {
-				print_case(out, diff, name, fails ? buffer_text(&text) : NULL);
-			}
-		}
-	}
-	if (out != NULL && strict) {
-		print_case(out, diff, "conclusive", unsure ? "too noisy to tell" : NULL);
-	}
-	array_finish(&text);
-	return failures;
-}
-
-void diff_print_junit(FILE *out, const json_t *diff, bool strict) {
-	size_t cases = json_array_size(json_object_get(diff, "metrics")) +
-	               json_array_size(json_object_get(diff, "limits")) + strict;
-	fprintf(out,
-	        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"glprof diff\" "
-	        "tests=\"%zu\" failures=\"%d\">\n",
-	        cases, list_cases(NULL, diff, strict));
-	list_cases(out, diff, strict);
-	fputs("</testsuite>\n", out);
 }

@@ -22,11 +22,9 @@ static void print_findings(FILE *out, const json_t *findings, const char *kind, 
 	json_array_foreach (findings, index, finding) {
 		double change = number_at(finding, "change");
 		fputc('\n', out);
-		print_line(out,
-		           !colour      ? NULL
-		           : change > 0 ? "31"
-		                        : "32",
-		           "%s of %+.1f%% in %s", kind, 100 * change, text_at(finding, "title"));
+		const char *style = change > 0 ? STYLE_RED : STYLE_GREEN;
+		print_line(out, colour ? style : NULL, "%s of %+.1f%% in %s", kind, 100 * change,
+		           text_at(finding, "title"));
 		for (int after = 0; after < 2; after++) {
 			const json_t *point = json_object_get(finding, after ? "after" : "before");
 			struct buffer text = {0};
@@ -50,9 +48,11 @@ static void print_points(FILE *out, const json_t *points, bool colour) {
 		table_cell(table, "%s", text_at(point, "date"));
 		table_cell(table, "%g", number_at(point, "runs"));
 		for (int metric = METRIC_GPU; metric < METRIC_COUNT; metric++) {
-			json_is_number(json_object_get(point, metric_names[metric]))
-			    ? table_cell(table, "%.3f", number_at(point, metric_names[metric]))
-			    : table_cell(table, "-");
+			if (json_is_number(json_object_get(point, metric_names[metric]))) {
+				table_cell(table, "%.3f", number_at(point, metric_names[metric]));
+			} else {
+				table_cell(table, "-");
+			}
 		}
 		table_cell(table, "%s", buffer_text(&text));
 		array_finish(&text);
@@ -68,7 +68,7 @@ void history_print(FILE *out, const json_t *history, bool colour) {
 		const json_t *steps = json_object_get(series, "steps");
 		const json_t *creeps = json_object_get(series, "creeps");
 		fputs(index > 0 ? "\n" : "", out);
-		print_line(out, colour ? "1" : NULL, "%s on %s", text_at(series, "title"),
+		print_line(out, colour ? STYLE_BOLD : NULL, "%s on %s", text_at(series, "title"),
 		           text_at(series, "gpu"));
 		print_line(out, NULL, "Points: %zu%s; %s timing at %s detail", json_array_size(points),
 		           json_array_size(points) > MOST_ROWS ? ", shown evenly spaced" : "",

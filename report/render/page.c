@@ -1,6 +1,7 @@
 #include "report/render/page.h"
 
-#include "report/render/json.h"
+#include "report/json/value.h"
+#include "report/render/summary.h"
 #include "util/text.h"
 
 /* Together these keep a page under 10 MB. */

@@ -3,7 +3,7 @@
 
 /* The self-contained HTML page. Its look and behaviour are the files in page/. */
 
-#include "report/render/view.h"
+#include "report/analyze/view.h"
 
 /* Writes the page around `data`, and takes that reference. */
 bool page_print(FILE *out, json_t *data);

@@ -1,5 +1,6 @@
-#include "report/render/json.h"
-#include "report/render/view.h"
+#include "report/json/value.h"
+#include "report/render/hitch_text.h"
+#include "report/render/summary.h"
 
 static json_t *count(uint64_t value) {
 	return json_integer((json_int_t)(value & INT64_MAX));

@@ -1,7 +1,8 @@
 #include <inttypes.h>
 
+#include "report/render/hitch_text.h"
+#include "report/render/summary.h"
 #include "report/render/table.h"
-#include "report/render/view.h"
 #include "util/path.h"
 
 #define BAR_WIDTH 32
@@ -9,14 +10,16 @@
 #define MOST_STALLS 4
 #define MIB (1024.0 * 1024.0)
 
-struct page {
+struct screen {
 	FILE *out;
 	const struct view *view;
 	const struct summary *summary;
 	bool colour;
 };
 
-#define STYLE(page, code) ((page)->colour ? (code) : NULL)
+static const char *styled(const struct screen *screen, const char *style) {
+	return screen->colour ? style : NULL;
+}
 
 static const char *plural(uint64_t count) {
 	return count == 1 ? "" : "s";
@@ -26,11 +29,11 @@ static double percent(double part, double whole) {
 	return whole > 0 ? 100 * part / whole : 0;
 }
 
-static void print_headline(const struct page *page) {
+static void print_headline(const struct screen *screen) {
 	static const char *const verdicts[BOUND_COUNT] = {"CPU-bound", "GPU-bound", "Vsync-bound"};
-	const struct summary *summary = page->summary;
+	const struct summary *summary = screen->summary;
 	const struct distribution *times = &summary->frame_time;
-	print_line(page->out, STYLE(page, "1"), "%s on %s", summary->source,
+	print_line(screen->out, styled(screen, STYLE_BOLD), "%s on %s", summary->source,
 	           summary->gpu[0] != '\0' ? summary->gpu : "an unknown GPU");
 	struct buffer text = {0};
 	uint64_t shown = summary->rows.count - summary->background_frames;
@@ -46,7 +49,7 @@ static void print_headline(const struct page *page) {
 		              times->mean * (double)times->count / 1000, 1000 / times->mean,
 		              1000 / times->worst_mean);
 	}
-	print_line(page->out, NULL, "%s", buffer_text(&text));
+	print_line(screen->out, NULL, "%s", buffer_text(&text));
 	double shares[BOUND_COUNT];
 	enum bound verdict = pacing_verdict(&summary->pacing, shares);
 	if (verdict != BOUND_COUNT) {
@@ -57,7 +60,7 @@ static void print_headline(const struct page *page) {
 				buffer_printf(&text, "; %s in %.0f%%", verdicts[other], 100 * shares[other]);
 			}
 		}
-		print_line(page->out, STYLE(page, "1;36"), "%s", buffer_text(&text));
+		print_line(screen->out, styled(screen, STYLE_BOLD_CYAN), "%s", buffer_text(&text));
 	}
 	array_finish(&text);
 }
@@ -70,8 +73,8 @@ static void add_times(struct table *table, const char *name, const struct distri
 	table_cell(table, "%.3f", times->p99);
 }
 
-static void print_categories(const struct page *page) {
-	const struct summary *summary = page->summary;
+static void print_categories(const struct screen *screen) {
+	const struct summary *summary = screen->summary;
 	double frames = (double)(summary->rows.count - summary->background_frames);
 	struct table *table = table_create(
 	    (const char *[]){"<ms a frame", "mean", "median", "p95", "p99", "share", "calls", NULL});
@@ -90,16 +93,20 @@ static void print_categories(const struct page *page) {
 		table_cell(table, " ");
 		table_cell(table, " ");
 	}
-	table_print(table, page->out, page->colour);
+	table_print(table, screen->out, screen->colour);
 }
 
-static void add_item_name(const struct page *page, struct buffer *out,
+static void add_item_name(const struct screen *screen, struct buffer *out,
                           const struct rank_item *item) {
 	buffer_add_text(out, item->name);
+	if (screen->view->by == KEY_PROGRAM && strcmp(item->name, RANK_NONE) == 0 &&
+	    !screen->summary->foreign) {
+		buffer_add_text(out, " clears, copies and barriers");
+	}
 	if (item->label != NULL) {
 		buffer_printf(out, " \"%s\"", item->label);
 	}
-	struct symbol symbol = view_symbol(page->view, page->view->by, item);
+	struct symbol symbol = view_symbol(screen->view, screen->view->by, item);
 	if (symbol.function != NULL) {
 		buffer_printf(out, " in %s", symbol.function);
 	}
@@ -108,10 +115,22 @@ static void add_item_name(const struct page *page, struct buffer *out,
 	}
 }
 
-static void print_ranking(const struct page *page) {
-	const struct view *view = page->view;
-	const struct ranking *ranking = &page->summary->rankings[view->by];
-	double frames = view_ranked_frames(view);
+/* Returns whether its time is an estimate. */
+static bool add_item(const struct screen *screen, struct table *table, const struct rank_item *item,
+                     const char *name) {
+	double frames = view_ranked_frames(screen->view);
+	double mean_ms = item->ns / 1e6 / frames;
+	bool estimated = item->estimated_ns > item->ns / 100 || item->samples > 0;
+	table_cell(table, "%s%.3f", estimated ? "~" : "", mean_ms);
+	table_cell(table, "%.1f%%", percent(mean_ms, screen->summary->gpu_time.mean));
+	table_cell(table, "%.1f", item->calls / frames);
+	table_cell(table, "%s", name);
+	return estimated;
+}
+
+static void print_ranking(const struct screen *screen) {
+	const struct view *view = screen->view;
+	const struct ranking *ranking = &screen->summary->rankings[view->by];
 	char heading[32];
 	snprintf(heading, sizeof(heading), "<costliest %ss", key_names[view->by]);
 	struct table *table =
@@ -120,46 +139,39 @@ static void print_ranking(const struct page *page) {
 	struct rank_item rest = {0};
 	bool any_estimate = false;
 	bool any_merged = false;
-	for (size_t i = 0; i <= ranking->items.count; i++) {
-		const struct rank_item *item = i < ranking->items.count ? &ranking->items.items[i] : &rest;
-		buffer_clear(&name);
-		if (item != &rest && i >= view->top) {
+	for (size_t i = 0; i < ranking->items.count; i++) {
+		const struct rank_item *item = &ranking->items.items[i];
+		if (i < view->top) {
+			add_item_name(screen, &name, item);
+			any_estimate |= add_item(screen, table, item, buffer_text(&name));
+			any_merged |= strcmp(item->name, RANK_MERGED) == 0;
+			buffer_clear(&name);
+		} else {
 			rest.ns += item->ns;
 			rest.calls += item->calls;
 			rest.estimated_ns += item->estimated_ns;
-			continue;
 		}
-		if (item != &rest) {
-			add_item_name(page, &name, item);
-			any_merged |= strcmp(item->name, RANK_MERGED) == 0;
-		} else if (rest.calls > 0) {
-			buffer_printf(&name, "%zu more", ranking->items.count - view->top);
-		} else {
-			break;
-		}
-		bool estimated = item->estimated_ns > item->ns / 100 || item->samples > 0;
-		any_estimate |= estimated;
-		table_cell(table, "%s%.3f", estimated ? "~" : "", item->ns / 1e6 / frames);
-		table_cell(table, "%.1f%%", percent(item->ns / 1e6 / frames, page->summary->gpu_time.mean));
-		table_cell(table, "%.1f", item->calls / frames);
-		table_cell(table, "%s", buffer_text(&name));
+	}
+	if (rest.calls > 0) {
+		buffer_printf(&name, "%zu more", ranking->items.count - view->top);
+		any_estimate |= add_item(screen, table, &rest, buffer_text(&name));
 	}
 	array_finish(&name);
-	table_print(table, page->out, page->colour);
+	table_print(table, screen->out, screen->colour);
 	if (any_estimate) {
-		print_line(page->out, STYLE(page, "2"),
+		print_line(screen->out, styled(screen, STYLE_FAINT),
 		           "~ estimated: merged runs are shared out by the calls sampled from them");
 	}
 	if (any_merged) {
-		print_line(page->out, STYLE(page, "2"),
+		print_line(screen->out, styled(screen, STYLE_FAINT),
 		           RANK_MERGED " are runs with more than one %s, and no samples to tell them apart",
 		           key_names[view->by]);
 	}
 }
 
-static void print_histogram(const struct page *page) {
-	const struct histogram *histogram = &page->summary->histogram;
-	const struct distribution *times = &page->summary->frame_time;
+static void print_histogram(const struct screen *screen) {
+	const struct histogram *histogram = &screen->summary->histogram;
+	const struct distribution *times = &screen->summary->frame_time;
 	if (times->max <= times->min) {
 		return;
 	}
@@ -167,45 +179,42 @@ static void print_histogram(const struct page *page) {
 	for (int bin = 0; bin < HISTOGRAM_BINS; bin++) {
 		tallest = histogram->counts[bin] > tallest ? histogram->counts[bin] : tallest;
 	}
+	int decimals = 1 + (histogram->step_ms < 0.2) + (histogram->step_ms < 0.02);
 	struct table *table = table_create((const char *[]){"frame ms", "frames", "<", NULL});
 	for (int bin = 0; bin < HISTOGRAM_BINS; bin++) {
 		char bar[BAR_WIDTH + 1] = "";
 		memset(bar, '#', (size_t)((histogram->counts[bin] * BAR_WIDTH + tallest - 1) / tallest));
-		table_cell(table, "%.*f+",
-		           histogram->step_ms < 0.02  ? 3
-		           : histogram->step_ms < 0.2 ? 2
-		                                      : 1,
-		           histogram->first_ms + bin * histogram->step_ms);
+		table_cell(table, "%.*f+", decimals, histogram->first_ms + bin * histogram->step_ms);
 		table_cell(table, "%" PRIu64, histogram->counts[bin]);
 		table_cell(table, "%s", bar);
 	}
-	table_print(table, page->out, page->colour);
+	table_print(table, screen->out, screen->colour);
 }
 
-static void print_hitches(const struct page *page) {
-	const struct pacing *pacing = &page->summary->pacing;
+static void print_hitches(const struct screen *screen) {
+	const struct pacing *pacing = &screen->summary->pacing;
 	size_t count = pacing->hitches.count;
 	if (count == 0) {
 		return;
 	}
-	size_t shown = page->view->top > 2 * (size_t)MOST_HITCHES ? page->view->top : MOST_HITCHES;
-	fputc('\n', page->out);
-	print_line(page->out, STYLE(page, "1"), "%zu hitch%s%s:", count, count == 1 ? "" : "es",
-	           count > shown ? "; the worst" : "");
+	size_t shown = screen->view->top > 2 * (size_t)MOST_HITCHES ? screen->view->top : MOST_HITCHES;
+	fputc('\n', screen->out);
+	print_line(screen->out, styled(screen, STYLE_BOLD), "%zu hitch%s%s:", count,
+	           count == 1 ? "" : "es", count > shown ? "; the worst" : "");
 	struct buffer text = {0};
 	for (size_t i = 0; i < count && i < shown; i++) {
 		const struct hitch *hitch = &pacing->hitches.items[i];
 		buffer_clear(&text);
 		hitch_explain(&text, hitch);
-		print_line(page->out, NULL, "frame %" PRIu64 ", %.1f ms: %s", hitch->row->number,
+		print_line(screen->out, NULL, "frame %" PRIu64 ", %.1f ms: %s", hitch->row->number,
 		           to_ms(hitch->row->frame_ns), buffer_text(&text));
 	}
 	array_finish(&text);
 }
 
 /* Only those that take at least 1% of the run. */
-static void print_stalls(const struct page *page) {
-	const struct summary *summary = page->summary;
+static void print_stalls(const struct screen *screen) {
+	const struct summary *summary = screen->summary;
 	struct table *table =
 	    table_create((const char *[]){"ms a frame", "longest", "calls", "<CPU time in", NULL});
 	for (size_t i = 0; i < summary->stalls.count && i < MOST_STALLS &&
@@ -217,14 +226,14 @@ static void print_stalls(const struct page *page) {
 		table_cell(table, "%.1f", stall->calls / (double)summary->rows.count);
 		table_cell(table, "%s (%s)", stall->name, stall_kind_names[stall->kind]);
 	}
-	table_print(table, page->out, page->colour);
+	table_print(table, screen->out, screen->colour);
 }
 
-static void print_method(const struct page *page) {
+static void print_method(const struct screen *screen) {
 	static const char *const timings[TIMING_COUNT] = {"async timing", "sync timing",
 	                                                  "no GPU timer"};
-	const struct summary *summary = page->summary;
-	const char *setting = view_setting(page->view, "detail");
+	const struct summary *summary = screen->summary;
+	const char *setting = view_setting(screen->view, "detail");
 	double frames = (double)summary->rows.count;
 	struct buffer text = {0};
 	buffer_printf(&text, "Measured with %s at ", timings[summary_timing(summary)]);
@@ -241,54 +250,54 @@ static void print_method(const struct page *page) {
 		}
 	}
 	buffer_add_text(&text, strcmp(setting, "auto") == 0 ? ")" : " detail");
-	print_line(page->out, NULL, "%s; profiling cost about %.1f%% of frame time.",
+	print_line(screen->out, NULL, "%s; profiling cost about %.1f%% of frame time.",
 	           buffer_text(&text), percent(summary->overhead_ns, summary->frame_ns));
 	array_finish(&text);
 	double floors_ms = summary->floor_ns / 1e6 * (double)summary->events / frames;
 	if (floors_ms > summary->gpu_time.mean / 10) {
-		print_line(page->out, NULL,
+		print_line(screen->out, NULL,
 		           "Each event includes about %.4f ms of its own timing, %.3f ms a frame.",
 		           summary->floor_ns / 1e6, floors_ms);
 	}
 	if (summary->calls > summary->events) {
-		print_line(page->out, NULL,
+		print_line(screen->out, NULL,
 		           "To time every call, at a higher cost, record with GLPROF_DETAIL=call.");
 	}
 }
 
-static void print_losses(const struct page *page) {
-	const struct summary *summary = page->summary;
-	struct reader_status status = reader_status(page->view->reader);
-	const char *style = STYLE(page, "33");
+static void print_losses(const struct screen *screen) {
+	const struct summary *summary = screen->summary;
+	struct reader_status status = reader_status(screen->view->reader);
+	const char *style = styled(screen, STYLE_YELLOW);
 	uint64_t untimed = summary->timing_frames[TIMING_NONE];
 	if (summary->dropped + summary->lost_frames > 0) {
-		print_line(page->out, style,
+		print_line(screen->out, style,
 		           "Dropped: %" PRIu64 " call%s, and %" PRIu64 " whole frame%s lost.",
 		           summary->dropped, plural(summary->dropped), summary->lost_frames,
 		           plural(summary->lost_frames));
 	} else {
-		print_line(page->out, NULL, "Nothing was dropped.");
+		print_line(screen->out, NULL, "Nothing was dropped.");
 	}
 	if (untimed > 0) {
-		print_line(page->out, style,
+		print_line(screen->out, style,
 		           "No GPU times in %" PRIu64 " frame%s, which the GPU figures leave out.", untimed,
 		           plural(untimed));
 	}
 	if (status.unclean || status.torn) {
-		print_line(page->out, style, "%s, so its last frames may be missing.",
+		print_line(screen->out, style, "%s, so its last frames may be missing.",
 		           status.unclean ? "The run did not end cleanly" : "The file is cut short");
 	}
 }
 
 void summary_print(FILE *out, const struct view *view, bool colour) {
-	struct page page = {out, view, view->summary, colour};
+	struct screen screen = {out, view, view->summary, colour};
 	const struct memory *peak = &view->summary->peak_memory;
-	print_headline(&page);
-	print_categories(&page);
-	print_ranking(&page);
-	print_stalls(&page);
-	print_histogram(&page);
-	print_hitches(&page);
+	print_headline(&screen);
+	print_categories(&screen);
+	print_ranking(&screen);
+	print_stalls(&screen);
+	print_histogram(&screen);
+	print_hitches(&screen);
 	if (view->summary->foreign) {
 		return;
 	}
@@ -300,6 +309,6 @@ void summary_print(FILE *out, const struct view *view, bool colour) {
 		    (double)peak->gpu_bytes / MIB, (double)peak->resident_bytes / MIB,
 		    (double)peak->virtual_bytes / MIB);
 	}
-	print_method(&page);
-	print_losses(&page);
+	print_method(&screen);
+	print_losses(&screen);
 }

@@ -88,7 +88,7 @@ void table_print(struct table *table, FILE *out, bool colour) {
 			while (length > 0 && line[length - 1] == ' ') {
 				length--;
 			}
-			print_line(out, colour && line == text ? "1" : NULL, "%.*s", length, line);
+			print_line(out, colour && line == text ? STYLE_BOLD : NULL, "%.*s", length, line);
 		}
 	}
 	free(text);

@@ -18,7 +18,15 @@ void table_cell(struct table *table, const char *format, ...) PRINTF(2, 3);
 /* Prints the table, after a blank line, and destroys it. */
 void table_print(struct table *table, FILE *out, bool colour);
 
-/* Prints one line, adding the newline. `style` is an SGR code such as "1", or NULL. */
+#define STYLE_BOLD "1"
+#define STYLE_FAINT "2"
+#define STYLE_RED "31"
+#define STYLE_GREEN "32"
+#define STYLE_YELLOW "33"
+#define STYLE_BOLD_RED "1;31"
+#define STYLE_BOLD_CYAN "1;36"
+
+/* Prints one line, adding the newline. `style` is one of the above, or NULL. */
 void print_line(FILE *out, const char *style, const char *format, ...) PRINTF(3, 4);
 
 #endif

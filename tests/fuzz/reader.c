@@ -3,9 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "report/json/value.h"
 #include "report/render/csv.h"
-#include "report/render/json.h"
-#include "report/render/view.h"
+#include "report/render/document.h"
+#include "report/render/summary.h"
 
 static void require(bool condition) {
 	if (!condition) {

@@ -1,4 +1,5 @@
 #include "report/analyze/summary.h"
+#include "report/render/hitch_text.h"
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 #include "util/intern.h"

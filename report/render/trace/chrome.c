@@ -42,8 +42,11 @@ static void add_track(void *data, const struct track *track, const char *program
 
 static void add_argument(struct buffer *out, bool *first, struct argument argument) {
 	buffer_printf(out, "%s\"%s\":", *first ? "" : ",", argument.name);
-	argument.text != NULL ? text_add_json(out, argument.text)
-	                      : buffer_add_uint(out, argument.number);
+	if (argument.text != NULL) {
+		text_add_json(out, argument.text);
+	} else {
+		buffer_add_uint(out, argument.number);
+	}
 	*first = false;
 }
 

@@ -1,10 +1,12 @@
-#ifndef REPORT_RENDER_JSON_H
-#define REPORT_RENDER_JSON_H
+#ifndef REPORT_JSON_VALUE_H
+#define REPORT_JSON_VALUE_H
+
+/* What Jansson lacks, for the JSON that the command makes and reads. */
 
 #include <jansson.h>
 #include <stdio.h>
 
-#include "report/frame.h"
+#include "util/common.h"
 
 /* A string from untrusted bytes; JSON's null for NULL. */
 json_t *json_text(const char *text);
@@ -16,7 +18,8 @@ json_t *json_rounded(double value);
  * reference. Returns false if `value` is NULL or cannot be written. */
 bool json_print(FILE *out, json_t *value);
 
-/* One frame as a timing document. `run` may be NULL. */
-json_t *frame_to_json(const struct frame *frame, json_t *run);
+/* A text member of any object; "" if there is none. */
+const char *text_at(const json_t *object, const char *key);
+double number_at(const json_t *object, const char *key);
 
 #endif

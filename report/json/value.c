@@ -1,8 +1,7 @@
-#include "report/render/json.h"
+#include "report/json/value.h"
 
 #include <math.h>
 
-#include "report/write/line.h"
 #include "util/text.h"
 
 json_t *json_text(const char *text) {
@@ -29,13 +28,11 @@ bool json_print(FILE *out, json_t *value) {
 	return written;
 }
 
-json_t *frame_to_json(const struct frame *frame, json_t *run) {
-	struct buffer line = {0};
-	line_add_frame(&line, frame, NULL);
-	json_t *document = line.failed ? NULL : json_loadb(line.items, line.count, 0, NULL);
-	array_finish(&line);
-	if (document != NULL && run != NULL) {
-		json_object_set(document, "run", run);
-	}
-	return document;
+const char *text_at(const json_t *object, const char *key) {
+	const char *text = json_string_value(json_object_get(object, key));
+	return text != NULL ? text : "";
+}
+
+double number_at(const json_t *object, const char *key) {
+	return json_number_value(json_object_get(object, key));
 }

@@ -1,4 +1,4 @@
-#include "report/render/view.h"
+#include "report/analyze/view.h"
 
 struct symbol view_symbol(const struct view *view, enum key key, const struct rank_item *item) {
 	size_t count;

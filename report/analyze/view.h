@@ -1,7 +1,5 @@
-#ifndef REPORT_RENDER_VIEW_H
-#define REPORT_RENDER_VIEW_H
-
-#include <stdio.h>
+#ifndef REPORT_ANALYZE_VIEW_H
+#define REPORT_ANALYZE_VIEW_H
 
 #include "report/analyze/summary.h"
 #include "report/analyze/symbols.h"
@@ -25,11 +23,5 @@ double view_ranked_frames(const struct view *view);
 
 /* A setting of the run, or "" if the report does not say. */
 const char *view_setting(const struct view *view, const char *name);
-
-void summary_print(FILE *out, const struct view *view, bool colour);
-
-/* Returns NULL when memory is short. */
-json_t *summary_to_json(const struct view *view);
-json_t *ranking_to_json(const struct view *view, enum key key);
 
 #endif

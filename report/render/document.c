@@ -1,0 +1,14 @@
+#include "report/render/document.h"
+
+#include "report/write/line.h"
+
+json_t *frame_to_json(const struct frame *frame, json_t *run) {
+	struct buffer line = {0};
+	line_add_frame(&line, frame, NULL);
+	json_t *document = line.failed ? NULL : json_loadb(line.items, line.count, 0, NULL);
+	array_finish(&line);
+	if (document != NULL && run != NULL) {
+		json_object_set(document, "run", run);
+	}
+	return document;
+}
