@@ -72,11 +72,8 @@ int finish_options(const struct command *command, int option) {
 bool option_keyword(const char *option, const char *const *names, int count, int *index) {
 	struct buffer choices = {0};
 	for (*index = 0; *index < count && strcasecmp(optarg, names[*index]) != 0; ++*index) {
-		buffer_printf(&choices, "%s%s",
-		              *index == 0          ? ""
-		              : *index + 1 < count ? ", "
-		                                   : " or ",
-		              names[*index]);
+		const char *separator = *index + 1 < count ? ", " : " or ";
+		buffer_printf(&choices, "%s%s", *index > 0 ? separator : "", names[*index]);
 	}
 	if (*index == count) {
 		say("%s %s: expected %s", option, optarg, buffer_text(&choices));
@@ -114,6 +111,12 @@ bool option_number(const char *option, const char *unit, double *value) {
 		return false;
 	}
 	return true;
+}
+
+bool option_threshold(double *fraction) {
+	bool valid = option_number("--threshold", "%", fraction);
+	*fraction /= 100;
+	return valid;
 }
 
 bool option_skip(struct skip *skip) {

@@ -40,6 +40,7 @@ bool option_keyword(const char *option, const char *const *names, int count, int
 bool option_count(const char *option, uint64_t *value);
 bool option_number(const char *option, const char *unit, double *value);
 bool option_skip(struct skip *skip);
+bool option_threshold(double *fraction);
 
 bool wants_colour(FILE *out);
 

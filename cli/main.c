@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <locale.h>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 static const struct command *const commands[] = {
     &run_command,  &summary_command, &export_command, &html_command,  &tracy_command,

@@ -5,7 +5,7 @@
 
 #include "report/compare/digest.h"
 
-#define DEFAULT_THRESHOLD 5
+#define DEFAULT_THRESHOLD 0.05
 
 struct diff_options {
 	double threshold;            /* a fraction */

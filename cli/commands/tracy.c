@@ -1,13 +1,14 @@
-#include "cli/commands.h"
-#include "cli/playback.h"
+#include "cli/commands/commands.h"
+#include "cli/processes/playback.h"
 
 static int run(const struct command *command, int argc, char **argv) {
 	static const struct option options[] = {
 	    {"follow", no_argument, NULL, 'f'}, PLAYBACK_OPTIONS, {0}};
 	struct playback_options playback = {0};
 	for (int option; (option = next_option(command, argc, argv, "", options)) != OPTION_END;) {
-		playback.follow |= option == 'f';
-		if (option != 'f' && !playback_option(&playback, option)) {
+		if (option == 'f') {
+			playback.follow = true;
+		} else if (!playback_option(&playback, option)) {
 			return finish_options(command, option);
 		}
 	}

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "cli/child.h"
-#include "cli/commands.h"
-#include "cli/playback.h"
+#include "cli/commands/commands.h"
+#include "cli/processes/child.h"
+#include "cli/processes/playback.h"
 #include "report/render/table.h"
 #include "settings/settings.h"
 #include "util/path.h"
@@ -18,7 +18,6 @@ struct plan {
 	double seconds;
 	bool no_vsync;
 	struct playback_options tracy; /* `follow` switches it on */
-
 	char **command;
 };
 
@@ -42,6 +41,25 @@ static void apply_setting(struct plan *plan, enum setting_id id, const char *val
 	}
 }
 
+static bool read_option(struct plan *plan, int option) {
+	if (option == 'o' || option >= OPTION_SETTING) {
+		apply_setting(plan, option == 'o' ? SETTING_OUTPUT : option - OPTION_SETTING, optarg);
+		return true;
+	}
+	switch (option) {
+	case OPTION_REPEAT:
+		return option_count("--repeat", &plan->repeat);
+	case OPTION_DURATION:
+		return option_number("--duration", "s", &plan->seconds);
+	case OPTION_NO_VSYNC:
+		plan->no_vsync = true;
+		return true;
+	default:
+		plan->tracy.follow = option == OPTION_TRACY || playback_option(&plan->tracy, option);
+		return plan->tracy.follow;
+	}
+}
+
 /* Returns OPTION_END if the command is to be run. */
 static int read_options(const struct command *command, int argc, char **argv, struct plan *plan) {
 	struct option options[SETTING_COUNT + 8] = {
@@ -56,15 +74,7 @@ static int read_options(const struct command *command, int argc, char **argv, st
 		    (struct option){setting_table[id].option, required_argument, NULL, OPTION_SETTING + id};
 	}
 	for (int option; (option = next_option(command, argc, argv, "+o:", options)) != OPTION_END;) {
-		if (option == 'o' || option >= OPTION_SETTING) {
-			apply_setting(plan, option == 'o' ? SETTING_OUTPUT : option - OPTION_SETTING, optarg);
-		} else if (option == OPTION_NO_VSYNC) {
-			plan->no_vsync = true;
-		} else if (option == OPTION_TRACY || playback_option(&plan->tracy, option)) {
-			plan->tracy.follow = true;
-		} else if (!(option == OPTION_REPEAT && option_count("--repeat", &plan->repeat)) &&
-		           !(option == OPTION_DURATION &&
-		             option_number("--duration", "s", &plan->seconds))) {
+		if (!read_option(plan, option)) {
 			return option;
 		}
 	}

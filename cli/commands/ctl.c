@@ -1,9 +1,9 @@
 #include <errno.h>
 #include <limits.h>
 
-#include "cli/commands.h"
-#include "cli/remote.h"
-#include "cli/snapshot.h"
+#include "cli/commands/commands.h"
+#include "cli/files/snapshot.h"
+#include "cli/processes/remote.h"
 #include "report/json/value.h"
 #include "report/render/table.h"
 
@@ -29,6 +29,19 @@ static void print_status(pid_t pid, const json_t *status) {
 	           path[0] != '\0' ? " in " : "", path);
 }
 
+static const char *describe_failure(int cause) {
+	switch (cause) {
+	case ECONNREFUSED:
+		return "it is not running under glprof, or has not used OpenGL yet";
+	case EPERM:
+		return "it belongs to another user";
+	case EAGAIN:
+		return "it does not answer";
+	default:
+		return strerror(cause);
+	}
+}
+
 static int act(pid_t pid, const struct request *request) {
 	enum action action = request->action;
 	json_t *status =
@@ -39,12 +52,7 @@ static int act(pid_t pid, const struct request *request) {
 		return EXIT_OK; /* it has ended since the list was made */
 	}
 	if (status == NULL) {
-		return fail("process %d: %s", pid,
-		            errno == ECONNREFUSED
-		                ? "it is not running under glprof, or has not used OpenGL yet"
-		            : errno == EPERM  ? "it belongs to another user"
-		            : errno == EAGAIN ? "it does not answer"
-		                              : strerror(errno));
+		return fail("process %d: %s", pid, describe_failure(errno));
 	}
 	bool ok = true;
 	if (action != ACTION_SNAPSHOT && request->json) {
@@ -80,6 +88,21 @@ static int act_on_any(const struct request *request) {
 	return status;
 }
 
+static bool read_option(struct request *request, int option) {
+	switch (option) {
+	case 'o':
+		request->output = optarg;
+		return true;
+	case 'j':
+		request->json = true;
+		return true;
+	case 's':
+		return option_number("--seconds", "s", &request->seconds);
+	default:
+		return false;
+	}
+}
+
 static int run(const struct command *command, int argc, char **argv) {
 	static const struct option options[] = {
 	    {"output", required_argument, NULL, 'o'},
@@ -89,12 +112,9 @@ static int run(const struct command *command, int argc, char **argv) {
 	};
 	struct request request = {.seconds = DEFAULT_SECONDS};
 	for (int option; (option = next_option(command, argc, argv, "o:", options)) != OPTION_END;) {
-		if (option != 'o' && option != 'j' &&
-		    !(option == 's' && option_number("--seconds", "s", &request.seconds))) {
+		if (!read_option(&request, option)) {
 			return finish_options(command, option);
 		}
-		request.output = option == 'o' ? optarg : request.output;
-		request.json |= option == 'j';
 	}
 	int words = argc - optind;
 	int action = words == 1 || words == 2 ? name_index(action_names, ACTION_COUNT, argv[argc - 1],

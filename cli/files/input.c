@@ -1,4 +1,4 @@
-#include "cli/input.h"
+#include "cli/files/input.h"
 
 #include <errno.h>
 #include <fcntl.h>

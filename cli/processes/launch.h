@@ -1,5 +1,5 @@
-#ifndef CLI_LAUNCH_H
-#define CLI_LAUNCH_H
+#ifndef CLI_PROCESSES_LAUNCH_H
+#define CLI_PROCESSES_LAUNCH_H
 
 /* What `glprof run` sets up around a program: the preload, and a manifest in which the
  * program's processes say what they recorded. */

@@ -1,4 +1,4 @@
-#include "cli/child.h"
+#include "cli/processes/child.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/remote.h"
+#include "cli/processes/remote.h"
 #include "util/clock.h"
 
 #define GRACE_NS (3 * NS_PER_S)

@@ -1,5 +1,5 @@
-#ifndef CLI_REMOTE_H
-#define CLI_REMOTE_H
+#ifndef CLI_PROCESSES_REMOTE_H
+#define CLI_PROCESSES_REMOTE_H
 
 /* The client side of the control socket of a profiled process. */
 

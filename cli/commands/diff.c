@@ -1,7 +1,7 @@
 #include "report/compare/diff.h"
 
-#include "cli/commands.h"
-#include "cli/runs.h"
+#include "cli/commands/commands.h"
+#include "cli/files/runs.h"
 #include "report/compare/caveats.h"
 #include "report/json/value.h"
 #include "report/render/comparison.h"
@@ -60,6 +60,28 @@ static int compare(const json_t *base, const json_t *new, const struct request *
 	return fails ? EXIT_FINDING : EXIT_OK;
 }
 
+static bool read_option(struct request *request, int option) {
+	switch (option) {
+	case 't':
+		return option_threshold(&request->options.threshold);
+	case 'f':
+		return option_keyword("--format", format_names, FORMAT_COUNT, &request->format);
+	case 's':
+		request->skips = true;
+		return option_skip(&request->skip);
+	case 'm':
+		return option_limit(&request->options);
+	case 'S':
+		request->strict = true;
+		return true;
+	case 'F':
+		request->force = true;
+		return true;
+	default:
+		return false;
+	}
+}
+
 static int run(const struct command *command, int argc, char **argv) {
 	static const struct option options[] = {
 	    {"threshold", required_argument, NULL, 't'},
@@ -70,26 +92,15 @@ static int run(const struct command *command, int argc, char **argv) {
 	    {"force", no_argument, NULL, 'F'},
 	    {0},
 	};
-	struct request request = {0};
-	double percent = DEFAULT_THRESHOLD;
+	struct request request = {.options.threshold = DEFAULT_THRESHOLD};
 	for (int option; (option = next_option(command, argc, argv, "", options)) != OPTION_END;) {
-		request.strict |= option == 'S';
-		request.force |= option == 'F';
-		request.skips |= option == 's';
-		bool ok = option == 'S' || option == 'F' ||
-		          (option == 't' && option_number("--threshold", "%", &percent)) ||
-		          (option == 's' && option_skip(&request.skip)) ||
-		          (option == 'f' &&
-		           option_keyword("--format", format_names, FORMAT_COUNT, &request.format)) ||
-		          (option == 'm' && option_limit(&request.options));
-		if (!ok) {
+		if (!read_option(&request, option)) {
 			return finish_options(command, option);
 		}
 	}
 	if (argc - optind != 2) {
 		return fail_usage(command, "diff takes two reports, or two folders of them");
 	}
-	request.options.threshold = percent / 100;
 	const struct skip *skip = request.skips ? &request.skip : NULL;
 	json_t *base = runs_load(argv[optind], skip);
 	json_t *new = base != NULL ? runs_load(argv[optind + 1], skip) : NULL;

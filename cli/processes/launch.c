@@ -1,4 +1,4 @@
-#include "cli/launch.h"
+#include "cli/processes/launch.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/install.h"
+#include "cli/processes/install.h"
 #include "settings/settings.h"
 
 #define PRELOAD_SEPARATORS " :$"

@@ -1,4 +1,4 @@
-#include "cli/install.h"
+#include "cli/processes/install.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
-#ifndef CLI_SNAPSHOT_H
-#define CLI_SNAPSHOT_H
+#ifndef CLI_FILES_SNAPSHOT_H
+#define CLI_FILES_SNAPSHOT_H
 
 #include "util/common.h"
 

@@ -1,9 +1,9 @@
-#ifndef CLI_PLAYBACK_H
-#define CLI_PLAYBACK_H
+#ifndef CLI_PROCESSES_PLAYBACK_H
+#define CLI_PROCESSES_PLAYBACK_H
 
 /* Plays a report to a Tracy viewer, at the pace at which it was recorded. */
 
-#include "cli/launch.h"
+#include "cli/processes/launch.h"
 
 struct playback_options {
 	const char *client, *port; /* may be NULL */

@@ -1,4 +1,4 @@
-#include "cli/remote.h"
+#include "cli/processes/remote.h"
 
 #include <errno.h>
 #include <limits.h>

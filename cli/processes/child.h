@@ -1,5 +1,5 @@
-#ifndef CLI_CHILD_H
-#define CLI_CHILD_H
+#ifndef CLI_PROCESSES_CHILD_H
+#define CLI_PROCESSES_CHILD_H
 
 #include "util/common.h"
 

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/input.h"
-#include "cli/output.h"
+#include "cli/commands/commands.h"
+#include "cli/files/input.h"
+#include "cli/files/output.h"
 #include "report/json/value.h"
 #include "report/render/csv.h"
 #include "report/render/document.h"
@@ -14,6 +14,8 @@ enum format { FORMAT_JSON, FORMAT_CSV, FORMAT_PERFETTO, FORMAT_CHROME, FORMAT_CO
 static const char *const format_names[FORMAT_COUNT] = {"json", "csv", "perfetto", "chrome"};
 
 struct job {
+	int format;
+	const char *path; /* of the output; may be NULL */
 	struct input input;
 	struct output output;
 	struct frame_range range;
@@ -127,11 +129,23 @@ static bool export_trace(struct job *job, const struct trace_sink *sink) {
 	return ok;
 }
 
-static bool export_as(struct job *job, enum format format) {
-	if (format == FORMAT_JSON || format == FORMAT_CSV) {
-		return format == FORMAT_JSON ? export_json(job) : export_csv(job);
+static bool export_all(struct job *job) {
+	switch (job->format) {
+	case FORMAT_JSON:
+		return export_json(job);
+	case FORMAT_CSV:
+		return export_csv(job);
+	case FORMAT_PERFETTO:
+		return export_trace(job, &perfetto_sink);
+	default:
+		return export_trace(job, &chrome_sink);
 	}
-	return export_trace(job, format == FORMAT_PERFETTO ? &perfetto_sink : &chrome_sink);
+}
+
+static bool option_frame(struct frame_range *range) {
+	bool valid = option_count("--frame", &range->first);
+	range->last = range->first;
+	return valid;
 }
 
 static bool option_range(struct frame_range *range) {
@@ -142,6 +156,22 @@ static bool option_range(struct frame_range *range) {
 	return true;
 }
 
+static bool read_option(struct job *job, int option) {
+	switch (option) {
+	case 'o':
+		job->path = optarg;
+		return true;
+	case 'f':
+		return option_keyword("--format", format_names, FORMAT_COUNT, &job->format);
+	case 'n':
+		return option_frame(&job->range);
+	case 'r':
+		return option_range(&job->range);
+	default:
+		return false;
+	}
+}
+
 static int run(const struct command *command, int argc, char **argv) {
 	static const struct option options[] = {
 	    {"format", required_argument, NULL, 'f'},
@@ -150,29 +180,20 @@ static int run(const struct command *command, int argc, char **argv) {
 	    {"output", required_argument, NULL, 'o'},
 	    {0},
 	};
-	struct job job = {.range = ALL_FRAMES};
-	int format = FORMAT_COUNT;
-	const char *path = NULL;
+	struct job job = {.format = FORMAT_COUNT, .range = ALL_FRAMES};
 	for (int option; (option = next_option(command, argc, argv, "o:", options)) != OPTION_END;) {
-		bool ok =
-		    option == 'o' ||
-		    (option == 'f' && option_keyword("--format", format_names, FORMAT_COUNT, &format)) ||
-		    (option == 'n' && option_count("--frame", &job.range.first)) ||
-		    (option == 'r' && option_range(&job.range));
-		if (!ok) {
+		if (!read_option(&job, option)) {
 			return finish_options(command, option);
 		}
-		path = option == 'o' ? optarg : path;
-		job.range.last = option == 'n' ? job.range.first : job.range.last;
 	}
-	if (format == FORMAT_COUNT || argc - optind != 1) {
+	if (job.format == FORMAT_COUNT || argc - optind != 1) {
 		return fail_usage(command, "export takes a --format and one report");
 	}
-	bool twice = format == FORMAT_JSON && job.range.first != job.range.last;
+	bool twice = job.format == FORMAT_JSON && job.range.first != job.range.last;
 	bool ok = input_open(&job.input, argv[optind], twice) &&
-	          output_open(&job.output, path, argv + optind, 1);
+	          output_open(&job.output, job.path, argv + optind, 1);
 	if (ok) {
-		ok = output_close(&job.output, export_as(&job, format));
+		ok = output_close(&job.output, export_all(&job));
 	}
 	input_close(&job.input);
 	return ok ? EXIT_OK : EXIT_UNUSABLE;

@@ -1,10 +1,10 @@
-#include "cli/snapshot.h"
+#include "cli/files/snapshot.h"
 
 #include <inttypes.h>
 
 #include "cli/cli.h"
-#include "cli/input.h"
-#include "cli/output.h"
+#include "cli/files/input.h"
+#include "cli/files/output.h"
 #include "report/render/table.h"
 #include "report/write/encoder.h"
 #include "util/path.h"

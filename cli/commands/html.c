@@ -1,15 +1,21 @@
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/input.h"
-#include "cli/output.h"
-#include "cli/runs.h"
+#include "cli/commands/commands.h"
+#include "cli/files/input.h"
+#include "cli/files/output.h"
+#include "cli/files/runs.h"
 #include "report/compare/diff.h"
 #include "report/render/page.h"
 #include "util/path.h"
 
 #define TABLE_ROWS 1000
 #define MAX_RUNS 50
+
+struct request {
+	const char *path; /* of the page; may be NULL */
+	struct skip skip;
+	bool skips;
+};
 
 static json_t *run_to_json(const char *path, struct skip skip, int runs) {
 	struct input input;
@@ -43,29 +49,24 @@ static bool add_comparison(json_t *data, char **paths, const struct skip *skip) 
 	    !(path_is_file(paths[1]) || path_is_folder(paths[1]))) {
 		return true;
 	}
-	json_t *base = runs_load(paths[0], skip);
-	json_t *new = base != NULL ? runs_load(paths[1], skip) : NULL;
-	bool ok =
-	    new !=
-	    NULL &&json_object_set_new(
-	        data, "diff",
-	        diff_runs(base, new, &(struct diff_options){.threshold = DEFAULT_THRESHOLD / 100.0})) ==
-	    0;
-	json_decref(base);
-	json_decref(new);
-	return ok;
+	json_t *before = runs_load(paths[0], skip);
+	json_t *after = before != NULL ? runs_load(paths[1], skip) : NULL;
+	struct diff_options options = {.threshold = DEFAULT_THRESHOLD};
+	json_t *diff = after != NULL ? diff_runs(before, after, &options) : NULL;
+	json_decref(before);
+	json_decref(after);
+	return json_object_set_new(data, "diff", diff) == 0;
 }
 
 /* A folder is shown by its first run. */
-static bool write_page(FILE *out, char **paths, int count, struct skip skip) {
+static bool write_page(FILE *out, char **paths, int count, const struct request *request) {
 	json_t *data = json_pack("{s[]}", "runs");
-	bool ok =
-	    count != 2 || add_comparison(data, paths, skip.frames > 0 || skip.ns > 0 ? &skip : NULL);
+	bool ok = count != 2 || add_comparison(data, paths, request->skips ? &request->skip : NULL);
 	for (int i = 0; ok && i < count; i++) {
 		struct path_list files = {0};
 		ok = runs_list(&files, paths[i]) &&
 		     json_array_append_new(json_object_get(data, "runs"),
-		                           run_to_json(files.items[0], skip, count)) == 0;
+		                           run_to_json(files.items[0], request->skip, count)) == 0;
 		path_list_finish(&files);
 	}
 	ok = ok && page_print(out, json_incref(data));
@@ -73,14 +74,25 @@ static bool write_page(FILE *out, char **paths, int count, struct skip skip) {
 	return ok;
 }
 
+static bool read_option(struct request *request, int option) {
+	switch (option) {
+	case 'o':
+		request->path = optarg;
+		return true;
+	case 's':
+		request->skips = true;
+		return option_skip(&request->skip);
+	default:
+		return false;
+	}
+}
+
 static int run(const struct command *command, int argc, char **argv) {
 	static const struct option options[] = {
 	    {"output", required_argument, NULL, 'o'}, {"skip", required_argument, NULL, 's'}, {0}};
-	const char *path = NULL;
-	struct skip skip = {0};
+	struct request request = {0};
 	for (int option; (option = next_option(command, argc, argv, "o:", options)) != OPTION_END;) {
-		path = option == 'o' ? optarg : path;
-		if (option != 'o' && !(option == 's' && option_skip(&skip))) {
+		if (!read_option(&request, option)) {
 			return finish_options(command, option);
 		}
 	}
@@ -89,6 +101,7 @@ static int run(const struct command *command, int argc, char **argv) {
 		return fail_usage(command, "html takes from 1 to %d reports", MAX_RUNS);
 	}
 	struct buffer name = {0};
+	const char *path = request.path;
 	if (path == NULL && isatty(STDOUT_FILENO)) {
 		const char *first = strcmp(argv[optind], "-") != 0 ? path_name(argv[optind]) : "glprof";
 		buffer_printf(&name, "%.*s.html", path_stem_length(first), first);
@@ -96,7 +109,7 @@ static int run(const struct command *command, int argc, char **argv) {
 	}
 	struct output output;
 	bool ok = output_open(&output, path, argv + optind, count) &&
-	          output_close(&output, write_page(output.file, argv + optind, count, skip));
+	          output_close(&output, write_page(output.file, argv + optind, count, &request));
 	if (ok && name.count > 0) {
 		say("wrote %s", path);
 	}

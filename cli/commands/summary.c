@@ -1,6 +1,6 @@
 #include "report/render/summary.h"
-#include "cli/commands.h"
-#include "cli/input.h"
+#include "cli/commands/commands.h"
+#include "cli/files/input.h"
 #include "report/json/value.h"
 
 int summarise_file(const char *path, struct summary_request request) {
@@ -21,6 +21,36 @@ int summarise_file(const char *path, struct summary_request request) {
 	return ok ? EXIT_OK : EXIT_UNUSABLE;
 }
 
+static bool option_key(enum key *key) {
+	int index;
+	bool known = option_keyword("--by", key_names, KEY_COUNT, &index);
+	*key = index;
+	return known;
+}
+
+static bool option_top(size_t *top) {
+	uint64_t count;
+	bool valid = option_count("--top", &count);
+	*top = count > 0 && count < SIZE_MAX ? (size_t)count : SIZE_MAX;
+	return valid;
+}
+
+static bool read_option(struct summary_request *request, int option) {
+	switch (option) {
+	case 'j':
+		request->json = true;
+		return true;
+	case 'b':
+		return option_key(&request->by);
+	case 's':
+		return option_skip(&request->skip);
+	case 't':
+		return option_top(&request->top);
+	default:
+		return false;
+	}
+}
+
 static int run(const struct command *command, int argc, char **argv) {
 	static const struct option options[] = {
 	    {"json", no_argument, NULL, 'j'},
@@ -29,24 +59,15 @@ static int run(const struct command *command, int argc, char **argv) {
 	    {"top", required_argument, NULL, 't'},
 	    {0},
 	};
-	struct summary_request request = {.by = KEY_CALL};
-	uint64_t top = DEFAULT_TOP;
-	int by = KEY_CALL;
+	struct summary_request request = {.by = KEY_CALL, .top = DEFAULT_TOP};
 	for (int option; (option = next_option(command, argc, argv, "", options)) != OPTION_END;) {
-		request.json |= option == 'j';
-		bool ok = option == 'j' ||
-		          (option == 'b' && option_keyword("--by", key_names, KEY_COUNT, &by)) ||
-		          (option == 's' && option_skip(&request.skip)) ||
-		          (option == 't' && option_count("--top", &top));
-		if (!ok) {
+		if (!read_option(&request, option)) {
 			return finish_options(command, option);
 		}
 	}
 	if (argc - optind != 1) {
 		return fail_usage(command, "summary takes one report");
 	}
-	request.by = by;
-	request.top = top > 0 && top < SIZE_MAX ? (size_t)top : SIZE_MAX;
 	return summarise_file(argv[optind], request);
 }
 

@@ -1,5 +1,5 @@
-#ifndef CLI_INPUT_H
-#define CLI_INPUT_H
+#ifndef CLI_FILES_INPUT_H
+#define CLI_FILES_INPUT_H
 
 /* A report named on the command line, or "-". These functions say what goes wrong. */
 

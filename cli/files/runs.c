@@ -1,4 +1,4 @@
-#include "cli/runs.h"
+#include "cli/files/runs.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "cli/cli.h"
-#include "cli/input.h"
+#include "cli/files/input.h"
 #include "util/path.h"
 
 #define WARM_UP_NS (2 * NS_PER_S)

@@ -1,5 +1,5 @@
-#ifndef CLI_RUNS_H
-#define CLI_RUNS_H
+#ifndef CLI_FILES_RUNS_H
+#define CLI_FILES_RUNS_H
 
 /* Folders of reports, and their digests. These functions say what goes wrong. */
 

@@ -4,15 +4,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/runs.h"
+#include "cli/commands/commands.h"
+#include "cli/files/output.h"
+#include "cli/files/runs.h"
 #include "report/compare/diff.h"
 #include "report/json/value.h"
 #include "report/render/comparison.h"
 #include "report/render/page.h"
 #include "util/hash.h"
 #include "util/path.h"
+
+struct request {
+	const char *page; /* may be NULL */
+	bool json;
+	double threshold;
+};
 
 /* The cache lives with the reports, or if that is not allowed, with the user. */
 static void add_cache_path(struct buffer *out, const char *folder) {
@@ -67,19 +73,44 @@ static json_t *load_digests(const char *folder, const struct path_list *paths) {
 	return digests;
 }
 
-static bool present(json_t *history, const char *page, bool json, const struct path_list *paths) {
+static bool write_page(json_t *history, const char *path, const struct path_list *inputs) {
 	struct output output;
-	if (page != NULL &&
-	    !(output_open(&output, page, paths->items, (int)paths->count) &&
-	      output_close(&output, page_print(output.file,
-	                                       json_pack("{s[] sO}", "runs", "history", history))))) {
+	if (!output_open(&output, path, inputs->items, (int)inputs->count)) {
 		return false;
 	}
-	if (page == NULL || strcmp(page, "-") != 0) {
-		json ? (void)json_print(stdout, json_incref(history))
-		     : history_print(stdout, history, wants_colour(stdout));
+	json_t *data = json_pack("{s[] sO}", "runs", "history", history);
+	return output_close(&output, page_print(output.file, data));
+}
+
+static bool present(json_t *history, const struct request *request,
+                    const struct path_list *inputs) {
+	if (request->page != NULL && !write_page(history, request->page, inputs)) {
+		return false;
+	}
+	if (request->page != NULL && strcmp(request->page, "-") == 0) {
+		return true;
+	}
+	if (request->json) {
+		json_print(stdout, json_incref(history));
+	} else {
+		history_print(stdout, history, wants_colour(stdout));
 	}
 	return true;
+}
+
+static bool read_option(struct request *request, int option) {
+	switch (option) {
+	case 'o':
+		request->page = optarg;
+		return true;
+	case 'j':
+		request->json = true;
+		return true;
+	case 't':
+		return option_threshold(&request->threshold);
+	default:
+		return false;
+	}
 }
 
 static int run(const struct command *command, int argc, char **argv) {
@@ -87,14 +118,9 @@ static int run(const struct command *command, int argc, char **argv) {
 	                                        {"json", no_argument, NULL, 'j'},
 	                                        {"threshold", required_argument, NULL, 't'},
 	                                        {0}};
-	const char *page = NULL;
-	bool json = false;
-	double percent = DEFAULT_THRESHOLD;
+	struct request request = {.threshold = DEFAULT_THRESHOLD};
 	for (int option; (option = next_option(command, argc, argv, "o:", options)) != OPTION_END;) {
-		page = option == 'o' ? optarg : page;
-		json |= option == 'j';
-		if (option != 'o' && option != 'j' &&
-		    !(option == 't' && option_number("--threshold", "%", &percent))) {
+		if (!read_option(&request, option)) {
 			return finish_options(command, option);
 		}
 	}
@@ -106,11 +132,11 @@ static int run(const struct command *command, int argc, char **argv) {
 	}
 	struct path_list paths = {0};
 	json_t *digests = runs_list(&paths, argv[optind]) ? load_digests(argv[optind], &paths) : NULL;
-	json_t *history = json_array_size(digests) > 0 ? history_of(digests, percent / 100) : NULL;
+	json_t *history = json_array_size(digests) > 0 ? history_of(digests, request.threshold) : NULL;
 	if (digests != NULL && history == NULL) {
 		say("%s: none of its reports can be used", argv[optind]);
 	}
-	bool ok = history != NULL && present(history, page, json, &paths);
+	bool ok = history != NULL && present(history, &request, &paths);
 	json_decref(history);
 	json_decref(digests);
 	path_list_finish(&paths);

@@ -1,4 +1,4 @@
-#include "cli/playback.h"
+#include "cli/processes/playback.h"
 
 #include <poll.h>
 #include <sys/file.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/input.h"
+#include "cli/files/input.h"
 #include "report/render/trace/tracy.h"
 #include "settings/settings.h"
 #include "util/clock.h"
@@ -28,18 +28,32 @@ struct playback {
 /* The client reads its strings until the process ends. */
 static struct tracy_player player;
 
-bool playback_option(struct playback_options *options, int option) {
+static bool option_port(const char **text) {
 	uint64_t port;
-	if (option == OPTION_TRACY_PORT && option_count("--tracy-port", &port)) {
-		options->port = port >= 1 && port <= UINT16_MAX ? optarg : NULL;
-		if (options->port == NULL) {
-			say("--tracy-port %s: expected a port from 1 to 65535", optarg);
-		}
-		return options->port != NULL;
+	if (!option_count("--tracy-port", &port)) {
+		return false;
 	}
-	options->client = option == OPTION_TRACY_CLIENT ? optarg : options->client;
-	options->everywhere |= option == OPTION_TRACY_EVERYWHERE;
-	return option == OPTION_TRACY_CLIENT || option == OPTION_TRACY_EVERYWHERE;
+	if (port < 1 || port > UINT16_MAX) {
+		say("--tracy-port %s: expected a port from 1 to 65535", optarg);
+		return false;
+	}
+	*text = optarg;
+	return true;
+}
+
+bool playback_option(struct playback_options *options, int option) {
+	switch (option) {
+	case OPTION_TRACY_CLIENT:
+		options->client = optarg;
+		return true;
+	case OPTION_TRACY_PORT:
+		return option_port(&options->port);
+	case OPTION_TRACY_EVERYWHERE:
+		options->everywhere = true;
+		return true;
+	default:
+		return false;
+	}
 }
 
 static bool load_client(const struct playback_options *options) {

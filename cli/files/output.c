@@ -1,4 +1,4 @@
-#include "cli/output.h"
+#include "cli/files/output.h"
 
 #include <errno.h>
 #include <sys/stat.h>
