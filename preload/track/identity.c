@@ -78,17 +78,18 @@ static struct cached_name name_of(struct context *context, struct cache_key key)
 	return set[0] = entry;
 }
 
-static const char *target_of(struct context *context) {
-	unsigned framebuffer = context->bindings.draw_framebuffer;
-	if (framebuffer != 0) {
-		return name_of(context, (struct cache_key){.kind = NAME_FRAMEBUFFER, .number = framebuffer})
-		    .name;
+static bool has_target(enum category category) {
+	return category == CATEGORY_RENDER || category == CATEGORY_OTHER;
+}
+
+static const char *target_of(struct context *context, const struct call_key *call) {
+	struct cache_key key = {.kind = NAME_FRAMEBUFFER, .number = call->framebuffer};
+	if (call->framebuffer == 0) {
+		key = (struct cache_key){.kind = NAME_WINDOW,
+		                         .site = (unsigned)call->window.width,
+		                         .number = (unsigned)call->window.height};
 	}
-	struct size size = window_in_use(context);
-	return name_of(context, (struct cache_key){.kind = NAME_WINDOW,
-	                                           .site = (unsigned)size.width,
-	                                           .number = (unsigned)size.height})
-	    .name;
+	return name_of(context, key).name;
 }
 
 /* Leaves out of the key whatever the shading in force overrides. */
@@ -119,8 +120,7 @@ static void identify_afresh(struct context *context, const struct call *call,
 	names->label = program.label;
 	names->site =
 	    name_of(context, (struct cache_key){.kind = NAME_SITE, .site = (uintptr_t)call->site}).name;
-	names->target =
-	    category == CATEGORY_RENDER || category == CATEGORY_OTHER ? target_of(context) : NULL;
+	names->target = has_target(category) ? target_of(context, &names->key) : NULL;
 }
 
 bool identify_call(void *data, const struct call *call, struct event *event) {
@@ -138,10 +138,15 @@ bool identify_call(void *data, const struct call *call, struct event *event) {
 	}
 	unsigned generation =
 	    sites_generation() + tracking->shared->generation + tracking->own->generation;
-	struct call_key key = {
-	    (uintptr_t)call->site, bindings->shading,          bindings->viewport, call->list,
-	    event->category,       bindings->draw_framebuffer, generation,         0};
-	struct last_call *last = &tracking->last_call;
+	struct call_key key = {.site = (uintptr_t)call->site,
+	                       .shading = bindings->shading,
+	                       .list = call->list,
+	                       .framebuffer = bindings->draw_framebuffer,
+	                       .generation = generation};
+	if (key.framebuffer == 0 && has_target(event->category)) {
+		key.window = window_in_use(context);
+	}
+	struct last_call *last = &tracking->last_calls[event->category];
 	if (memcmp(&key, &last->key, sizeof(key)) != 0) {
 		last->key = key;
 		identify_afresh(context, call, last);

@@ -5,6 +5,7 @@
  * calls: asking the driver would make a threaded one catch up, on every draw. */
 
 #include "preload/track/objects.h"
+#include "report/frame.h"
 
 #define MAX_TEXTURE_UNITS 192
 #define TEXTURE_TARGETS 10
@@ -51,23 +52,26 @@ struct cached_name {
 	const char *name, *label;
 };
 
-/* The last call that was identified; the next is often like it. */
+/* The last call of a category that was identified; the next is often like it. */
 struct last_call {
 	struct call_key {
 		uint64_t site;
 		struct shading shading;
-		struct size viewport;
-		unsigned list, category, framebuffer, generation, unused;
+		struct size window;
+		unsigned list, framebuffer, generation;
 	} key;
 	const char *site, *target, *program, *label;
 };
+
+_Static_assert(sizeof(struct call_key) == 48,
+               "keys are compared as bytes, so they must have no padding");
 
 struct tracking {
 	struct object_table *shared, *own;
 	struct group groups[MAX_GROUP_DEPTH];
 	unsigned depth, overflow;
 	struct size window, window_this_frame;
-	struct last_call last_call;
+	struct last_call last_calls[CATEGORY_COUNT];
 	struct cached_name *cache; /* NAME_CACHE_SIZE entries, made with the first event */
 };
 

@@ -64,7 +64,6 @@ void window_presented(struct context *context) {
 		tracking->window = tracking->window_this_frame;
 	}
 	tracking->window_this_frame = (struct size){0};
-	tracking->last_call.key.site = 0;
 }
 
 const char *framebuffer_describe(struct context *context, unsigned framebuffer) {

@@ -108,7 +108,9 @@ TEST_EACH(a_long_report_is_read_whole_or_up_to_its_fault, 3) {
 	encoder_end(encoder);
 	encoder_destroy(encoder);
 	ck_assert_int_gt(half, 64 << 10);
-	written.items[half + 2] ^= _i == DAMAGED;
+	if (_i == DAMAGED) {
+		written.items[half + 2] = 0; /* the method in the second member's header */
+	}
 	struct reader_status status =
 	    read_back(written.items, _i == CUT ? half + 12 : written.count, &lines);
 	ck_assert_int_eq(status.frames, _i == WHOLE ? LONG : LONG / 2);
