@@ -52,7 +52,7 @@ class Hook:
             return None
         arguments = "thread.counter, hook_signature(index, site)"
         if clauses.get("style") == "LIST":
-            return f"counter_join_list({arguments}, {clauses.get('list', 0)})"
+            return f"lists_are_whole() && counter_join_list({arguments}, {clauses.get('list', 0)})"
         if clauses.get("style") == "BEGIN":
             return f"counter_join_block({arguments})"
         return f"counter_join({arguments})"

@@ -2,6 +2,8 @@
 
 #include <GL/gl.h>
 
+atomic_bool half_blocks;
+
 void list_begin(struct context *context, unsigned list, unsigned mode) {
 	if (list != 0 && (mode == GL_COMPILE || mode == GL_COMPILE_AND_EXECUTE) && context->has_lists) {
 		recorder_list_begin(context->recorder, mode == GL_COMPILE_AND_EXECUTE);

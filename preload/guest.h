@@ -5,6 +5,14 @@
 
 #include "preload/hook.h"
 
+/* Some display list of the process holds half a glBegin block. */
+extern atomic_bool half_blocks __attribute__((visibility("hidden")));
+
+/* If so, the recorder has to see every call of a list. */
+static inline bool lists_are_whole(void) {
+	return !atomic_load_explicit(&half_blocks, memory_order_relaxed);
+}
+
 void list_begin(struct context *context, unsigned list, unsigned mode);
 void list_end(struct context *context);
 

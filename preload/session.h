@@ -18,7 +18,6 @@ struct session {
 	struct captures captures;
 	struct writer writer;
 	_Atomic int64_t gpu_bytes;
-	atomic_bool half_blocks;
 };
 
 /* NULL if there is none yet. */

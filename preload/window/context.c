@@ -2,6 +2,7 @@
 
 #include <GL/gl.h>
 
+#include "preload/guest.h"
 #include "preload/link/loader.h"
 #include "preload/session.h"
 #include "preload/track/identity.h"
@@ -110,9 +111,8 @@ void context_start_recording(struct context *context) {
 		context->bindings.viewport =
 		    (struct size){viewport[0] + viewport[2], viewport[1] + viewport[3]};
 	}
-	struct recorder *recorder =
-	    recorder_create(&gl, &session->process->settings.recorder, &context->counter, &host,
-	                    context, &session->half_blocks);
+	struct recorder *recorder = recorder_create(&gl, &session->process->settings.recorder,
+	                                            &context->counter, &host, context, &half_blocks);
 	pthread_mutex_lock(&session->registry.lock);
 	context->recorder = recorder;
 	pthread_mutex_unlock(&session->registry.lock);

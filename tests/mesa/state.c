@@ -76,6 +76,39 @@ TEST_EACH(a_list_may_hold_half_a_block, LENGTH(modes)) {
 	ck_assert_int_eq(run.untimed, 0);
 }
 
+/* A run that already mixes draws and lists must still notice the list that opens a block. */
+SCENARIO(half_blocks_among_draws) {
+	open_gl(32);
+	glNewList(1, GL_COMPILE);
+	glBegin(GL_TRIANGLES);
+	glEndList();
+	glNewList(2, GL_COMPILE);
+	vertices();
+	glEndList();
+	glNewList(3, GL_COMPILE);
+	glEnd();
+	glEndList();
+	for (int frame = 0; frame < 100; frame++) {
+		for (int i = 0; i < 200; i++) {
+			glDrawArrays(GL_POINTS, 0, 0);
+			glCallLists(0, GL_BYTE, NULL);
+			glDrawArrays(GL_POINTS, 0, 0);
+			for (GLuint list = 1; list <= 3; list++) {
+				glCallList(list);
+			}
+		}
+		swap();
+	}
+	EXPECT(debug_errors == 0);
+}
+
+TEST(no_stamp_falls_into_a_block_that_a_list_in_a_run_has_opened) {
+	struct recording run =
+	    record("half_blocks_among_draws", 0, "GLPROF_TIMING=async GLPROF_BUDGET=20");
+	ck_assert_int_eq(run.untimed, 0);
+	ck_assert_int_eq(run.calls[CATEGORY_RENDER] + run.dropped, 100 * 200 * 6);
+}
+
 static void frames(int count) {
 	for (int i = 0; i < count; i++) {
 		glRectf(-1, -1, 1, 1);
