@@ -11,18 +11,21 @@
 
 #include "report/frame.h"
 
+/* A signature, from its lowest bits up. */
 #define SIGNATURE_ID UINT64_C(0xfff) /* of the entry point */
 #define SIGNATURE_CATEGORY_SHIFT 12
-#define SIGNATURE_CATEGORY (UINT64_C(3) << SIGNATURE_CATEGORY_SHIFT)
 #define SIGNATURE_VALID (UINT64_C(1) << 14) /* so that 0 joins nothing */
-/* No call has the next three. They are set in the counter's `first`, to make calls differ. */
-#define SIGNATURE_SHUT (UINT64_C(1) << 15) /* always set, and compared while the gate is shut */
-#define SIGNATURE_IN_BLOCK \
-	(UINT64_C(1) << 16)         /* a glBegin has joined, and its glEnd is to come \
-	                             */
-#define SIGNATURE_KEYS_SHIFT 17 /* a bit for each key that has changed since */
+
+/* No call has these bits. They are set in the counter's `first`, to make every call differ.
+ * SHUT is always set, and compared only while the gate is shut. IN_BLOCK lasts from a glBegin that
+ * joined until its glEnd. KEYS has a bit for each key that has changed since the first call. */
+#define SIGNATURE_SHUT (UINT64_C(1) << 15)
+#define SIGNATURE_IN_BLOCK (UINT64_C(1) << 16)
+#define SIGNATURE_KEYS_SHIFT 17
 #define SIGNATURE_KEYS(keys) ((uint64_t)(keys) << SIGNATURE_KEYS_SHIFT)
-#define SIGNATURE_SITE_SHIFT 24 /* the low 40 bits of the return address */
+
+/* The low 40 bits of the return address. */
+#define SIGNATURE_SITE_SHIFT 24
 #define SIGNATURE_SITE (UINT64_MAX << SIGNATURE_SITE_SHIFT)
 
 #define ALL_KEYS ((1U << KEY_COUNT) - 1)

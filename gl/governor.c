@@ -4,22 +4,24 @@
 #define FIRST_CALLS_ASYNC 256
 #define FIRST_CALLS_SYNC 16
 
-/* Part of the budget is kept for what nothing measures: state hooks, cold caches, the writer. */
-#define SPENDABLE 0.8
-/* Even when runs and upkeep use up the budget, this part of it goes to finding out more. On a GPU
- * the smaller part still buys over a thousand samples a second. */
-#define LEAST_SPARE_ASYNC 0.25
-#define LEAST_SPARE_SYNC 0.5
+/* Parts of the budget. What is not `spendable` is kept for what nothing measures: state hooks, cold
+ * caches, the writer. `least_spare` goes to finding out more even when runs and upkeep use up the
+ * rest. A GPU's events are cheap enough for smaller parts to buy a thousand samples a second. */
+static const struct shares {
+	double spendable, least_spare;
+} async_shares = {0.6, 0.2}, sync_shares = {0.8, 0.4};
+
 #define LEAST_SLICE 4
 /* The most extra events that one frame gets from savings. */
 #define MAX_BURST (2.0 * HUNT_MAX_PINS + HUNT_PARTS + 1)
 #define GOLDEN_RATIO_64 UINT64_C(0x9e3779b97f4a7c15)
 
 void governor_init(struct governor *governor, const struct recorder_options *options, bool sync) {
+	struct shares shares = sync ? sync_shares : async_shares;
 	*governor = (struct governor){
 	    .option = options->detail,
-	    .budget = options->budget / 100,
-	    .least_spare = sync ? LEAST_SPARE_SYNC : LEAST_SPARE_ASYNC,
+	    .budget = shares.spendable * options->budget / 100,
+	    .least_spare = shares.least_spare / shares.spendable,
 	    .by_pass = options->detail == DETAIL_OPTION_PASS,
 	    .hunt_savings = HUNT_PARTS + 1,
 	    .slice_savings = MAX_BURST,
@@ -136,7 +138,7 @@ void governor_next_frame(struct governor *governor, struct frame_shape ended, in
 		governor->calls_since_slice += governor->single_calls > 0 ? 0 : shape.calls;
 		return;
 	}
-	double events = SPENDABLE * governor->budget * (double)shape.frame_ns / (double)cost_ns;
+	double events = governor->budget * (double)shape.frame_ns / (double)cost_ns;
 	if (shape.calls <= events) {
 		/* Should the frame turn out much larger, its rest is merged. */
 		governor->single_calls = (uint32_t)least(2 * events, UINT32_MAX);

@@ -21,7 +21,8 @@ struct frame_shape {
 
 struct governor {
 	enum detail_option option;
-	double budget, least_spare;
+	double budget;      /* the part of frame time that events may take */
+	double least_spare; /* the part of that which always goes to the hunt and the slice */
 	uint64_t frame;
 	struct frame_shape history[GOVERNOR_HISTORY];
 	struct hunt hunt;

@@ -133,7 +133,7 @@ bool recorder_start_event(struct recorder *recorder, const struct call *call,
 	if (call != NULL) {
 		recorder_describe_event(recorder, call);
 	}
-	/* The stamp comes last, so that none of the above is timed. */
+	/* This comes last, so that sync timing leaves out the work above. */
 	if (!timer_open(&recorder->timer, &draft->marks.items[recorder->event.index],
 	                recorder->event.settle, adjoins, now)) {
 		draft->marks.count = --draft->events.count;
