@@ -31,7 +31,13 @@ static bool check_load(const struct gl_api *gl, const struct recorder_options *o
 	snprintf(finding, sizeof(finding),
 	         "%.2f ms with %s timing, %.2f ms by the wall clock; an empty event is %.4f ms",
 	         measured, timing_names[result.timing], wall, to_ms(result.floor_ns));
-	return verdict(fabs(measured / wall - 1) <= TOLERANCE, topic, finding);
+	bool agree = verdict(fabs(measured / wall - 1) <= TOLERANCE, topic, finding);
+	if (!agree) {
+		print_line(
+		    stdout, NULL, "%-15s %s", "",
+		    "other work on this machine or its GPU can cause that; try again when it is idle");
+	}
+	return agree;
 }
 
 static bool check_driver(struct recorder_options options) {

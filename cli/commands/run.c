@@ -101,7 +101,7 @@ static void place_output(struct plan *plan) {
 	int stem = path_stem_length(output);
 	if (plan->repeat == 1 || (!is_default && strstr(path_name(output), "%p") != NULL)) {
 		buffer_add_text(&path, output);
-	} else if (is_default || output[stem] == '\0') {
+	} else if (is_default || output[stem] == '\0' || path_is_folder(output)) {
 		buffer_printf(&path, "%s%s", is_default ? REPEAT_FOLDER : output,
 		              is_default || path_name(output)[0] == '\0' ? "" : "/");
 	} else {

@@ -46,6 +46,12 @@ TEST(a_time_limit_ends_the_whole_family_with_a_complete_report) {
 	output_of("for p in $(cat pids); do test ! -e /proc/$p || exit; done");
 }
 
+TEST(repeated_runs_go_into_a_folder_whatever_its_name) {
+	output_of("mkdir a.jsonl.gz && for out in a.jsonl.gz b.jsonl.gz; do glprof run --repeat 2 -o "
+	          "$out -- " GAME " plain; done");
+	ck_assert_str_eq(output_of("ls a.jsonl.gz | wc -l; ls b-*.jsonl.gz | wc -l"), "2\n2");
+}
+
 TEST(one_preload_serves_both_word_sizes_under_any_prefix) {
 	test_needs("test -e \"$BUILD/lib32/libglprof.so\"", "gcc-multilib and lib32z1-dev");
 	output_of("cmake --install \"$BUILD\" --prefix \"$PWD/a prefix\"");
