@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "cli/commands/commands.h"
-#include "cli/processes/install.h"
-#include "cli/trial.h"
+#include "cli/commands/doctor_trial.h"
+#include "cli/files/install.h"
 #include "report/render/table.h"
 #include "scenes/headless.h"
 #include "settings/settings.h"

@@ -6,7 +6,7 @@
 #include "cli/files/output.h"
 #include "report/json/value.h"
 #include "report/render/csv.h"
-#include "report/render/document.h"
+#include "report/render/frame_json.h"
 #include "report/render/trace/files.h"
 #include "settings/settings.h"
 

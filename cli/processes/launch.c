@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/processes/install.h"
+#include "cli/files/install.h"
 #include "settings/settings.h"
 
 #define PRELOAD_SEPARATORS " :$"

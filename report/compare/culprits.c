@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/compare/difference.h"
+#include "report/compare/interval.h"
 #include "report/json/value.h"
 
 #define MOST_CULPRITS 10

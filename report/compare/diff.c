@@ -4,7 +4,7 @@
 
 #include "report/compare/caveats.h"
 #include "report/compare/culprits.h"
-#include "report/compare/difference.h"
+#include "report/compare/interval.h"
 #include "report/json/value.h"
 
 /* A category matters once its change is this part of the threshold, of the whole GPU time. */

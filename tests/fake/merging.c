@@ -1,4 +1,4 @@
-/* Whatever path a call takes into a merged event, the event says what its calls would have said. */
+/* Where runs end, and that a merged event says what its calls would have said. */
 
 #include "tests/fake/driver/fake.h"
 #include "tests/support/test.h"
@@ -66,6 +66,45 @@ TEST_EACH(a_merged_event_has_the_count_time_and_shared_keys_of_its_calls, 2) {
 			assert_merges(&frame->events[j], calls);
 		}
 	}
+}
+
+SCENARIO(passes) {
+	fake_context();
+	for (int frame = 0; frame < 10; frame++) {
+		for (unsigned i = 0; i < 12; i++) {
+			FAKE_GL(BINDFRAMEBUFFER, glBindFramebuffer)(GL_FRAMEBUFFER, i < 3);
+			if (i == 6) {
+				FAKE_GL(PUSHDEBUGGROUP, glPushDebugGroup)
+				(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "late");
+			} else if (i == 9) {
+				glFlush();
+			}
+			glDrawArrays(GL_TRIANGLES, 0, 1);
+		}
+		FAKE_GL(POPDEBUGGROUP, glPopDebugGroup)();
+		glDispatchCompute(5, 1, 1);
+		glDispatchCompute(5, 1, 1);
+		fake_swap();
+	}
+}
+
+TEST_EACH(runs_end_where_their_detail_says, 3) {
+	static const struct {
+		const char *setting, *calls;
+	} cases[] = {{"GLPROF_DETAIL=call", "11111111111111"},
+	             {"GLPROF_DETAIL=pass", "33332"},
+	             {"GLPROF_DETAIL=frame", "932"}};
+	const struct frame *frame = record("passes", 0, cases[_i].setting).frames[5];
+	char calls[32] = "";
+	for (size_t i = 0; i < frame->event_count; i++) {
+		calls[i] = (char)('0' + frame->events[i].calls);
+	}
+	ck_assert_str_eq(calls, cases[_i].calls);
+	ck_assert_int_eq(frame->detail, _i);
+	ck_assert_int_eq(frame_totals(frame).category_ns[CATEGORY_RENDER], 12000);
+	ck_assert_int_eq(frame_totals(frame).category_ns[CATEGORY_COMPUTE], 10000);
+	ck_assert_pstr_eq(frame->events[0].keys[KEY_TARGET], _i < 2 ? "fbo 1" : NULL);
+	ck_assert_str_eq(frame->events[frame->event_count - (_i == 0 ? 3 : 2)].keys[KEY_GROUP], "late");
 }
 
 SCENARIO(two_runs_a_frame) {

@@ -5,7 +5,7 @@
 
 #include "report/json/value.h"
 #include "report/render/csv.h"
-#include "report/render/document.h"
+#include "report/render/frame_json.h"
 #include "report/render/summary.h"
 
 static void require(bool condition) {

@@ -1,7 +1,8 @@
-#ifndef CLI_TRIAL_H
-#define CLI_TRIAL_H
+#ifndef CLI_COMMANDS_DOCTOR_TRIAL_H
+#define CLI_COMMANDS_DOCTOR_TRIAL_H
 
-/* Hands the current context, through libepoxy, to the code that measures real programs. */
+/* For doctor: hands the current context, through libepoxy, to the code that measures real programs.
+ */
 
 #include "gl/recorder.h"
 #include "scenes/load.h"

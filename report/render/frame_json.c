@@ -1,4 +1,4 @@
-#include "report/render/document.h"
+#include "report/render/frame_json.h"
 
 #include "report/write/line.h"
 

@@ -1,4 +1,4 @@
-#include "cli/processes/install.h"
+#include "cli/files/install.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "cli/trial.h"
+#include "cli/commands/doctor_trial.h"
 
 #include "cli/cli.h"
 #include "util/clock.h"

@@ -1,4 +1,4 @@
-#include "report/compare/difference.h"
+#include "report/compare/interval.h"
 
 #include <math.h>
 

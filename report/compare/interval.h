@@ -1,5 +1,5 @@
-#ifndef REPORT_COMPARE_DIFFERENCE_H
-#define REPORT_COMPARE_DIFFERENCE_H
+#ifndef REPORT_COMPARE_INTERVAL_H
+#define REPORT_COMPARE_INTERVAL_H
 
 /* The change in one figure between two sets of runs. */
 

@@ -1,5 +1,5 @@
-#ifndef CLI_PROCESSES_INSTALL_H
-#define CLI_PROCESSES_INSTALL_H
+#ifndef CLI_FILES_INSTALL_H
+#define CLI_FILES_INSTALL_H
 
 #include <limits.h>
 

@@ -1,5 +1,5 @@
-#ifndef REPORT_RENDER_DOCUMENT_H
-#define REPORT_RENDER_DOCUMENT_H
+#ifndef REPORT_RENDER_FRAME_JSON_H
+#define REPORT_RENDER_FRAME_JSON_H
 
 #include <jansson.h>
 
