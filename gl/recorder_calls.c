@@ -94,6 +94,11 @@ static void record(struct recorder *recorder, const struct call *call) {
 	bool continues = note_run(recorder, call->entry->category);
 	if (!can_join(recorder, call)) {
 		bool adjoins = recorder->event.open;
+		/* The program would not flush here. Unless it has work under way, waiting loses it nothing,
+		 * while a flush makes llvmpipe keep one more copy of its bins. */
+		if (!recorder->timer.busy) {
+			recorder->event.settle = SETTLE_FINISH;
+		}
 		recorder_close_event(recorder, true);
 		uint32_t position = recorder->frame.shape.calls;
 		if (!recorder_start_event(recorder, call, governor_allow(&recorder->governor, position),

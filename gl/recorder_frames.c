@@ -59,6 +59,7 @@ void recorder_launch_draft(struct recorder *recorder, enum boundary kind, int64_
                            int64_t now) {
 	struct draft *draft = recorder->draft;
 	if (!recorder_is_recording(recorder)) {
+		recorder->timer.busy = true; /* with work that no stamp tells of */
 		if (draft != NULL) {
 			flight_recycle(&recorder->flight, draft);
 		}
@@ -145,7 +146,11 @@ int64_t recorder_boundary_begin(struct recorder *recorder, enum boundary kind) {
 void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began) {
 	int64_t now = clock_now();
 	bool presents = kind == BOUNDARY_SWAP || kind == BOUNDARY_API;
-	recorder->timer.busy &= kind != BOUNDARY_FINISH;
+	if (kind == BOUNDARY_FINISH) {
+		recorder->timer.busy = false;
+	} else if (kind == BOUNDARY_SWAP && recorder->counter->block == BLOCK_OUTSIDE) {
+		timer_note_swap(&recorder->timer);
+	}
 	if (!boundary_ends_frame(&recorder->boundary, kind, recorder->frame.start_ns, now) ||
 	    recorder->counter->block == BLOCK_INSIDE) {
 		return;

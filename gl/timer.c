@@ -89,6 +89,12 @@ void timer_close(struct timer *timer, struct mark *mark, enum settle settle) {
 	timer->busy = settle != SETTLE_FINISH;
 }
 
+void timer_note_swap(struct timer *timer) {
+	if (timer->timing == TIMING_SYNC && timer->busy && timer->ring.read < timer->ring.issued) {
+		timer->busy = !query_ring_poll(&timer->ring, timer->ring.issued);
+	}
+}
+
 bool timer_resolve(struct timer *timer, const struct mark *mark, struct event *event) {
 	uint64_t first = query_ring_value(&timer->ring, mark->stamp);
 	if (first == STAMP_UNKNOWN) {

@@ -57,6 +57,9 @@ bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, bool
                 int64_t now);
 void timer_close(struct timer *timer, struct mark *mark, enum settle settle);
 
+/* A software renderer's swap may or may not have waited for the frame; this finds out. */
+void timer_note_swap(struct timer *timer);
+
 /* Around each of the open event's calls. */
 static inline void timer_call_begin(struct timer *timer) {
 	if (timer->timing == TIMING_SYNC) {

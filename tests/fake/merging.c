@@ -120,3 +120,21 @@ TEST(runs_that_adjoin_share_a_stamp) {
 	ck_assert_int_eq(frame->events[0].duration_ns, FAKE_CLEAR_NS);
 	ck_assert_int_eq(frame->events[1].duration_ns, 10 * NS_PER_US);
 }
+
+/* The last run of a frame is only flushed in both cases. */
+SCENARIO(sync_frames) {
+	bool swap_waits = variant == 0;
+	fake.delay_frames = swap_waits ? 0 : 3;
+	fake_context();
+	fake_frames(5, 10, 1);
+	unsigned before = fake.waits;
+	fake_frames(100, 10, 1);
+	unsigned waits = fake.waits - before;
+	EXPECT(swap_waits ? waits >= 100 && waits < 150 : waits < 50);
+}
+
+TEST_EACH(sync_timing_waits_between_runs_only_if_no_earlier_frame_is_under_way, 2) {
+	struct recording run = record("sync_frames", _i, "GLPROF_DETAIL=frame GLPROF_TIMING=sync");
+	ck_assert_int_eq(run.count, 105);
+	ck_assert_int_eq(run.untimed, 0);
+}
