@@ -3,11 +3,11 @@
 
 #include "report/frame.h"
 
-/* Turns frames into the gzip members of one report. If a member cannot be stored, the next
- * one makes up for it: it repeats what only the lost one said, and counts the lost frames. */
+/* Turns frames into the gzip members of one report, in batches. If a batch cannot be stored, the
+ * next one makes up for it: it repeats what only the lost one said, and counts the lost frames. */
 struct encoder;
 
-/* Stores a whole member or nothing. */
+/* Stores all of these members or nothing. */
 typedef bool encoder_sink(void *data, const void *bytes, size_t size);
 
 /* `run` is the JSON text of the run key, and is copied. NULL when memory is short. */
@@ -17,10 +17,10 @@ void encoder_destroy(struct encoder *encoder);
 /* `frame->modules` lists every module so far, in a fixed order; each is written once. */
 void encoder_add(struct encoder *encoder, const struct frame *frame);
 
-/* Trades size for speed, from the next member on. */
+/* Trades size for speed, for when frames come faster than they are stored. */
 void encoder_set_hurry(struct encoder *encoder, bool hurry);
 
-/* Ends the member and hands it to the sink. */
+/* Hands the batch to the sink. */
 void encoder_flush(struct encoder *encoder);
 
 /* Flushes, and marks the report as cleanly ended unless its last frames were lost. */
