@@ -149,7 +149,7 @@ void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_
 	if (kind == BOUNDARY_FINISH) {
 		recorder->timer.busy = false;
 	} else if (kind == BOUNDARY_SWAP && recorder->counter->block == BLOCK_OUTSIDE) {
-		timer_note_swap(&recorder->timer);
+		timer_note_swap(&recorder->timer, now - began);
 	}
 	if (!boundary_ends_frame(&recorder->boundary, kind, recorder->frame.start_ns, now) ||
 	    recorder->counter->block == BLOCK_INSIDE) {

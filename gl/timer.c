@@ -6,6 +6,7 @@
 #define BOOKKEEPING_NS 400
 /* llvmpipe allocates megabytes for each flush that is still pending, and keeps them. */
 #define MAX_FLUSHES 4
+#define SHORTEST_WAIT_NS (30 * NS_PER_US)
 #define COARSE_TICK_NS (10 * NS_PER_US)
 
 void timer_init(struct timer *timer, const struct gl_api *gl, enum timing timing) {
@@ -89,8 +90,11 @@ void timer_close(struct timer *timer, struct mark *mark, enum settle settle) {
 	timer->busy = settle != SETTLE_FINISH;
 }
 
-void timer_note_swap(struct timer *timer) {
-	if (timer->timing == TIMING_SYNC && timer->busy && timer->ring.read < timer->ring.issued) {
+void timer_note_swap(struct timer *timer, int64_t swap_ns) {
+	/* After a swap too short to have waited, finished work is luck, and the next frame may overlap.
+	 */
+	bool may_have_waited = timer->timing == TIMING_SYNC && swap_ns >= SHORTEST_WAIT_NS;
+	if (may_have_waited && timer->busy && timer->ring.read < timer->ring.issued) {
 		timer->busy = !query_ring_poll(&timer->ring, timer->ring.issued);
 	}
 }

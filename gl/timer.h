@@ -58,7 +58,7 @@ bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, bool
 void timer_close(struct timer *timer, struct mark *mark, enum settle settle);
 
 /* A software renderer's swap may or may not have waited for the frame; this finds out. */
-void timer_note_swap(struct timer *timer);
+void timer_note_swap(struct timer *timer, int64_t swap_ns);
 
 /* Around each of the open event's calls. */
 static inline void timer_call_begin(struct timer *timer) {

@@ -88,7 +88,8 @@ bool summary_add(struct summary *summary, const struct frame *frame) {
 	summary->lost_frames += frame->lost_frames;
 	summary->detail_frames[frame->detail]++;
 	summary->timing_frames[frame->timing]++;
-	summary->overhead_ns += (double)frame->overhead_ns;
+	/* It is an estimate, and runs high where events make up nearly the whole frame. */
+	summary->overhead_ns += (double)min64(frame->overhead_ns, frame->frame_ns);
 	summary->frame_ns += (double)frame->frame_ns;
 	summary->floor_ns = frame->floor_ns > 0 ? (double)frame->floor_ns : summary->floor_ns;
 	for (size_t i = 0; i < frame->event_count; i++) {

@@ -8,6 +8,7 @@
 #define BAR_WIDTH 32
 #define MOST_HITCHES 5
 #define MOST_STALLS 4
+#define MOST_OF_THE_TIME 75 /* percent; above it the estimate has no digit to trust */
 #define MIB (1024.0 * 1024.0)
 
 struct screen {
@@ -250,8 +251,14 @@ static void print_method(const struct screen *screen) {
 		}
 	}
 	buffer_add_text(&text, strcmp(setting, "auto") == 0 ? ")" : " detail");
-	print_line(screen->out, NULL, "%s; profiling cost about %.1f%% of frame time.",
-	           buffer_text(&text), percent(summary->overhead_ns, summary->frame_ns));
+	double cost = percent(summary->overhead_ns, summary->frame_ns);
+	if (cost < MOST_OF_THE_TIME) {
+		print_line(screen->out, NULL, "%s; profiling cost about %.1f%% of frame time.",
+		           buffer_text(&text), cost);
+	} else {
+		print_line(screen->out, NULL, "%s; profiling cost most of the frame time.",
+		           buffer_text(&text));
+	}
 	array_finish(&text);
 	double floors_ms = summary->floor_ns / 1e6 * (double)summary->events / frames;
 	if (floors_ms > summary->gpu_time.mean / 10) {

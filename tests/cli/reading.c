@@ -160,3 +160,13 @@ TEST(every_command_has_help) {
 	          "&& grep -q \"^usage: glprof $c\" help || exit; done");
 	ASSERT_HAS(output_of("glprof help run"), "GLPROF_LATENCY, default 4");
 }
+
+static void overrate_cost(struct frame *frame) {
+	frame->overhead_ns = 2 * frame->frame_ns;
+}
+
+TEST(profiling_never_costs_more_than_the_whole_frame) {
+	sample_write("r.gz", 10, overrate_cost);
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq '.overheadShare == 1'"), "true");
+	ASSERT_HAS(output_of("glprof summary r.gz"), "profiling cost most of the frame time");
+}

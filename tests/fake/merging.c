@@ -121,10 +121,11 @@ TEST(runs_that_adjoin_share_a_stamp) {
 	ck_assert_int_eq(frame->events[1].duration_ns, 10 * NS_PER_US);
 }
 
-/* The last run of a frame is only flushed in both cases. */
+/* A swap that waits for the frame, one that is slow but does not, and one that returns at once. */
 SCENARIO(sync_frames) {
 	bool swap_waits = variant == 0;
-	fake.delay_frames = swap_waits ? 0 : 3;
+	fake.delay_frames = variant == 1 ? 3 : 0;
+	fake.swap_ns = variant == 2 ? 0 : 100 * NS_PER_US;
 	fake_context();
 	fake_frames(5, 10, 1);
 	unsigned before = fake.waits;
@@ -133,7 +134,7 @@ SCENARIO(sync_frames) {
 	EXPECT(swap_waits ? waits >= 100 && waits < 150 : waits < 50);
 }
 
-TEST_EACH(sync_timing_waits_between_runs_only_if_no_earlier_frame_is_under_way, 2) {
+TEST_EACH(sync_timing_waits_between_runs_only_if_no_earlier_frame_is_under_way, 3) {
 	struct recording run = record("sync_frames", _i, "GLPROF_DETAIL=frame GLPROF_TIMING=sync");
 	ck_assert_int_eq(run.count, 105);
 	ck_assert_int_eq(run.untimed, 0);

@@ -280,6 +280,9 @@ EGLBoolean eglSwapBuffers(EGLDisplay display, EGLSurface surface) {
 		current->polls = 0;
 		current->busy_until = -llabs(current->busy_until);
 	}
+	if (fake.swap_ns > 0) {
+		clock_sleep(fake.swap_ns);
+	}
 	return true;
 }
 

@@ -22,6 +22,7 @@ struct fake {
 	int64_t stamp_cost_ns; /* CPU time */
 	/* These may change at any time. */
 	unsigned delay_frames; /* before a result is available */
+	int64_t swap_ns;       /* how long a swap sleeps */
 	bool never, lost, disjoint;
 	/* What happened. */
 	atomic_uint draws, stamps, queries, polls, waits, calls_when_lost;
