@@ -19,7 +19,9 @@
 
 #define SURFACE_SIZE 256
 #define WARM_UP_FRAMES 12
-#define BLOCK_NS (20 * NS_PER_MS)
+#define SHORTEST_BLOCK_NS (20 * NS_PER_MS)
+#define LONGEST_BLOCK_NS (150 * NS_PER_MS)
+#define BLOCK_FRAMES 32
 #define LEAST_FRAMES 3
 #define LEAST_PAIRS 5
 
@@ -51,6 +53,12 @@ static double time_frames(const struct headless *headless, shape *draw, long fra
  * would say little of how much work is queued. */
 static long frames_in(int64_t ns, double frame_ms) {
 	return (long)max64((int64_t)(to_ms(ns) / frame_ms), LEAST_FRAMES);
+}
+
+/* A block needs many frames to show what is lost when they no longer overlap. */
+static long block_frames(double frame_ms) {
+	return (long)max64(frames_in(SHORTEST_BLOCK_NS, frame_ms),
+	                   min64(BLOCK_FRAMES, frames_in(LONGEST_BLOCK_NS, frame_ms)));
 }
 
 static double time_plain_frames(const struct headless *headless, shape *draw, long frames) {
@@ -91,7 +99,7 @@ static void play(const struct headless *headless, shape *draw, const char *lengt
 		guess_ms = time_frames(headless, draw, 1);
 	}
 	if (strcmp(unit, "ab") == 0) {
-		alternate(headless, draw, ns, frames_in(BLOCK_NS, guess_ms));
+		alternate(headless, draw, ns, block_frames(guess_ms));
 		return;
 	}
 	long warm_up = scene.frame;
