@@ -11,6 +11,11 @@ void counter_open(struct counter *counter) {
 	}
 }
 
+void counter_open_timed(struct counter *counter) {
+	counter->first |= SIGNATURE_TIMED;
+	counter_open(counter);
+}
+
 void counter_open_to_all(struct counter *counter) {
 	counter->first = SIGNATURE_SHUT | SIGNATURE_VALID;
 	counter->shared = SIGNATURE_VALID | SIGNATURE_IN_BLOCK;
@@ -22,6 +27,7 @@ void counter_open_to_all(struct counter *counter) {
 void counter_start(struct counter *counter, uint64_t signature, unsigned list) {
 	counter->first = signature | SIGNATURE_SHUT;
 	counter->shared = ~SIGNATURE_SHUT;
+	counter->inside_ticks = 0;
 	counter->first_list = list;
 	counter->lists_differ = false;
 }

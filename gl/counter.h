@@ -18,14 +18,16 @@
 
 /* No call has these bits. They are set in the counter's `first`, to make every call differ.
  * SHUT is always set, and compared only while the gate is shut. IN_BLOCK lasts from a glBegin that
- * joined until its glEnd. KEYS has a bit for each key that has changed since the first call. */
+ * joined until its glEnd. TIMED keeps out all but counter_join_timed(). KEYS has a bit for each key
+ * that has changed since the first call. */
 #define SIGNATURE_SHUT (UINT64_C(1) << 15)
 #define SIGNATURE_IN_BLOCK (UINT64_C(1) << 16)
-#define SIGNATURE_KEYS_SHIFT 17
+#define SIGNATURE_TIMED (UINT64_C(1) << 17)
+#define SIGNATURE_KEYS_SHIFT 18
 #define SIGNATURE_KEYS(keys) ((uint64_t)(keys) << SIGNATURE_KEYS_SHIFT)
 
-/* The low 40 bits of the return address. */
-#define SIGNATURE_SITE_SHIFT 24
+/* The low 39 bits of the return address. */
+#define SIGNATURE_SITE_SHIFT 25
 #define SIGNATURE_SITE (UINT64_MAX << SIGNATURE_SITE_SHIFT)
 
 #define ALL_KEYS ((1U << KEY_COUNT) - 1)
@@ -41,6 +43,7 @@ struct counter {
 	uint32_t left;         /* calls that may still join */
 	uint32_t first_list;   /* the display list that the first call ran, or 0 */
 	uint64_t shared;       /* the bits that all calls so far do share */
+	int64_t inside_ticks;  /* spent in the calls that joined as timed */
 	bool lists_differ;
 	bool barred; /* the gate stays shut */
 	uint8_t block;
@@ -65,6 +68,11 @@ static inline bool counter_join(struct counter *counter, uint64_t signature) {
 		return true;
 	}
 	return false;
+}
+
+/* For sync timing, where the caller then has to add the call's clock_ticks() to `inside_ticks`. */
+static inline bool counter_join_timed(struct counter *counter, uint64_t signature) {
+	return counter->first & SIGNATURE_TIMED && counter_join(counter, signature | SIGNATURE_TIMED);
 }
 
 static inline bool counter_join_list(struct counter *counter, uint64_t signature, unsigned list) {
@@ -108,6 +116,9 @@ void counter_close(struct counter *counter);
 
 /* Lets in the calls that bring nothing new. */
 void counter_open(struct counter *counter);
+
+/* The same, but only through counter_join_timed(). */
+void counter_open_timed(struct counter *counter);
 
 /* Lets in every call, for a frame that is not recorded. */
 void counter_open_to_all(struct counter *counter);

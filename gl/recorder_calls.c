@@ -155,8 +155,9 @@ static void after_call(struct recorder *recorder) {
 			counter_open_to_all(counter);
 		}
 	} else if (recorder->timer.timing == TIMING_SYNC) {
-		/* Every call is timed here, and a full event stays open until the next call or break,
-		 * so that other contexts see its result no sooner than they must. */
+		/* A full event stays open until the next call or break, so that other contexts see its
+		 * result no sooner than they must. */
+		counter_open_timed(counter);
 	} else if (counter->left == 0) {
 		recorder_close_event(recorder, true);
 	} else {

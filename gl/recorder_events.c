@@ -33,6 +33,8 @@ void recorder_close_event(struct recorder *recorder, bool may_stamp) {
 	struct draft *draft = recorder->draft;
 	struct event *event = recorder_open_event(recorder);
 	struct mark *mark = &draft->marks.items[recorder->event.index];
+	recorder->timer.inside_ticks += counter->inside_ticks;
+	counter->inside_ticks = 0;
 	event->calls = recorder->event.granted - counter->left;
 	recorder->frame.shape.calls += event->calls;
 	if (event->calls > 1) {

@@ -3,7 +3,7 @@
 #define CALIBRATION_PERIOD_NS NS_PER_S
 #define FIRST_CALIBRATIONS 3
 #define COUNTED_CALL_ASYNC_NS 2
-#define COUNTED_CALL_SYNC_NS 30
+#define COUNTED_CALL_SYNC_NS 25
 
 void recorder_reset_frame(struct recorder *recorder, int64_t now) {
 	recorder->frame = (struct frame_progress){.start_ns = now, .last_category = -1};

@@ -4,8 +4,9 @@
 
 /* Recording an event, reading its stamps and queueing it for the writer. */
 #define BOOKKEEPING_NS 400
-/* llvmpipe allocates megabytes for each flush that is still pending, and keeps them. */
-#define MAX_FLUSHES 4
+/* llvmpipe allocates megabytes for each flush that is still pending, and keeps them. This
+ * many cover a frame with a slice or a step of the hunt, where a wait would end all overlap. */
+#define MAX_FLUSHES 8
 #define SHORTEST_WAIT_NS (30 * NS_PER_US)
 #define COARSE_TICK_NS (10 * NS_PER_US)
 

@@ -57,6 +57,10 @@ class Hook:
             return f"counter_join_block({arguments})"
         return f"counter_join({arguments})"
 
+    @property
+    def joins_plainly(self) -> bool:
+        return (self.join or "").startswith("counter_join(")
+
 
 def declared_type(element: ElementTree.Element) -> str:
     text = "".join(element.itertext())
@@ -167,7 +171,13 @@ def slow_path(hook: Hook, real: str) -> list[str]:
     enter = "hook_enter_anywhere" if hook.section == "window" else "hook_enter"
     applies = f"({clauses.get('when', 'true')}) && {enter}(&hook, index, real, site)"
     returns = function.result != "void"
+    timed = (
+        "struct counter *counter = thread.counter;\n"
+        "if (counter_join_timed(counter, hook_signature(index, site))) {\n"
+        f"int64_t began = clock_ticks(); {real}; hook_add_ticks(counter, began); return; }}"
+    )
     return [
+        timed if hook.joins_plainly else "",
         "struct hook hook;",
         f"if (!({applies})) {tail_call(function, real)}",
         "struct context *context = hook.context; (void)context;",
@@ -233,8 +243,7 @@ def main(hooks_list: str, gl_xml: str, folder: str) -> None:
     thunks = ""
     for hook in hooks:
         body_name = bodies.setdefault(body(hook), f"hook_{hook.function.name}")
-        joins_plainly = (hook.join or "").startswith("counter_join(")
-        thunks += f"thunks {hook.function.name}, {body_name}, {int(joins_plainly)}\n"
+        thunks += f"thunks {hook.function.name}, {body_name}, {int(hook.joins_plainly)}\n"
     ids = "".join(f"\tHOOK_{name},\n" for name in names)
     rows = "".join(table_row(hook) for hook in hooks)
     exports = "".join(f"\t\t{name};\n" for name in [*names, "dlsym", "dlclose", "glprof_*"])

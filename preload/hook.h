@@ -8,6 +8,7 @@
 
 #include "preload/link/providers.h"
 #include "preload/window/context.h"
+#include "util/clock.h"
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec"), visibility("hidden")))
 
@@ -67,6 +68,13 @@ static inline struct call hook_call(const struct hook *hook, unsigned list, int6
 	struct work work = {(uint64_t)max64(vertices, 0), groups & INT64_MAX,
 	                    (uint32_t)max64(instances, 0)};
 	return (struct call){&hook->row->entry, hook->site, list, work};
+}
+
+/* After a call that joined as timed. A debug callback may have changed contexts in between. */
+static inline void hook_add_ticks(const struct counter *joined, int64_t began) {
+	if (thread.counter == joined) {
+		thread.counter->inside_ticks += clock_ticks() - began;
+	}
 }
 
 void hook_end_event(struct hook *hook);

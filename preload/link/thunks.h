@@ -15,6 +15,6 @@
 #define SLOT_SIGNATURE 0
 #define SLOT_REAL 8
 #define SLOT_SIZE 16
-#define THUNK_SITE_SHIFT 24
+#define THUNK_SITE_SHIFT 25
 
 #endif

@@ -40,22 +40,27 @@ SCENARIO(random_calls) {
 	}
 }
 
-static void assert_merges(const struct event *merged, const struct event *calls) {
+static void assert_merges(const struct event *merged, const struct event *calls,
+                          enum timing timing) {
 	struct event sum = calls[0];
 	for (uint32_t i = 1; i < merged->calls; i++) {
 		ck_assert_int_eq(calls[i].category, merged->category);
 		event_absorb(&sum, &calls[i]);
 	}
-	ck_assert_int_eq(merged->duration_ns, sum.duration_ns);
+	if (timing == TIMING_ASYNC) {
+		ck_assert_int_eq(merged->duration_ns, sum.duration_ns);
+	}
 	ck_assert_int_eq(merged->mixed & ~(1U << KEY_LABEL), sum.mixed);
 	for (int key = 0; key < KEY_COUNT; key++) {
 		ck_assert_pstr_eq(merged->keys[key], sum.keys[key]);
 	}
 }
 
-TEST_EACH(a_merged_event_has_the_count_time_and_shared_keys_of_its_calls, 2) {
-	struct recording single = record("random_calls", _i, "GLPROF_DETAIL=call");
-	struct recording merged = record("random_calls", _i, "GLPROF_DETAIL=frame");
+TEST_EACH(a_merged_event_has_the_count_time_and_shared_keys_of_its_calls, 4) {
+	struct recording single = record("random_calls", _i % 2, "GLPROF_DETAIL=call");
+	struct recording merged =
+	    record("random_calls", _i % 2,
+	           _i < 2 ? "GLPROF_DETAIL=frame" : "GLPROF_DETAIL=frame GLPROF_TIMING=sync");
 	ck_assert_int_eq(merged.count, RANDOM_FRAMES);
 	ck_assert_int_lt(merged.events, single.events / 4);
 	for (size_t i = 0; i < merged.count; i++) {
@@ -63,7 +68,7 @@ TEST_EACH(a_merged_event_has_the_count_time_and_shared_keys_of_its_calls, 2) {
 		ck_assert_int_eq(frame_totals(frame).calls, single.frames[i]->event_count);
 		const struct event *calls = single.frames[i]->events;
 		for (size_t j = 0; j < frame->event_count; calls += frame->events[j++].calls) {
-			assert_merges(&frame->events[j], calls);
+			assert_merges(&frame->events[j], calls, frame->timing);
 		}
 	}
 }

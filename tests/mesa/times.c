@@ -16,6 +16,15 @@ static int64_t median_of(const struct recording *run, int event) {
 	return small_median(times, run->count);
 }
 
+/* The percentage of the frame time that the first event takes, over nine frames. */
+static int64_t median_share(const struct recording *run) {
+	int64_t shares[9];
+	for (size_t i = 0; i < LENGTH(shares); i++) {
+		shares[i] = 100 * run->frames[i]->events[0].duration_ns / run->frames[i]->frame_ns;
+	}
+	return small_median(shares, LENGTH(shares));
+}
+
 /* The program prints the wall time of the very calls that are being timed. */
 TEST(draws_and_dispatches_take_their_wall_time) {
 	const char *walls =
@@ -55,11 +64,27 @@ SCENARIO(buffered_block) {
 
 TEST(a_glbegin_block_is_charged_its_own_work) {
 	struct recording run = record("buffered_block", 0, "GLPROF_DETAIL=call");
-	int64_t shares[9];
-	for (size_t i = 0; i < LENGTH(shares); i++) {
-		shares[i] = 100 * run.frames[i]->events[0].duration_ns / run.frames[i]->frame_ns;
+	ck_assert_int_gt(median_share(&run), 50);
+}
+
+/* Vertices are shaded inside the call, and these are all culled: only the calls take time. */
+SCENARIO(vertex_work) {
+	static GLfloat origins[3 * 20000][2];
+	open_gl(32);
+	glVertexPointer(2, GL_FLOAT, 0, origins);
+	glEnableClientState(GL_VERTEX_ARRAY);
+	for (int frame = 0; frame < 9; frame++) {
+		for (int i = 0; i < 20; i++) {
+			glDrawArrays(GL_TRIANGLES, 0, LENGTH(origins));
+		}
+		swap();
 	}
-	ck_assert_int_gt(small_median(shares, LENGTH(shares)), 50);
+}
+
+TEST(a_merged_run_is_charged_the_time_inside_all_its_calls) {
+	struct recording run = record("vertex_work", 0, "GLPROF_DETAIL=frame");
+	ck_assert_str_eq(events_of(run.frames[4]), "glDrawArrays*20");
+	ck_assert_int_gt(median_share(&run), 50);
 }
 
 #define UPLOAD_SIZE 4096
