@@ -85,8 +85,8 @@ struct prefetch *prefetch_create(struct source *source) {
 	return prefetch;
 }
 
-void prefetch_destroy(struct prefetch *prefetch) {
-	if (prefetch == NULL) {
+static void stop_thread(struct prefetch *prefetch) {
+	if (prefetch->stopping) {
 		return;
 	}
 	pthread_mutex_lock(&prefetch->lock);
@@ -94,13 +94,20 @@ void prefetch_destroy(struct prefetch *prefetch) {
 	pthread_mutex_unlock(&prefetch->lock);
 	pthread_cond_signal(&prefetch->changed);
 	pthread_join(prefetch->thread, NULL);
-	release(prefetch);
+}
+
+void prefetch_destroy(struct prefetch *prefetch) {
+	if (prefetch != NULL) {
+		stop_thread(prefetch);
+		release(prefetch);
+	}
 }
 
 ssize_t prefetch_read(struct prefetch *prefetch, char *bytes, size_t size) {
 	const struct chunk *chunk = await_full_chunk(prefetch);
 	prefetch->state = chunk->state;
 	if (chunk->size <= 0) {
+		stop_thread(prefetch);
 		return chunk->size;
 	}
 	size_t left = (size_t)chunk->size - prefetch->taken;
