@@ -15,7 +15,6 @@ static struct entry {
 } entries[] = {
     ENTRY("libGL.so.1", glClear),
     ENTRY("libGL.so.1", glDrawArrays),
-
     ENTRY("libGL.so.1", glBindTexture),
     ENTRY("libGL.so.1", glFlush),
     ENTRY("libGL.so.1", glFinish),

@@ -10,10 +10,6 @@
 #include "util/array.h"
 #include "util/clock.h"
 
-static bool store(void *file, const void *bytes, size_t size) {
-	return fwrite(bytes, size, 1, file) == 1;
-}
-
 /* Moves the frame in time, and varies its last digits as a new measurement would. */
 static void replay(struct frame *frame, uint64_t number, int64_t start_ns, unsigned *seed) {
 	for (size_t i = 0; i < frame->event_count; i++) {
@@ -36,8 +32,9 @@ int main(int argc, char **argv) {
 	}
 	FILE *file = frames.count > 0 ? fopen(argv[3], "w") : NULL;
 	struct encoder *encoder =
-	    file != NULL ? encoder_create(json_dumps(reader_run(reader), JSON_COMPACT), store, file)
-	                 : NULL;
+	    file != NULL
+	        ? encoder_create(json_dumps(reader_run(reader), JSON_COMPACT), encoder_file_sink, file)
+	        : NULL;
 	if (encoder == NULL) {
 		fputs("usage: lengthen REPORT FRAMES OUT [hurry]\n", stderr);
 		exit(2);

@@ -41,8 +41,8 @@ void print_help(const struct command *command) {
 	       command->help);
 }
 
-int next_option(const struct command *command, int argc, char **argv, const char *letters,
-                const struct option *options) {
+static int next_option(const struct command *command, int argc, char **argv, const char *letters,
+                       const struct option *options) {
 	char all[32];
 	bool in_order = letters[0] == '+';
 	snprintf(all, sizeof(all), "%s:h%s", in_order ? "+" : "", letters + in_order);
@@ -59,6 +59,15 @@ int next_option(const struct command *command, int argc, char **argv, const char
 		fail_usage(command, "unknown option %s", argv[optind - 1]);
 	}
 	return option == '?' || option == ':' ? OPTION_BAD : option;
+}
+
+int read_options(const struct command *command, int argc, char **argv, const char *letters,
+                 const struct option *options, option_reader *reader, void *request) {
+	int option;
+	do {
+		option = next_option(command, argc, argv, letters, options);
+	} while (option != OPTION_END && reader != NULL && reader(request, option));
+	return option;
 }
 
 int finish_options(const struct command *command, int option) {

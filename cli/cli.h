@@ -28,9 +28,14 @@ void print_help(const struct command *command);
 
 enum { OPTION_END = -1, OPTION_BAD = -2, OPTION_HELP = 'h' };
 
-/* getopt_long, with our messages. `letters` are the short options apart from -h. */
-int next_option(const struct command *command, int argc, char **argv, const char *letters,
-                const struct option *options);
+/* Takes one option, whose value is `optarg`. Returns false if it is bad, or not the command's. */
+typedef bool option_reader(void *request, int option);
+
+/* getopt_long, with our messages. `letters` are the short options apart from -h. Returns
+ * OPTION_END, or else the option that `reader` did not take. `reader` may be NULL if there are no
+ * options. */
+int read_options(const struct command *command, int argc, char **argv, const char *letters,
+                 const struct option *options, option_reader *reader, void *request);
 
 /* The exit code for OPTION_HELP, after printing the help, and for OPTION_BAD. */
 int finish_options(const struct command *command, int option);

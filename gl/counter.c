@@ -27,7 +27,6 @@ void counter_open_to_all(struct counter *counter) {
 void counter_start(struct counter *counter, uint64_t signature, unsigned list) {
 	counter->first = signature | SIGNATURE_SHUT;
 	counter->shared = ~SIGNATURE_SHUT;
-	counter->inside_ticks = 0;
 	counter->first_list = list;
 	counter->lists_differ = false;
 }

@@ -34,7 +34,6 @@ void recorder_close_event(struct recorder *recorder, bool may_stamp) {
 	struct event *event = recorder_open_event(recorder);
 	struct mark *mark = &draft->marks.items[recorder->event.index];
 	recorder->timer.inside_ticks += counter->inside_ticks;
-	counter->inside_ticks = 0;
 	event->calls = recorder->event.granted - counter->left;
 	recorder->frame.shape.calls += event->calls;
 	if (event->calls > 1) {
@@ -131,6 +130,7 @@ bool recorder_start_event(struct recorder *recorder, const struct call *call,
 	    .settle = waits ? SETTLE_FINISH : SETTLE_FLUSH,
 	};
 	recorder->counter->left = allowance.calls;
+	recorder->counter->inside_ticks = 0;
 	recorder_open_event(recorder)->sample_weight = allowance.sample_weight;
 	if (call != NULL) {
 		recorder_describe_event(recorder, call);

@@ -88,7 +88,8 @@ static int act_on_any(const struct request *request) {
 	return status;
 }
 
-static bool read_option(struct request *request, int option) {
+static bool read_option(void *data, int option) {
+	struct request *request = data;
 	switch (option) {
 	case 'o':
 		request->output = optarg;
@@ -111,10 +112,9 @@ static int run(const struct command *command, int argc, char **argv) {
 	    {0},
 	};
 	struct request request = {.seconds = DEFAULT_SECONDS};
-	for (int option; (option = next_option(command, argc, argv, "o:", options)) != OPTION_END;) {
-		if (!read_option(&request, option)) {
-			return finish_options(command, option);
-		}
+	int option = read_options(command, argc, argv, "o:", options, read_option, &request);
+	if (option != OPTION_END) {
+		return finish_options(command, option);
 	}
 	int words = argc - optind;
 	int action = words == 1 || words == 2 ? name_index(action_names, ACTION_COUNT, argv[argc - 1],

@@ -60,7 +60,8 @@ static int compare(const json_t *base, const json_t *new, const struct request *
 	return fails ? EXIT_FINDING : EXIT_OK;
 }
 
-static bool read_option(struct request *request, int option) {
+static bool read_option(void *data, int option) {
+	struct request *request = data;
 	switch (option) {
 	case 't':
 		return option_threshold(&request->options.threshold);
@@ -93,10 +94,9 @@ static int run(const struct command *command, int argc, char **argv) {
 	    {0},
 	};
 	struct request request = {.options.threshold = DEFAULT_THRESHOLD};
-	for (int option; (option = next_option(command, argc, argv, "", options)) != OPTION_END;) {
-		if (!read_option(&request, option)) {
-			return finish_options(command, option);
-		}
+	int option = read_options(command, argc, argv, "", options, read_option, &request);
+	if (option != OPTION_END) {
+		return finish_options(command, option);
 	}
 	if (argc - optind != 2) {
 		return fail_usage(command, "diff takes two reports, or two folders of them");

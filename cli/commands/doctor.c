@@ -66,7 +66,7 @@ static bool check_driver(struct recorder_options options) {
 }
 
 static int run(const struct command *command, int argc, char **argv) {
-	int option = next_option(command, argc, argv, "", (const struct option[]){{0}});
+	int option = read_options(command, argc, argv, "", (const struct option[]){{0}}, NULL, NULL);
 	if (option != OPTION_END) {
 		return finish_options(command, option);
 	}

@@ -156,7 +156,8 @@ static bool option_range(struct frame_range *range) {
 	return true;
 }
 
-static bool read_option(struct job *job, int option) {
+static bool read_option(void *data, int option) {
+	struct job *job = data;
 	switch (option) {
 	case 'o':
 		job->path = optarg;
@@ -181,10 +182,9 @@ static int run(const struct command *command, int argc, char **argv) {
 	    {0},
 	};
 	struct job job = {.format = FORMAT_COUNT, .range = ALL_FRAMES};
-	for (int option; (option = next_option(command, argc, argv, "o:", options)) != OPTION_END;) {
-		if (!read_option(&job, option)) {
-			return finish_options(command, option);
-		}
+	int option = read_options(command, argc, argv, "o:", options, read_option, &job);
+	if (option != OPTION_END) {
+		return finish_options(command, option);
 	}
 	if (job.format == FORMAT_COUNT || argc - optind != 1) {
 		return fail_usage(command, "export takes a --format and one report");

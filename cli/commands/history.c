@@ -98,7 +98,8 @@ static bool present(json_t *history, const struct request *request,
 	return true;
 }
 
-static bool read_option(struct request *request, int option) {
+static bool read_option(void *data, int option) {
+	struct request *request = data;
 	switch (option) {
 	case 'o':
 		request->page = optarg;
@@ -119,10 +120,9 @@ static int run(const struct command *command, int argc, char **argv) {
 	                                        {"threshold", required_argument, NULL, 't'},
 	                                        {0}};
 	struct request request = {.threshold = DEFAULT_THRESHOLD};
-	for (int option; (option = next_option(command, argc, argv, "o:", options)) != OPTION_END;) {
-		if (!read_option(&request, option)) {
-			return finish_options(command, option);
-		}
+	int option = read_options(command, argc, argv, "o:", options, read_option, &request);
+	if (option != OPTION_END) {
+		return finish_options(command, option);
 	}
 	if (argc - optind != 1) {
 		return fail_usage(command, "history takes one folder of reports");

@@ -74,7 +74,8 @@ static bool write_page(FILE *out, char **paths, int count, const struct request 
 	return ok;
 }
 
-static bool read_option(struct request *request, int option) {
+static bool read_option(void *data, int option) {
+	struct request *request = data;
 	switch (option) {
 	case 'o':
 		request->path = optarg;
@@ -91,10 +92,9 @@ static int run(const struct command *command, int argc, char **argv) {
 	static const struct option options[] = {
 	    {"output", required_argument, NULL, 'o'}, {"skip", required_argument, NULL, 's'}, {0}};
 	struct request request = {0};
-	for (int option; (option = next_option(command, argc, argv, "o:", options)) != OPTION_END;) {
-		if (!read_option(&request, option)) {
-			return finish_options(command, option);
-		}
+	int option = read_options(command, argc, argv, "o:", options, read_option, &request);
+	if (option != OPTION_END) {
+		return finish_options(command, option);
 	}
 	int count = argc - optind;
 	if (count < 1 || count > MAX_RUNS) {

@@ -41,7 +41,8 @@ static void apply_setting(struct plan *plan, enum setting_id id, const char *val
 	}
 }
 
-static bool read_option(struct plan *plan, int option) {
+static bool read_option(void *data, int option) {
+	struct plan *plan = data;
 	if (option == 'o' || option >= OPTION_SETTING) {
 		apply_setting(plan, option == 'o' ? SETTING_OUTPUT : option - OPTION_SETTING, optarg);
 		return true;
@@ -61,7 +62,7 @@ static bool read_option(struct plan *plan, int option) {
 }
 
 /* Returns OPTION_END if the command is to be run. */
-static int read_options(const struct command *command, int argc, char **argv, struct plan *plan) {
+static int read_plan(const struct command *command, int argc, char **argv, struct plan *plan) {
 	struct option options[SETTING_COUNT + 8] = {
 	    [SETTING_COUNT] = {"repeat", required_argument, NULL, OPTION_REPEAT},
 	    {"duration", required_argument, NULL, OPTION_DURATION},
@@ -73,10 +74,9 @@ static int read_options(const struct command *command, int argc, char **argv, st
 		options[id] =
 		    (struct option){setting_table[id].option, required_argument, NULL, OPTION_SETTING + id};
 	}
-	for (int option; (option = next_option(command, argc, argv, "+o:", options)) != OPTION_END;) {
-		if (!read_option(plan, option)) {
-			return option;
-		}
+	int option = read_options(command, argc, argv, "+o:", options, read_option, plan);
+	if (option != OPTION_END) {
+		return option;
 	}
 	if (optind == argc || plan->repeat == 0) {
 		fail_usage(command,
@@ -169,7 +169,7 @@ static int run(const struct command *command, int argc, char **argv) {
 	}
 	settings_read_environment(&plan.settings, environ, &warnings);
 	array_finish(&warnings);
-	int option = read_options(command, argc, argv, &plan);
+	int option = read_plan(command, argc, argv, &plan);
 	int status = EXIT_RUN_FAILED;
 	if (option == OPTION_HELP) {
 		print_help(command);

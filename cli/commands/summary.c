@@ -35,7 +35,8 @@ static bool option_top(size_t *top) {
 	return valid;
 }
 
-static bool read_option(struct summary_request *request, int option) {
+static bool read_option(void *data, int option) {
+	struct summary_request *request = data;
 	switch (option) {
 	case 'j':
 		request->json = true;
@@ -60,10 +61,9 @@ static int run(const struct command *command, int argc, char **argv) {
 	    {0},
 	};
 	struct summary_request request = {.by = KEY_CALL, .top = DEFAULT_TOP};
-	for (int option; (option = next_option(command, argc, argv, "", options)) != OPTION_END;) {
-		if (!read_option(&request, option)) {
-			return finish_options(command, option);
-		}
+	int option = read_options(command, argc, argv, "", options, read_option, &request);
+	if (option != OPTION_END) {
+		return finish_options(command, option);
 	}
 	if (argc - optind != 1) {
 		return fail_usage(command, "summary takes one report");

@@ -1,16 +1,22 @@
 #include "cli/commands/commands.h"
 #include "cli/processes/playback.h"
 
+static bool read_option(void *data, int option) {
+	struct playback_options *playback = data;
+	if (option == 'f') {
+		playback->follow = true;
+		return true;
+	}
+	return playback_option(playback, option);
+}
+
 static int run(const struct command *command, int argc, char **argv) {
 	static const struct option options[] = {
 	    {"follow", no_argument, NULL, 'f'}, PLAYBACK_OPTIONS, {0}};
 	struct playback_options playback = {0};
-	for (int option; (option = next_option(command, argc, argv, "", options)) != OPTION_END;) {
-		if (option == 'f') {
-			playback.follow = true;
-		} else if (!playback_option(&playback, option)) {
-			return finish_options(command, option);
-		}
+	int option = read_options(command, argc, argv, "", options, read_option, &playback);
+	if (option != OPTION_END) {
+		return finish_options(command, option);
 	}
 	return argc - optind == 1 ? playback_file(&playback, argv[optind])
 	                          : fail_usage(command, "tracy takes one report");

@@ -14,10 +14,6 @@ struct extent {
 	int64_t end_ns;
 };
 
-static bool store(void *file, const void *bytes, size_t size) {
-	return fwrite(bytes, size, 1, file) == 1;
-}
-
 static bool measure(struct input *input, struct extent *extent) {
 	for (const struct frame *frame; (frame = input_next(input)) != NULL; extent->frames++) {
 		extent->end_ns = max64(extent->end_ns, frame->start_ns + frame->frame_ns);
@@ -37,7 +33,7 @@ static bool copy_from(struct input *input, const struct extent *extent, int64_t 
 		}
 		if (encoder == NULL) {
 			char *run = json_dumps(reader_run(input->reader), JSON_COMPACT);
-			encoder = run != NULL ? encoder_create(run, store, file) : NULL;
+			encoder = run != NULL ? encoder_create(run, encoder_file_sink, file) : NULL;
 			free(run);
 		}
 		if (encoder == NULL) {

@@ -3,7 +3,8 @@
  *
  * A thunk stores its number (hook * HOOK_SLOTS + slot) in the thread's hook_index and jumps to
  * the hook's body. On x86-64, that of a plain draw, dispatch or clear first tries counter_join()
- * itself, in a third of the instructions that the body needs for it. dlsym asks dlsym_route() where to jump. */
+ * itself, in a third of the instructions that the body needs for it.
+ * dlsym asks dlsym_route() where to jump. */
 
 #include "preload/link/thunks.h"
 

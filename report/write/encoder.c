@@ -1,5 +1,7 @@
 #include "report/write/encoder.h"
 
+#include <stdio.h>
+
 #include "report/marks.h"
 #include "report/write/line.h"
 #include "report/write/members.h"
@@ -19,6 +21,10 @@ struct encoder {
 	uint64_t frames, frames_reported_lost;
 	size_t modules;
 };
+
+bool encoder_file_sink(void *file, const void *bytes, size_t size) {
+	return fwrite(bytes, size, 1, file) == 1;
+}
 
 struct encoder *encoder_create(const char *run, encoder_sink *sink, void *data) {
 	struct encoder *encoder = calloc(1, sizeof(*encoder));

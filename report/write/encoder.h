@@ -10,6 +10,9 @@ struct encoder;
 /* Stores all of these members or nothing. */
 typedef bool encoder_sink(void *data, const void *bytes, size_t size);
 
+/* A sink whose data is a FILE. */
+bool encoder_file_sink(void *file, const void *bytes, size_t size);
+
 /* `run` is the JSON text of the run key, and is copied. NULL when memory is short. */
 struct encoder *encoder_create(const char *run, encoder_sink *sink, void *data);
 void encoder_destroy(struct encoder *encoder);
