@@ -26,6 +26,14 @@ class Bench:
     def report(self) -> Path:
         return self.scratch / "report.jsonl.gz"
 
+    @property
+    def is_software(self) -> bool:
+        return "pipe" in self.renderer["renderer"]
+
+    def chosen(self, names: Sequence[str]) -> list[str]:
+        """Those that --only names, or all if it names none of them."""
+        return [name for name in names if name in self.only] or list(names)
+
     def profiled(self, **settings: str) -> dict[str, str]:
         """The environment that records to `report` with these settings."""
         return {
@@ -63,7 +71,11 @@ class Bench:
         return results
 
 
-def run_text(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> str:
+def run_text(
+    command: Sequence[str | Path],
+    env: Mapping[str, str] | None = None,
+    statuses: Sequence[int] = (0,),
+) -> str:
     done = subprocess.run(
         command,
         env={**os.environ, **(env or {})},
@@ -72,13 +84,20 @@ def run_text(command: Sequence[str | Path], env: Mapping[str, str] | None = None
         errors="replace",
         check=False,
     )
-    if done.returncode != 0:
+    if done.returncode not in statuses:
         raise RuntimeError(f"{command[0]} ended with {done.returncode}: {done.stderr[-500:]}")
     return done.stdout + "\n" + done.stderr
 
 
-def run_json(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Json:
-    text = run_text(command, env)
+def run_json(
+    command: Sequence[str | Path],
+    env: Mapping[str, str] | None = None,
+    statuses: Sequence[int] = (0,),
+) -> Json:
+    return json_in(run_text(command, env, statuses))
+
+
+def json_in(text: str) -> Json:
     result: Json = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
     return result
 

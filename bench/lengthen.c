@@ -1,10 +1,11 @@
 /* Makes a long report out of a short one, and prints how fast the writer's code encoded it.
  *
- *   lengthen REPORT FRAMES OUT [hurry] */
+ *   lengthen REPORT FRAMES OUT [fast] */
 
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "report/pack.h"
 #include "report/read/reader.h"
 #include "report/write/encoder.h"
 #include "util/array.h"
@@ -18,6 +19,7 @@ static void replay(struct frame *frame, uint64_t number, int64_t start_ns, unsig
 		event->duration_ns = event->duration_ns / 64 * 64 + rand_r(seed) % 64;
 	}
 	frame->number = number;
+	frame->module_count = 0;
 	frame->start_ns = start_ns;
 }
 
@@ -36,10 +38,10 @@ int main(int argc, char **argv) {
 	        ? encoder_create(json_dumps(reader_run(reader), JSON_COMPACT), encoder_file_sink, file)
 	        : NULL;
 	if (encoder == NULL) {
-		fputs("usage: lengthen REPORT FRAMES OUT [hurry]\n", stderr);
+		fputs("usage: lengthen REPORT FRAMES OUT [fast]\n", stderr);
 		exit(2);
 	}
-	encoder_set_hurry(encoder, argc > 4 && strcmp(argv[4], "hurry") == 0);
+	encoder_set_fast(encoder, argc > 4 && strcmp(argv[4], "fast") == 0);
 	uint64_t wanted = strtoull(argv[2], NULL, 10);
 	double events = 0;
 	int64_t at_ns = 0;

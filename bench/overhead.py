@@ -1,4 +1,4 @@
-"""Frame time with each tool, against the unprofiled program."""
+"""Frame time with each tool, against the unprofiled program, from whole runs."""
 
 import glob
 import shutil
@@ -11,9 +11,10 @@ import titles
 from harness import Bench, Table, ratio
 
 SCENES = ["tiny", "tiny-switching", "medium", "medium-switching", "heavy", "mixed", "immediate"]
+SCENES += ["small-fixed", "uploads", "lists"]
 DETAILS = ["auto", "frame", "pass", "call"]
 COLUMNS = ["nothing", "pair a run", "pair a call", *DETAILS, "off", "apitrace", "MangoHud"]
-Row = tuple[float, dict[str, str]]  # the unprofiled frame time, and a ratio for each column
+Variants = dict[str, Callable[[], float]]
 
 
 def other_tools(bench: Bench, scene: str) -> dict[str, dict[str, Any]]:
@@ -38,51 +39,45 @@ def frame_ms(bench: Bench, scene: str, how: dict[str, Any]) -> float:
 
 
 def environments(bench: Bench) -> dict[str, dict[str, str]]:
+    """The column "nothing" is the control: it shows the noise of the method."""
     by_detail = {detail: bench.profiled(detail=detail) for detail in DETAILS}
-    return {**by_detail, "off": bench.profiled(capture="manual")}
+    return {"none": {}, "nothing": {}, **by_detail, "off": bench.profiled(capture="manual")}
 
 
-def across_runs(bench: Bench, variants: dict[str, Callable[[], float]]) -> Row:
-    times = bench.interleave(variants)
-    cells = {name: ratio(times[name], times["none"]) for name in variants}
-    return statistics.median(times["none"]), cells
-
-
-def scene_row(bench: Bench, scene: str, columns: list[str]) -> Row:
-    """glprof and the bare stamps can be bypassed within a run; the other tools cannot.
-
-    The column "nothing" is the control: it shows the bias and the noise of the method."""
+def scene_variants(bench: Bench, scene: str) -> Variants:
     ways: dict[str, dict[str, Any]] = {key: {"env": e} for key, e in environments(bench).items()}
-    ways |= {"nothing": {}, "pair a run": {"mode": "frame-pairs"}, "pair a call": {"mode": "pairs"}}
-    cells, plain = {}, []
-    for name in filter(ways.__contains__, columns):
-        length = f"{bench.rounds * bench.seconds}ab"
-        blocks = bench.scene(scene, length=length, **ways[name])["blocks"]
-        cells[name] = ratio(*zip(*blocks))
-        plain += [without for _, without in blocks]
-    tools = other_tools(bench, scene) if set(columns) - set(ways) else {}
-    rivals: dict[str, dict[str, Any]] = {"none": {}}
-    rivals |= tools
-    variants: dict[str, Callable[[], float]] = {
-        name: partial(frame_ms, bench, scene, how) for name, how in rivals.items()
-    }
-    base, more = across_runs(bench, variants) if tools or not plain else (0, {})
-    return statistics.median(plain or [base]), cells | more
+    ways |= {"pair a run": {"mode": "frame-pairs"}, "pair a call": {"mode": "pairs"}}
+    ways |= other_tools(bench, scene)
+    return {name: partial(frame_ms, bench, scene, how) for name, how in ways.items()}
 
 
-def title_row(bench: Bench, title: titles.Title, columns: list[str]) -> Row:
-    wanted = {key: env for key, env in environments(bench).items() if key in columns}
-    wanted["none"] = {}
-    return across_runs(bench, {key: partial(title, bench, env) for key, env in wanted.items()})
+def title_variants(bench: Bench, title: titles.Title) -> Variants:
+    return {name: partial(title, bench, env) for name, env in environments(bench).items()}
+
+
+def measure(bench: Bench, variants: Variants, columns: list[str], warm_up: int) -> list[str]:
+    stated = []
+
+    def at_auto() -> float:
+        ms = variants["auto"]()
+        stated.append(1 / (1 - bench.summary(f"--skip={warm_up}", bench.report)["overheadShare"]))
+        return ms
+
+    wanted = {name: variants[name] for name in ["none", *columns] if name in variants}
+    times = bench.interleave(wanted | ({"auto": at_auto} if "auto" in wanted else {}))
+    return [
+        f"{statistics.median(times['none']):.3f}",
+        *(ratio(times[name], times["none"]) if name in times else "" for name in columns),
+        f"{statistics.median(stated):.3f}" if stated else "",
+    ]
 
 
 def run(bench: Bench) -> None:
-    columns = [column for column in COLUMNS if column in bench.only] or COLUMNS
-    known = [*SCENES, *titles.installed()]
-    table = Table("Frame time against no profiler", "scene", "ms", *columns)
-    for name in [name for name in known if name in bench.only] or known:
+    columns = bench.chosen(COLUMNS)
+    table = Table("Frame time against no profiler", "scene", "ms", *columns, "auto, as stated")
+    for name in bench.chosen([*SCENES, *titles.installed()]):
         if name in SCENES:
-            base, cells = scene_row(bench, name, columns)
+            cells = measure(bench, scene_variants(bench, name), columns, 2)
         else:
-            base, cells = title_row(bench, titles.installed()[name], columns)
-        table.row(name, f"{base:.3f}", *(cells.get(column, "") for column in columns))
+            cells = measure(bench, title_variants(bench, titles.installed()[name]), columns, 10)
+        table.row(name, *cells)

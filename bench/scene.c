@@ -3,8 +3,7 @@
  *   scene calibrate                    finds the steps that suit this renderer
  *   scene NAME STEPS LENGTH [MODE]
  *
- * LENGTH is frames (300), seconds after a warm-up (0.5s), or seconds of short blocks that
- * alternate with blocks of plain calls straight to the driver (2ab).
+ * LENGTH is frames (300), or seconds after a warm-up (0.5s).
  * MODE "pairs" or "frame-pairs" takes bare timestamps around every call or every run: the least
  * that any profiler must spend. "wall" brackets each part of the frame with glFinish. */
 
@@ -12,18 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/bypass.h"
 #include "bench/shapes.h"
-#include "scenes/headless.h"
+#include "cli/scenes/headless.h"
 #include "util/clock.h"
 
 #define SURFACE_SIZE 256
 #define WARM_UP_FRAMES 12
-#define SHORTEST_BLOCK_NS (20 * NS_PER_MS)
-#define LONGEST_BLOCK_NS (150 * NS_PER_MS)
-#define BLOCK_FRAMES 32
 #define LEAST_FRAMES 3
-#define LEAST_PAIRS 5
 
 static void render(const struct headless *headless, shape *draw) {
 	int slot = (int)(scene.frame % STAMP_FRAMES);
@@ -55,40 +49,6 @@ static long frames_in(int64_t ns, double frame_ms) {
 	return (long)max64((int64_t)(to_ms(ns) / frame_ms), LEAST_FRAMES);
 }
 
-/* A block needs many frames to show what is lost when they no longer overlap. */
-static long block_frames(double frame_ms) {
-	return (long)max64(frames_in(SHORTEST_BLOCK_NS, frame_ms),
-	                   min64(BLOCK_FRAMES, frames_in(LONGEST_BLOCK_NS, frame_ms)));
-}
-
-static double time_plain_frames(const struct headless *headless, shape *draw, long frames) {
-	enum mode mode = scene.mode;
-	int stamps[STAMP_FRAMES];
-	memcpy(stamps, scene.stamps, sizeof(stamps));
-	memset(scene.stamps, 0, sizeof(stamps));
-	scene.mode = MODE_PLAIN;
-	bypass_toggle();
-	double frame_ms = time_frames(headless, draw, frames);
-	bypass_toggle();
-	scene.mode = mode;
-	memcpy(scene.stamps, stamps, sizeof(stamps));
-	return frame_ms;
-}
-
-/* Neighbouring blocks of one process share the machine's mood; separate runs do not. Each kind of
- * block goes first in every other pair. */
-static void alternate(const struct headless *headless, shape *draw, int64_t ns, long frames) {
-	int64_t deadline = clock_now() + ns;
-	printf("{\"blocks\": [");
-	for (int pair = 0; pair < LEAST_PAIRS || clock_now() < deadline; pair++) {
-		double before = pair % 2 == 1 ? time_plain_frames(headless, draw, frames) : 0;
-		double with = time_frames(headless, draw, frames);
-		double without = pair % 2 == 1 ? before : time_plain_frames(headless, draw, frames);
-		printf("%s[%f, %f]", pair > 0 ? ", " : "", with, without);
-	}
-	puts("]}");
-}
-
 static void play(const struct headless *headless, shape *draw, const char *length) {
 	char *unit;
 	double amount = strtod(length, &unit);
@@ -97,10 +57,6 @@ static void play(const struct headless *headless, shape *draw, const char *lengt
 	double guess_ms = 1;
 	while (ns > 0 && scene.frame < WARM_UP_FRAMES && (scene.frame < 2 || clock_now() < deadline)) {
 		guess_ms = time_frames(headless, draw, 1);
-	}
-	if (strcmp(unit, "ab") == 0) {
-		alternate(headless, draw, ns, block_frames(guess_ms));
-		return;
 	}
 	long warm_up = scene.frame;
 	double frame_ms = time_frames(headless, draw, ns > 0 ? frames_in(ns, guess_ms) : (long)amount);

@@ -114,6 +114,51 @@ static void immediate(void) {
 	end_part();
 }
 
+/* Small fixed-function draws from an array in the program's memory, with `between` before each. */
+static void draw_fixed(int count, void (*between)(int index)) {
+	static const float corners[] = {0, 0, 0.03F, 0, 0, 0.03F};
+	clear();
+	glUseProgram(0);
+	glBindBuffer(GL_ARRAY_BUFFER, 0);
+	glDisableVertexAttribArray(0);
+	glEnableClientState(GL_VERTEX_ARRAY);
+	glVertexPointer(2, GL_FLOAT, 0, corners);
+	begin_part();
+	for (int i = 0; i < count; i++) {
+		between(i);
+		CALL(glDrawArrays(GL_TRIANGLES, 0, 3));
+	}
+	end_part();
+}
+
+static void change_colour(int index) {
+	glColor3f((float)index / 512, 0.5F, 0.5F);
+}
+
+static void upload_texel(int index) {
+	glTexSubImage2D(GL_TEXTURE_2D, 0, index % 4, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &index);
+}
+
+static void compile_list(int index) {
+	glNewList(1, GL_COMPILE);
+	change_colour(index);
+	glEndList();
+}
+
+static void small_fixed(void) {
+	draw_fixed(400, change_colour);
+}
+
+static void uploads(void) {
+	draw_fixed(500, upload_texel);
+	glFinish();
+}
+
+static void lists(void) {
+	draw_fixed(500, compile_list);
+	glFinish();
+}
+
 /* Three draws and three dispatches, weighing 1:3:9. */
 static void weights(void) {
 	for (int weight = 1; weight <= 9; weight *= 3) {
@@ -161,7 +206,8 @@ static const struct {
     {"heavy", heavy},         {"mixed", mixed},
     {"immediate", immediate}, {"weights", weights},
     {"sleep", sleeper},       {"hidden", hidden},
-    {"shaders", shaders},
+    {"shaders", shaders},     {"small-fixed", small_fixed},
+    {"uploads", uploads},     {"lists", lists},
 };
 
 shape *shape_find(const char *name) {
@@ -173,7 +219,7 @@ shape *shape_find(const char *name) {
 	return NULL;
 }
 
-/* libepoxy wraps glBegin and glEnd in a lock, which a bypassed block would be spared. */
+/* libepoxy wraps glBegin and glEnd in a lock, which would hide what glprof adds. */
 static void unwrap_blocks(void) {
 	epoxy_glBegin = (PFNGLBEGINPROC)eglGetProcAddress("glBegin");
 	epoxy_glVertex2f = (PFNGLVERTEX2FPROC)eglGetProcAddress("glVertex2f");

@@ -3,7 +3,7 @@
 
 /* What each scene draws in a frame. */
 
-#include "scenes/load.h"
+#include "cli/scenes/load.h"
 
 #define VARIANTS 3
 #define STAMP_FRAMES 8

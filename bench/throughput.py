@@ -60,7 +60,7 @@ def run(bench: Bench) -> None:
     headings += ["M events/s", "against gzip -t", "summary, MB"]
     table = Table(f"Long reports made from {source}'s frames", *headings)
     long = bench.scratch / "long.jsonl.gz"
-    for frames, mode in ((10_000, ""), (10_000, "hurry"), (100_000, "hurry")):
+    for frames, mode in ((10_000, ""), (10_000, "fast"), (100_000, "fast")):
         made = run_json([bench.build / "bench/lengthen", bench.report, str(frames), long, mode])
         millions = made["events"] / 1e6
         seconds, megabytes = measure([bench.build / "glprof", "summary", long])

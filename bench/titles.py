@@ -1,8 +1,11 @@
 """Real programs, where they are installed. Each run returns the title's own frame time."""
 
+import os
 import re
+import shlex
 import shutil
 import statistics
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -10,50 +13,111 @@ from harness import Bench, run_text
 
 Title = Callable[[Bench, Mapping[str, str]], float]
 PEAK_FILE = "BENCH_PEAK_FILE"  # in a run's environment: where to write its peak resident kB
-ENGINE = Path("/usr/lib/ioquake3/ioquake3")
-GAME = Path("/usr/lib/openarena")
+WARM_UP = 50  # frames
+FRAMES = 600
+# A command that starts the engine with its game data.
+OPENARENA = shlex.split(
+    os.environ.get(
+        "BENCH_OPENARENA", "/usr/lib/ioquake3/ioquake3 +set fs_basepath /usr/lib/openarena"
+    )
+)
+DSDA_DOOM = Path("/usr/games/dsda-doom")
+FREEDOOM = Path("/usr/share/games/doom/freedoom1.wad")
 
 
-def on_screen(command: Sequence[str | Path], env: Mapping[str, str]) -> str:
-    settings = [f"{name}={value}" for name, value in env.items()]
-    screen = ["xvfb-run", "-a", "-s", "-screen 0 800x600x24"]
+def on_screen(
+    bench: Bench,
+    command: Sequence[str | Path],
+    env: Mapping[str, str],
+    statuses: Sequence[int] = (0,),
+) -> str:
+    """SDL titles need no X server if SDL_VIDEODRIVER is offscreen, as on a headless GPU."""
+    quiet = {"HOME": str(bench.scratch), "SDL_AUDIODRIVER": "dummy", "vblank_mode": "0"}
+    settings = [f"{name}={value}" for name, value in (quiet | dict(env)).items()]
+    screen = [] if is_offscreen() else ["xvfb-run", "-a", "-s", "-screen 0 800x600x24"]
     timer = ["/usr/bin/time", "-f", "%M", "-o", env[PEAK_FILE]] if PEAK_FILE in env else []
-    return run_text([*screen, *timer, "env", "vblank_mode=0", *settings, *command])
+    return run_text([*screen, *timer, "env", *settings, *command], statuses=statuses)
 
 
-def glmark2(_: Bench, env: Mapping[str, str]) -> float:
+def is_offscreen() -> bool:
+    return os.environ.get("SDL_VIDEODRIVER") == "offscreen"
+
+
+def openarena_command(bench: Bench, size: str = "320x240", frames: int = FRAMES) -> list[str]:
+    """The start of a timedemo, which draws the same frames in every run."""
+    width, height = size.split("x")
+    settings = {
+        "com_basegame": "baseoa", "com_legacyprotocol": "71",
+        "com_protocol": "71", "net_enabled": "0", "timedemo": "1",
+    }  # fmt: skip
+    saved = {
+        "r_mode": "-1", "r_customwidth": width, "r_customheight": height, "r_fullscreen": "0",
+        "s_initsound": "0", "com_introplayed": "1", "cl_renderer": "opengl1", "r_picmip": "0",
+    }  # fmt: skip
+    if bench.is_software:
+        saved |= {"r_picmip": "3", "r_vertexLight": "1", "r_texturemode": "GL_NEAREST"}
+        saved |= {"cg_forceModel": "1"}
+    home = bench.scratch / f"openarena-{size}"
+    folder = home / "baseoa"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "autoexec.cfg").write_text("".join(f"seta {k} {v}\n" for k, v in saved.items()))
+    settings["fs_homepath"] = str(home)
+    options = [word for pair in settings.items() for word in ("+set", *pair)]
+    script = ["+demo", "demo088-test1", "+wait", str(2 * frames), "+quit"]
+    return [*OPENARENA, *options, *script]
+
+
+def play_openarena(bench: Bench, env: Mapping[str, str], size: str = "320x240") -> str:
+    return on_screen(bench, openarena_command(bench, size), env)
+
+
+def dsda_doom_command(bench: Bench, size: str = "480x360") -> list[str]:
+    """The start of Freedoom's first demo: a header of 13 bytes, and 4 for each frame."""
+    wad = FREEDOOM.read_bytes()
+    count, directory = struct.unpack_from("<ii", wad, 4)
+    lumps = struct.iter_unpack("<ii8s", wad[directory : directory + 16 * count])
+    start = next(start for start, _, name in lumps if name.rstrip(b"\0") == b"DEMO1")
+    demo = bench.scratch / "demo.lmp"
+    demo.write_bytes(wad[start : start + 13 + 4 * (WARM_UP + FRAMES)] + b"\x80")
+    options = ["-vidmode", "gl", "-window", "-geom", size, "-nosound"]
+    return [str(DSDA_DOOM), "-iwad", str(FREEDOOM), *options, "-timedemo", str(demo)]
+
+
+def play_dsda_doom(bench: Bench, env: Mapping[str, str]) -> str:
+    return on_screen(bench, dsda_doom_command(bench), env)
+
+
+def by_stopwatch(play: Callable[[Bench, Mapping[str, str]], str]) -> Title:
+    def title(bench: Bench, env: Mapping[str, str]) -> float:
+        preload = f"{bench.build}/bench/libstopwatch.so {env.get('LD_PRELOAD', '')}"
+        log = play(bench, {**env, "LD_PRELOAD": preload})
+        swaps = [float(ms) for ms in re.findall(r"stopwatch ([\d.]+)", log)[WARM_UP:]]
+        return (swaps[-1] - swaps[0]) / (len(swaps) - 1)
+
+    return title
+
+
+def glmark2(bench: Bench, env: Mapping[str, str]) -> float:
     scenes = ["build", "texture", "shading", "ideas:speed=0.0001", "desktop", "shadow"]
     options = [word for scene in scenes for word in ("-b", f"{scene}:duration=0.5")]
-    times = re.findall(r"FrameTime: ([\d.]+) ms", on_screen(["glmark2", *options], env))
+    times = re.findall(r"FrameTime: ([\d.]+) ms", on_screen(bench, ["glmark2", *options], env))
     return statistics.geometric_mean(map(float, times))
 
 
-def openarena(bench: Bench, env: Mapping[str, str]) -> float:
-    """The start of a timedemo, which draws the same frames in every run."""
-    settings = {
-        "com_basegame": "baseoa", "fs_basepath": str(GAME), "com_homepath": ".openarena",
-        "com_legacyprotocol": "71", "com_protocol": "71", "net_enabled": "0", "s_initsound": "0",
-        "r_mode": "3", "r_fullscreen": "0", "r_picmip": "3", "cl_renderer": "opengl1",
-        "com_introplayed": "1", "timedemo": "1", "com_speeds": "1",
-    }  # fmt: skip
-    options = [word for pair in settings.items() for word in ("+set", *pair)]
-    command: list[str | Path] = [
-        ENGINE,
-        *options,
-        "+demo",
-        "demo088-test1",
-        "+wait",
-        "240",
-        "+quit",
-    ]
-    log = on_screen(command, {**env, "HOME": str(bench.scratch), "SDL_AUDIODRIVER": "dummy"})
-    return statistics.fmean(map(float, re.findall(r"frame:\d+ all: *(\d+)", log)[-60:]))
+def godot(bench: Bench, env: Mapping[str, str]) -> float:
+    script = Path(__file__).with_name("boxes.gd")
+    options = ["--path", str(bench.scratch), "--audio-driver", "Dummy", "--resolution", "320x240"]
+    log = on_screen(bench, ["godot3", *options, "--script", script.resolve()], env)
+    return float(re.findall(r"frame ms ([\d.]+)", log)[0])
 
 
 def installed() -> dict[str, Title]:
-    titles: dict[str, Title] = {}
-    if shutil.which("xvfb-run") and shutil.which("glmark2"):
-        titles["glmark2"] = glmark2
-    if shutil.which("xvfb-run") and ENGINE.exists() and GAME.exists():
-        titles["openarena"] = openarena
-    return titles
+    has_x = bool(shutil.which("xvfb-run")) and not is_offscreen()
+    has_sdl = has_x or is_offscreen()
+    candidates = [
+        ("glmark2", glmark2, has_x and shutil.which("glmark2")),
+        ("godot", godot, has_x and shutil.which("godot3")),
+        ("dsda-doom", by_stopwatch(play_dsda_doom), has_sdl and DSDA_DOOM.exists()),
+        ("openarena", by_stopwatch(play_openarena), has_sdl and shutil.which(OPENARENA[0])),
+    ]
+    return {name: title for name, title, present in candidates if present}

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/text.h"
+
 struct probe {
 	struct gl_api *api;
 	gl_loader *load;
@@ -22,9 +24,11 @@ static gl_function load_named(const struct probe *probe, const char *name, const
 	((probe->api->name = (__typeof__(probe->api->name))load_named(probe, #name, suffix)) != NULL)
 
 static int parse_version(const char *text) {
-	char *end;
-	long major = strtol(text + strcspn(text, "0123456789"), &end, 10);
-	return (int)(major * 10 + (end[0] == '.' && end[1] >= '0' && end[1] <= '9' ? end[1] - '0' : 0));
+	uint64_t major;
+	text += strcspn(text, "0123456789");
+	text_take_digits(&text, &major);
+	int minor = text[0] == '.' && text[1] >= '0' && text[1] <= '9' ? text[1] - '0' : 0;
+	return (int)(major % 100) * 10 + minor;
 }
 
 static bool has_extension(const struct probe *probe, const char *name) {
@@ -44,18 +48,6 @@ static bool has_extension(const struct probe *probe, const char *name) {
 	size_t length = strlen(name);
 	for (const char *at = all; at != NULL && (at = strstr(at, name)) != NULL; at += length) {
 		if (at[length] == ' ' || at[length] == '\0') {
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool is_software(const char *renderer) {
-	static const char *const names[] = {
-	    "llvmpipe", "softpipe", "swrast", "SwiftShader", "Software Rasterizer",
-	    "SWR (",    "lavapipe"};
-	for (size_t i = 0; i < LENGTH(names); i++) {
-		if (strstr(renderer, names[i]) != NULL) {
 			return true;
 		}
 	}
@@ -92,6 +84,9 @@ static const char *load_timer(const struct probe *probe) {
 	      LOAD(GetQueryObjectui64v, timer) && LOAD(Flush, "") && LOAD(Finish, ""))) {
 		return "the driver lacks a timer query entry point";
 	}
+	if (!api->es && LOAD(EndQuery, query)) {
+		(void)LOAD(BeginQuery, query);
+	}
 	api->has_query_buffer =
 	    !api->es && (probe->version >= 44 || has_extension(probe, "GL_ARB_query_buffer_object") ||
 	                 has_extension(probe, "GL_AMD_query_buffer_object"));
@@ -103,20 +98,37 @@ static const char *load_timer(const struct probe *probe) {
 		return "the driver's timestamps have zero bits";
 	}
 	/* OpenGL ES 2 should have it too, but Mesa raises an error there. */
-	if (api->es ? probe->version >= 30
-	            : probe->version >= 32 || has_extension(probe, "GL_ARB_sync")) {
+	bool has_sync = api->es ? probe->version >= 30
+	                        : probe->version >= 32 || has_extension(probe, "GL_ARB_sync");
+	if (has_sync && !(api->traits & TRAIT_NO_CLOCK)) {
 		(void)LOAD(GetInteger64v, "");
+	}
+	if (api->traits & TRAIT_POLL_BLOCKS &&
+	    !(has_sync && LOAD(FenceSync, "") && LOAD(ClientWaitSync, "") && LOAD(DeleteSync, ""))) {
+		return "reading a timestamp would wait for the GPU, and the context has no fences";
 	}
 	int on_release = GL_CONTEXT_RELEASE_BEHAVIOR_FLUSH;
 	if (has_extension(probe, "GL_KHR_context_flush_control")) {
 		api->GetIntegerv(GL_CONTEXT_RELEASE_BEHAVIOR, &on_release);
 	}
 	api->keeps_queue = on_release == GL_NONE;
+	api->has_tile_memory = has_extension(probe, "GL_EXT_shader_pixel_local_storage");
 	api->has_disjoint = api->es;
 	api->has_multiview_timer = has_extension(probe, "GL_EXT_multiview_timer_query");
 	api->buffers_vertices =
-	    api->has_lists && strstr(api->version, "Mesa") != NULL && LOAD(ListBase, "");
+	    api->has_lists && strstr(api->version, "Mesa") != NULL && LOAD(DeleteTextures, "");
 	return NULL;
+}
+
+#define LOAD_SIZE_QUERY(name, condition) \
+	(probe->api->sizes.name = \
+	     (condition) ? (__typeof__(probe->api->sizes.name))load_named(probe, #name, "") : NULL)
+
+static void load_size_queries(const struct probe *probe) {
+	bool es = probe->api->es;
+	LOAD_SIZE_QUERY(GetTexLevelParameteriv, !es || probe->version >= 31);
+	LOAD_SIZE_QUERY(GetTextureLevelParameteriv, !es && probe->version >= 45);
+	LOAD_SIZE_QUERY(GetRenderbufferParameteriv, probe->version >= (es ? 20 : 30));
 }
 
 void gl_api_load(struct gl_api *api, gl_loader *load, void *data) {
@@ -134,11 +146,14 @@ void gl_api_load(struct gl_api *api, gl_loader *load, void *data) {
 	api->version = version;
 	api->renderer = renderer;
 	api->es = strncmp(version, "OpenGL ES", strlen("OpenGL ES")) == 0;
-	api->software = is_software(renderer);
+	api->traits = driver_traits_of(renderer, or_empty((const char *)api->GetString(GL_VENDOR)));
 	probe->version = parse_version(version);
 	if (probe->version >= 30) {
 		(void)LOAD(GetStringi, "");
 	}
 	api->has_lists = has_lists(probe);
 	api->no_timer = load_timer(probe);
+	load_size_queries(probe);
+	api->abilities = (struct gl_abilities){probe->version, api->es,
+	                                       !api->es || has_extension(probe, "GL_NV_read_stencil")};
 }

@@ -1,10 +1,10 @@
 #include "gl/boundary.h"
 
-#define PATIENCE_NS NS_PER_S
+#define RECENT_NS NS_PER_S
 #define TIMER_NS (100 * NS_PER_MS)
 
 static bool is_recent(int64_t moment, int64_t now) {
-	return moment != 0 && now - moment < PATIENCE_NS;
+	return moment != 0 && now - moment < RECENT_NS;
 }
 
 bool boundary_ends_frame(struct boundary_policy *policy, enum boundary candidate,

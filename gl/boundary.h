@@ -18,6 +18,11 @@ static inline void boundary_note_work(struct boundary_policy *policy, int64_t no
 	}
 }
 
+/* Whether a frame that has grown too large may simply be cut. */
+static inline bool boundary_may_cut_anywhere(const struct boundary_policy *policy) {
+	return policy->option == BOUNDARY_OPTION_AUTO && !policy->has_swapped;
+}
+
 /* Notes a possible end of the frame that began at `frame_start`, and says if it is one. */
 bool boundary_ends_frame(struct boundary_policy *policy, enum boundary candidate,
                          int64_t frame_start, int64_t now);

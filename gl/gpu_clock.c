@@ -8,6 +8,7 @@
 #define PRECISE_READING_NS (20 * NS_PER_US)
 #define MAX_READINGS 3
 #define MAX_DRIFT 0.05
+#define CRYSTAL_DRIFT 10000 /* one part in so many, at most */
 #define MAX_DURATION_NS (3600 * NS_PER_S)
 
 void gpu_clock_init(struct gpu_clock *clock, const struct gl_api *gl) {
@@ -58,16 +59,33 @@ void gpu_clock_refresh(struct gpu_clock *clock, int64_t now) {
 	clock->known = true;
 }
 
+/* A clock that runs fast makes stamps seem ever later. So what all recent ones had in common is put
+ * down to drift, as far as a clock can drift. */
+static void allow_for_drift(struct gpu_clock *clock, uint64_t stamp, int64_t issued_ns,
+                            int64_t late_ns) {
+	int64_t passed = issued_ns - clock->cpu_ns;
+	clock->least_late_ns = min64(clock->least_late_ns, late_ns);
+	if (passed >= REFRESH_NS) {
+		clock->gpu_ns = stamp;
+		clock->cpu_ns = issued_ns + late_ns - min64(clock->least_late_ns, passed / CRYSTAL_DRIFT);
+		clock->least_late_ns = INT64_MAX;
+	}
+}
+
 int64_t gpu_clock_to_cpu(struct gpu_clock *clock, uint64_t stamp, int64_t issued_ns) {
 	int64_t passed = since_reference(clock, stamp, issued_ns - clock->cpu_ns);
 	double late = (double)(clock->cpu_ns - issued_ns) + (double)passed * (1 + clock->drift);
 	if (clock->known && late >= 0 && late < (double)MAX_DURATION_NS) {
+		if (clock->gl->GetInteger64v == NULL) {
+			allow_for_drift(clock, stamp, issued_ns, (int64_t)late);
+		}
 		return issued_ns + (int64_t)late;
 	}
 	/* Without a readable clock, the quickest stamp so far is the best reference there is. */
 	if (clock->gl->GetInteger64v == NULL || !clock->known) {
 		clock->gpu_ns = stamp;
 		clock->cpu_ns = issued_ns;
+		clock->least_late_ns = INT64_MAX;
 		clock->known = true;
 	}
 	return issued_ns;

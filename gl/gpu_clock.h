@@ -11,9 +11,15 @@ struct gpu_clock {
 	int64_t cpu_ns;
 	double drift; /* CPU time that passes in a unit of GPU time, less one */
 	bool known;
+	int64_t least_late_ns; /* where it cannot be read: of the stamps since the reference */
 };
 
 void gpu_clock_init(struct gpu_clock *clock, const struct gl_api *gl);
+
+/* After a disjoint event, when the last reading no longer holds. */
+static inline void gpu_clock_forget(struct gpu_clock *clock) {
+	clock->known = false;
+}
 
 /* Reads the GPU's clock if the last reading is old. Does not wait for the GPU. */
 void gpu_clock_refresh(struct gpu_clock *clock, int64_t now);

@@ -22,6 +22,7 @@ enum timing_option { TIMING_OPTION_AUTO, TIMING_OPTION_ASYNC, TIMING_OPTION_SYNC
 /* How a context is measured. */
 struct recorder_options {
 	int boundary, detail, timing; /* the enums above */
+	int fragments;                /* 1 to count them */
 	unsigned latency;             /* frames */
 	double budget;                /* percent of frame time */
 };

@@ -8,6 +8,7 @@
 
 struct query_slot {
 	uint64_t value;
+	int64_t note;
 	unsigned name; /* 0 until generated, and again after it is yielded */
 };
 
@@ -46,7 +47,7 @@ static bool is_claimed(const struct query_ring *ring, unsigned name) {
 	return false;
 }
 
-static bool mark_owned(struct query_ring *ring, unsigned name) {
+static bool add_owned(struct query_ring *ring, unsigned name) {
 	if (name >= MAX_BITMAP_NAME) {
 		return true;
 	}
@@ -77,7 +78,7 @@ static bool generate(struct query_ring *ring, uint64_t stamp) {
 		ring->gl->GenQueries(count, names);
 		ring->lost = names[0] == 0;
 		for (int i = 0; i < count && !ring->lost; i++) {
-			if (is_claimed(ring, names[i]) || !mark_owned(ring, names[i])) {
+			if (is_claimed(ring, names[i]) || !add_owned(ring, names[i])) {
 				unwanted.items[unwanted.count++] = names[i];
 			} else {
 				slot_of(ring, next++)->name = names[i];
@@ -106,10 +107,18 @@ bool query_ring_reserve(struct query_ring *ring, unsigned count) {
 uint64_t query_ring_stamp(struct query_ring *ring) {
 	struct query_slot *slot = slot_of(ring, ring->issued);
 	slot->value = STAMP_UNKNOWN;
+	slot->note = 0;
 	/* The reserved name may have been yielded since. */
 	if (!ring->lost && (slot->name != 0 || generate(ring, ring->issued))) {
 		ring->gl->QueryCounter(slot->name, GL_TIMESTAMP);
 	}
+	return ring->issued++;
+}
+
+uint64_t query_ring_begin(struct query_ring *ring, unsigned target) {
+	struct query_slot *slot = slot_of(ring, ring->issued);
+	slot->value = STAMP_UNKNOWN;
+	ring->gl->BeginQuery(target, slot->name);
 	return ring->issued++;
 }
 
@@ -143,12 +152,37 @@ static bool has_arrived(const struct query_ring *ring, uint64_t end) {
 	return available != 0;
 }
 
+static void check_fence(struct query_ring *ring) {
+	const struct gl_api *gl = ring->gl;
+	if (ring->fence != NULL &&
+	    gl->ClientWaitSync(ring->fence, GL_SYNC_FLUSH_COMMANDS_BIT, 0) != GL_TIMEOUT_EXPIRED) {
+		gl->DeleteSync(ring->fence);
+		ring->fence = NULL;
+		ring->passed = ring->fenced;
+	}
+}
+
+/* Where a poll would block, it has to wait until a fence behind the stamps has passed. */
+static bool may_poll(struct query_ring *ring, uint64_t end) {
+	if (!(ring->gl->traits & TRAIT_POLL_BLOCKS) || end <= ring->passed) {
+		return true;
+	}
+	check_fence(ring);
+	if (ring->fence == NULL && end > ring->passed) {
+		ring->fence = ring->gl->FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+		ring->fenced = ring->issued;
+		ring->lost = ring->fence == NULL;
+		check_fence(ring);
+	}
+	return end <= ring->passed;
+}
+
 bool query_ring_poll(struct query_ring *ring, uint64_t end) {
 	if (end <= ring->read || ring->lost) {
 		return true;
 	}
 	unsigned buffer;
-	if (!unbind_query_buffer(ring->gl, &buffer)) {
+	if (!may_poll(ring, end) || !unbind_query_buffer(ring->gl, &buffer)) {
 		return false;
 	}
 	bool arrived = has_arrived(ring, end);
@@ -167,6 +201,16 @@ bool query_ring_poll(struct query_ring *ring, uint64_t end) {
 
 uint64_t query_ring_value(const struct query_ring *ring, uint64_t stamp) {
 	return stamp < ring->issued ? slot_of(ring, stamp)->value : STAMP_UNKNOWN;
+}
+
+void query_ring_set_note(struct query_ring *ring, uint64_t stamp, int64_t note) {
+	if (stamp >= ring->released) {
+		slot_of(ring, stamp)->note = note;
+	}
+}
+
+int64_t query_ring_note(const struct query_ring *ring, uint64_t stamp) {
+	return slot_of(ring, stamp)->note;
 }
 
 void query_ring_release(struct query_ring *ring, uint64_t end) {

@@ -1,61 +1,28 @@
 #ifndef GL_RECORDER_H
 #define GL_RECORDER_H
 
-/* Turns the calls of one context into frames. Unless noted, call only on the thread where
- * that context is current. With async timing, only recorder_drain() waits for the GPU. */
+/* Turns the calls of one context into frames. It passes each of the program's actions to the parts
+ * that own the state (legacy.h, builder.h, timer.h, collector.h), and itself owns only the
+ * schedule: the frames' numbers, when they end, and when to calibrate. Unless noted, call only on
+ * the thread where the context is current. On a GPU, only recorder_drain() waits. */
 
 #include "gl/api.h"
-#include "gl/counter.h"
+#include "gl/fast_path.h"
+#include "gl/host.h"
 #include "gl/options.h"
 
 struct recorder;
 
-enum call_style {
-	CALL_PLAIN,
-	CALL_BEGIN,    /* glBegin: lasts until recorder_block_end() */
-	CALL_VERTICES, /* a whole glBegin block in one call, such as glRectf */
-	CALL_LIST,
-};
-
-struct entry_point {
-	char name[54]; /* "glClear()" */
-	uint16_t id;
-	uint8_t category, flags, style;
-};
-
-struct call {
-	const struct entry_point *entry;
-	const void *site;
-	unsigned list;
-	struct work work;
-};
-
-struct recorder_host {
-	/* Numbers a frame that is starting. */
-	uint64_t (*number_frame)(void *data);
-	/* Where that frame goes, or NULL to leave it unrecorded. */
-	void *(*admit_frame)(void *data, uint64_t number);
-	/* Whether the next frame is likely to be admitted. */
-	bool (*expects_frame)(void *data);
-	/* Fills in the keys of an event that starts with this call. Returns true if its program
-	 * is told apart by call site and display list. */
-	bool (*identify)(void *data, const struct call *call, struct event *event);
-	/* Receives each admitted frame once. Its times are on CLOCK_MONOTONIC. */
-	void (*deliver)(void *data, void *capture, const struct frame *frame);
-	/* `problem` is static text that names what cannot be measured, and why. */
-	void (*warn)(void *data, const char *problem);
-};
-
-/* Copies `gl` and `options`, and keeps the other pointers. May return NULL. `half_blocks` is shared
- * by all contexts, as display lists may be: it says that a list holds half a glBegin block. */
+/* Copies `gl` and `options`, and keeps the other pointers. May return NULL. For `half_blocks`, see
+ * legacy.h. */
 struct recorder *recorder_create(const struct gl_api *gl, const struct recorder_options *options,
-                                 struct counter *counter, const struct recorder_host *host,
-                                 void *data, atomic_bool *half_blocks);
+                                 struct fast_path *fast_path, struct host host,
+                                 atomic_bool *half_blocks);
 
 /* Delivers what is left, without GPU times. Calls no GL. */
 void recorder_destroy(struct recorder *recorder);
 
-/* Around each call that makes the GPU work, unless it joined the counter. */
+/* Around each call that makes the GPU work, unless it took the fast path. */
 void recorder_call_begin(struct recorder *recorder, const struct call *call);
 void recorder_call_end(struct recorder *recorder, const struct call *call);
 
@@ -66,6 +33,12 @@ void recorder_call_aborted(struct recorder *recorder);
 void recorder_block_end(struct recorder *recorder);
 void recorder_list_begin(struct recorder *recorder, bool executes);
 void recorder_list_end(struct recorder *recorder);
+
+/* Not inside a glBegin block, nor while a list is compiled. */
+bool recorder_may_call_gl(const struct recorder *recorder);
+
+/* For a call that is not being recorded. NULL if there is no room for its item. */
+const struct item *recorder_identify(struct recorder *recorder, const struct call *call);
 
 /* Whether calls are going into a display list without being executed. */
 bool recorder_is_only_compiling(const struct recorder *recorder);
@@ -79,9 +52,14 @@ void recorder_break(struct recorder *recorder);
 /* Ends it only if it can take no more calls: before a call that might wait for its work. */
 void recorder_break_if_full(struct recorder *recorder);
 
-/* Around a call that may end a frame. The first returns what the second needs. */
+/* Around a call that may end a frame. The first returns what the second needs. `surface`
+ * numbers the window that a swap was for. */
 int64_t recorder_boundary_begin(struct recorder *recorder, enum boundary kind);
-void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began);
+void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began,
+                           uint32_t surface);
+
+/* Right after a boundary: leaves the time since then out of the next frame. */
+void recorder_restart_clock(struct recorder *recorder);
 
 /* Asks the host again, in mid-frame, where the frame goes; what it has so far is ended. */
 void recorder_switch_capture(struct recorder *recorder);
@@ -90,6 +68,8 @@ bool recorder_wants_stalls(const struct recorder *recorder);
 void recorder_stall(struct recorder *recorder, const char *name, enum stall_kind kind,
                     int64_t began);
 void recorder_allocation(struct recorder *recorder, enum resource kind, uint64_t bytes);
+void recorder_upload(struct recorder *recorder, uint64_t bytes);
+void recorder_texture(struct recorder *recorder, struct texture texture);
 
 /* Before a context is made current. Unless that is this one, reads the stamps that have arrived. */
 void recorder_release(struct recorder *recorder, bool stays_current);
@@ -108,11 +88,15 @@ void recorder_drain(struct recorder *recorder, bool current);
 void recorder_abandon(struct recorder *recorder);
 
 /* Makes the next call look at the clock. Safe from any thread. */
-void recorder_knock(struct recorder *recorder);
+void recorder_request_clock_check(struct recorder *recorder);
 
 /* Query names: the program must neither see ours nor lose its own to us. */
 bool recorder_owns_query(const struct recorder *recorder, unsigned name);
 void recorder_yield_query(struct recorder *recorder, unsigned name);
+
+/* Before the program begins or ends a query, and before it asks which one is open. */
+void recorder_note_query(struct recorder *recorder, unsigned target, bool begins);
+void recorder_hide_open_query(struct recorder *recorder);
 
 /* Given what the driver just said of GL_GPU_DISJOINT_EXT, returns what the program must see. */
 bool recorder_share_disjoint(struct recorder *recorder, bool disjoint);

@@ -2,142 +2,186 @@
 
 #include <GL/gl.h>
 
+#include "gl/timer_method.h"
+#include "util/cancel.h"
+#include "util/clock.h"
+
 /* Recording an event, reading its stamps and queueing it for the writer. */
 #define BOOKKEEPING_NS 400
-/* llvmpipe allocates megabytes for each flush that is still pending, and keeps them. This
- * many cover a frame with a slice or a step of the hunt, where a wait would end all overlap. */
-#define MAX_FLUSHES 8
-#define SHORTEST_WAIT_NS (30 * NS_PER_US)
-#define COARSE_TICK_NS (10 * NS_PER_US)
+#define COST_MEMORY 8 /* frames */
 
-void timer_init(struct timer *timer, const struct gl_api *gl, enum timing timing) {
-	*timer = (struct timer){.gl = gl, .timing = timing, .ring.gl = gl, .busy = true};
-	if (timing == TIMING_NONE) {
-		timer->cost_ns = BOOKKEEPING_NS;
-		return;
+static const struct timer_method timer_none = {
+    .traits = {TIMING_NONE, .call_cost_ns = 2},
+    .size = sizeof(struct timer),
+};
+
+static const struct timer_method *choose_method(const struct gl_api *gl,
+                                                enum timing_option option) {
+	if (gl->no_timer != NULL) {
+		return &timer_none;
 	}
-	gpu_clock_init(&timer->clock, gl);
-	gpu_clock_refresh(&timer->clock, clock_now());
+	bool sync =
+	    option == TIMING_OPTION_AUTO ? gl->traits & TRAIT_SOFTWARE : option == TIMING_OPTION_SYNC;
+	return sync ? &timer_sync : &timer_async;
 }
 
-void timer_finish(struct timer *timer) {
+static bool takes_stamps(const struct timer *timer) {
+	return timer->method->stamps > 0;
+}
+
+struct timer *timer_create_for(const struct gl_api *gl, enum timing_option option) {
+	const struct timer_method *method = choose_method(gl, option);
+	struct timer *timer = calloc(1, method->size);
+	if (timer == NULL) {
+		return NULL;
+	}
+	*timer = (struct timer){.method = method, .gl = *gl, .ring.gl = &timer->gl};
+	if (takes_stamps(timer)) {
+		gpu_clock_init(&timer->clock, &timer->gl);
+	} else {
+		timer->cost.event_ns = BOOKKEEPING_NS;
+	}
+	if (method->init != NULL) {
+		method->init();
+	}
+	/* What happened before the first stamp spoils none. */
+	(void)timer_take_disjoint(timer);
+	timer_refresh_clock(timer);
+	return timer;
+}
+
+void timer_destroy(struct timer *timer) {
 	query_ring_finish(&timer->ring);
+	free(timer);
 }
 
-bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, bool adjoins,
-                int64_t now) {
-	*mark = (struct mark){.stamp = NO_STAMP, .opened_ns = now};
-	if (timer->timing == TIMING_NONE) {
+const struct timer_traits *timer_traits(const struct timer *timer) {
+	return &timer->method->traits;
+}
+
+unsigned timer_caveats(const struct timer *timer) {
+	unsigned traits = timer->method == &timer_async ? timer->gl.traits : 0;
+	return (traits & TRAIT_COMPUTE_APART ? CAVEAT_COMPUTE_UNTIMED : 0) |
+	       (traits & TRAIT_LATE_BARRIERS ? CAVEAT_LATE_BARRIERS : 0) |
+	       (traits & TRAIT_TILER ? CAVEAT_WHOLE_PASSES : 0);
+}
+
+struct timer_cost timer_cost(const struct timer *timer) {
+	return timer->cost;
+}
+
+bool timer_is_lost(const struct timer *timer) {
+	return timer->ring.lost;
+}
+
+bool timer_begin(struct timer *timer, struct measurement *measurement, struct timer_start start) {
+	*measurement = (struct measurement){.stamp = NO_STAMP, .began_ns = clock_now()};
+	if (!takes_stamps(timer)) {
 		return true;
 	}
-	if (!query_ring_reserve(&timer->ring, timer->timing == TIMING_ASYNC ? 2 : 1)) {
+	NO_CANCELLING();
+	if (!query_ring_reserve(&timer->ring, timer->method->stamps)) {
 		return timer->ring.lost;
 	}
-	mark->stamp = timer->ring.issued;
-	if (timer->timing == TIMING_ASYNC) {
-		mark->stamp = adjoins ? timer->ring.issued - 1 : query_ring_stamp(&timer->ring);
-		return true;
-	}
-	if (settle == SETTLE_FINISH && timer->busy) {
-		timer->gl->Finish();
-		timer->busy = false;
-	}
-	timer->opened_cpu_ns = timer->busy ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
-	timer->inside_ticks = 0;
-	mark->opened_ns = clock_now();
-	timer->opened_ticks = clock_ticks();
+	timer->method->begin(timer, measurement, start);
 	return true;
 }
 
-/* Mesa holds glBegin blocks back until some state changes, and a stamp does not count as
- * that. Setting the list base to what it is does, and changes nothing. */
-static void submit_vertices(struct timer *timer) {
-	if (timer->vertices_buffered && timer->gl->buffers_vertices) {
-		int base = 0;
-		timer_call_begin(timer);
-		timer->gl->GetIntegerv(GL_LIST_BASE, &base);
-		timer->gl->ListBase((unsigned)base);
-		timer_call_end(timer);
+/* Mesa holds glBegin blocks back until some state changes, and a stamp does not count as that.
+ * Deleting no textures does, and unlike reading state it does not wait for a driver's thread.
+ * Returns the ticks taken. */
+static int64_t submit_vertices(const struct gl_api *gl) {
+	if (!gl->buffers_vertices) {
+		return 0;
 	}
-	timer->vertices_buffered = false;
+	int64_t began = clock_ticks();
+	gl->DeleteTextures(0, &(unsigned){0});
+	return clock_ticks() - began;
 }
 
-void timer_close(struct timer *timer, struct mark *mark, enum settle settle) {
-	if (mark->stamp == NO_STAMP) {
+void timer_end(struct timer *timer, struct measurement *measurement, struct timer_stop stop) {
+	if (measurement->stamp == NO_STAMP) {
 		return;
 	}
-	submit_vertices(timer);
-	if (timer->timing != TIMING_SYNC) {
-		query_ring_stamp(&timer->ring);
+	NO_CANCELLING();
+	stop.inside_ticks += stop.has_vertices ? submit_vertices(&timer->gl) : 0;
+	measurement->ended_ns = clock_now();
+	timer->method->end(timer, measurement, stop);
+}
+
+void timer_lap(struct timer *timer, struct measurement *measurement, bool has_vertices) {
+	NO_CANCELLING();
+	/* This lap's last stamp, and the next one's two. */
+	if (measurement->stamp == NO_STAMP || !query_ring_reserve(&timer->ring, 3)) {
 		return;
 	}
-	double inside =
-	    (double)timer->inside_ticks / (double)max64(clock_ticks() - timer->opened_ticks, 1);
-	mark->closed_ns = clock_now();
-	mark->inside_ns = (int64_t)(inside * (double)(mark->closed_ns - mark->opened_ns));
-	if (timer->busy) {
-		/* Time that this thread lost to earlier work is already charged to that work. */
-		mark->inside_ns =
-		    min64(mark->inside_ns, clock_read(CLOCK_THREAD_CPUTIME_ID) - timer->opened_cpu_ns);
+	if (has_vertices) {
+		submit_vertices(&timer->gl);
 	}
-	query_ring_stamp(&timer->ring);
-	settle = settle == SETTLE_FLUSH && ++timer->flushes > MAX_FLUSHES ? SETTLE_FINISH : settle;
-	if (settle == SETTLE_FINISH) {
-		timer->flushes = 0;
-		timer->gl->Finish();
-	} else if (settle == SETTLE_FLUSH) {
-		timer->gl->Flush();
-	}
-	timer->busy = settle != SETTLE_FINISH;
+	measurement->ended_ns = clock_now();
+	timer->method->lap(timer, measurement);
+	measurement->laps++;
 }
 
-void timer_note_swap(struct timer *timer, int64_t swap_ns) {
-	/* After a swap too short to have waited, finished work is luck, and the next frame may overlap.
-	 */
-	bool may_have_waited = timer->timing == TIMING_SYNC && swap_ns >= SHORTEST_WAIT_NS;
-	if (may_have_waited && timer->busy && timer->ring.read < timer->ring.issued) {
-		timer->busy = !query_ring_poll(&timer->ring, timer->ring.issued);
+int64_t timer_take_flushing_time(struct timer *timer) {
+	int64_t ns = timer->flushing_ns;
+	timer->flushing_ns = 0;
+	return ns;
+}
+
+void timer_notify(struct timer *timer, enum timer_notice notice, int64_t ns) {
+	if (timer->method->notify != NULL) {
+		NO_CANCELLING();
+		timer->method->notify(timer, notice, ns);
 	}
 }
 
-bool timer_resolve(struct timer *timer, const struct mark *mark, struct event *event) {
-	uint64_t first = query_ring_value(&timer->ring, mark->stamp);
-	if (first == STAMP_UNKNOWN) {
-		return false;
-	}
-	if (timer->timing == TIMING_SYNC) {
-		int64_t done = gpu_clock_to_cpu(&timer->clock, first, mark->closed_ns);
-		int64_t behind = done - max64(mark->closed_ns, timer->last_done_ns);
-		event->duration_ns = max64(mark->inside_ns, 0) + max64(behind, 0);
-		event->start_ns = max64(mark->opened_ns, done - event->duration_ns);
-		timer->last_done_ns = done;
-		return true;
-	}
-	uint64_t second = query_ring_value(&timer->ring, mark->stamp + 1);
-	event->start_ns = gpu_clock_to_cpu(&timer->clock, first, mark->opened_ns);
-	event->duration_ns = gpu_clock_between(&timer->clock, first, second);
-	return second != STAMP_UNKNOWN && event->duration_ns >= 0;
+uint64_t timer_next_stamp(const struct timer *timer) {
+	return timer->ring.issued;
 }
 
-void timer_round(struct timer *timer, struct event *event) {
-	if (timer->timing != TIMING_SYNC) {
-		return;
+bool timer_poll(struct timer *timer, uint64_t end) {
+	NO_CANCELLING();
+	return query_ring_poll(&timer->ring, end);
+}
+
+bool timer_has_read(const struct timer *timer, uint64_t end) {
+	return end <= timer->ring.read;
+}
+
+void timer_refresh_clock(struct timer *timer) {
+	if (takes_stamps(timer) && !timer->ring.lost) {
+		NO_CANCELLING();
+		gpu_clock_refresh(&timer->clock, clock_now());
 	}
-	int64_t tick_ns = timer->floor_ns >= COARSE_TICK_NS ? COARSE_TICK_NS : NS_PER_US;
-	int64_t *carry_ns = &timer->carry_ns[event->category];
-	int64_t owed_ns = event->duration_ns + *carry_ns;
-	event->duration_ns = round_to(max64(owed_ns, 0), tick_ns);
-	event->start_ns = round_to(event->start_ns, tick_ns);
-	*carry_ns = owed_ns - event->duration_ns;
+}
+
+bool timer_resolve(struct timer *timer, const struct measurement *measurement, struct event *event,
+                   struct timer_findings *findings) {
+	findings->cost_ns += BOOKKEEPING_NS;
+	return measurement->stamp == NO_STAMP ||
+	       timer->method->resolve(timer, measurement, event, findings);
+}
+
+void timer_learn_cost(struct timer *timer, int64_t cost_ns, size_t events) {
+	int64_t *event_ns = &timer->cost.event_ns;
+	if (*event_ns > 0 && events > 0) {
+		/* A frame in which the thread lost its core says little. */
+		*event_ns += (min64(cost_ns / (int64_t)events, 2 * *event_ns) - *event_ns) / COST_MEMORY;
+	}
+}
+
+void timer_release_stamps(struct timer *timer, uint64_t end) {
+	query_ring_release(&timer->ring, end);
 }
 
 void timer_calibrate(struct timer *timer, struct calibration *calibration) {
-	calibration->taken = timer->timing != TIMING_NONE;
+	calibration->taken = takes_stamps(timer);
 	for (int i = 0; i < CALIBRATION_EVENTS && calibration->taken; i++) {
-		struct mark *mark = &calibration->marks[i];
-		calibration->taken = timer_open(timer, mark, SETTLE_FINISH, false, clock_now());
-		timer_close(timer, mark, SETTLE_FINISH);
-		calibration->cpu_ns[i] = clock_now() - mark->opened_ns;
+		struct measurement *each = &calibration->measurements[i];
+		calibration->taken = timer_begin(timer, each, (struct timer_start){.isolated = true}) &&
+		                     each->stamp != NO_STAMP;
+		timer_end(timer, each, (struct timer_stop){.cause = END_BREAK});
 	}
 }
 
@@ -150,16 +194,57 @@ void timer_resolve_calibration(struct timer *timer, const struct calibration *ca
 	int64_t floors[CALIBRATION_EVENTS];
 	int64_t costs[CALIBRATION_EVENTS];
 	for (int i = 0; i < CALIBRATION_EVENTS; i++) {
-		struct event event;
-		if (!calibration->taken || !timer_resolve(timer, &calibration->marks[i], &event)) {
+		struct event event = {0};
+		struct timer_findings findings = {0};
+		if (!calibration->taken ||
+		    !timer_resolve(timer, &calibration->measurements[i], &event, &findings)) {
 			return;
 		}
 		floors[i] = event.duration_ns;
-		/* A pair holds a GPU up twice. A software renderer wakes up, and loses its warm caches. */
-		costs[i] =
-		    max64(2 * event.duration_ns, timer->timing == TIMING_SYNC ? 0 : calibration->cpu_ns[i]);
+		costs[i] = findings.cost_ns;
 	}
-	timer->floor_ns = follow(timer->floor_ns, small_median(floors, CALIBRATION_EVENTS));
-	timer->cost_ns =
-	    follow(timer->cost_ns, small_median(costs, CALIBRATION_EVENTS) + BOOKKEEPING_NS);
+	struct timer_cost *cost = &timer->cost;
+	cost->floor_ns = follow(cost->floor_ns, small_median(floors, CALIBRATION_EVENTS));
+	if (cost->event_ns == 0) {
+		cost->event_ns = max64(small_median(costs, CALIBRATION_EVENTS), 2 * cost->floor_ns);
+	}
+}
+
+bool timer_take_disjoint(struct timer *timer) {
+	int disjoint = 0;
+	if (timer->gl.has_disjoint && !timer->ring.lost) {
+		NO_CANCELLING();
+		timer->gl.GetIntegerv(GL_GPU_DISJOINT_EXT, &disjoint);
+	}
+	if (disjoint != 0) {
+		timer->disjoint_unseen = true;
+		gpu_clock_forget(&timer->clock);
+	}
+	return disjoint != 0;
+}
+
+bool timer_share_disjoint(struct timer *timer, bool disjoint) {
+	if (disjoint) {
+		gpu_clock_forget(&timer->clock);
+	}
+	disjoint |= timer->disjoint_unseen;
+	timer->disjoint_unseen = false;
+	return disjoint;
+}
+
+bool timer_fails_with_multiview(const struct timer *timer) {
+	return takes_stamps(timer) && !timer->gl.has_multiview_timer;
+}
+
+void timer_disable(struct timer *timer) {
+	timer->method = &timer_none;
+}
+
+bool timer_owns_query(const struct timer *timer, unsigned name) {
+	return query_ring_owns(&timer->ring, name);
+}
+
+void timer_yield_query(struct timer *timer, unsigned name, bool later) {
+	NO_CANCELLING();
+	query_ring_yield(&timer->ring, name, later);
 }

@@ -1,86 +1,85 @@
 #ifndef GL_TIMER_H
 #define GL_TIMER_H
 
-/* Times the events of one context, one at a time.
- *
- * async: the time between a stamp before the event and one after it.
- * sync:  for renderers that work on the CPU. The time inside the event's calls, plus the
- *        time from the flush that ends it until a stamp behind it has passed. What the
- *        program does between the calls is thereby left out. */
+/* Times the events of one context, one at a time. Owns its stamps, its GPU clock, every flush and
+ * wait that glprof adds, and disjoint events. timer_create_for() picks one of the methods in
+ * timer_method.h; other code goes by the traits. Unless noted, the context must be current. */
 
-#include "gl/gpu_clock.h"
-#include "gl/query_ring.h"
-#include "report/frame.h"
-#include "util/clock.h"
+#include "gl/api.h"
+#include "gl/options.h"
+#include "gl/timer_types.h"
 
-#define NO_STAMP UINT64_MAX
 #define CALIBRATION_EVENTS 5
 
-/* What is needed to work out an event's time, once its stamps have arrived. */
-struct mark {
-	uint64_t stamp; /* the first of them, or NO_STAMP */
-	int64_t opened_ns, closed_ns, inside_ns;
-};
+struct timer;
 
 /* Empty events, which show what an event costs on this driver. */
 struct calibration {
-	struct mark marks[CALIBRATION_EVENTS];
-	int64_t cpu_ns[CALIBRATION_EVENTS];
+	struct measurement measurements[CALIBRATION_EVENTS];
 	bool taken;
 };
 
-/* How sync timing ends an event. A flush is enough for rasterising, and lets it overlap the
- * program's next calls as it would without glprof. Compute needs the wait. */
-enum settle { SETTLE_FLUSH, SETTLE_FINISH, SETTLE_NOT };
+/* Copies `gl`. NULL when memory is short. Destroying calls no GL. */
+struct timer *timer_create_for(const struct gl_api *gl, enum timing_option option);
+void timer_destroy(struct timer *timer);
 
-struct timer {
-	const struct gl_api *gl;
-	enum timing timing;
-	struct query_ring ring;
-	struct gpu_clock clock;
-	int64_t cost_ns;  /* of one event, to the program; 0 until calibrated */
-	int64_t floor_ns; /* what an empty event measures */
-	bool vertices_buffered;
-	/* sync timing */
-	bool busy;        /* flushed work may be unfinished */
-	unsigned flushes; /* ours, since the last wait or the frame's start */
-	int64_t opened_ticks, inside_ticks, opened_cpu_ns, last_done_ns;
-	int64_t carry_ns[CATEGORY_COUNT];
-};
+/* These four call no GL. */
+const struct timer_traits *timer_traits(const struct timer *timer);
+unsigned timer_caveats(const struct timer *timer); /* that its driver can give a frame */
+struct timer_cost timer_cost(const struct timer *timer);
+bool timer_is_lost(const struct timer *timer);
 
-void timer_init(struct timer *timer, const struct gl_api *gl, enum timing timing);
-void timer_finish(struct timer *timer);
+/* Returns false if no more stamps can be held. */
+bool timer_begin(struct timer *timer, struct measurement *measurement, struct timer_start start);
+void timer_end(struct timer *timer, struct measurement *measurement, struct timer_stop stop);
 
-/* Returns false if the ring is full. An event that `adjoins` the last, with nothing of the
- * program's in between, starts at that one's closing stamp. */
-bool timer_open(struct timer *timer, struct mark *mark, enum settle settle, bool adjoins,
-                int64_t now);
-void timer_close(struct timer *timer, struct mark *mark, enum settle settle);
+/* Keeps the GPU's idle time out of the open event: stamps, flushes, and stamps again. Between two
+ * flushes that are close enough the driver submits nothing by itself, so each lap reaches the GPU
+ * whole. Only for timers with that trait. */
+void timer_lap(struct timer *timer, struct measurement *measurement, bool has_vertices);
 
-/* A software renderer's swap may or may not have waited for the frame; this finds out. */
-void timer_note_swap(struct timer *timer, int64_t swap_ns);
+/* The time that the flushes of laps have taken since the last call. */
+int64_t timer_take_flushing_time(struct timer *timer);
 
-/* Around each of the open event's calls. */
-static inline void timer_call_begin(struct timer *timer) {
-	if (timer->timing == TIMING_SYNC) {
-		timer->inside_ticks -= clock_ticks();
-	}
-}
+void timer_notify(struct timer *timer, enum timer_notice notice, int64_t ns);
 
-static inline void timer_call_end(struct timer *timer) {
-	if (timer->timing == TIMING_SYNC) {
-		timer->inside_ticks += clock_ticks();
-	}
-}
+/* Stamps are numbered in the order in which they are taken; this is the next number. */
+uint64_t timer_next_stamp(const struct timer *timer);
 
-/* Fills in an event's times. Call in the order of the events; false if a stamp is unusable. */
-bool timer_resolve(struct timer *timer, const struct mark *mark, struct event *event);
+/* Reads all stamps before `end` if they have arrived, and returns whether they have. No waiting. */
+bool timer_poll(struct timer *timer, uint64_t end);
 
-/* Sync timing waits for threads to wake, so digits finer than `floor_ns` are noise, and would be a
- * fifth of the file. What an event loses goes to the next of its category: sums stay true. */
-void timer_round(struct timer *timer, struct event *event);
+/* Whether polling has nothing more to give up to `end`. Calls no GL. */
+bool timer_has_read(const struct timer *timer, uint64_t end);
+
+/* Keeps the GPU's clock mapped to the CPU's. Call before resolving. */
+void timer_refresh_clock(struct timer *timer);
+
+/* Fills in an event's times. Call in the order of the events; false if a stamp is unusable.
+ * Neither calls GL. */
+bool timer_resolve(struct timer *timer, const struct measurement *measurement, struct event *event,
+                   struct timer_findings *findings);
+void timer_release_stamps(struct timer *timer, uint64_t end);
+
+/* Brings the cost of an event up to date with what a frame's `events` were found to cost. */
+void timer_learn_cost(struct timer *timer, int64_t cost_ns, size_t events);
 
 void timer_calibrate(struct timer *timer, struct calibration *calibration);
 void timer_resolve_calibration(struct timer *timer, const struct calibration *calibration);
+
+/* Whether a disjoint event has spoilt the stamps that are not yet resolved. */
+bool timer_take_disjoint(struct timer *timer);
+
+/* Reading GL_GPU_DISJOINT_EXT clears it. Given what the driver just told the program, returns what
+ * the program must see. */
+bool timer_share_disjoint(struct timer *timer, bool disjoint);
+
+/* The program renders to several views at once. Returns true if that ends all timing. */
+bool timer_fails_with_multiview(const struct timer *timer);
+void timer_disable(struct timer *timer);
+
+/* Query names: see query_ring_owns() and query_ring_yield(). */
+bool timer_owns_query(const struct timer *timer, unsigned name);
+void timer_yield_query(struct timer *timer, unsigned name, bool later);
 
 #endif

@@ -1,15 +1,17 @@
+/* The functions behind glprof.h. */
+
 #include "preload/glprof.h"
 
 #include "preload/hook.h"
-#include "preload/session.h"
 #include "preload/track/groups.h"
+#include "preload/window/session.h"
 
 static void zone_begin(const char *name, const char *file, int line) {
 	struct hook hook;
 	if (hook_enter_api(&hook)) {
 		const char *location =
-		    file != NULL ? names_format(&hook.context->session->names, "%s:%d", file, line) : NULL;
-		group_push(hook.context, GROUP_ZONE, name, -1, location);
+		    file != NULL ? names_format(&hook.context->reporter->names, "%s:%d", file, line) : NULL;
+		group_push(&hook.context->tracker, GROUP_ZONE, name, -1, location);
 		hook_leave(&hook);
 	}
 }
@@ -17,7 +19,7 @@ static void zone_begin(const char *name, const char *file, int line) {
 static void zone_end(void) {
 	struct hook hook;
 	if (hook_enter_api(&hook)) {
-		group_pop(hook.context, GROUP_ZONE);
+		group_pop(&hook.context->tracker, GROUP_ZONE);
 		hook_leave(&hook);
 	}
 }
@@ -30,14 +32,14 @@ static int switch_capture(bool on, const char *path) {
 	struct session *session = session_start();
 	bool started = false;
 	if (session != NULL) {
-		struct captures *captures = &session->captures;
+		struct captures *captures = &session->reporter.captures;
 		const struct capture *before = captures->current;
 		if (on) {
 			started = captures_start(captures, path != NULL && path[0] != '\0' ? path : NULL);
 		} else {
 			captures_stop(captures);
 		}
-		if (captures->current != before && hook.context != NULL && hook.context->recorder != NULL) {
+		if (captures->current != before && context_recorder(hook.context) != NULL) {
 			recorder_switch_capture(hook.context->recorder);
 		}
 	}
@@ -56,7 +58,7 @@ static void capture_stop(void) {
 static int capturing(void) {
 	const struct process *process = process_get();
 	struct session *session = session_get();
-	return session != NULL ? session->captures.current != NULL
+	return session != NULL ? session->reporter.captures.current != NULL
 	                       : process != NULL && process->settings.capture == CAPTURE_OPTION_START;
 }
 
@@ -64,7 +66,7 @@ static void frame_mark(void) {
 	struct hook hook;
 	if (hook_enter_api(&hook)) {
 		hook_boundary_begin(&hook, BOUNDARY_API);
-		hook_boundary_end(&hook, BOUNDARY_API);
+		hook_boundary_end(&hook, BOUNDARY_API, 0);
 		hook_leave(&hook);
 	}
 }
@@ -73,7 +75,7 @@ static void name_context(const char *name) {
 	struct hook hook;
 	if (hook_enter_api(&hook)) {
 		hook.context->name =
-		    name != NULL ? names_label(&hook.context->session->names, name, -1) : NULL;
+		    name != NULL ? names_label(&hook.context->reporter->names, name, -1) : NULL;
 		hook_leave(&hook);
 	}
 }

@@ -14,7 +14,16 @@ VENDORS = (
     "AMD ANGLE APPLE ARB ARM ATI EXT IBM IMG INTEL KHR MESA NV NVX OES OVR QCOM SGI SGIS SGIX SUN"
 ).split()
 WORK_FLAGS = {"Draw": "FLAG_DRAW", "Dispatch": "FLAG_DISPATCH", "Clear": "FLAG_CLEAR", "Other": "0"}
-CLAUSES = "vertices instances groups list style note before after when stall ends boundary".split()
+CLAUSES = (
+    "vertices instances groups list style stateful note before after when stall ends boundary"
+    " copies pixels listed"
+).split()
+CONTEXT_VARIABLES = (
+    "struct context *context = hook.context;\n"
+    "struct tracker *tracker = &context->tracker; (void)tracker;"
+)
+COUNT_REGISTERS = {"0": "0", "a1": "esi", "a2": "edx", "a3": "ecx"}
+OTHER_EXPORTS = ["dlsym", "dlclose", "exec*", "fexecve", "glprof_*"]
 NOTICE = "/* Generated from hooks.list. */\n"
 
 
@@ -45,21 +54,49 @@ class Hook:
         return {"Dispatch": "COMPUTE", "Draw": "RENDER"}.get(self.section, "OTHER")
 
     @property
-    def join(self) -> Optional[str]:
-        """The condition that takes the hot path, for a hook that has one."""
-        clauses = self.clauses
-        if self.section not in WORK_FLAGS or self.function.result != "void" or "after" in clauses:
-            return None
-        arguments = "thread.counter, hook_signature(index, site)"
-        if clauses.get("style") == "LIST":
-            return f"lists_are_whole() && counter_join_list({arguments}, {clauses.get('list', 0)})"
-        if clauses.get("style") == "BEGIN":
-            return f"counter_join_block({arguments})"
-        return f"counter_join({arguments})"
+    def has_fast_path(self) -> bool:
+        returns = self.function.result != "void"
+        return self.section in WORK_FLAGS and not returns and "after" not in self.clauses
 
     @property
     def joins_plainly(self) -> bool:
-        return (self.join or "").startswith("counter_join(")
+        return self.has_fast_path and self.clauses.get("style") not in ("LIST", "BEGIN")
+
+    @property
+    def vertices(self) -> str:
+        """With all instances; for a dispatch, its work groups."""
+        if self.section == "Dispatch" and "groups" in self.clauses:
+            return f"(int64_t)({self.clauses['groups']})"
+        each = self.clauses.get("vertices", "0")
+        instances = self.clauses.get("instances")
+        return f"(int64_t){each} * max64({instances}, 1)" if instances else each
+
+    @property
+    def ability(self) -> str:
+        """What an experiment can do to the call."""
+        stateful = "stateful" in self.clauses or self.clauses.get("style") in ("LIST", "BEGIN")
+        if stateful or self.section not in ("Draw", "Dispatch"):
+            return "ABLE_ONLY_TO_CALL"
+        counted = re.fullmatch(r"a\d+", self.clauses.get("vertices", ""))
+        return "ABLE_TO_SHRINK" if counted else "ABLE_TO_SKIP"
+
+    @property
+    def count_register(self) -> Optional[str]:
+        """Where a thunk finds the vertices, or 0 for none. None if it has to leave them to C."""
+        return COUNT_REGISTERS.get(self.vertices) if self.joins_plainly else None
+
+    @property
+    def join(self) -> Optional[str]:
+        """The condition that takes the fast path, for a hook that has one."""
+        if not self.has_fast_path:
+            return None
+        arguments = "thread.fast_path, hook_signature(index, site)"
+        if self.joins_plainly:
+            return f"fast_path_join({arguments}, {self.vertices})"
+        if self.clauses["style"] == "BEGIN":
+            return f"fast_path_join_block({arguments})"
+        number = self.clauses.get("list", 0)
+        return f"lists_are_whole() && fast_path_join_list({arguments}, {number})"
 
 
 def declared_type(element: ElementTree.Element) -> str:
@@ -98,6 +135,12 @@ def named_functions(names: str, registry: dict[str, Function]) -> Iterator[Funct
                     yield registry[stem + vendor]
 
 
+def recent_function(prototype: str) -> Function:
+    result, name, listed = re.findall(r"(\w+) (\w+)\((.*)\)", prototype)[0]
+    pairs = [parameter.rsplit(" ", 1) for parameter in listed.split(", ")]
+    return Function(name, result, [pair[0] for pair in pairs], [pair[1] for pair in pairs])
+
+
 def substitute(code: str, function: Function) -> str:
     def argument(match: re.Match[str]) -> str:
         name, fallback = match.groups()
@@ -118,7 +161,12 @@ def read_hooks(path: Path, registry: dict[str, Function]) -> list[Hook]:
     for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             section = line.strip("[]")
-        elif line and not line.startswith("#"):
+        elif line.startswith("#") or not line:
+            continue
+        elif section == "recent":
+            function = recent_function(line)
+            registry.setdefault(function.name, function)
+        else:
             names, _, rest = line.partition(":")
             pieces = re.split(rf"(?:^|;) ({'|'.join(CLAUSES)})=", rest)
             for function in named_functions(names, registry):
@@ -143,14 +191,26 @@ def guarded_steps(hook: Hook) -> tuple[list[str], list[str]]:
         before.append("hook_stall_begin(&hook)")
         after.append(f"hook_stall_end(&hook, STALL_{clauses['stall']})")
     if "boundary" in clauses:
-        after.append(f"hook_boundary_end(&hook, BOUNDARY_{clauses['boundary']})")
+        surface = "(uintptr_t)a1" if clauses["boundary"] == "SWAP" else "0"
+        after.append(f"hook_boundary_end(&hook, BOUNDARY_{clauses['boundary']}, {surface})")
+    if "copies" in clauses:
+        before.append(f"bool copies = copies_on_gpu(tracker, {clauses['copies']})")
+        before.append("struct call call = hook_call(&hook, 0, 0, 0, 0)")
+        before.append("if (copies) { recorder_call_begin(context->recorder, &call); }")
+        after.append("if (copies) { recorder_call_end(context->recorder, &call); }")
     if hook.section in WORK_FLAGS:
         sizes = ", ".join(clauses.get(key, "0") for key in ("vertices", "groups", "instances"))
         before.append(f"struct call call = hook_call(&hook, {clauses.get('list', 0)}, {sizes})")
-        before.append("recorder_call_begin(context->recorder, &call)")
-        after.append("recorder_call_end(context->recorder, &call)")
+        before.append(f"hook_work_begin(&hook, &call, {hook.ability})")
+        after += ["recorder_call_end(context->recorder, &call)", "hook_work_end(&hook)"]
     if "after" in clauses:
         after.append(clauses["after"])
+    if "pixels" in clauses:
+        last = f"a{len(hook.function.types) - 1}"
+        fields = "$width, $height?1, $depth?1, $format?0, $type?0, $imageSize?0"
+        pixels = f"(struct pixels){{{last}, {fields}}}"
+        code = f"pixels_uploaded(tracker, {clauses['pixels']}, $level, {pixels})"
+        after.append(substitute(code, hook.function))
     return before, after
 
 
@@ -159,8 +219,24 @@ def tail_call(function: Function, call: str) -> str:
 
 
 def note(hook: Hook) -> str:
-    code = hook.clauses["note"]
-    return f"struct context *context = thread.active; if (LIKELY(context != NULL)) {{ {code}; }}"
+    code, listed = hook.clauses["note"], hook.clauses.get("listed")
+    return (f"note_list_effect({listed});" if listed else "") + (
+        f"struct tracker *tracker = thread.tracker; if (LIKELY(tracker != NULL)) {{ {code}; }}"
+    )
+
+
+def treated_call(hook: Hook, real: str) -> str:
+    """The call of the real function, as an experiment wants it."""
+    if hook.ability == "ABLE_ONLY_TO_CALL":
+        return f"{real};"
+    shrink = ""
+    if hook.ability == "ABLE_TO_SHRINK":
+        limits = {hook.clauses["vertices"]: "SHRUNK_VERTICES", hook.clauses.get("instances"): "1"}
+        shrink = "".join(f"{a} = {a} > {most} ? {most} : {a};" for a, most in limits.items() if a)
+    return (
+        f"if (hook.treatment == TREAT_SHRINK) {{ {shrink} }}\n"
+        f"while (hook.treatment != TREAT_SKIP) {{ {real}; hook_call_made(&hook); }}"
+    )
 
 
 def slow_path(hook: Hook, real: str) -> list[str]:
@@ -172,18 +248,18 @@ def slow_path(hook: Hook, real: str) -> list[str]:
     applies = f"({clauses.get('when', 'true')}) && {enter}(&hook, index, real, site)"
     returns = function.result != "void"
     timed = (
-        "struct counter *counter = thread.counter;\n"
-        "if (counter_join_timed(counter, hook_signature(index, site))) {\n"
-        f"int64_t began = clock_ticks(); {real}; hook_add_ticks(counter, began); return; }}"
+        "struct fast_path *path = thread.fast_path;\n"
+        f"if (fast_path_join_timed(path, hook_signature(index, site), {hook.vertices})) {{\n"
+        f"int64_t began = clock_ticks(); {real}; hook_add_ticks(path, began); return; }}"
     )
     return [
         timed if hook.joins_plainly else "",
         "struct hook hook;",
         f"if (!({applies})) {tail_call(function, real)}",
-        "struct context *context = hook.context; (void)context;",
+        "" if hook.section == "window" else CONTEXT_VARIABLES,
         *(f"{step};" for step in before),
         "hook_pause(&hook);",
-        f"{function.result} result = {real};" if returns else f"{real};",
+        f"{function.result} result = {real};" if returns else treated_call(hook, real),
         "hook_resume(&hook);",
         *(f"{step};" for step in after),
         "hook_leave(&hook);",
@@ -233,7 +309,8 @@ def table_row(hook: Hook) -> str:
     flags = WORK_FLAGS.get(hook.section, "0")
     entry = f'{{"{name}()", HOOK_{name}, CATEGORY_{hook.category}, {flags}, CALL_{style}}}'
     role = "WORK" if hook.section in WORK_FLAGS else hook.section.upper()
-    return f'\t{{"{name}", {entry}, HOOK_ROLE_{role}}},\n'
+    swaps = int(hook.clauses.get("boundary") == "SWAP")
+    return f'\t{{"{name}", {entry}, HOOK_ROLE_{role}, {swaps}}},\n'
 
 
 def main(hooks_list: str, gl_xml: str, folder: str) -> None:
@@ -243,13 +320,14 @@ def main(hooks_list: str, gl_xml: str, folder: str) -> None:
     thunks = ""
     for hook in hooks:
         body_name = bodies.setdefault(body(hook), f"hook_{hook.function.name}")
-        thunks += f"thunks {hook.function.name}, {body_name}, {int(hook.joins_plainly)}\n"
+        joins, count = int(hook.count_register is not None), hook.count_register or 0
+        thunks += f"thunks {hook.function.name}, {body_name}, {joins}, {count}\n"
     ids = "".join(f"\tHOOK_{name},\n" for name in names)
     rows = "".join(table_row(hook) for hook in hooks)
-    exports = "".join(f"\t\t{name};\n" for name in [*names, "dlsym", "dlclose", "glprof_*"])
+    exports = "".join(f"\t\t{name};\n" for name in [*names, *OTHER_EXPORTS])
     files = {
         "hook_ids.h": f"#pragma once\nenum hook_id {{\n{ids}\tHOOK_COUNT\n}};\n",
-        "hook_table.c": '#include "preload/hook_table.h"\n'
+        "hook_table.c": '#include "preload/link/hook_table.h"\n'
         f"const struct hook_row hook_table[HOOK_COUNT] = {{\n{rows}}};\n",
         "hook_bodies.c": '#include "preload/handlers.h"\n'
         + "\n".join(code.replace("@", name) for code, name in bodies.items()),

@@ -5,20 +5,45 @@
 
 #include <GL/gl.h>
 
-#include "preload/guest.h"
+#include "preload/conceal.h"
 #include "preload/hook.h"
-#include "preload/link/lookup.h"
+#include "preload/imports.h"
+#include "preload/lookup.h"
+#include "preload/track/binaries.h"
 #include "preload/track/groups.h"
 #include "preload/track/programs.h"
 #include "preload/track/resources.h"
 #include "preload/track/targets.h"
+#include "preload/track/uploads.h"
 #include "preload/window/current.h"
 #include "preload/window/lifetime.h"
 
-/* Bytes from which the driver may start on a buffer upload at once, ahead of our stamp. */
+/* Bytes from which the driver may start on an upload at once, ahead of our stamp. */
 #define LARGE_UPLOAD (64 << 10)
 
 typedef unsigned long xid;
+
+static inline bool is_large_image(GLsizei width, GLsizei height, GLsizei depth) {
+	return (double)width * height * depth * 4 >= LARGE_UPLOAD;
+}
+
+/* With a pixel buffer, the GPU does the copying. A small copy is left in the run around it, since
+ * programs make those between any two draws. */
+static inline bool copies_on_gpu(struct tracker *tracker, GLenum buffer, bool large) {
+	return large && bound_buffer(tracker, buffer) != 0;
+}
+
+static inline void note_list_effect(unsigned effect) {
+	if (effect != 0 && thread.context != NULL && thread.context->in_list) {
+		list_effects |= effect;
+	}
+}
+
+static inline unsigned effect_of_capability(GLenum capability) {
+	return capability == GL_SCISSOR_TEST   ? LISTS_SET_SCISSOR
+	       : capability == GL_STENCIL_TEST ? LISTS_SET_TARGET
+	                                       : 0;
+}
 
 static inline int64_t work_sum(const GLsizei *counts, GLsizei draws) {
 	int64_t sum = 0;

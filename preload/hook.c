@@ -1,20 +1,20 @@
 #include "preload/hook.h"
 
-#include "preload/session.h"
+#include "preload/base/launcher.h"
+#include "preload/base/log.h"
+#include "preload/base/unseen.h"
+#include "preload/exit.h"
+#include "preload/link/rebind.h"
 #include "preload/track/targets.h"
 #include "preload/window/current.h"
-#include "util/clock.h"
+#include "preload/window/session.h"
 
-/* Never written: no call gets past its gate. */
-static struct counter shut_counter = COUNTER_INITIALIZER;
-
-THREAD_LOCAL struct thread_state thread = {.counter = &shut_counter};
-
-_Static_assert(offsetof(struct thread_state, counter) == THREAD_COUNTER &&
+_Static_assert(offsetof(struct thread_state, fast_path) == THREAD_FAST_PATH &&
                    offsetof(struct thread_state, hook_index) == THREAD_HOOK_INDEX &&
-                   offsetof(struct counter, first) == COUNTER_FIRST &&
-                   offsetof(struct counter, gate) == COUNTER_GATE &&
-                   offsetof(struct counter, left) == COUNTER_LEFT &&
+                   offsetof(struct fast_path, expected) == FAST_PATH_EXPECTED &&
+                   offsetof(struct fast_path, mask) == FAST_PATH_MASK &&
+                   offsetof(struct fast_path, left) == FAST_PATH_LEFT &&
+                   offsetof(struct fast_path, vertices) == FAST_PATH_VERTICES &&
                    sizeof(struct hook_slot) == SLOT_SIZE &&
                    offsetof(struct hook_slot, real) == SLOT_REAL &&
                    offsetof(struct hook_slot, signature) == SLOT_SIGNATURE &&
@@ -23,57 +23,70 @@ _Static_assert(offsetof(struct thread_state, counter) == THREAD_COUNTER &&
 _Static_assert(HOOK_COUNT <= SIGNATURE_ID, "too many hooks for a signature");
 
 bool hook_enter_anywhere(struct hook *hook, unsigned index, gl_function real, const void *site) {
-	bool work = real != NULL && hook_table[index / HOOK_SLOTS].role == HOOK_ROLE_WORK;
-	/* A debug callback can leave a hook by an exception or a longjmp. A call that is no deeper in
-	 * the stack than that hook was cannot be inside it. */
-	uintptr_t depth = (uintptr_t)__builtin_frame_address(0);
-	bool escaped =
-	    hook_is_nested() && real != NULL && thread.hook_depth != 0 && depth >= thread.hook_depth;
-	if (hook_is_nested() && !escaped) {
-		/* Something behind us calls back in, and the hot path would count that again. */
-		if (work && thread.in_work && thread.context != NULL) {
-			thread.context->counter.barred = true;
-		}
+	const struct hook_row *row = &hook_table[index / HOOK_SLOTS];
+	enum entry_kind kind = row->role == HOOK_ROLE_WORK ? ENTRY_WORK
+	                       : row->swaps                ? ENTRY_SWAP
+	                                                   : ENTRY_CALL;
+	*hook = (struct hook){.row = row, .real = real, .site = site};
+	if (!thread_enter(real != NULL ? kind : ENTRY_OWN, &hook->saved_errno)) {
 		return false;
 	}
-	thread.in_hook = true;
-	thread.in_work = work;
-	thread.hook_depth = depth;
-	thread.active = NULL;
-	thread.counter = &shut_counter;
-	*hook = (struct hook){
-	    .row = &hook_table[index / HOOK_SLOTS], .real = real, .site = site, .saved_errno = errno};
-	if (thread.context != NULL && thread.context->gone) {
-		current_release();
-	}
 	hook->context = thread.context;
-	if (escaped && hook->context != NULL && hook->context->recorder != NULL) {
-		recorder_call_aborted(hook->context->recorder);
+	const void *plugin = providers_take_new_caller();
+	if (plugin != NULL) {
+		rebind_running_module(plugin);
 	}
 	return true;
 }
 
-void hook_leave(const struct hook *hook) {
-	struct context *context = thread.context;
-	thread.in_hook = thread.in_work = false;
-	thread.active = context != NULL && !context->compiling ? context : NULL;
-	thread.counter = context != NULL ? &context->counter : &shut_counter;
-	errno = hook->saved_errno;
+_Unwind_Reason_Code hook_personality(int version, _Unwind_Action actions) {
+	(void)version;
+	if (actions & _UA_CLEANUP_PHASE) {
+		thread_note_unwinding();
+	}
+	return _URC_CONTINUE_UNWIND;
 }
 
-void hook_reset_thread(void) {
-	thread = (struct thread_state){.counter = &shut_counter};
+static void start_recording(struct context *context) {
+	context_start_recording(context);
+	exit_watch_process();
+}
+
+static bool is_in_lab(const struct hook *hook) {
+	return context_recorder(hook->context) != NULL && hook->context->in_lab;
+}
+
+void hook_context_switching(const struct hook *hook, void *handle) {
+	if (is_in_lab(hook)) {
+		lab_before_switch(hook->context);
+	}
+	current_switching(handle);
+}
+
+void hook_context_switched(const struct hook *hook, const struct window_system *system,
+                           void *display, void *handle) {
+	current_switched((struct context_handle){system, display, handle}, hook->real);
+	struct context *context = thread.context;
+	if (context == NULL) {
+		return;
+	}
+	exit_watch_thread();
+	/* Looking functions up resets EGL's error, and right now there is none to lose. */
+	if (system == &egl_system && context->id.system == system && context->recorder == NULL) {
+		start_recording(context);
+	}
 }
 
 /* Returns the recorder of the current context, and sets one up where there is none yet. */
 static struct recorder *need_recorder(struct hook *hook) {
-	if (hook->context == NULL) {
-		hook->context = current_search(hook->row->role != HOOK_ROLE_STATE);
+	if (hook->context == NULL &&
+	    (hook->context = current_search(hook->row->role != HOOK_ROLE_STATE)) != NULL) {
+		exit_watch_thread();
 	}
 	if (hook->context != NULL && hook->context->recorder == NULL) {
-		context_start_recording(hook->context);
+		start_recording(hook->context);
 	}
-	return hook->context != NULL ? hook->context->recorder : NULL;
+	return context_recorder(hook->context);
 }
 
 bool hook_enter(struct hook *hook, unsigned index, gl_function real, const void *site) {
@@ -81,6 +94,9 @@ bool hook_enter(struct hook *hook, unsigned index, gl_function real, const void 
 		return false;
 	}
 	if (need_recorder(hook) == NULL) {
+		if (hook->row->role == HOOK_ROLE_WORK && !thread.over_cap) {
+			unseen_note(CAVEAT_UNKNOWN_CONTEXT);
+		}
 		hook_leave(hook);
 		return false;
 	}
@@ -88,7 +104,7 @@ bool hook_enter(struct hook *hook, unsigned index, gl_function real, const void 
 }
 
 static struct recorder *recorder_of(const struct hook *hook) {
-	return hook->context != NULL ? hook->context->recorder : NULL;
+	return context_recorder(hook->context);
 }
 
 void hook_end_event(struct hook *hook) {
@@ -101,6 +117,8 @@ void hook_stall_begin(struct hook *hook) {
 	if (recorder_of(hook) != NULL && recorder_wants_stalls(recorder_of(hook))) {
 		recorder_break_if_full(recorder_of(hook));
 		hook->stall_began = clock_now();
+	} else if (is_in_lab(hook)) {
+		hook->stall_began = clock_now();
 	}
 }
 
@@ -108,23 +126,37 @@ void hook_stall_end(struct hook *hook, enum stall_kind kind) {
 	if (hook->stall_began != 0) {
 		recorder_stall(recorder_of(hook), hook->row->entry.name, kind, hook->stall_began);
 	}
+	if (is_in_lab(hook)) {
+		lab_note_stall(kind, clock_now() - hook->stall_began);
+	}
 }
 
 void hook_boundary_begin(struct hook *hook, enum boundary kind) {
 	if (need_recorder(hook) != NULL) {
 		hook->boundary_began = recorder_boundary_begin(recorder_of(hook), kind);
+		if (kind == BOUNDARY_SWAP && is_in_lab(hook)) {
+			lab_before_swap(hook->context);
+		}
 	} else if (thread.over_cap && kind == BOUNDARY_SWAP) {
-		captures_lose_frame(&session_get()->captures);
+		captures_lose_frame(&session_get()->reporter.captures);
 	}
 }
 
-void hook_boundary_end(struct hook *hook, enum boundary kind) {
+void hook_boundary_end(struct hook *hook, enum boundary kind, uintptr_t surface) {
 	if (recorder_of(hook) == NULL) {
 		return;
 	}
-	recorder_boundary_end(recorder_of(hook), kind, hook->boundary_began);
+	recorder_boundary_end(recorder_of(hook), kind, hook->boundary_began,
+	                      context_number_surface(hook->context, surface));
 	if (kind == BOUNDARY_SWAP) {
-		window_presented(hook->context);
+		window_presented(&hook->context->tracker);
+		rebind_at_swap();
+		if (is_in_lab(hook)) {
+			lab_after_swap(hook->context);
+		}
+		if (launcher_await_turn(hook->context->reporter->process)) {
+			recorder_restart_clock(recorder_of(hook));
+		}
 	}
 	log_flush();
 }

@@ -1,30 +1,15 @@
 #ifndef PRELOAD_HOOK_H
 #define PRELOAD_HOOK_H
 
-/* What the generated hooks stand on. Only the outermost hook on a thread does anything: a call
- * that comes back in through another preload, a layered driver or an overlay is passed on. */
+/* What the generated hooks stand on: one call of a hooked function, from entry to return. */
 
 #include <errno.h>
+#include <unwind.h>
 
+#include "preload/lab/lab.h"
 #include "preload/link/providers.h"
-#include "preload/window/context.h"
+#include "preload/window/thread.h"
 #include "util/clock.h"
-
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec"), visibility("hidden")))
-
-struct thread_state {
-	struct counter *counter; /* that of `context`; with none, or inside a hook, one that is shut */
-	unsigned hook_index;     /* set by the thunk that was called */
-	struct context *active;  /* `context`, but NULL inside a hook and while it only compiles */
-	struct context *context; /* current on this thread */
-	bool in_hook, in_work;   /* the hot path sets neither: it only counts, and jumps on */
-	uintptr_t hook_depth;    /* the stack address of the outermost hook; 0 for a whole thread */
-	bool enrolled, over_cap;
-	int64_t searched_ns; /* for a context that was made current behind our back */
-	uint64_t blocked_signals;
-};
-
-extern THREAD_LOCAL struct thread_state thread;
 
 struct hook {
 	const struct hook_row *row;
@@ -32,12 +17,9 @@ struct hook {
 	const void *site;
 	struct context *context;
 	int saved_errno;
+	enum treatment treatment;
 	int64_t stall_began, boundary_began;
 };
-
-static inline bool hook_is_nested(void) {
-	return thread.in_hook;
-}
 
 /* Both return false if the call is to be passed on untouched. After hook_enter() there is a
  * context with a recorder; after hook_enter_anywhere() there may be neither. */
@@ -49,8 +31,13 @@ static inline bool hook_enter_api(struct hook *hook) {
 	return thread.context != NULL && hook_enter(hook, 0, NULL, NULL);
 }
 
+/* The unwinder calls this for a hook that an exception or a cancellation passes through. Unlike a
+ * cleanup attribute, it needs nothing from libgcc. It ignores its further arguments. */
+_Unwind_Reason_Code hook_personality(int version, _Unwind_Action actions);
+
 /* Around the real function, which sees and sets errno as if it were called directly. */
-static inline void hook_pause(const struct hook *hook) {
+static inline __attribute__((always_inline)) void hook_pause(const struct hook *hook) {
+	__asm__(".cfi_personality 0x1b, hook_personality"); /* 0x1b: a 32-bit offset */
 	errno = hook->saved_errno;
 }
 
@@ -58,10 +45,9 @@ static inline void hook_resume(struct hook *hook) {
 	hook->saved_errno = errno;
 }
 
-void hook_leave(const struct hook *hook);
-
-/* Makes `thread` that of a new thread. */
-void hook_reset_thread(void);
+static inline void hook_leave(const struct hook *hook) {
+	thread_leave(hook->saved_errno);
+}
 
 static inline struct call hook_call(const struct hook *hook, unsigned list, int64_t vertices,
                                     uint64_t groups, int instances) {
@@ -70,17 +56,45 @@ static inline struct call hook_call(const struct hook *hook, unsigned list, int6
 	return (struct call){&hook->row->entry, hook->site, list, work};
 }
 
-/* After a call that joined as timed. A debug callback may have changed contexts in between. */
-static inline void hook_add_ticks(const struct counter *joined, int64_t began) {
-	if (thread.counter == joined) {
-		thread.counter->inside_ticks += clock_ticks() - began;
+/* Around a call that makes the GPU work. The second follows recorder_call_end(). */
+static inline void hook_work_begin(struct hook *hook, const struct call *call,
+                                   enum ability ability) {
+	if (!LIKELY(!hook->context->in_lab)) {
+		hook->treatment = lab_call_begin(hook->context, call, ability);
+	}
+	recorder_call_begin(hook->context->recorder, call);
+}
+
+static inline void hook_work_end(const struct hook *hook) {
+	if (!LIKELY(!hook->context->in_lab)) {
+		lab_call_end(hook->context);
 	}
 }
+
+/* Leaves the treatment at TREAT_SKIP unless the call is to be made again. */
+static inline void hook_call_made(struct hook *hook) {
+	bool again = hook->treatment == TREAT_TWICE && lab_before_repeat(hook->context);
+	hook->treatment = again ? TREAT_AS_IS : TREAT_SKIP;
+}
+
+/* After a call that joined as timed. A debug callback may have changed contexts in between. */
+static inline void hook_add_ticks(struct fast_path *joined, int64_t began) {
+	if (thread.fast_path == joined) {
+		fast_path_add_ticks(joined, clock_ticks() - began);
+	}
+}
+
+/* Before a call that makes `handle` current. */
+void hook_context_switching(const struct hook *hook, void *handle);
+
+/* After a call that made `handle` current, or with NULL released the context. */
+void hook_context_switched(const struct hook *hook, const struct window_system *system,
+                           void *display, void *handle);
 
 void hook_end_event(struct hook *hook);
 void hook_stall_begin(struct hook *hook);
 void hook_stall_end(struct hook *hook, enum stall_kind kind);
 void hook_boundary_begin(struct hook *hook, enum boundary kind);
-void hook_boundary_end(struct hook *hook, enum boundary kind);
+void hook_boundary_end(struct hook *hook, enum boundary kind, uintptr_t surface);
 
 #endif

@@ -8,8 +8,13 @@ const char *const flag_names[] = {"Draw", "Dispatch", "Clear", "PassBoundary"};
 const char *const boundary_names[] = {"swap", "finish", "flush", "timer", "api", "exit"};
 const char *const detail_names[] = {"call", "pass", "frame", "mixed"};
 const char *const timing_names[] = {"async", "sync", "none"};
+const char *const caveat_names[CAVEAT_COUNT] = {"computeUntimed", "lateBarriers",  "wholePasses",
+                                                "unknownContext", "unhookedCalls", "bridgedSites",
+                                                "someFragments"};
 const char *const key_names[] = {"call", "program", "label", "group", "target", "site", "location"};
 const char *const stall_kind_names[] = {"compile", "upload", "readback", "map", "wait"};
+const char *const node_kind_names[] = {"thread", "program",   "library",    "entry",  "driver",
+                                       "glprof", "generated", "notUnwound", "asleep", "queued"};
 const char *const resource_names[] = {"buffer", "texture", "renderbuffer"};
 
 struct frame_totals frame_totals(const struct frame *frame) {
@@ -24,7 +29,26 @@ struct frame_totals frame_totals(const struct frame *frame) {
 	return totals;
 }
 
+enum idle_time frame_idle_time(const struct frame *frame) {
+	int64_t total_ns = 0;
+	bool flushed = true;
+	for (size_t i = 0; frame->idle_ns > 0 && i < frame->event_count; i++) {
+		total_ns += frame->events[i].duration_ns;
+		flushed &= frame->events[i].flushed;
+	}
+	if (flushed) {
+		/* The driver may submit in the middle of a lap too, but the bound is a loose one. */
+		return frame->idle_ns > total_ns / 2 ? IDLE_IN_ALL : IDLE_IN_NONE;
+	}
+	return frame->idle_ns > total_ns / 20 ? IDLE_IN_UNFLUSHED : IDLE_IN_NONE;
+}
+
 void event_absorb(struct event *sum, const struct event *event) {
+	sum->total_vertices = event_vertices(sum) + event_vertices(event);
+	sum->flushed &= event->flushed;
+	sum->first_use |= event->first_use;
+	sum->common_name = NULL;
+	sum->common_calls = 0;
 	sum->duration_ns += event->duration_ns;
 	sum->calls += event->calls;
 	sum->work = (struct work){0};
@@ -60,43 +84,4 @@ int name_index(const char *const *names, int count, const char *text, size_t len
 		}
 	}
 	return -1;
-}
-
-size_t frame_packed_size(const struct frame *frame) {
-	return sizeof(*frame) + frame->event_count * sizeof(struct event) +
-	       frame->stall_count * sizeof(struct stall) +
-	       frame->allocation_count * sizeof(struct allocation);
-}
-
-struct frame *frame_unpack(void *block) {
-	struct frame *frame = block;
-	frame->events = (struct event *)(frame + 1);
-	frame->stalls = (struct stall *)(frame->events + frame->event_count);
-	frame->allocations = (struct allocation *)(frame->stalls + frame->stall_count);
-	frame->modules = NULL;
-	frame->module_count = 0;
-	return frame;
-}
-
-static void copy_items(void *to, const void *from, size_t count, size_t size) {
-	if (count > 0) {
-		memcpy(to, from, count * size);
-	}
-}
-
-void frame_pack(void *block, const struct frame *frame) {
-	memcpy(block, frame, sizeof(*frame));
-	struct frame *copy = frame_unpack(block);
-	copy_items(copy->events, frame->events, frame->event_count, sizeof(struct event));
-	copy_items(copy->stalls, frame->stalls, frame->stall_count, sizeof(struct stall));
-	copy_items(copy->allocations, frame->allocations, frame->allocation_count,
-	           sizeof(struct allocation));
-}
-
-struct frame *frame_clone(const struct frame *frame) {
-	struct frame *copy = malloc(frame_packed_size(frame));
-	if (copy != NULL) {
-		frame_pack(copy, frame);
-	}
-	return copy;
 }

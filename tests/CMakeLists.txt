@@ -25,6 +25,7 @@ function(add_suite name)
 endfunction()
 
 add_suite(unit hook_table)
+target_sources(test_unit PRIVATE "${PROJECT_SOURCE_DIR}/preload/output/keep.c")
 add_suite(cli)
 add_suite(mesa scenes)
 add_suite(titles PkgConfig::GL PkgConfig::X11)
@@ -32,7 +33,9 @@ add_suite(fake)
 add_suite(viewers)
 add_suite(nightly)
 add_library(tracy_stand_in MODULE viewers/tracy/stand_in.c)
-set_target_properties(tracy_stand_in PROPERTIES C_VISIBILITY_PRESET default)
+add_library(tracy_stand_in_14 MODULE viewers/tracy/stand_in.c)
+target_compile_definitions(tracy_stand_in_14 PRIVATE TRACY_0_14)
+set_target_properties(tracy_stand_in tracy_stand_in_14 PROPERTIES C_VISIBILITY_PRESET default)
 
 set(suffix "")
 set(flags "")
@@ -42,6 +45,7 @@ add_dependencies(test_fake plugin_host plugin_a plugin_b loader overlay)
 
 # The same tests drive a 32-bit program under the 32-bit library.
 if(TARGET preload32)
+	set(library32 "${PROJECT_BINARY_DIR}/lib32/libglprof.so")
 	set(suffix 32)
 	set(flags -m32)
 	include(fake/driver/Targets.cmake)
@@ -51,11 +55,11 @@ if(TARGET preload32)
 	target_compile_options(test_fake32 PRIVATE -Wno-unused-function -Wno-unused-const-variable)
 	fake_target(test_fake32 test_fake fake_a32)
 	add_check(fake32 ${CMAKE_COMMAND} -E env SELF=$<TARGET_FILE:test_fake32>
-		"PRELOAD=${PROJECT_BINARY_DIR}/lib32/libglprof.so" $<TARGET_FILE:test_fake>)
+		"PRELOAD=${library32}" $<TARGET_FILE:test_fake>)
 endif()
 
 add_check(hooks ${Python3_EXECUTABLE} -B "${CMAKE_CURRENT_SOURCE_DIR}/hooks.py" "${GL_XML}"
-	$<TARGET_FILE:preload> ${HAVE_STATIC_PIC_ZLIB})
+	$<TARGET_FILE:preload> $<BOOL:${HAVE_STATIC_PIC_ZLIB}> ${library32})
 
 # These become programs only in the build that tests/fuzz/run makes.
 foreach(name reader settings)

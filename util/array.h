@@ -25,6 +25,10 @@ bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 #define array_push(array) \
 	(array_reserve(array, (array)->count + 1) ? &(array)->items[(array)->count++] : NULL)
 
+/* Returns false when memory is short. */
+#define array_append(array, item) \
+	(array_reserve(array, (array)->count + 1) && ((array)->items[(array)->count++] = (item), true))
+
 #define array_finish(array) (free((array)->items), memset((array), 0, sizeof(*(array))))
 
 #endif

@@ -31,6 +31,14 @@ bool path_is_file(const char *path) {
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool path_is_stream(const char *path) {
+	struct stat status;
+	bool inherited = strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
+	                 strncmp(path, "/proc/", 6) == 0;
+	return inherited ||
+	       (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
 bool path_make_parents(const char *path) {
 	char parent[PATH_MAX];
 	if (snprintf(parent, sizeof(parent), "%s", path) >= (int)sizeof(parent)) {

@@ -13,6 +13,9 @@ int path_stem_length(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
 
+/* A pipe, a device or an inherited descriptor, which is opened as it is. */
+bool path_is_stream(const char *path);
+
 /* Creates the folders that lead to `path`. On failure, errno says why. */
 bool path_make_parents(const char *path);
 

@@ -118,3 +118,11 @@ size_t text_clip(const char *text, size_t length, size_t limit) {
 	}
 	return limit;
 }
+
+int text_take_digits(const char **text, uint64_t *value) {
+	int digits = 0;
+	for (*value = 0; **text >= '0' && **text <= '9' && digits < 18; (*text)++, digits++) {
+		*value = *value * 10 + (uint64_t)(**text - '0');
+	}
+	return digits;
+}

@@ -6,6 +6,10 @@
 
 #include "util/buffer.h"
 
+static inline const char *or_empty(const char *text) {
+	return text != NULL ? text : "";
+}
+
 /* A quoted JSON string that is also safe inside an HTML script element. */
 void text_add_json(struct buffer *out, const char *text);
 
@@ -18,6 +22,10 @@ void text_add_utf8(struct buffer *out, const char *text);
 /* Like text_add_printable(), with the `special` characters as character references, which make any
  * text inert in XML and in Markdown alike. */
 void text_add_markup(struct buffer *out, const char *text, const char *special);
+
+/* Reads up to 18 decimal digits, moves past them, and returns how many there were. The library has
+ * no strtol(), which current headers turn into a symbol that an old glibc lacks. */
+int text_take_digits(const char **text, uint64_t *value);
 
 /* The length of the longest prefix of at most `limit` bytes that splits no character. */
 size_t text_clip(const char *text, size_t length, size_t limit);

@@ -1,13 +1,12 @@
 #include <errno.h>
-#include <limits.h>
 
 #include "cli/commands/commands.h"
 #include "cli/files/snapshot.h"
 #include "cli/processes/remote.h"
 #include "report/json/value.h"
+#include "report/render/status_text.h"
 #include "report/render/table.h"
-
-#define DEFAULT_SECONDS 10
+#include "util/text.h"
 
 enum action { ACTION_START, ACTION_STOP, ACTION_SNAPSHOT, ACTION_STATUS, ACTION_COUNT };
 static const char *const action_names[ACTION_COUNT] = {"start", "stop", "snapshot", "status"};
@@ -19,27 +18,12 @@ struct request {
 	bool json, listing;
 };
 
-static void print_status(pid_t pid, const json_t *status) {
-	const char *path = text_at(status, "path");
-	print_line(stdout, NULL, "%d %s: %s at frame %lld; %lld frames recorded%s%s", pid,
-	           text_at(status, "program"),
-	           json_is_true(json_object_get(status, "recording")) ? "recording" : "not recording",
-	           json_integer_value(json_object_get(status, "frames")),
-	           json_integer_value(json_object_get(status, "recordedFrames")),
-	           path[0] != '\0' ? " in " : "", path);
-}
-
-static const char *describe_failure(int cause) {
-	switch (cause) {
-	case ECONNREFUSED:
-		return "it is not running under glprof, or has not used OpenGL yet";
-	case EPERM:
-		return "it belongs to another user";
-	case EAGAIN:
-		return "it does not answer";
-	default:
-		return strerror(cause);
-	}
+static void print_status(const json_t *status) {
+	struct buffer text = {0};
+	status_add_text(&text, status);
+	status_add_pace(&text, status);
+	print_line(stdout, NULL, "%s", buffer_text(&text));
+	array_finish(&text);
 }
 
 static int act(pid_t pid, const struct request *request) {
@@ -52,15 +36,19 @@ static int act(pid_t pid, const struct request *request) {
 		return EXIT_OK; /* it has ended since the list was made */
 	}
 	if (status == NULL) {
-		return fail("process %d: %s", pid, describe_failure(errno));
+		remote_say_failure(pid, errno);
+		return EXIT_UNUSABLE;
 	}
 	bool ok = true;
 	if (action != ACTION_SNAPSHOT && request->json) {
 		ok = json_print(stdout, json_incref(status));
 	} else if (action != ACTION_SNAPSHOT) {
-		print_status(pid, status);
+		print_status(status);
 	} else if (text_at(status, "path")[0] != '\0') {
-		ok = snapshot_write(text_at(status, "path"), request->output, request->seconds);
+		struct buffer name = {0};
+		buffer_add_text(&name, or_empty(request->output));
+		ok = snapshot_write(text_at(status, "path"), &name, request->seconds);
+		array_finish(&name);
 	} else {
 		say("process %d has recorded nothing yet; use glprof ctl start first", pid);
 		ok = false;
@@ -69,18 +57,9 @@ static int act(pid_t pid, const struct request *request) {
 	return ok ? EXIT_OK : EXIT_UNUSABLE;
 }
 
-/* Without a pid, status is for every process, and the rest for the only one. */
-static int act_on_any(const struct request *request) {
+static int list_all(const struct request *request) {
 	struct pid_list pids = {0};
-	remote_list(&pids);
-	int status = pids.count > 0
-	                 ? EXIT_OK
-	                 : fail("none of your processes is running under glprof and using OpenGL");
-	if (pids.count > 1 && request->action != ACTION_STATUS) {
-		status = fail("%zu processes are running under glprof; name one by its pid, which glprof "
-		              "ctl status shows",
-		              pids.count);
-	}
+	int status = remote_find_all(&pids) ? EXIT_OK : EXIT_UNUSABLE;
 	for (size_t i = 0; i < pids.count && status == EXIT_OK; i++) {
 		status = act(pids.items[i], request);
 	}
@@ -111,7 +90,7 @@ static int run(const struct command *command, int argc, char **argv) {
 	    {"json", no_argument, NULL, 'j'},
 	    {0},
 	};
-	struct request request = {.seconds = DEFAULT_SECONDS};
+	struct request request = {.seconds = SNAPSHOT_SECONDS};
 	int option = read_options(command, argc, argv, "o:", options, read_option, &request);
 	if (option != OPTION_END) {
 		return finish_options(command, option);
@@ -124,15 +103,15 @@ static int run(const struct command *command, int argc, char **argv) {
 		return fail_usage(command, "ctl takes one of start, stop, snapshot and status");
 	}
 	request.action = action;
-	if (words == 1) {
-		request.listing = action == ACTION_STATUS;
-		return act_on_any(&request);
+	request.listing = words == 1 && action == ACTION_STATUS;
+	if (request.listing) {
+		return list_all(&request);
 	}
-	char *end;
-	long pid = strtol(argv[optind], &end, 10);
-	return pid > 0 && pid <= INT_MAX && *end == '\0'
-	           ? act((pid_t)pid, &request)
-	           : fail_usage(command, "%s is not a process id", argv[optind]);
+	pid_t pid;
+	if (words == 2 && !remote_parse_pid(argv[optind], &pid)) {
+		return fail_usage(command, "%s is not a process id", argv[optind]);
+	}
+	return words == 2 || remote_find_only(&pid) ? act(pid, &request) : EXIT_UNUSABLE;
 }
 
 const struct command ctl_command = {
@@ -141,7 +120,7 @@ const struct command ctl_command = {
     "[PID] start|stop|snapshot|status [OPTION...]",
     "  start, stop       Switch recording on or off, from the next frame\n"
     "  snapshot          Copy the last seconds of the report to a file of their own\n"
-    "  status            Say what is being recorded\n"
+    "  status            Say what is being recorded, with the frame rate and the GPU time\n"
     "  --seconds S       The length of a snapshot (default 10)\n"
     "  -o, --output OUT  Where the snapshot goes (default: beside the report)\n"
     "  --json            Print the status as JSON\n\n"

@@ -1,13 +1,10 @@
 #include "report/compare/diff.h"
 
-#include "cli/commands/commands.h"
-#include "cli/files/runs.h"
-#include "report/compare/caveats.h"
-#include "report/json/value.h"
-#include "report/render/comparison.h"
+#include <inttypes.h>
 
-enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_JUNIT, FORMAT_COUNT };
-static const char *const format_names[FORMAT_COUNT] = {"text", "json", "markdown", "junit"};
+#include "cli/commands/commands.h"
+#include "cli/files/sides.h"
+#include "report/render/comparison.h"
 
 struct request {
 	struct diff_options options;
@@ -33,31 +30,25 @@ static bool option_limit(struct diff_options *options) {
 	return ok;
 }
 
-static int compare(const json_t *base, const json_t *new, const struct request *request) {
-	struct buffer conflict = {0};
-	bool refused = !request->force && caveats_add_conflict(&conflict, base, new);
-	if (refused) {
-		say("%s; --force compares them anyway", buffer_text(&conflict));
-	}
-	array_finish(&conflict);
-	json_t *diff = refused ? NULL : diff_runs(base, new, &request->options);
-	if (diff == NULL) {
-		return refused ? EXIT_UNUSABLE : fail("out of memory");
-	}
-	if (request->format == FORMAT_JSON) {
-		json_print(stdout, json_incref(diff));
-	} else if (request->format == FORMAT_JUNIT) {
-		diff_print_junit(stdout, diff, request->strict);
-	} else if (request->format == FORMAT_MARKDOWN) {
-		diff_print_markdown(stdout, diff);
+static int compare(const struct sides *sides, const struct request *request) {
+	struct diff diff;
+	int status;
+	if (!diff_init(&diff, &sides->base, &sides->new, &request->options)) {
+		status = fail("out of memory");
+	} else if (diff.conflict.count > 0 && !request->force && diff.verdict != VERDICT_BROKEN) {
+		status = fail("%s; --force compares them anyway", buffer_text(&diff.conflict));
 	} else {
-		diff_print_text(stdout, diff, wants_colour(stdout));
+		if (sides->cut) {
+			buffer_printf(&diff.notes,
+			              "the runs differ in length, so only their first %" PRIu64
+			              " frames are compared%c",
+			              sides->common.end, '\0');
+		}
+		diff_print(stdout, &diff, request->format, request->strict, wants_colour(stdout));
+		status = diff_fails(&diff, request->strict) ? EXIT_FINDING : EXIT_OK;
 	}
-	const char *verdict = text_at(diff, "verdict");
-	bool fails = strcmp(verdict, "regression") == 0 ||
-	             (request->strict && strcmp(verdict, "too noisy to tell") == 0);
-	json_decref(diff);
-	return fails ? EXIT_FINDING : EXIT_OK;
+	diff_finish(&diff);
+	return status;
 }
 
 static bool read_option(void *data, int option) {
@@ -66,10 +57,15 @@ static bool read_option(void *data, int option) {
 	case 't':
 		return option_threshold(&request->options.threshold);
 	case 'f':
-		return option_keyword("--format", format_names, FORMAT_COUNT, &request->format);
+		return option_keyword("--format", diff_format_names, DIFF_FORMAT_COUNT, &request->format);
+	case 'g':
+		return option_keyword("--gate", gate_names, GATE_COUNT, &request->options.gate);
 	case 's':
 		request->skips = true;
 		return option_skip(&request->skip);
+	case 'r':
+		request->skips = true;
+		return option_frames(&request->skip);
 	case 'm':
 		return option_limit(&request->options);
 	case 'S':
@@ -89,7 +85,9 @@ static int run(const struct command *command, int argc, char **argv) {
 	    {"format", required_argument, NULL, 'f'},
 	    {"skip", required_argument, NULL, 's'},
 	    {"max", required_argument, NULL, 'm'},
+	    {"gate", required_argument, NULL, 'g'},
 	    {"strict", no_argument, NULL, 'S'},
+	    {"frames", required_argument, NULL, 'r'},
 	    {"force", no_argument, NULL, 'F'},
 	    {0},
 	};
@@ -102,11 +100,11 @@ static int run(const struct command *command, int argc, char **argv) {
 		return fail_usage(command, "diff takes two reports, or two folders of them");
 	}
 	const struct skip *skip = request.skips ? &request.skip : NULL;
-	json_t *base = runs_load(argv[optind], skip);
-	json_t *new = base != NULL ? runs_load(argv[optind + 1], skip) : NULL;
-	int status = new != NULL ? compare(base, new, &request) : EXIT_UNUSABLE;
-	json_decref(base);
-	json_decref(new);
+	struct sides sides;
+	int status = sides_load(&sides, argv + optind, skip, request.options.gate == GATE_WORK)
+	                 ? compare(&sides, &request)
+	                 : EXIT_UNUSABLE;
+	sides_finish(&sides);
 	return status;
 }
 
@@ -115,13 +113,16 @@ const struct command diff_command = {
     "Say whether, and where, new runs are slower",
     "[OPTION...] BASE NEW",
     "  --threshold PCT   The smallest change that counts (default 5)\n"
+    "  --gate KIND       Judge by time (the default), or by work: counts alone, for a timedemo\n"
     "  --format FORMAT   text, json, markdown or junit\n"
     "  --max FIGURE=MS   Fail if NEW exceeds this: compute, render, barrier, other, gpu, median, "
     "p99\n"
     "  --skip N          The warm-up, in frames or as 2.5s (default: 2 s, at most a fifth of a "
     "run)\n"
+    "  --frames RANGE    " FRAMES_HELP
     "  --strict          Fail too if the runs are too noisy to tell\n"
-    "  --force           Compare runs from another GPU, or with another timing or detail\n\n"
-    "Each side is a report or a folder of repeated runs. Exits with 1 for a regression.\n",
+    "  --force           Compare runs of other titles or GPUs, or with another timing or detail\n\n"
+    "Each side is a report or a folder of repeated runs. Exits with 1 for a regression, or if the\n"
+    "new side crashed, hung or recorded next to nothing.\n",
     run,
 };

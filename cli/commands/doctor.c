@@ -4,9 +4,9 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/doctor_trial.h"
 #include "cli/files/install.h"
+#include "cli/scenes/headless.h"
+#include "preload/settings/settings.h"
 #include "report/render/table.h"
-#include "scenes/headless.h"
-#include "settings/settings.h"
 
 #define SURFACE_SIZE 256
 #define TOLERANCE 0.1
@@ -17,27 +17,70 @@ static bool verdict(bool good, const char *topic, const char *finding) {
 	return good;
 }
 
+static void remark(const char *topic, const char *text) {
+	print_line(stdout, NULL, "%-4s %-10s %s", topic[0] != '\0' ? "--" : "", topic, text);
+}
+
 static bool check_load(const struct gl_api *gl, const struct recorder_options *options,
-                       const struct load *load) {
-	const char *topic = load->computes ? "dispatches" : "draws";
+                       const struct load *load, bool with_barrier) {
+	static const char *const topics[] = {"draws", "dispatches", "copies"};
+	const char *topic = with_barrier ? "barriers" : topics[load->kind];
 	struct trial_result result;
-	const char *problem = trial_run(gl, options, load, &result);
+	const char *problem = trial_run(gl, options, load, with_barrier, &result);
 	if (problem != NULL) {
 		return verdict(false, topic, problem);
 	}
 	double measured = to_ms(result.measured_ns);
 	double wall = to_ms(result.wall_ns);
-	char finding[160];
-	snprintf(finding, sizeof(finding),
-	         "%.2f ms with %s timing, %.2f ms by the wall clock; an empty event is %.4f ms",
-	         measured, timing_names[result.timing], wall, to_ms(result.floor_ns));
-	bool agree = verdict(fabs(measured / wall - 1) <= TOLERANCE, topic, finding);
-	if (!agree) {
-		print_line(
-		    stdout, NULL, "%-15s %s", "",
-		    "other work on this machine or its GPU can cause that; try again when it is idle");
+	char finding[200];
+	snprintf(finding, sizeof(finding), "%.2f ms with %s timing, %.2f ms by the wall clock; ",
+	         measured, timing_names[result.timing], wall);
+	size_t length = strlen(finding);
+	snprintf(finding + length, sizeof(finding) - length,
+	         with_barrier ? "both include a dispatch" : "an empty event is %.4f ms",
+	         to_ms(result.floor_ns));
+	bool agree = fabs(measured / wall - 1) <= TOLERANCE;
+	bool computes = load->kind == LOAD_COMPUTE;
+	if (!agree && computes && gl->traits & TRAIT_COMPUTE_APART) {
+		remark(topic, finding);
+		remark("", "that is expected of this driver, and its reports say so");
+		return true;
+	}
+	if (!verdict(agree, topic, finding)) {
+		remark(
+		    "",
+		    measured > wall / 2
+		        ? "other work on this machine or its GPU can cause that; try again when it is idle"
+		    : computes ? "this driver's timestamps do not bracket compute; try GLPROF_TIMING=sync"
+		               : "this driver puts the work off, as a tiler does; try GLPROF_TIMING=sync");
 	}
 	return agree;
+}
+
+static bool check_waits(const struct gl_api *gl, const struct load *load) {
+	unsigned unknown = gl->traits & TRAIT_SOFTWARE ? 0 : trial_find_waits(gl, load) & ~gl->traits;
+	return verdict(unknown == 0, "waiting",
+	               unknown & TRAIT_POLL_BLOCKS
+	                   ? "asking for a timestamp waits for the GPU; raise GLPROF_LATENCY"
+	               : unknown != 0
+	                   ? "reading the GPU's clock waits for the GPU, so frames will stutter"
+	               : gl->traits & TRAIT_SOFTWARE ? "only for the renderer's own work"
+	                                             : "nothing that glprof calls waits for the GPU");
+}
+
+static bool check_categories(const struct gl_api *gl, const struct recorder_options *options) {
+	struct load load;
+	bool good = true;
+	if (epoxy_gl_version() >= 20 && load_init_draw(&load, 0)) {
+		good &= check_load(gl, options, &load, false);
+		good &= check_waits(gl, &load);
+	}
+	if (epoxy_gl_version() >= 43 && load_init_compute(&load)) {
+		good &= check_load(gl, options, &load, false);
+		good &= check_load(gl, options, &load, true);
+	}
+	load_init_copy(&load, SURFACE_SIZE);
+	return check_load(gl, options, &load, false) && good;
 }
 
 static bool check_driver(struct recorder_options options) {
@@ -47,20 +90,19 @@ static bool check_driver(struct recorder_options options) {
 		return verdict(false, "driver", problem);
 	}
 	struct gl_api gl;
-	struct load load;
 	char finding[512];
 	trial_load_api(&gl);
 	snprintf(finding, sizeof(finding), "%s, %s", gl.renderer, gl.version);
 	verdict(true, "driver", finding);
+	for (int i = 0; i < DRIVER_TRAIT_COUNT; i++) {
+		if (gl.traits & 1U << i) {
+			remark("trait", driver_trait_texts[i]);
+		}
+	}
 	snprintf(finding, sizeof(finding), "%d-bit timestamps", gl.counter_bits);
 	bool good = verdict(gl.no_timer == NULL, "timer", gl.no_timer != NULL ? gl.no_timer : finding);
 	options.detail = DETAIL_OPTION_CALL;
-	if (gl.no_timer == NULL && epoxy_gl_version() >= 20 && load_init_draw(&load, 0)) {
-		good &= check_load(&gl, &options, &load);
-	}
-	if (gl.no_timer == NULL && epoxy_gl_version() >= 43 && load_init_compute(&load)) {
-		good &= check_load(&gl, &options, &load);
-	}
+	good = good && check_categories(&gl, &options);
 	headless_close(&headless);
 	return good;
 }
@@ -98,7 +140,8 @@ const struct command doctor_command = {
     "doctor",
     "Check the install and this driver's timers",
     "",
-    "Times draws and dispatches off screen, through EGL, and compares them with the wall clock.\n"
-    "Exits with 1 if a check fails.\n",
+    "Times each category off screen, through EGL, compares it with the wall clock, and names what "
+    "is\n"
+    "special about the driver. Exits with 1 if a check fails.\n",
     run,
 };

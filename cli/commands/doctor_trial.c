@@ -1,10 +1,11 @@
 #include "cli/commands/doctor_trial.h"
 
-#include "cli/cli.h"
+#include "cli/base/cli.h"
 #include "util/clock.h"
 
 #define LOAD_NS (8 * NS_PER_MS)
 #define TRIAL_FRAMES 15
+#define WAITING_TRIALS 3
 
 struct trial {
 	int64_t measured[TRIAL_FRAMES], floor_ns;
@@ -35,7 +36,10 @@ static gl_function from_epoxy(void *data, const char *name) {
 	    EPOXY(GetQueryObjectui64v),
 	    EPOXY(BindBuffer),
 	    EPOXY(IsBuffer),
-	    EPOXY(ListBase),
+	    EPOXY(DeleteTextures),
+	    EPOXY(FenceSync),
+	    EPOXY(ClientWaitSync),
+	    EPOXY(DeleteSync),
 	};
 	/* libepoxy finds the right alias itself. */
 	for (size_t i = 0; i < LENGTH(functions); i++) {
@@ -63,9 +67,14 @@ static bool expects_frame(void *trial) {
 	return trial != NULL;
 }
 
-static bool identify(void *trial, const struct call *call, struct event *event) {
-	(void)trial, (void)call, (void)event;
-	return false;
+static struct item *identify(void *trial, const struct call *call, struct item_table *items) {
+	(void)trial;
+	return item_table_get(items, (const char *[KEY_COUNT]){call->entry->name});
+}
+
+static struct usage no_usage(int64_t frame_ns, int64_t now) {
+	(void)frame_ns, (void)now;
+	return NO_USAGE;
 }
 
 static void deliver(void *data, void *capture, const struct frame *frame) {
@@ -78,8 +87,7 @@ static void deliver(void *data, void *capture, const struct frame *frame) {
 	}
 }
 
-static void warn(void *trial, const char *problem) {
-	(void)trial;
+static void warn(const char *problem) {
 	say("%s", problem);
 }
 
@@ -88,34 +96,44 @@ void trial_load_api(struct gl_api *gl) {
 }
 
 const char *trial_run(const struct gl_api *gl, const struct recorder_options *options,
-                      const struct load *load, struct trial_result *result) {
-	static const struct recorder_host host = {number_frame, admit_frame, expects_frame,
-	                                          identify,     deliver,     warn};
-	static const struct entry_point draw = {"glDrawArrays()", .category = CATEGORY_RENDER,
-	                                        .flags = FLAG_DRAW};
-	static const struct entry_point dispatch = {"glDispatchCompute()", .category = CATEGORY_COMPUTE,
-	                                            .flags = FLAG_DISPATCH};
+                      const struct load *load, bool with_barrier, struct trial_result *result) {
+	static const struct host_functions functions = {
+	    number_frame, admit_frame, expects_frame, identify, no_usage, deliver, warn};
+	static const struct entry_point entries[] = {
+	    [LOAD_DRAW] = {"glDrawArrays()", .category = CATEGORY_RENDER, .flags = FLAG_DRAW},
+	    [LOAD_COMPUTE] = {"glDispatchCompute()", .category = CATEGORY_COMPUTE,
+	                      .flags = FLAG_DISPATCH},
+	    [LOAD_COPY] = {"glCopyTexSubImage2D()", .category = CATEGORY_OTHER},
+	};
+	static const struct entry_point barrier = {"glMemoryBarrier()", .category = CATEGORY_BARRIER};
 	int steps = load_steps_for(load, LOAD_NS);
 	struct trial trial = {0};
-	struct counter counter = COUNTER_INITIALIZER;
+	struct fast_path fast_path = FAST_PATH_INITIALIZER;
 	atomic_bool half_blocks = false;
-	struct recorder *recorder = recorder_create(gl, options, &counter, &host, &trial, &half_blocks);
+	struct recorder *recorder =
+	    recorder_create(gl, options, &fast_path, (struct host){&functions, &trial}, &half_blocks);
 	if (recorder == NULL) {
 		return "out of memory";
 	}
 	int64_t walls[TRIAL_FRAMES];
 	for (int i = 0; i < TRIAL_FRAMES; i++) {
-		struct call call = {.entry = load->computes ? &dispatch : &draw};
+		struct call call = {.entry = &entries[load->kind]};
 		glFinish();
 		int64_t start = clock_now();
 		recorder_call_begin(recorder, &call);
 		load_run(load, steps);
 		recorder_call_end(recorder, &call);
+		if (with_barrier) {
+			call.entry = &barrier;
+			recorder_call_begin(recorder, &call);
+			glMemoryBarrier(GL_ALL_BARRIER_BITS);
+			recorder_call_end(recorder, &call);
+		}
 		recorder_break(recorder);
 		glFinish();
 		walls[i] = clock_now() - start;
 		recorder_boundary_end(recorder, BOUNDARY_API,
-		                      recorder_boundary_begin(recorder, BOUNDARY_API));
+		                      recorder_boundary_begin(recorder, BOUNDARY_API), 0);
 	}
 	recorder_drain(recorder, true);
 	recorder_destroy(recorder);
@@ -123,4 +141,28 @@ const char *trial_run(const struct gl_api *gl, const struct recorder_options *op
 	    (struct trial_result){small_median(trial.measured, trial.frames),
 	                          small_median(walls, TRIAL_FRAMES), trial.floor_ns, trial.timing};
 	return trial.frames > 0 ? NULL : "no timestamps arrived";
+}
+
+unsigned trial_find_waits(const struct gl_api *gl, const struct load *load) {
+	int steps = load_steps_for(load, 4 * LOAD_NS);
+	int64_t patience_ns = load_time(load, steps) / 2;
+	unsigned waits = TRAIT_POLL_BLOCKS | (gl->GetInteger64v != NULL ? TRAIT_NO_CLOCK : 0);
+	GLuint query;
+	glGenQueries(1, &query);
+	for (int i = 0; i < WAITING_TRIALS; i++) {
+		load_run(load, steps);
+		glQueryCounter(query, GL_TIMESTAMP);
+		glFlush();
+		int64_t start = clock_now();
+		if (gl->GetInteger64v != NULL) {
+			glGetInteger64v(GL_TIMESTAMP, &(GLint64){0});
+		}
+		int64_t middle = clock_now();
+		glGetQueryObjectuiv(query, GL_QUERY_RESULT_AVAILABLE, &(GLuint){0});
+		waits &= (middle - start > patience_ns ? TRAIT_NO_CLOCK : 0) |
+		         (clock_now() - middle > patience_ns ? TRAIT_POLL_BLOCKS : 0);
+		glFinish();
+	}
+	glDeleteQueries(1, &query);
+	return waits;
 }

@@ -4,8 +4,8 @@
 /* For doctor: hands the current context, through libepoxy, to the code that measures real programs.
  */
 
+#include "cli/scenes/load.h"
 #include "gl/recorder.h"
-#include "scenes/load.h"
 
 struct trial_result {
 	int64_t measured_ns, wall_ns; /* medians */
@@ -17,6 +17,9 @@ void trial_load_api(struct gl_api *gl);
 
 /* Times a load both ways. Returns NULL, or why that failed. */
 const char *trial_run(const struct gl_api *gl, const struct recorder_options *options,
-                      const struct load *load, struct trial_result *result);
+                      const struct load *load, bool with_barrier, struct trial_result *result);
+
+/* Returns TRAIT_POLL_BLOCKS and TRAIT_NO_CLOCK if those calls wait for a queued draw. */
+unsigned trial_find_waits(const struct gl_api *gl, const struct load *load);
 
 #endif

@@ -6,12 +6,20 @@
 #include "cli/files/output.h"
 #include "report/json/value.h"
 #include "report/render/csv.h"
+#include "report/render/folded.h"
 #include "report/render/frame_json.h"
 #include "report/render/trace/files.h"
-#include "settings/settings.h"
 
-enum format { FORMAT_JSON, FORMAT_CSV, FORMAT_PERFETTO, FORMAT_CHROME, FORMAT_COUNT };
-static const char *const format_names[FORMAT_COUNT] = {"json", "csv", "perfetto", "chrome"};
+enum format {
+	FORMAT_JSON,
+	FORMAT_CSV,
+	FORMAT_PERFETTO,
+	FORMAT_CHROME,
+	FORMAT_FOLDED,
+	FORMAT_COUNT
+};
+static const char *const format_names[FORMAT_COUNT] = {"json", "csv", "perfetto", "chrome",
+                                                       "folded"};
 
 struct job {
 	int format;
@@ -20,13 +28,15 @@ struct job {
 	struct output output;
 	struct frame_range range;
 	uint64_t exported;
+	struct cpu_profile cpu; /* its tree has the stacks so far */
 };
 
 static const struct frame *next_in_range(struct job *job) {
 	const struct frame *frame;
-	while ((frame = input_next(&job->input)) != NULL &&
-	       !frame_range_has(job->range, frame->number)) {
-	}
+	do {
+		frame = input_next(&job->input);
+	} while (frame != NULL && stack_tree_add(&job->cpu.tree, frame) &&
+	         (frame->experiment != NULL || !frame_range_has(job->range, frame->number)));
 	job->exported += frame != NULL;
 	return frame;
 }
@@ -113,7 +123,8 @@ static bool export_trace(struct job *job, const struct trace_sink *sink) {
 		return false;
 	}
 	struct trace_file file = {0};
-	struct timeline timeline = {.sink = sink, .data = &file, .reader = job->input.reader};
+	struct timeline timeline = {
+	    .sink = sink, .data = &file, .reader = job->input.reader, .stacks = &job->cpu.tree};
 	bool ok = true;
 	for (const struct frame *frame; ok && (frame = next_in_range(job)) != NULL;) {
 		timeline_add(&timeline, frame);
@@ -129,12 +140,30 @@ static bool export_trace(struct job *job, const struct trace_sink *sink) {
 	return ok;
 }
 
+static bool export_folded(struct job *job) {
+	struct buffer lines = {0};
+	bool ok = true;
+	for (const struct frame *frame; ok && (frame = next_in_range(job)) != NULL;) {
+		ok = cpu_profile_add(&job->cpu, frame);
+	}
+	ok = ok && check_found(job);
+	if (ok && job->cpu.frames == 0) {
+		say("%s: has no stacks; record it with glprof run --cpu", job->input.name);
+	}
+	ok = ok && job->cpu.frames > 0 && folded_add(&lines, &job->cpu) &&
+	     output_drain(&job->output, &lines);
+	array_finish(&lines);
+	return ok;
+}
+
 static bool export_all(struct job *job) {
 	switch (job->format) {
 	case FORMAT_JSON:
 		return export_json(job);
 	case FORMAT_CSV:
 		return export_csv(job);
+	case FORMAT_FOLDED:
+		return export_folded(job);
 	case FORMAT_PERFETTO:
 		return export_trace(job, &perfetto_sink);
 	default:
@@ -146,14 +175,6 @@ static bool option_frame(struct frame_range *range) {
 	bool valid = option_count("--frame", &range->first);
 	range->last = range->first;
 	return valid;
-}
-
-static bool option_range(struct frame_range *range) {
-	if (!frame_range_parse(range, optarg)) {
-		say("--frames %s: expected a count or a range, such as 300, 100-399 or 100-", optarg);
-		return false;
-	}
-	return true;
 }
 
 static bool read_option(void *data, int option) {
@@ -195,6 +216,7 @@ static int run(const struct command *command, int argc, char **argv) {
 	if (ok) {
 		ok = output_close(&job.output, export_all(&job));
 	}
+	cpu_profile_finish(&job.cpu);
 	input_close(&job.input);
 	return ok ? EXIT_OK : EXIT_UNUSABLE;
 }
@@ -207,8 +229,9 @@ const struct command export_command = {
     "  --format csv       A row for each event\n"
     "  --format perfetto  A trace for ui.perfetto.dev\n"
     "  --format chrome    The same as Chrome's trace JSON\n"
+    "  --format folded    The stacks of run --cpu, for flame graph tools, in microseconds\n"
     "  --frame N          Only that frame\n"
-    "  --frames RANGE     Only those frames: 300 (the first 300), 100-399 or 100-\n"
+    "  --frames RANGE     " FRAMES_HELP
     "  -o, --output OUT   Write there, not to standard output\n",
     run,
 };

@@ -9,10 +9,11 @@
 #include "cli/files/runs.h"
 #include "report/compare/diff.h"
 #include "report/json/value.h"
+#include "report/page/page.h"
 #include "report/render/comparison.h"
-#include "report/render/page.h"
 #include "util/hash.h"
 #include "util/path.h"
+#include "util/text.h"
 
 struct request {
 	const char *page; /* may be NULL */
@@ -43,26 +44,39 @@ static void add_cache_key(struct buffer *out, const char *folder, const char *pa
 	              (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
-static json_t *load_digests(const char *folder, const struct path_list *paths) {
+static bool add_cached(struct digest_list *runs, json_t *cached) {
+	struct digest digest;
+	bool added = digest_from_json(&digest, cached) && array_append(runs, digest);
+	if (!added) {
+		digest_finish(&digest);
+	}
+	return added;
+}
+
+static void load_digests(struct digest_list *runs, const char *folder,
+                         const struct path_list *paths) {
 	struct buffer cache_path = {0};
 	add_cache_path(&cache_path, folder);
 	json_t *old_cache = json_load_file(buffer_text(&cache_path), 0, NULL);
 	json_t *cache = json_object();
-	json_t *digests = json_array();
+	struct buffer key = {0};
 	for (size_t i = 0; i < paths->count; i++) {
-		struct buffer key = {0};
+		buffer_clear(&key);
 		add_cache_key(&key, folder, paths->items[i]);
-		json_t *digest = json_incref(json_object_get(old_cache, buffer_text(&key)));
-		digest = digest != NULL ? digest : runs_digest(paths->items[i], NULL, 0);
-		if (text_at(digest, "started")[0] != '\0') {
-			json_array_append(digests, digest);
-		} else {
-			say("skipping %s%s", paths->items[i],
-			    digest != NULL ? ", which does not say when it was recorded" : "");
+		if (!add_cached(runs, json_object_get(old_cache, buffer_text(&key))) &&
+		    !runs_add_digest(runs, paths->items[i])) {
+			say("skipping %s", paths->items[i]);
+			continue;
 		}
-		json_object_set_new(cache, buffer_text(&key), digest);
-		array_finish(&key);
+		struct digest *digest = &runs->items[runs->count - 1];
+		json_object_set_new(cache, buffer_text(&key), digest_to_json(digest));
+		if (or_empty(digest->started)[0] == '\0') {
+			say("skipping %s, which does not say when it was recorded", paths->items[i]);
+			digest_finish(digest);
+			runs->count--;
+		}
 	}
+	array_finish(&key);
 	struct output output;
 	if (!json_equal(cache, old_cache) && output_open(&output, buffer_text(&cache_path), NULL, 0)) {
 		output_close(&output, json_dumpf(cache, output.file, JSON_COMPACT) == 0);
@@ -70,19 +84,19 @@ static json_t *load_digests(const char *folder, const struct path_list *paths) {
 	json_decref(cache);
 	json_decref(old_cache);
 	array_finish(&cache_path);
-	return digests;
 }
 
-static bool write_page(json_t *history, const char *path, const struct path_list *inputs) {
+static bool write_page(const struct history *history, const char *path,
+                       const struct path_list *inputs) {
 	struct output output;
 	if (!output_open(&output, path, inputs->items, (int)inputs->count)) {
 		return false;
 	}
-	json_t *data = json_pack("{s[] sO}", "runs", "history", history);
+	json_t *data = json_pack("{s[] so}", "runs", "history", history_to_json(history));
 	return output_close(&output, page_print(output.file, data));
 }
 
-static bool present(json_t *history, const struct request *request,
+static bool present(const struct history *history, const struct request *request,
                     const struct path_list *inputs) {
 	if (request->page != NULL && !write_page(history, request->page, inputs)) {
 		return false;
@@ -91,7 +105,7 @@ static bool present(json_t *history, const struct request *request,
 		return true;
 	}
 	if (request->json) {
-		json_print(stdout, json_incref(history));
+		json_print(stdout, history_to_json(history));
 	} else {
 		history_print(stdout, history, wants_colour(stdout));
 	}
@@ -131,14 +145,19 @@ static int run(const struct command *command, int argc, char **argv) {
 		return fail("%s: is not a folder", argv[optind]);
 	}
 	struct path_list paths = {0};
-	json_t *digests = runs_list(&paths, argv[optind]) ? load_digests(argv[optind], &paths) : NULL;
-	json_t *history = json_array_size(digests) > 0 ? history_of(digests, request.threshold) : NULL;
-	if (digests != NULL && history == NULL) {
-		say("%s: none of its reports can be used", argv[optind]);
+	struct digest_list runs = {0};
+	struct history history = {0};
+	bool ok = runs_list(&paths, argv[optind]);
+	if (ok) {
+		load_digests(&runs, argv[optind], &paths);
+		ok = runs.count > 0 && history_init(&history, &runs, request.threshold);
+		if (!ok) {
+			say("%s: none of its reports can be used", argv[optind]);
+		}
 	}
-	bool ok = history != NULL && present(history, &request, &paths);
-	json_decref(history);
-	json_decref(digests);
+	ok = ok && present(&history, &request, &paths);
+	history_finish(&history);
+	digest_list_finish(&runs);
 	path_list_finish(&paths);
 	return ok ? EXIT_OK : EXIT_UNUSABLE;
 }

@@ -1,11 +1,12 @@
 #include <unistd.h>
 
 #include "cli/commands/commands.h"
-#include "cli/files/input.h"
+#include "cli/files/analysis.h"
 #include "cli/files/output.h"
-#include "cli/files/runs.h"
-#include "report/compare/diff.h"
-#include "report/render/page.h"
+#include "cli/files/sides.h"
+#include "report/page/page.h"
+#include "report/page/run.h"
+#include "report/render/comparison.h"
 #include "util/path.h"
 
 #define TABLE_ROWS 1000
@@ -17,30 +18,44 @@ struct request {
 	bool skips;
 };
 
-static json_t *run_to_json(const char *path, struct skip skip, int runs) {
-	struct input input;
-	struct summary summary;
-	struct symbols symbols = {0};
-	struct page_run run = {0};
-	summary_init(&summary, skip, ~0U);
-	bool ok = input_open(&input, path, true) && input_summarise(&input, &summary);
-	ok = ok && page_run_begin(&run,
-	                          &(struct view){path_name(path), input.reader, &summary, &symbols,
-	                                         KEY_CALL, (size_t)(TABLE_ROWS / runs)},
-	                          runs);
-	symbols_finish(&symbols);
-	summary_finish(&summary);
-	ok = ok && input_rewind(&input);
-	for (const struct frame *frame; ok && (frame = input_next(&input)) != NULL;) {
-		page_run_add(&run, frame);
+static bool read_again(void *input) {
+	return input_check(input) && input_read_again(input);
+}
+
+static const struct frame *next_line(void *input) {
+	return input_next(input);
+}
+
+static json_t *run_to_json(const char *path, struct skip skip, int runs, bool warned) {
+	struct analysis analysis;
+	struct analysis_request request = {skip, .more_keys = ALL_RANKINGS,
+	                                   .top = (size_t)(TABLE_ROWS / runs), .finds_peaks = true,
+	                                   .warned = warned};
+	json_t *run = NULL;
+	if (analysis_init(&analysis, path, &request)) {
+		analysis.view.file = runs == 1 ? path_name(path) : path;
+		run = page_run_to_json(&analysis.view, runs, read_again, next_line, &analysis.input);
 	}
-	ok = ok && input_check(&input);
-	input_close(&input);
-	json_t *result = page_run_end(&run);
-	if (!ok) {
-		json_decref(result);
+	if (run != NULL && !input_check(&analysis.input)) {
+		json_decref(run);
+		run = NULL;
 	}
-	return ok ? result : NULL;
+	analysis_finish(&analysis);
+	return run;
+}
+
+static json_t *middle_run_to_json(const char *folder, struct skip skip, int runs) {
+	struct run_list list = {0};
+	json_t *run = NULL;
+	if (analysis_list_runs(&list, folder, &(struct analysis_request){.skip = skip})) {
+		const char *path = run_list_middle(&list)->path;
+		if (list.count > 1) {
+			say("the page shows %s, the middle run of its folder", path);
+		}
+		run = run_to_json(path, skip, runs, true);
+	}
+	run_list_finish(&list);
+	return run;
 }
 
 /* Two arguments are compared as well, unless one can be read only once. */
@@ -49,25 +64,24 @@ static bool add_comparison(json_t *data, char **paths, const struct skip *skip) 
 	    !(path_is_file(paths[1]) || path_is_folder(paths[1]))) {
 		return true;
 	}
-	json_t *before = runs_load(paths[0], skip);
-	json_t *after = before != NULL ? runs_load(paths[1], skip) : NULL;
+	struct sides sides;
+	struct diff diff = {0};
 	struct diff_options options = {.threshold = DEFAULT_THRESHOLD};
-	json_t *diff = after != NULL ? diff_runs(before, after, &options) : NULL;
-	json_decref(before);
-	json_decref(after);
-	return json_object_set_new(data, "diff", diff) == 0;
+	bool ok = sides_load(&sides, paths, skip, false) &&
+	          diff_init(&diff, &sides.base, &sides.new, &options) &&
+	          json_object_set_new(data, "diff", diff_to_json(&diff)) == 0;
+	diff_finish(&diff);
+	sides_finish(&sides);
+	return ok;
 }
 
-/* A folder is shown by its first run. */
 static bool write_page(FILE *out, char **paths, int count, const struct request *request) {
 	json_t *data = json_pack("{s[]}", "runs");
 	bool ok = count != 2 || add_comparison(data, paths, request->skips ? &request->skip : NULL);
 	for (int i = 0; ok && i < count; i++) {
-		struct path_list files = {0};
-		ok = runs_list(&files, paths[i]) &&
-		     json_array_append_new(json_object_get(data, "runs"),
-		                           run_to_json(files.items[0], request->skip, count)) == 0;
-		path_list_finish(&files);
+		json_t *run = path_is_folder(paths[i]) ? middle_run_to_json(paths[i], request->skip, count)
+		                                       : run_to_json(paths[i], request->skip, count, false);
+		ok = json_array_append_new(json_object_get(data, "runs"), run) == 0;
 	}
 	ok = ok && page_print(out, json_incref(data));
 	json_decref(data);
@@ -83,14 +97,28 @@ static bool read_option(void *data, int option) {
 	case 's':
 		request->skips = true;
 		return option_skip(&request->skip);
+	case 'r':
+		request->skips = true;
+		return option_frames(&request->skip);
 	default:
 		return false;
 	}
 }
 
+/* A folder may be spelt "runs/" or ".". */
+static void name_page(struct buffer *name, const char *input) {
+	char *folder = path_is_folder(input) ? realpath(input, NULL) : NULL;
+	const char *stem = path_name(folder != NULL ? folder : input);
+	stem = stem[0] == '\0' || strcmp(input, "-") == 0 ? "glprof" : stem;
+	buffer_printf(name, "%.*s.html", path_stem_length(stem), stem);
+	free(folder);
+}
+
 static int run(const struct command *command, int argc, char **argv) {
-	static const struct option options[] = {
-	    {"output", required_argument, NULL, 'o'}, {"skip", required_argument, NULL, 's'}, {0}};
+	static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+	                                        {"frames", required_argument, NULL, 'r'},
+	                                        {"skip", required_argument, NULL, 's'},
+	                                        {0}};
 	struct request request = {0};
 	int option = read_options(command, argc, argv, "o:", options, read_option, &request);
 	if (option != OPTION_END) {
@@ -103,8 +131,7 @@ static int run(const struct command *command, int argc, char **argv) {
 	struct buffer name = {0};
 	const char *path = request.path;
 	if (path == NULL && isatty(STDOUT_FILENO)) {
-		const char *first = strcmp(argv[optind], "-") != 0 ? path_name(argv[optind]) : "glprof";
-		buffer_printf(&name, "%.*s.html", path_stem_length(first), first);
+		name_page(&name, argv[optind]);
 		path = buffer_text(&name);
 	}
 	struct output output;
@@ -120,8 +147,9 @@ static int run(const struct command *command, int argc, char **argv) {
 const struct command html_command = {
     "html",
     "Make one self-contained page of reports",
-    "[-o OUT] [--skip N] FILE...",
+    "[-o OUT] [--frames RANGE] [--skip N] FILE|FOLDER...",
     "  -o, --output OUT  Write there (default: standard output, or on a terminal NAME.html)\n"
+    "  --frames RANGE    " FRAMES_HELP
     "  --skip N          Leave out warm-up: frames, or with 2.5s seconds\n\n"
     "Two reports, or two folders of repeated runs, are also compared side by side.\n",
     run,

@@ -1,22 +1,33 @@
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands/commands.h"
-#include "cli/processes/child.h"
+#include "cli/cpu/profiler.h"
+#include "cli/processes/outcome.h"
 #include "cli/processes/playback.h"
-#include "report/render/table.h"
-#include "settings/settings.h"
+#include "preload/settings/settings.h"
+#include "util/clock.h"
 #include "util/path.h"
+#include "util/text.h"
 
 #define REPEAT_FOLDER "glprof-runs/"
 
-enum { OPTION_REPEAT = 256, OPTION_DURATION, OPTION_NO_VSYNC, OPTION_TRACY, OPTION_SETTING = 1024 };
+enum {
+	OPTION_REPEAT = 256,
+	OPTION_DURATION,
+	OPTION_NO_VSYNC,
+	OPTION_TRACY,
+	OPTION_CPU,
+	OPTION_SETTING = 1024
+};
 
 struct plan {
 	struct settings settings;
 	uint64_t repeat;
 	double seconds;
-	bool no_vsync;
+	bool no_vsync, cpu;
 	struct playback_options tracy; /* `follow` switches it on */
 	char **command;
 };
@@ -52,6 +63,9 @@ static bool read_option(void *data, int option) {
 		return option_count("--repeat", &plan->repeat);
 	case OPTION_DURATION:
 		return option_number("--duration", "s", &plan->seconds);
+	case OPTION_CPU:
+		plan->cpu = true;
+		return true;
 	case OPTION_NO_VSYNC:
 		plan->no_vsync = true;
 		return true;
@@ -63,10 +77,11 @@ static bool read_option(void *data, int option) {
 
 /* Returns OPTION_END if the command is to be run. */
 static int read_plan(const struct command *command, int argc, char **argv, struct plan *plan) {
-	struct option options[SETTING_COUNT + 8] = {
+	struct option options[SETTING_COUNT + 9] = {
 	    [SETTING_COUNT] = {"repeat", required_argument, NULL, OPTION_REPEAT},
 	    {"duration", required_argument, NULL, OPTION_DURATION},
 	    {"no-vsync", no_argument, NULL, OPTION_NO_VSYNC},
+	    {"cpu", no_argument, NULL, OPTION_CPU},
 	    {"tracy", no_argument, NULL, OPTION_TRACY},
 	    PLAYBACK_OPTIONS,
 	};
@@ -87,6 +102,19 @@ static int read_plan(const struct command *command, int argc, char **argv, struc
 	return OPTION_END;
 }
 
+/* A report on standard output must have it to itself, so all else goes to stderr. */
+static void reserve_stdout(struct buffer *path) {
+	struct stat report;
+	struct stat out;
+	if (stat(buffer_text(path), &report) != 0 || fstat(STDOUT_FILENO, &out) != 0 ||
+	    report.st_dev != out.st_dev || report.st_ino != out.st_ino || S_ISCHR(out.st_mode)) {
+		return;
+	}
+	buffer_clear(path);
+	buffer_printf(path, "/proc/%d/fd/%d", getpid(), fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
 /* The path becomes absolute, since a launcher may change folder. Repeated runs get a folder,
  * so that none replaces another. */
 static void place_output(struct plan *plan) {
@@ -99,7 +127,8 @@ static void place_output(struct plan *plan) {
 	}
 	buffer_add_text(&path, folder != NULL && strcmp(folder, "/") != 0 ? "/" : "");
 	int stem = path_stem_length(output);
-	if (plan->repeat == 1 || (!is_default && strstr(path_name(output), "%p") != NULL)) {
+	if (plan->repeat == 1 || path_is_stream(output) ||
+	    (!is_default && strstr(path_name(output), "%p") != NULL)) {
 		buffer_add_text(&path, output);
 	} else if (is_default || output[stem] == '\0' || path_is_folder(output)) {
 		buffer_printf(&path, "%s%s", is_default ? REPEAT_FOLDER : output,
@@ -107,57 +136,66 @@ static void place_output(struct plan *plan) {
 	} else {
 		buffer_printf(&path, "%.*s-%%p%s", stem, output, output + stem);
 	}
+	reserve_stdout(&path);
 	setenv(setting_table[SETTING_OUTPUT].variable, buffer_text(&path), true);
 	array_finish(&path);
 	free(folder);
 }
 
-static void report_outcome(const struct plan *plan, struct launch *launch, bool summarise) {
-	struct buffer notes = {0};
-	launch_read_notes(launch, &notes, true);
-	bool any_report = false;
-	BUFFER_EACH_STRING (note, &notes) {
-		const char *path = note + 1;
-		if (note[0] == MANIFEST_REPORT && summarise && path_is_file(path)) {
-			putchar('\n');
-			summarise_file(path, (struct summary_request){.by = KEY_CALL, .top = DEFAULT_TOP});
-			print_line(stdout, NULL, "Report: %s", path);
-		}
-		any_report |= note[0] == MANIFEST_REPORT;
+static void name_batch(const struct plan *plan) {
+	char name[48];
+	snprintf(name, sizeof(name), "%" PRId64 "-%d", clock_read(CLOCK_REALTIME) / NS_PER_S, getpid());
+	if (plan->repeat > 1) {
+		setenv(BATCH_VARIABLE, name, true);
 	}
-	if (!any_report && plan->settings.log >= LOG_WARN) {
-		BUFFER_EACH_STRING (note, &notes) {
-			say("nothing was recorded: %s", note + 1);
-		}
-		if (notes.count == 0) {
-			launch_explain_silence(plan->command[0]);
-		}
+}
+
+/* A series that is cut short, or lacks a run, must not pass for a whole one. */
+static int status_of_round(const struct plan *plan, const struct launch *launch,
+                           struct child_result result, uint64_t round) {
+	if (plan->repeat == 1 || result.status != 0) {
+		return result.status;
 	}
-	array_finish(&notes);
+	if (result.interrupted != 0) {
+		say("interrupted in run %" PRIu64 " of %" PRIu64, round, plan->repeat);
+		return 128 + result.interrupted;
+	}
+	if (launch_progress(launch) == LAUNCH_SILENT) {
+		say("run %" PRIu64 " of %" PRIu64 " recorded nothing", round, plan->repeat);
+		return EXIT_RUN_FAILED;
+	}
+	return 0;
 }
 
 static int carry_out(struct plan *plan, struct launch *launch) {
 	if (plan->no_vsync) {
-		setenv("vblank_mode", "0", true);         /* Mesa */
-		setenv("__GL_SYNC_TO_VBLANK", "0", true); /* NVIDIA */
+		launch_lift_vsync();
 	}
-	place_output(plan);
 	int channel = plan->tracy.follow ? playback_live_start(&plan->tracy, launch) : -1;
-	bool talkative = plan->settings.log >= LOG_INFO;
+	launch->talkative = plan->settings.log >= LOG_INFO;
+	name_batch(plan);
+	struct cpu_sampler *sampler = plan->cpu ? profiler_start(launch) : NULL;
 	for (uint64_t round = 1;; round++) {
-		if (plan->repeat > 1 && talkative) {
+		if (plan->repeat > 1 && launch->talkative) {
 			say("run %" PRIu64 " of %" PRIu64, round, plan->repeat);
 		}
 		struct child_result result =
-		    child_run(plan->command, buffer_text(&launch->preload), (int64_t)(plan->seconds * 1e9));
-		bool last = round == plan->repeat || result.status != 0 || result.interrupted;
+		    child_run(plan->command, launch, (int64_t)(plan->seconds * 1e9));
+		int status = status_of_round(plan, launch, result, round);
+		bool last = round == plan->repeat || status != 0;
 		playback_live_end(channel);
+		if (sampler != NULL) {
+			profiler_store(sampler, launch);
+		}
 		if (result.started) {
-			report_outcome(plan, launch, talkative && last);
+			outcome_print(launch, plan->command[0], result, launch->talkative && last,
+			              plan->settings.log >= LOG_WARN);
 		}
 		if (last) {
-			return result.status;
+			free(sampler);
+			return status;
 		}
+		launch_forget_notes(launch);
 	}
 }
 
@@ -177,7 +215,10 @@ static int run(const struct command *command, int argc, char **argv) {
 		status = EXIT_OK;
 	} else if (option == OPTION_END) {
 		struct launch launch;
-		status = launch_init(&launch) ? carry_out(&plan, &launch) : EXIT_RUN_FAILED;
+		place_output(&plan);
+		status = launch_init(&launch, or_empty(getenv(setting_table[SETTING_OUTPUT].variable)))
+		             ? carry_out(&plan, &launch)
+		             : EXIT_RUN_FAILED;
 		launch_finish(&launch);
 	}
 	settings_finish(&plan.settings);
@@ -190,6 +231,7 @@ const struct command run_command = {
     "[OPTION...] -- COMMAND [ARGUMENT...]",
     "  --duration S         End the program and its children after S seconds, with a whole report\n"
     "  --repeat N           Run it N times, into a folder; stop at the first failure\n"
+    "  --cpu                Also sample the stacks of its threads\n"
     "  --no-vsync           Set the drivers' switches that lift the cap on the frame rate\n"
     "  --tracy              Show it live in a Tracy viewer\n" PLAYBACK_HELP "\n"
     "Exits with the program's status; 125 if glprof itself fails, 126 or 127 if it cannot start "

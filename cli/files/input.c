@@ -6,29 +6,35 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/base/cli.h"
 #include "util/clock.h"
 
 #define PROGRESS_DELAY_NS (500 * NS_PER_MS)
 #define PROGRESS_STEP_NS (100 * NS_PER_MS)
 
-static int copy_to_temporary(int from) {
-	FILE *copy = tmpfile();
+/* The pipe is copied only as far as it is read, so that a wrong kind of input is refused at once.
+ */
+static bool copy_more(void *data) {
+	struct input *input = data;
 	char block[1 << 16];
-	ssize_t got = -1;
-	while (copy != NULL && (got = read(from, block, sizeof(block))) > 0 &&
-	       fwrite(block, (size_t)got, 1, copy) == 1) {
+	ssize_t got = read(input->pipe_fd, block, sizeof(block));
+	if (got < 0 || pwrite(input->fd, block, (size_t)got, input->copied) != got) {
+		input->copy_error = errno != 0 ? errno : ENOSPC;
+		return false;
 	}
-	int fd = got == 0 && fflush(copy) == 0 && lseek(fileno(copy), 0, SEEK_SET) == 0
-	             ? dup(fileno(copy))
-	             : -1;
-	int cause = errno;
+	input->copied += got;
+	return got > 0;
+}
+
+static void read_through_copy(struct input *input) {
+	FILE *copy = tmpfile();
+	input->pipe_fd = input->fd;
+	input->fd = copy != NULL ? dup(fileno(copy)) : -1;
+	input->wait = copy_more;
+	input->wait_data = input;
 	if (copy != NULL) {
 		fclose(copy);
 	}
-	close(from);
-	errno = cause;
-	return fd;
 }
 
 static bool start_reading(struct input *input) {
@@ -50,7 +56,7 @@ static bool open_file(struct input *input, const char *path, bool twice) {
 		return false;
 	}
 	if (input->fd >= 0 && twice && lseek(input->fd, 0, SEEK_CUR) != 0) {
-		input->fd = copy_to_temporary(input->fd);
+		read_through_copy(input);
 	}
 	if (input->fd < 0 || fstat(input->fd, &status) != 0) {
 		say("%s: %s", input->name, strerror(errno));
@@ -83,6 +89,13 @@ static void clear_progress(struct input *input) {
 void input_close(struct input *input) {
 	clear_progress(input);
 	reader_destroy(input->reader);
+	for (size_t i = 0; i < input->earlier.count; i++) {
+		reader_destroy(input->earlier.items[i]);
+	}
+	array_finish(&input->earlier);
+	if (input->wait == copy_more) {
+		close(input->pipe_fd);
+	}
 	if (input->fd >= 0) {
 		close(input->fd);
 	}
@@ -96,6 +109,15 @@ bool input_rewind(struct input *input) {
 		return false;
 	}
 	return start_reading(input);
+}
+
+bool input_read_again(struct input *input) {
+	if (!array_append(&input->earlier, input->reader)) {
+		say("%s: out of memory", input->name);
+		return false;
+	}
+	input->reader = NULL;
+	return input_rewind(input);
 }
 
 const struct frame *input_next(struct input *input) {
@@ -117,6 +139,10 @@ const struct frame *input_next(struct input *input) {
 bool input_check(struct input *input) {
 	clear_progress(input);
 	struct reader_status status = reader_status(input->reader);
+	if (input->copy_error != 0) {
+		say("%s: cannot keep a copy to read twice: %s", input->name, strerror(input->copy_error));
+		return false;
+	}
 	if (status.error != NULL) {
 		say("%s: %s", input->name, status.error);
 		return false;
@@ -145,12 +171,30 @@ bool input_summarise(struct input *input, struct summary *summary) {
 	if (!input_check(input)) {
 		return false;
 	}
-	if (!fits || !summary_settle(summary)) {
+	summary->times_every_call = strcmp(reader_setting(input->reader, "detail"), "call") == 0;
+	if (!fits || !summary_analyse(summary)) {
 		say("%s: out of memory", input->name);
 		return false;
 	}
 	if (summary->rows.count == 0) {
-		say("%s: --skip leaves none of its %" PRIu64 " frames", input->name, summary->skipped);
+		say("%s: %s leaves none of its %" PRIu64 " frames", input->name,
+		    summary->skip.has_range ? "--frames" : "--skip", summary->skipped);
 	}
 	return summary->rows.count > 0;
+}
+
+bool input_summarise_play(struct input *input, const struct summary *whole, struct phases *phases,
+                          struct summary *play) {
+	if (!phases_find(phases, whole->rows.items, whole->rows.count)) {
+		say("%s: out of memory", input->name);
+		return false;
+	}
+	if (phases->count == 0) {
+		return true;
+	}
+	summary_init(play, whole->skip, whole->ranked_keys);
+	play->skip.phases = phases;
+	memcpy(play->pair, whole->pair, sizeof(play->pair));
+	play->finds_peaks = whole->finds_peaks;
+	return input_read_again(input) && input_summarise(input, play);
 }

@@ -9,6 +9,9 @@ struct input {
 	const char *name;
 	int fd;
 	struct reader *reader;
+	ARRAY(struct reader *) earlier;
+	int pipe_fd, copy_error; /* where `fd` is a copy of a pipe */
+	off_t copied;
 	source_wait *wait;
 	void *wait_data;
 	bool warned; /* of a cut or unclean end */
@@ -17,7 +20,8 @@ struct input {
 	bool progress_shown;
 };
 
-/* With `twice`, a pipe is first copied to a temporary file, so that input_rewind() works. */
+/* With `twice`, a pipe is copied to a temporary file, so that input_rewind() works. The input must
+ * then stay where it is. */
 bool input_open(struct input *input, const char *path, bool twice);
 /* `wait` is asked at each end of the file whether to read on. */
 bool input_open_following(struct input *input, const char *path, source_wait *wait, void *data);
@@ -27,13 +31,21 @@ void input_close(struct input *input);
 /* Ends the life of all strings read so far. */
 bool input_rewind(struct input *input);
 
+/* The same after the last frame, but the reader and its strings live on until input_close(). */
+bool input_read_again(struct input *input);
+
 /* Shows progress on a terminal when reading takes long. */
 const struct frame *input_next(struct input *input);
 
 /* After the last frame that is wanted. Returns false if the input was unusable. */
 bool input_check(struct input *input);
 
-/* Reads the rest into a summary that is ready, and settles it. */
+/* Reads the rest into a summary that is ready, and analyses it. */
 bool input_summarise(struct input *input, struct summary *summary);
+
+/* Finds the phases of `whole`. If it has any, reads the input again, and makes `play` a summary
+ * like it of the play alone. */
+bool input_summarise_play(struct input *input, const struct summary *whole, struct phases *phases,
+                          struct summary *play);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/base/cli.h"
 
 static bool resolve(char *result, const char *folder, const char *inner, const char *name) {
 	char path[PATH_MAX];

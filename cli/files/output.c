@@ -4,8 +4,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/base/cli.h"
+#include "cli/files/runs.h"
 #include "util/path.h"
+
+static bool is_in_folder(const struct stat *file, const char *folder) {
+	struct path_list reports = {0};
+	bool found = false;
+	runs_find(&reports, folder);
+	for (size_t i = 0; i < reports.count && !found; i++) {
+		struct stat report;
+		found = stat(reports.items[i], &report) == 0 && report.st_dev == file->st_dev &&
+		        report.st_ino == file->st_ino;
+	}
+	path_list_finish(&reports);
+	return found;
+}
 
 static bool is_an_input(const struct stat *file, char *const *inputs, int count) {
 	for (int i = 0; i < count; i++) {
@@ -13,6 +27,9 @@ static bool is_an_input(const struct stat *file, char *const *inputs, int count)
 		int status =
 		    strcmp(inputs[i], "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(inputs[i], &input);
 		if (status == 0 && input.st_dev == file->st_dev && input.st_ino == file->st_ino) {
+			return true;
+		}
+		if (status == 0 && S_ISDIR(input.st_mode) && is_in_folder(file, inputs[i])) {
 			return true;
 		}
 	}

@@ -13,7 +13,7 @@ struct output {
 	char *target, *temporary;
 };
 
-/* `path` NULL or "-" is stdout. It may not be one of the `inputs`. */
+/* `path` NULL or "-" is stdout. It may not be one of the `inputs`, or a report in one. */
 bool output_open(struct output *output, const char *path, char *const *inputs, int input_count);
 
 /* Writes the buffer and empties it. Returns false on an error, which output_close() reports. */

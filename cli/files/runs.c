@@ -3,14 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <ftw.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "cli/cli.h"
-#include "cli/files/input.h"
+#include "cli/base/cli.h"
 #include "util/path.h"
-
-#define WARM_UP_NS (2 * NS_PER_S)
-#define WARM_UP_SHARE 5
 
 static bool add_path(struct path_list *paths, const char *path) {
 	return array_reserve(paths, paths->count + 1) &&
@@ -50,12 +48,62 @@ static bool add_folder(struct path_list *paths, const char *folder) {
 	return ok;
 }
 
+bool runs_find(struct path_list *paths, const char *path) {
+	return path_is_folder(path) ? add_folder(paths, path) : add_path(paths, path);
+}
+
 bool runs_list(struct path_list *paths, const char *path) {
-	bool ok = path_is_folder(path) ? add_folder(paths, path) : add_path(paths, path);
-	if (!ok || paths->count == 0) {
+	size_t before = paths->count;
+	bool ok = runs_find(paths, path);
+	if (!ok || paths->count == before) {
 		say("%s: %s", path, ok ? "holds no reports (*.jsonl.gz)" : "out of memory");
 	}
-	return ok && paths->count > 0;
+	return ok && paths->count > before;
+}
+
+char *runs_find_largest(const char *folder) {
+	struct path_list paths = {0};
+	const char *largest = NULL;
+	off_t most = 0;
+	if (path_is_folder(folder)) {
+		runs_find(&paths, folder);
+	}
+	for (size_t i = 0; i < paths.count; i++) {
+		struct stat status;
+		if (stat(paths.items[i], &status) == 0 && status.st_size > most) {
+			most = status.st_size;
+			largest = paths.items[i];
+		}
+	}
+	char *path = largest != NULL ? strdup(largest) : NULL;
+	path_list_finish(&paths);
+	return path;
+}
+
+bool runs_make_temporary(struct buffer *folder, const char *path) {
+	buffer_printf(folder, "%.*s.glprof-XXXXXX",
+	              path_is_stream(path) ? 0 : (int)(path_name(path) - path), path);
+	char *made = path_make_parents(buffer_text(folder)) ? mkdtemp(folder->items) : NULL;
+	char *real = made != NULL ? realpath(made, NULL) : NULL;
+	bool usable = real != NULL && strchr(real, '%') == NULL;
+	if (!usable) {
+		say("cannot record beside %s: %s", path,
+		    real == NULL ? strerror(errno) : "its folder has a % in its name");
+		rmdir(buffer_text(folder));
+	}
+	buffer_clear(folder);
+	buffer_printf(folder, "%s/", usable ? real : "");
+	free(real);
+	return usable;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+	(void)status, (void)kind, (void)place;
+	return remove(path);
+}
+
+void runs_remove_folder(const char *folder) {
+	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 void path_list_finish(struct path_list *paths) {
@@ -65,54 +113,48 @@ void path_list_finish(struct path_list *paths) {
 	array_finish(paths);
 }
 
-static bool find_warm_up(struct input *input, struct skip *skip) {
-	ARRAY(uint64_t) early = {0}; /* the numbers of the frames up to the first after the warm-up */
-	uint64_t count = 0;
-	int64_t end_ns = 0;
-	bool over = false;
-	for (const struct frame *frame; (frame = input_next(input)) != NULL; count++) {
-		end_ns = count == 0 ? frame->start_ns + WARM_UP_NS : end_ns;
-		if (!over && array_push(&early) != NULL) {
-			early.items[early.count - 1] = frame->number;
-		}
-		over |= frame->start_ns >= end_ns || frame->foreign;
+bool runs_survey(struct input *input, struct survey *survey) {
+	bool fits = true;
+	for (const struct frame *frame; fits && (frame = input_next(input)) != NULL;) {
+		fits = survey_add(survey, frame);
 	}
-	size_t skipped =
-	    (size_t)min64(max64((int64_t)early.count - 1, 0), (int64_t)(count / WARM_UP_SHARE));
-	*skip = (struct skip){.frames = early.items != NULL && skipped > 0 ? early.items[skipped] : 0};
-	array_finish(&early);
-	return input_check(input) && input_rewind(input);
+	if (!fits) {
+		say("%s: out of memory", input->name);
+	}
+	survey->timed_out = reader_status(input->reader).last_word == WORD_DURATION;
+	return fits && input_check(input) && input_rewind(input);
 }
 
-json_t *runs_digest(const char *path, const struct skip *skip, unsigned ranked_keys) {
-	struct input input;
-	struct summary summary;
+bool runs_add_digest_of(struct digest_list *runs, struct input *input, const char *path,
+                        struct skip skip, unsigned ranked_keys) {
+	struct summary whole;
+	struct summary play = {0};
 	struct symbols symbols = {0};
-	struct skip warm_up = skip != NULL ? *skip : (struct skip){0};
-	bool ok =
-	    input_open(&input, path, skip == NULL) && (skip != NULL || find_warm_up(&input, &warm_up));
-	summary_init(&summary, warm_up, ranked_keys);
-	ok = ok && input_summarise(&input, &summary);
-	json_t *digest =
-	    ok ? digest_of(&(struct view){
-	             .file = path, .reader = input.reader, .summary = &summary, .symbols = &symbols})
-	       : NULL;
+	struct phases phases = {0};
+	summary_init(&whole, skip, ranked_keys);
+	bool ok = input_summarise(input, &whole) &&
+	          (!skip.seeks_play || input_summarise_play(input, &whole, &phases, &play));
+	struct view view = {path, input->reader, phases.count > 0 ? &play : &whole,
+	                    .symbols = &symbols};
+	struct digest digest = {0};
+	if (ok && !(digest_init(&digest, &view) && array_append(runs, digest))) {
+		say("%s: out of memory", path);
+		digest_finish(&digest);
+		ok = false;
+	}
 	symbols_finish(&symbols);
-	summary_finish(&summary);
-	input_close(&input);
-	return digest;
+	summary_finish(&play);
+	summary_finish(&whole);
+	array_finish(&phases);
+	return ok;
 }
 
-json_t *runs_load(const char *path, const struct skip *skip) {
-	struct path_list paths = {0};
-	json_t *digests = json_array();
-	bool ok = runs_list(&paths, path);
-	for (size_t i = 0; ok && i < paths.count; i++) {
-		ok = json_array_append_new(digests, runs_digest(paths.items[i], skip, DIGEST_KEYS)) == 0;
-	}
-	path_list_finish(&paths);
-	if (!ok) {
-		json_decref(digests);
-	}
-	return ok ? digests : NULL;
+bool runs_add_digest(struct digest_list *runs, const char *path) {
+	struct input input;
+	struct survey survey = {0};
+	bool ok = input_open(&input, path, true) && runs_survey(&input, &survey) &&
+	          runs_add_digest_of(runs, &input, path, stretch_of_run(&survey), 0);
+	survey_finish(&survey);
+	input_close(&input);
+	return ok;
 }

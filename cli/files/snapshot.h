@@ -1,10 +1,12 @@
 #ifndef CLI_FILES_SNAPSHOT_H
 #define CLI_FILES_SNAPSHOT_H
 
-#include "util/common.h"
+#include "util/buffer.h"
 
-/* Writes the last `seconds` of a report as a whole report of its own. With `path` NULL, it is
- * named after the report and its last frame. Prints the path, or says what went wrong. */
-bool snapshot_write(const char *report, const char *path, double seconds);
+#define SNAPSHOT_SECONDS 10
+
+/* Copies the last seconds of a report to the file `name`, and prints that name. If it is empty, it
+ * becomes one beside the report. Says what goes wrong. */
+bool snapshot_write(const char *report, struct buffer *name, double seconds);
 
 #endif

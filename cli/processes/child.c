@@ -1,71 +1,49 @@
 #include "cli/processes/child.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/base/cli.h"
+#include "cli/processes/quiet_exits.h"
 #include "cli/processes/remote.h"
 #include "util/clock.h"
 
 #define GRACE_NS (3 * NS_PER_S)
-#define MAX_GENERATIONS 256
+#define LOOK_NS (100 * NS_PER_MS)
+/* For which a launcher's leftovers may start to use OpenGL: in general, and if it has ended well
+ * with nothing recorded. */
+#define SHORT_PATIENCE_NS (2 * NS_PER_S)
+#define LONG_PATIENCE_NS (30 * NS_PER_S)
 
 struct family {
 	pid_t child; /* 0 once it has ended */
 	bool whole;  /* wait for descendants too */
 	sigset_t signals;
+	const struct launch *launch;
+	int64_t tick_ns;           /* when its next tick is due */
+	struct pid_list succeeded; /* ended with status 0 */
 	struct child_result result;
 };
 
-static pid_t parent_of(pid_t pid) {
-	char text[512];
-	snprintf(text, sizeof(text), "/proc/%d/stat", pid);
-	FILE *file = fopen(text, "re");
-	if (file == NULL) {
-		return 0;
-	}
-	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
-	fclose(file);
-	const char *name_end = strrchr(text, ')'); /* "pid (name) state parent ..." */
-	return name_end != NULL && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
-}
-
-static bool is_descendant(pid_t pid) {
-	for (int i = 0; i < MAX_GENERATIONS && pid > 0; i++) {
-		pid = parent_of(pid);
-		if (pid == getpid()) {
-			return true;
-		}
-	}
-	return false;
-}
-
 static void signal_descendants(int number) {
-	DIR *processes = opendir("/proc");
-	for (const struct dirent *entry; processes != NULL && (entry = readdir(processes)) != NULL;) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-		if (is_descendant(pid)) {
-			kill(pid, number);
-		}
+	struct pid_list pids = {0};
+	proc_list(&pids, proc_is_descendant);
+	for (size_t i = 0; i < pids.count; i++) {
+		kill(pids.items[i], number);
 	}
-	if (processes != NULL) {
-		closedir(processes);
-	}
+	array_finish(&pids);
 }
 
 static void seal_reports(void) {
 	struct pid_list pids = {0};
-	remote_list(&pids);
+	proc_list(&pids, remote_is_profiled_descendant);
 	for (size_t i = 0; i < pids.count; i++) {
-		if (is_descendant(pids.items[i])) {
-			json_decref(remote_stop(pids.items[i]));
-			json_decref(remote_ask(pids.items[i], "seal"));
-		}
+		remote_seal(pids.items[i]);
 	}
 	array_finish(&pids);
 }
@@ -75,29 +53,47 @@ static bool reap(struct family *family) {
 	int status;
 	pid_t pid;
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-		if (pid == family->child) {
+		if (WIFEXITED(status) && WEXITSTATUS(status) == 0) {
+			(void)array_append(&family->succeeded, pid);
+		}
+		if (WIFSTOPPED(status)) {
+			/* Only a traced thread reports a stop here: one that the sampler has given up on. */
+			uintptr_t signal = status >> 16 == 0 ? (uintptr_t)WSTOPSIG(status) : 0;
+			ptrace(PTRACE_DETACH, pid, NULL, (void *)signal);
+		} else if (pid == family->child) {
+			int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 			family->child = 0;
-			family->result.status =
-			    WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+			family->result.status = code;
+			/* A launcher passes a signal on as a shell does. */
+			family->result.signal = code > 128 && code < 128 + SIGRTMIN ? code - 128 : 0;
 		}
 	}
 	return pid < 0 || (family->child == 0 && !family->whole);
 }
 
-/* Returns false if the deadline came first. */
+/* Returns false if the deadline came first, or another thread has said that the time is up. */
 static bool wait_until(struct family *family, int64_t deadline) {
 	while (!reap(family)) {
 		int64_t left = deadline - clock_now();
 		if (left <= 0) {
 			return false;
 		}
+		if (clock_now() >= family->tick_ns) {
+			family->tick_ns =
+			    max64(family->launch->tick(family->launch->tick_data), clock_now() + NS_PER_MS);
+			continue; /* it may have taken a SIGCHLD */
+		}
 		siginfo_t info;
+		left = max64(min64(left, family->tick_ns - clock_now()), 0);
 		struct timespec patience = clock_timespec(min64(left, 3600 * NS_PER_S));
 		int number = sigtimedwait(&family->signals, &info, &patience);
+		if (number == SIGALRM && info.si_pid == getpid()) {
+			return false;
+		}
 		if (number <= 0 || number == SIGCHLD) {
 			continue;
 		}
-		family->result.interrupted = true;
+		family->result.interrupted = number;
 		/* The terminal sends its signals to the child as well. */
 		if (info.si_code != SI_KERNEL && family->child != 0) {
 			kill(family->child, number);
@@ -108,13 +104,51 @@ static bool wait_until(struct family *family, int64_t deadline) {
 	return true;
 }
 
+static bool any_descendant_is_profiled(void) {
+	struct pid_list pids = {0};
+	proc_list(&pids, remote_is_profiled_descendant);
+	bool any = pids.count > 0;
+	array_finish(&pids);
+	return any;
+}
+
 static void end_family(struct family *family) {
+	/* A helper may outlive a game that has crashed. */
+	bool had_ended =
+	    family->child == 0 && (family->result.signal != 0 || !any_descendant_is_profiled());
 	seal_reports();
 	signal_descendants(SIGTERM);
 	for (int round = 0; round < 3 && !wait_until(family, clock_now() + GRACE_NS); round++) {
 		signal_descendants(SIGKILL);
 	}
-	family->result.status = 0;
+	if (!had_ended) {
+		family->result.status = family->result.signal = 0;
+	}
+}
+
+/* A launcher may end before its game has begun. What it leaves may as well be a server that never
+ * ends. */
+static void wait_for_leftovers(struct family *family, const struct launch *launch) {
+	int64_t began = clock_now();
+	int64_t active = began;
+	bool said = false;
+	family->whole = true;
+	while (!wait_until(family, clock_now() + LOOK_NS)) {
+		int64_t now = clock_now();
+		enum launch_progress progress = launch_progress(launch);
+		bool goes_on = !family->result.interrupted;
+		if (goes_on && (progress == LAUNCH_RECORDING || any_descendant_is_profiled())) {
+			active = now;
+		}
+		bool hopeful = goes_on && progress == LAUNCH_SILENT && family->result.status == 0;
+		if (now - active > (hopeful ? LONG_PATIENCE_NS : SHORT_PATIENCE_NS)) {
+			return;
+		}
+		if (!said && now - began > SHORT_PATIENCE_NS && launch->talkative) {
+			say("the command has ended; waiting for the processes that it started");
+			said = true;
+		}
+	}
 }
 
 /* Returns the errno of a failed start, else 0. */
@@ -142,9 +176,10 @@ static int start(struct family *family, char **command, const char *preload, con
 	return cause;
 }
 
-struct child_result child_run(char **command, const char *preload, int64_t limit_ns) {
-	static const int passed_on[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
-	struct family family = {.whole = limit_ns > 0};
+struct child_result child_run(char **command, struct launch *launch, int64_t limit_ns) {
+	static const int passed_on[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGALRM};
+	struct family family = {
+	    .whole = limit_ns > 0, .launch = launch, .tick_ns = launch->tick != NULL ? 0 : INT64_MAX};
 	sigset_t before;
 	sigemptyset(&family.signals);
 	for (size_t i = 0; i < LENGTH(passed_on); i++) {
@@ -153,15 +188,19 @@ struct child_result child_run(char **command, const char *preload, int64_t limit
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &family.signals, &before);
 	/* Orphans then become our children, and can still be found. */
-	prctl(PR_SET_CHILD_SUBREAPER, family.whole);
-	int cause = start(&family, command, preload, &before);
+	prctl(PR_SET_CHILD_SUBREAPER, true);
+	int cause = start(&family, command, buffer_text(&launch->preload), &before);
 	if (cause != 0) {
 		say("cannot run %s: %s", command[0], strerror(cause));
 		family.result.status = cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
 	} else if (!wait_until(&family, limit_ns > 0 ? clock_now() + limit_ns : INT64_MAX)) {
 		end_family(&family);
+	} else {
+		wait_for_leftovers(&family, launch);
 	}
 	family.result.started = cause == 0;
+	quiet_exits_note(launch, &family.succeeded);
+	array_finish(&family.succeeded);
 	while (sigtimedwait(&family.signals, NULL, &(struct timespec){0}) > 0) {
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);

@@ -1,14 +1,13 @@
 #include "cli/processes/launch.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <sys/file.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/base/cli.h"
 #include "cli/files/install.h"
-#include "settings/settings.h"
+#include "util/path.h"
 
 #define PRELOAD_SEPARATORS " :$"
 
@@ -46,112 +45,143 @@ static bool choose_preload(struct launch *launch) {
 	return !launch->preload.failed;
 }
 
-bool launch_init(struct launch *launch) {
-	*launch = (struct launch){0};
+static bool make_folder(struct launch *launch) {
 	const char *parent = getenv("TMPDIR");
 	bool usable = parent != NULL && parent[0] == '/' &&
 	              strpbrk(parent, PRELOAD_SEPARATORS) == NULL && access(parent, W_OK) == 0;
 	snprintf(launch->folder, sizeof(launch->folder), "%s/glprof-XXXXXX", usable ? parent : "/tmp");
-	int fd = -1;
-	if (mkdtemp(launch->folder) != NULL) {
-		buffer_printf(&launch->manifest, "%s/manifest", launch->folder);
-		fd = open(buffer_text(&launch->manifest), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-	}
-	if (fd < 0) {
+	if (mkdtemp(launch->folder) == NULL) {
 		say("cannot make a temporary folder: %s: %s", launch->folder, strerror(errno));
 		return false;
 	}
-	close(fd);
-	setenv(MANIFEST_VARIABLE, buffer_text(&launch->manifest), true);
+	return true;
+}
+
+/* The deepest folder that exists and that all reports of the pattern lie under. */
+static void add_shared_folder(struct buffer *out, const char *pattern) {
+	for (; *pattern != '\0' && (pattern[0] != '%' || pattern[1] == '%'); pattern++) {
+		pattern += pattern[0] == '%';
+		buffer_add(out, pattern, 1);
+	}
+	for (bool whole = *pattern == '\0'; out->count > 0; whole = true) {
+		const char *path = buffer_text(out);
+		if (whole && path_is_folder(path)) {
+			return;
+		}
+		out->count = (size_t)max64(path_name(path) - path - 1, 0);
+	}
+}
+
+static bool open_notes(struct launch *launch, int place, const char *folder) {
+	struct buffer *path = &launch->notes[place].path;
+	buffer_printf(path, "%s/.glprof-XXXXXX", folder);
+	buffer_text(path);
+	launch->notes[place].fd = !path->failed ? mkostemp(path->items, O_CLOEXEC) : -1;
+	if (launch->notes[place].fd >= 0) {
+		setenv(NOTES_VARIABLE(place), path->items, true);
+	}
+	return launch->notes[place].fd >= 0;
+}
+
+bool launch_init(struct launch *launch, const char *output) {
+	*launch = (struct launch){.notes = {{.fd = -1}, {.fd = -1}}};
+	if (!make_folder(launch)) {
+		return false;
+	}
+	if (!open_notes(launch, NOTES_TEMPORARY, launch->folder)) {
+		say("%s: %s", launch->folder, strerror(errno));
+		return false;
+	}
+	struct buffer folder = {0};
+	add_shared_folder(&folder, output);
+	if (path_is_stream(output) || !open_notes(launch, NOTES_BESIDE_REPORTS, buffer_text(&folder))) {
+		unsetenv(NOTES_VARIABLE(NOTES_BESIDE_REPORTS));
+	}
+	array_finish(&folder);
 	return choose_preload(launch);
 }
 
 void launch_finish(struct launch *launch) {
-	unlink(buffer_text(&launch->manifest));
+	unlink(buffer_text(&launch->lookups));
+	array_finish(&launch->lookups);
+	for (int place = 0; place < NOTES_PLACES; place++) {
+		if (launch->notes[place].fd >= 0) {
+			close(launch->notes[place].fd);
+			unlink(buffer_text(&launch->notes[place].path));
+		}
+		array_finish(&launch->notes[place].path);
+	}
 	unlink(buffer_text(&launch->link));
 	rmdir(launch->folder);
 	array_finish(&launch->preload);
-	array_finish(&launch->manifest);
 	array_finish(&launch->link);
 }
 
-void launch_read_notes(struct launch *launch, struct buffer *notes, bool take) {
-	int fd = open(buffer_text(&launch->manifest), O_RDWR | O_CLOEXEC);
-	char block[4096];
+static bool has_note(const struct buffer *notes, const char *wanted) {
+	bool found = false;
+	BUFFER_EACH_STRING (note, notes) {
+		found |= strcmp(note, wanted) == 0;
+	}
+	return found;
+}
+
+void launch_read_notes(const struct launch *launch, struct buffer *notes) {
+	struct buffer all = {0};
+	for (int place = 0; place < NOTES_PLACES; place++) {
+		notes_read(launch->notes[place].fd, &all);
+	}
 	buffer_clear(notes);
-	for (ssize_t got; fd >= 0 && (got = read(fd, block, sizeof(block))) > 0;) {
-		buffer_add(notes, block, (size_t)got);
+	BUFFER_EACH_STRING (note, &all) {
+		if (!has_note(notes, note)) {
+			buffer_add(notes, note, strlen(note) + 1);
+		}
 	}
-	buffer_text(notes);
-	if (fd >= 0 && take && ftruncate(fd, 0) != 0) {
-		say("%s: %s", buffer_text(&launch->manifest), strerror(errno));
+	array_finish(&all);
+}
+
+void launch_forget_notes(struct launch *launch) {
+	for (int place = 0; place < NOTES_PLACES; place++) {
+		if (launch->notes[place].fd >= 0 && ftruncate(launch->notes[place].fd, 0) != 0) {
+			say("%s: %s", buffer_text(&launch->notes[place].path), strerror(errno));
+		}
 	}
+}
+
+bool report_is_being_written(const char *path) {
+	int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 	if (fd >= 0) {
 		close(fd);
 	}
+	return locked;
 }
 
-static int open_command(const char *command) {
-	const char *folders = strchr(command, '/') == NULL ? getenv("PATH") : NULL;
-	while (folders != NULL && *folders != '\0') {
-		char path[PATH_MAX];
-		size_t length = strcspn(folders, ":");
-		snprintf(path, sizeof(path), "%.*s/%s", (int)length, folders, command);
-		if (access(path, X_OK) == 0) {
-			return open(path, O_RDONLY | O_CLOEXEC);
+enum launch_progress launch_progress(const struct launch *launch) {
+	struct buffer notes = {0};
+	enum launch_progress progress = LAUNCH_SILENT;
+	launch_read_notes(launch, &notes);
+	BUFFER_EACH_STRING (note, &notes) {
+		if (note[0] == NOTE_REPORT && progress != LAUNCH_RECORDING) {
+			progress = report_is_being_written(note + 1) ? LAUNCH_RECORDING : LAUNCH_RECORDED;
 		}
-		folders += length + (folders[length] == ':');
 	}
-	return open(command, O_RDONLY | O_CLOEXEC);
+	array_finish(&notes);
+	return progress;
 }
 
-static bool has_interpreter(int fd, const unsigned char *header, bool wide) {
-	Elf64_Ehdr header64;
-	Elf32_Ehdr header32;
-	memcpy(&header64, header, sizeof(header64));
-	memcpy(&header32, header, sizeof(header32));
-	off_t at = (off_t)(wide ? header64.e_phoff : header32.e_phoff);
-	uint32_t type;
-	for (int left = wide ? header64.e_phnum : header32.e_phnum;
-	     left > 0 && pread(fd, &type, sizeof(type), at) > 0; left--) {
-		if (type == PT_INTERP) {
-			return true;
-		}
-		at += wide ? header64.e_phentsize : header32.e_phentsize;
-	}
-	return false;
+void launch_lift_vsync(void) {
+	setenv("vblank_mode", "0", true);         /* Mesa */
+	setenv("__GL_SYNC_TO_VBLANK", "0", true); /* NVIDIA */
 }
 
-static const char *obstacle(int fd) {
-	struct stat status;
-	struct install install;
-	unsigned char header[sizeof(Elf64_Ehdr)];
-	if (fstat(fd, &status) != 0 || read(fd, header, sizeof(header)) != sizeof(header) ||
-	    memcmp(header, ELFMAG, SELFMAG) != 0) {
-		return NULL;
-	}
-	bool wide = header[EI_CLASS] == ELFCLASS64;
-	if ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-	    (status.st_mode & S_ISGID && status.st_gid != getgid())) {
-		return "it is set-user-ID or set-group-ID, so the loader ignores LD_PRELOAD";
-	}
-	if (!has_interpreter(fd, header, wide)) {
-		return "it is linked statically, so nothing can be preloaded into it";
-	}
-	if (!wide && sizeof(void *) == 8 && install_find(&install) && install.platforms[0] == '\0') {
-		return "it is a 32-bit program, and this glprof was built without its 32-bit library";
-	}
-	return NULL;
-}
-
-void launch_explain_silence(const char *command) {
-	int fd = open_command(command);
-	const char *reason = fd >= 0 ? obstacle(fd) : NULL;
-	if (fd >= 0) {
-		close(fd);
-	}
-	say("nothing was recorded from %s: %s", command,
-	    reason != NULL ? reason
-	                   : "it finished no OpenGL frame through EGL or GLX. It may use Vulkan, have "
-	                     "ended early, or start its real program without LD_PRELOAD");
+const char *launch_collect_lookups(struct launch *launch) {
+	struct buffer *notes =
+	    &launch
+	         ->notes[launch->notes[NOTES_BESIDE_REPORTS].fd >= 0 ? NOTES_BESIDE_REPORTS
+	                                                             : NOTES_TEMPORARY]
+	         .path;
+	buffer_printf(&launch->lookups, "%s-lookups", buffer_text(notes));
+	close(open(buffer_text(&launch->lookups), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+	setenv(LOOKUPS_VARIABLE, buffer_text(&launch->lookups), true);
+	return buffer_text(&launch->lookups);
 }

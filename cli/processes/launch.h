@@ -1,26 +1,49 @@
 #ifndef CLI_PROCESSES_LAUNCH_H
 #define CLI_PROCESSES_LAUNCH_H
 
-/* What `glprof run` sets up around a program: the preload, and a manifest in which the
- * program's processes say what they recorded. */
+/* What `glprof run` sets up around a program: the preload, and the files in which the program's
+ * processes say what they recorded. */
 
 #include <limits.h>
 
-#include "util/buffer.h"
+#include "preload/settings/notes.h"
 
 struct launch {
 	char folder[PATH_MAX]; /* temporary */
-	struct buffer preload, manifest, link;
+	struct buffer preload, link;
+	struct {
+		int fd;
+		struct buffer path;
+	} notes[NOTES_PLACES];
+	struct buffer lookups;
+	/* Its user sets these. `tick` is called while the program runs, and returns when it is next
+	 * due. */
+	bool talkative;
+	int64_t (*tick)(void *data);
+	void *tick_data;
 };
 
-/* Says what goes wrong. Call launch_finish() either way. */
-bool launch_init(struct launch *launch);
+/* `output` is an absolute pattern like GLPROF_OUTPUT. Says what goes wrong. Call launch_finish()
+ * either way. */
+bool launch_init(struct launch *launch, const char *output);
 void launch_finish(struct launch *launch);
 
-/* Reads the manifest's NUL-terminated notes. With `take`, empties it for the next run. */
-void launch_read_notes(struct launch *launch, struct buffer *notes, bool take);
+/* Replaces the content of `notes`; each comes once. */
+void launch_read_notes(const struct launch *launch, struct buffer *notes);
 
-/* Says why a command that left no note of its own recorded nothing. */
-void launch_explain_silence(const char *command);
+/* Sets the drivers' variables that lift the cap on the frame rate. */
+void launch_lift_vsync(void);
+
+/* Makes the program note the GL functions that it looks up, and returns the file. */
+const char *launch_collect_lookups(struct launch *launch);
+
+/* Between repeated runs. */
+void launch_forget_notes(struct launch *launch);
+
+/* The library holds a lock on its report for as long as it may write. */
+bool report_is_being_written(const char *path);
+
+enum launch_progress { LAUNCH_SILENT, LAUNCH_RECORDING, LAUNCH_RECORDED };
+enum launch_progress launch_progress(const struct launch *launch);
 
 #endif

@@ -7,10 +7,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/base/cli.h"
 #include "cli/files/input.h"
+#include "preload/settings/settings.h"
+#include "report/compare/digest.h"
+#include "report/json/value.h"
 #include "report/render/trace/tracy.h"
-#include "settings/settings.h"
 #include "util/clock.h"
 
 #define POLL_NS (20 * NS_PER_MS)
@@ -67,7 +69,8 @@ static bool load_client(const struct playback_options *options) {
 	    tracy_player_load(&player, options->client != NULL ? options->client : "libTracyClient.so");
 	if (problem != NULL) {
 		say("no Tracy client (%s). Install the one that matches your viewer, such as conda-forge's "
-		    "tracy-profiler-client, or build Tracy with -DBUILD_SHARED_LIBS=ON; then name it with "
+		    "tracy-profiler-client, or build Tracy with -DBUILD_SHARED_LIBS=ON -DTRACY_ENABLE=ON; "
+		    "then name it with "
 		    "--tracy-client",
 		    problem);
 		return false;
@@ -87,9 +90,9 @@ static bool is_growing(const struct playback *playback) {
 	        flock(playback->input.fd, LOCK_UN) != 0);
 }
 
-static bool wait_for_more(void *data, bool ended_cleanly) {
+static bool wait_for_more(void *data) {
 	const struct playback *playback = data;
-	bool growing = !ended_cleanly && is_growing(playback);
+	bool growing = is_growing(playback);
 	if (growing) {
 		clock_sleep(POLL_NS);
 	}
@@ -102,11 +105,9 @@ static bool wait_for_more(void *data, bool ended_cleanly) {
 static const struct frame *wait_for_viewer(struct playback *playback) {
 	const struct frame *frame = input_next(&playback->input);
 	int64_t began = clock_now() - (frame != NULL ? frame->start_ns : 0);
-	const char *started =
-	    json_string_value(json_object_get(reader_run(playback->input.reader), "started"));
-	struct tm utc = {0};
-	if (started != NULL && strptime(started, "%Y-%m-%dT%H:%M:%S", &utc) != NULL) {
-		began = clock_now() - (clock_read(CLOCK_REALTIME) - timegm(&utc) * NS_PER_S);
+	int64_t started = started_ns(text_at(reader_run(playback->input.reader), "started"));
+	if (started != 0) {
+		began = clock_now() - (clock_read(CLOCK_REALTIME) - started);
 	}
 	while (frame != NULL) {
 		if (is_growing(playback) &&
@@ -163,9 +164,9 @@ static int play_first_report(struct playback *playback, struct launch *launch) {
 	struct buffer notes = {0};
 	for (bool last_look = false; !last_look; clock_sleep(POLL_NS)) {
 		last_look = program_has_ended(playback);
-		launch_read_notes(launch, &notes, false);
+		launch_read_notes(launch, &notes);
 		BUFFER_EACH_STRING (note, &notes) {
-			if (note[0] == MANIFEST_REPORT) {
+			if (note[0] == NOTE_REPORT) {
 				int status = play(playback, note + 1);
 				array_finish(&notes);
 				return status;

@@ -4,37 +4,40 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include "settings/control.h"
+#include "cli/base/cli.h"
+#include "preload/settings/control.h"
 #include "util/clock.h"
 
 #define REPLY_PATIENCE_S 5
 #define LANDING_PATIENCE_NS NS_PER_S
 
-void remote_list(struct pid_list *pids) {
-	FILE *sockets = fopen("/proc/net/unix", "re");
-	char line[512];
-	while (sockets != NULL && fgets(line, sizeof(line), sockets) != NULL) {
-		const char *name = strstr(line, " @" CONTROL_PREFIX);
-		pid_t pid = name != NULL ? (pid_t)strtol(name + strlen(" @" CONTROL_PREFIX), NULL, 10) : 0;
-		char folder[32];
-		struct stat owner;
-		snprintf(folder, sizeof(folder), "/proc/%d", pid);
-		bool wanted = pid > 0 && stat(folder, &owner) == 0 && owner.st_uid == geteuid();
-		for (size_t i = 0; i < pids->count; i++) {
-			wanted &= pids->items[i] != pid;
-		}
-		if (wanted && array_reserve(pids, pids->count + 1)) {
-			pids->items[pids->count++] = pid;
-		}
+static socklen_t address_of(struct sockaddr_un *address, pid_t pid) {
+	return control_address(address, proc_inner_pid(pid), proc_namespace(pid, "pid"));
+}
+
+bool remote_listens(pid_t pid) {
+	struct buffer line = {0};
+	struct buffer sockets = {0};
+	struct stat tasks;
+	/* A process with one thread has no writer, and the table of sockets is slow to read. */
+	buffer_printf(&line, "/proc/%d/task", pid);
+	bool listens =
+	    stat(buffer_text(&line), &tasks) == 0 && tasks.st_uid == geteuid() && tasks.st_nlink != 3;
+	if (listens) {
+		struct sockaddr_un address;
+		address_of(&address, pid);
+		buffer_clear(&line);
+		buffer_printf(&line, " @%s\n", address.sun_path + 1);
+		listens = strstr(proc_read(&sockets, pid, "net/unix"), buffer_text(&line)) != NULL;
 	}
-	if (sockets != NULL) {
-		fclose(sockets);
-	}
+	array_finish(&line);
+	array_finish(&sockets);
+	return listens;
 }
 
 static json_t *converse(int fd, pid_t pid, const char *request) {
 	struct sockaddr_un address;
-	socklen_t size = control_address(&address, pid);
+	socklen_t size = address_of(&address, pid);
 	struct timeval patience = {.tv_sec = REPLY_PATIENCE_S};
 	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
@@ -53,12 +56,13 @@ static json_t *converse(int fd, pid_t pid, const char *request) {
 		return NULL;
 	}
 	json_t *status = json_loadb(reply, (size_t)got, 0, NULL);
+	json_object_set_new(status, "pid", json_integer(pid)); /* not the one inside a sandbox */
 	errno = EPROTO;
 	return status;
 }
 
 json_t *remote_ask(pid_t pid, const char *request) {
-	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	int fd = proc_socket_beside(pid, SOCK_SEQPACKET | SOCK_CLOEXEC);
 	if (fd < 0) {
 		return NULL;
 	}
@@ -82,4 +86,61 @@ json_t *remote_stop(pid_t pid) {
 	}
 	json_decref(status);
 	return remote_ask(pid, "flush");
+}
+
+void remote_seal(pid_t pid) {
+	json_decref(remote_stop(pid));
+	json_decref(remote_ask(pid, "seal"));
+}
+
+bool remote_parse_pid(const char *text, pid_t *pid) {
+	char *end;
+	long number = strtol(text, &end, 10);
+	bool valid = number > 0 && number <= INT_MAX && *end == '\0';
+	*pid = valid ? (pid_t)number : 0;
+	return valid;
+}
+
+bool remote_find_all(struct pid_list *pids) {
+	proc_list(pids, remote_listens);
+	if (pids->count == 0) {
+		say("none of your processes is running under glprof and using OpenGL");
+	}
+	return pids->count > 0;
+}
+
+bool remote_find_only(pid_t *pid) {
+	struct pid_list pids = {0};
+	*pid = remote_find_all(&pids) && pids.count == 1 ? pids.items[0] : 0;
+	if (pids.count > 1) {
+		say("%zu processes are running under glprof; name one by its pid, which glprof ctl status "
+		    "shows",
+		    pids.count);
+	}
+	array_finish(&pids);
+	return *pid != 0;
+}
+
+static const char *describe_failure(int cause) {
+	switch (cause) {
+	case ECONNREFUSED:
+		return "it is not running under glprof, is not using OpenGL now, or has "
+		       "GLPROF_SYSCALLS=basic";
+	case ENETUNREACH:
+		return "it has a network namespace of its own, which glprof may not enter";
+	case EPERM:
+		return "it belongs to another user";
+	case EAGAIN:
+		return "it does not answer";
+	default:
+		return strerror(cause);
+	}
+}
+
+void remote_say_failure(pid_t pid, int cause) {
+	say("process %d: %s", pid, describe_failure(cause));
+}
+
+bool remote_is_profiled_descendant(pid_t pid) {
+	return proc_is_descendant(pid) && remote_listens(pid);
 }

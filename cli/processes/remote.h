@@ -4,22 +4,30 @@
 /* The client side of the control socket of a profiled process. */
 
 #include <jansson.h>
-#include <sys/types.h>
 
-#include "util/array.h"
+#include "cli/processes/proc.h"
 
-struct pid_list {
-	pid_t *items;
-	size_t count, capacity;
-};
-
-/* Adds this user's profiled processes. */
-void remote_list(struct pid_list *pids);
+/* Whether it is one of this user's profiled processes, in a sandbox or not. */
+bool remote_listens(pid_t pid);
 
 /* Returns the process's status after the request, or NULL with the cause in errno. */
 json_t *remote_ask(pid_t pid, const char *request);
 
+bool remote_parse_pid(const char *text, pid_t *pid);
+
+/* Both say why, if they find none; the second also if it finds several. */
+bool remote_find_all(struct pid_list *pids);
+bool remote_find_only(pid_t *pid);
+
+/* `cause` is the errno of remote_ask(). */
+void remote_say_failure(pid_t pid, int cause);
+
+bool remote_is_profiled_descendant(pid_t pid);
+
 /* Stops the capture, and gives the frames in flight a moment to be stored. */
 json_t *remote_stop(pid_t pid);
+
+/* Stops it for good, and ends its reports as at a time limit. */
+void remote_seal(pid_t pid);
 
 #endif

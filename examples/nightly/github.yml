@@ -22,7 +22,7 @@ jobs:
       - uses: actions/cache/restore@v4
         with:
           path: store
-          key: glprof-${{ github.run_id }}
+          key: glprof-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: glprof-
       - run: ci/nightly.sh store gears glxgears
       - if: always()
@@ -31,7 +31,7 @@ jobs:
         uses: actions/cache/save@v4
         with:
           path: store
-          key: glprof-${{ github.run_id }}
+          key: glprof-${{ github.run_id }}-${{ github.run_attempt }}
       - if: always()
         uses: actions/upload-artifact@v4
         with:

@@ -104,16 +104,17 @@ bool loader_is_ours(const void *address) {
 	return (uintptr_t)address >= (uintptr_t)__ehdr_start && (uintptr_t)address < (uintptr_t)_end;
 }
 
+bool loader_has_earlier_copy(void) {
+	const void *first = loader_symbol(RTLD_DEFAULT, "glprof_api_1");
+	struct loaded_module module;
+	/* A program that refers to the table may hold a copy of it. */
+	return first != NULL && !loader_is_ours(first) && loader_module_at(first, &module) &&
+	       module.path[0] != '\0';
+}
+
 bool loader_precedes_us(const void *address) {
-	Dl_info info;
-	struct link_map *map = NULL;
-	if (dladdr1(address, &info, (void **)&map, RTLD_DL_LINKMAP) == 0) {
-		return false;
-	}
-	do {
-		map = map->l_next;
-	} while (map != NULL && map->l_ld != _DYNAMIC);
-	return map != NULL;
+	struct loaded_module module;
+	return loader_module_at(address, &module) && module.precedes_us;
 }
 
 static void read_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * segment,
@@ -138,6 +139,7 @@ static void read_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * se
 static int match_module(struct dl_phdr_info *info, size_t size, void *data) {
 	(void)size;
 	struct loaded_module *module = data;
+	module->precedes_us &= info->dlpi_addr != (uintptr_t)__ehdr_start;
 	for (int i = 0; i < info->dlpi_phnum; i++) {
 		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
 		uintptr_t start = info->dlpi_addr + segment->p_vaddr;
@@ -145,8 +147,10 @@ static int match_module(struct dl_phdr_info *info, size_t size, void *data) {
 		    module->start >= start + segment->p_memsz) {
 			continue;
 		}
-		*module = (struct loaded_module){
-		    .base = info->dlpi_addr, .start = start, .end = start + segment->p_memsz};
+		*module = (struct loaded_module){.base = info->dlpi_addr,
+		                                 .start = start,
+		                                 .end = start + segment->p_memsz,
+		                                 .precedes_us = module->precedes_us};
 		snprintf(module->path, sizeof(module->path), "%s", info->dlpi_name);
 		for (int j = 0; j < info->dlpi_phnum; j++) {
 			if (info->dlpi_phdr[j].p_type == PT_NOTE) {
@@ -160,6 +164,7 @@ static int match_module(struct dl_phdr_info *info, size_t size, void *data) {
 
 bool loader_module_at(const void *address, struct loaded_module *module) {
 	module->start = (uintptr_t)address;
+	module->precedes_us = true;
 	return dl_iterate_phdr(match_module, module) != 0;
 }
 

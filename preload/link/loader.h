@@ -35,6 +35,9 @@ bool loader_handle_holds(void *handle, const void *address);
 bool loader_is_variable(const void *address);
 bool loader_is_ours(const void *address);
 
+/* Whether another libglprof.so stands before this one. */
+bool loader_has_earlier_copy(void);
+
 /* Whether the module around `address` comes before glprof in the search order. */
 bool loader_precedes_us(const void *address);
 
@@ -42,6 +45,7 @@ struct loaded_module {
 	uintptr_t base, start, end;
 	char path[1024]; /* empty for the program itself */
 	char build_id[65];
+	bool precedes_us; /* in the search order */
 };
 
 bool loader_module_at(const void *address, struct loaded_module *module);

@@ -3,19 +3,21 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#include "preload/base/log.h"
+#include "preload/base/unseen.h"
 #include "preload/link/loader.h"
-#include "preload/log.h"
 
 #define MAX_PLUGINS 32
 
-/* A module that was opened with RTLD_LOCAL and links GL itself. The loader binds its calls to
- * our exports, yet each such module may have a provider of its own. */
+/* A module that was opened with RTLD_LOCAL and links GL itself. Until it is rebound, its calls come
+ * to our exports, yet each such module may have a provider of its own. */
 struct plugin {
 	_Atomic uintptr_t start, end; /* of its code; `end` is set last */
 	_Atomic(gl_function) reals[HOOK_COUNT];
 };
 
 struct hook_slot hook_slots[HOOK_COUNT * HOOK_SLOTS];
+_Atomic(const void *) hook_new_caller;
 static atomic_bool outside_modules[HOOK_COUNT * HOOK_SLOTS]; /* generated code: never unloaded */
 static struct plugin plugins[MAX_PLUGINS];
 
@@ -36,7 +38,11 @@ EARLY int hook_find(const char *symbol) {
 		if (*ours == *theirs) {
 			return middle;
 		}
-		*(*theirs < *ours ? &high : &low) = middle + (*theirs > *ours);
+		if (*theirs < *ours) {
+			high = middle;
+		} else {
+			low = middle + 1;
+		}
 	}
 	return -1;
 }
@@ -46,9 +52,9 @@ static gl_function thunk_at(unsigned index) {
 }
 
 /* Once the slot has its real function. */
-static void open_hot_path(unsigned index) {
+static void publish_signature(unsigned index) {
 	const struct entry_point *entry = &hook_table[index / HOOK_SLOTS].entry;
-	hook_slots[index].signature = signature_of_entry(entry->id, entry->category);
+	hook_slots[index].signature = signature_of_entry(entry);
 }
 
 gl_function hook_export(int id) {
@@ -67,9 +73,12 @@ gl_function hook_thunk_for(int id, gl_function real) {
 		if (atomic_compare_exchange_strong(&hook_slots[index].real, &held, real) || held == real) {
 			struct loaded_module module;
 			outside_modules[index] = !loader_module_at((const void *)real, &module);
-			open_hot_path(index);
+			publish_signature(index);
 			return thunk_at(index);
 		}
+	}
+	if (hook_table[id].role == HOOK_ROLE_WORK) {
+		unseen_note(CAVEAT_UNHOOKED_CALLS);
 	}
 	LOG_ONCE(LOG_WARN, "%s has more than %d providers; calls to the others are not recorded",
 	         hook_table[id].symbol, HOOK_SLOTS - 1);
@@ -113,7 +122,7 @@ static gl_function search(unsigned id, const void *caller) {
 	gl_function real = function_or_null(loader_symbol(RTLD_NEXT, symbol));
 	if (real != NULL) {
 		hook_slots[(size_t)id * HOOK_SLOTS].real = real;
-		open_hot_path(id * HOOK_SLOTS);
+		publish_signature(id * HOOK_SLOTS);
 		return real;
 	}
 	/* After a tail call, the return address may lie in a module that links no GL. */
@@ -126,6 +135,7 @@ static gl_function search(unsigned id, const void *caller) {
 	struct plugin *plugin = find_plugin(caller);
 	if (plugin != NULL || (plugin = add_plugin(caller)) != NULL) {
 		plugin->reals[id] = real;
+		hook_new_caller = caller;
 	}
 	return real;
 }

@@ -3,12 +3,13 @@
 
 /* Which real function stands behind each thunk. Lock-free; safe from any thread. */
 
-#include "preload/hook_table.h"
+#include "gl/fast_path.h"
+#include "preload/link/hook_table.h"
 #include "preload/link/thunks.h"
 
 struct hook_slot {
-	/* That of the entry point (see gl/counter.h); but 0, which joins nothing, while there is no
-	 * `real`. The hot path then needs no test for NULL. */
+	/* That of the entry point (see gl/fast_path.h); but 0, which joins nothing, while there is no
+	 * `real`. The fast path then needs no test for NULL. */
 	_Atomic uint64_t signature;
 	_Atomic(gl_function) real;
 };
@@ -38,6 +39,15 @@ static inline gl_function hook_known_real(unsigned index) {
 static inline gl_function hook_real(unsigned index, const void *caller) {
 	gl_function real = hook_known_real(index);
 	return LIKELY(real != NULL) ? real : hook_resolve(index, caller);
+}
+
+extern _Atomic(const void *) hook_new_caller __attribute__((visibility("hidden")));
+
+/* An address in a plug-in for which hook_resolve() has just had to search, or NULL. */
+static inline const void *providers_take_new_caller(void) {
+	return LIKELY(atomic_load_explicit(&hook_new_caller, memory_order_relaxed) == NULL)
+	           ? NULL
+	           : atomic_exchange(&hook_new_caller, NULL);
 }
 
 /* After a dlclose that unloaded something. */

@@ -1,167 +1,190 @@
 #include "preload/link/rebind.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <errno.h>
 
-#include "preload/link/loader.h"
+#include "preload/base/log.h"
+#include "preload/base/unseen.h"
+#include "preload/link/got.h"
 #include "preload/link/providers.h"
-#include "util/array.h"
+#include "util/clock.h"
 
-#if defined(__x86_64__)
-#define IS_TABLE_SLOT(type) ((type) == R_X86_64_GLOB_DAT || (type) == R_X86_64_JUMP_SLOT)
-#elif defined(__i386__)
-#define IS_TABLE_SLOT(type) ((type) == R_386_GLOB_DAT || (type) == R_386_JMP_SLOT)
-#else
-#define IS_TABLE_SLOT(type) ((type) == R_AARCH64_GLOB_DAT || (type) == R_AARCH64_JUMP_SLOT)
-#endif
+#define WATCH_PERIOD_NS (100 * NS_PER_MS)
 
-#if __ELF_NATIVE_CLASS == 64
-typedef Elf64_Rela relocation;
-enum { DT_TABLE = DT_RELA, DT_TABLE_SIZE = DT_RELASZ, DT_TABLE_RELATIVE = DT_RELACOUNT };
-#define RELOCATION_SYMBOL ELF64_R_SYM
-#define RELOCATION_TYPE ELF64_R_TYPE
-#else
-typedef Elf32_Rel relocation;
-enum { DT_TABLE = DT_REL, DT_TABLE_SIZE = DT_RELSZ, DT_TABLE_RELATIVE = DT_RELCOUNT };
-#define RELOCATION_SYMBOL ELF32_R_SYM
-#define RELOCATION_TYPE ELF32_R_TYPE
-#endif
+static atomic_bool started;
+static atomic_flag busy = ATOMIC_FLAG_INIT;
+/* For the thread that has set `busy`. The list keeps the bindings that are not settled. */
+static struct got_list list;
+static int64_t watched_ns;
 
-struct binding {
-	void **slot;
-	int hook;
-	bool variable, read_only;
+/* What is known of the moment at which the bindings are gone through. */
+struct occasion {
+	bool at_swap; /* the loader may not be asked: another thread may hold it for any length of time
+	               */
+	/* Looking into a module means opening it, and that runs its constructors if they are still due.
+	 * So it is done only for variables, and in a module that is known to have run. */
+	bool for_variables;
+	const void *module; /* an address in it */
 };
 
-/* Bindings are first collected, because the loader may not be asked while it lists modules. */
-struct scan {
-	ARRAY(struct binding) bindings;
-	const struct dl_phdr_info *module;
-	const ElfW(Dyn) * dynamic;
-};
-
-static uintptr_t dynamic_value(const struct scan *scan, long tag) {
-	for (const ElfW(Dyn) *entry = scan->dynamic; entry->d_tag != DT_NULL; entry++) {
-		if (entry->d_tag == tag) {
-			return entry->d_un.d_val;
-		}
-	}
-	return 0;
+static bool is_in_module(const struct binding *binding, const void *address) {
+	return (uintptr_t)address >= binding->start && (uintptr_t)address < binding->end;
 }
 
-/* The loader relocates these entries in place, except in a read-only dynamic section. */
-static const void *dynamic_address(const struct scan *scan, long tag) {
-	uintptr_t value = dynamic_value(scan, tag);
-	return (const void *)(value < scan->module->dlpi_addr ? value + scan->module->dlpi_addr
-	                                                      : value);
+/* Whether the slot still leads to the module's own code, which binds it at the first call. */
+static bool is_lazy(const struct binding *binding, const void *held) {
+	return binding->in_table && is_in_module(binding, held);
 }
 
-static uintptr_t page_of(uintptr_t address) {
-	return address & ~((uintptr_t)getpagesize() - 1);
+static bool may_look(const struct binding *binding, struct occasion occasion) {
+	return is_in_module(binding, occasion.module) || (binding->variable && occasion.for_variables);
 }
 
-/* Returns the protection of the slot's page as PF_ flags. */
-static unsigned protection_of(const struct dl_phdr_info *module, uintptr_t slot, bool *sealed) {
-	unsigned flags = 0;
-	for (int i = 0; i < module->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-		uintptr_t start = module->dlpi_addr + segment->p_vaddr;
-		uintptr_t end = start + segment->p_memsz;
-		flags |= segment->p_type == PT_LOAD && slot >= start && slot < end ? segment->p_flags : 0;
-		*sealed |= segment->p_type == PT_GNU_RELRO && slot >= page_of(start) && slot < page_of(end);
-	}
-	return flags;
+static const char *name_of(const struct binding *binding) {
+	return binding->hook >= 0 ? hook_table[binding->hook].symbol : "dlsym";
 }
 
-static void scan_table(struct scan *scan, long address_tag, long size_tag, size_t first) {
-	const relocation *table = dynamic_address(scan, address_tag);
-	const ElfW(Sym) *symbols = dynamic_address(scan, DT_SYMTAB);
-	const char *names = dynamic_address(scan, DT_STRTAB);
-	size_t count = dynamic_value(scan, size_tag) / sizeof(*table);
-	for (size_t i = first; i < count; i++) {
-		const ElfW(Sym) *symbol = &symbols[RELOCATION_SYMBOL(table[i].r_info)];
-		const char *name = names + symbol->st_name;
-		struct binding binding = {
-		    .slot = (void **)(scan->module->dlpi_addr + table[i].r_offset),
-		    .hook = name[0] == 'g' || name[0] == 'e' ? hook_find(name) : -1,
-		    .variable = ELF32_ST_TYPE(symbol->st_info) == STT_OBJECT,
-		};
-		if (binding.hook < 0) {
-			continue;
-		}
-		bool imported = symbol->st_shndx == SHN_UNDEF &&
-		                IS_TABLE_SLOT(RELOCATION_TYPE(table[i].r_info)) &&
-		                hook_table[binding.hook].role == HOOK_ROLE_WINDOW;
-		if ((binding.variable || imported) &&
-		    protection_of(scan->module, (uintptr_t)binding.slot, &binding.read_only) & PF_W &&
-		    array_reserve(&scan->bindings, scan->bindings.count + 1)) {
-			scan->bindings.items[scan->bindings.count++] = binding;
-		}
-	}
+static void *thunk_for(const struct binding *binding, void *provider) {
+	bool global = provider == loader_symbol(RTLD_NEXT, name_of(binding));
+	return (void *)(global ? hook_export(binding->hook)
+	                       : hook_thunk_for(binding->hook, (gl_function)provider));
 }
 
-static int scan_module(struct dl_phdr_info *module, size_t size, void *data) {
-	(void)size;
-	struct scan *scan = data;
-	for (int i = 0; i < module->dlpi_phnum; i++) {
-		if (module->dlpi_phdr[i].p_type == PT_DYNAMIC) {
-			scan->module = module;
-			scan->dynamic = (const ElfW(Dyn) *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
-			scan_table(scan, DT_TABLE, DT_TABLE_SIZE, dynamic_value(scan, DT_TABLE_RELATIVE));
-			scan_table(scan, DT_JMPREL, DT_PLTRELSZ, 0);
-		}
-	}
-	return 0;
+/* Nothing tells whether a plug-in prefers its own libraries. So a slot that is not bound yet is
+ * taken only where that makes no difference. */
+static void *target_by_looking(const struct binding *binding) {
+	void *own = loader_symbol_near(binding->slot, name_of(binding));
+	void *global = loader_symbol(RTLD_NEXT, name_of(binding));
+	bool is_sure = own != NULL && !loader_is_variable(own) && (global == NULL || global == own);
+	return is_sure ? thunk_for(binding, own) : NULL;
 }
 
-/* Returns what the slot should hold, or NULL to leave it. */
-static void *target_of(const struct binding *binding) {
-	const char *name = hook_table[binding->hook].symbol;
+/* A pointer in the module's data may have been changed by the program since. */
+static bool is_the_function(const struct binding *binding, const void *held) {
+	Dl_info info;
+	return dladdr(held, &info) != 0 && !loader_is_variable(held) &&
+	       (binding->in_table || (info.dli_sname != NULL && info.dli_saddr == held &&
+	                              strcmp(info.dli_sname, name_of(binding)) == 0));
+}
+
+static void *target_behind_preload(const struct binding *binding, void *first) {
 	struct loaded_module module;
-	/* Asking the loader also waits for another thread that is still loading the module. */
-	void *first = loader_symbol(RTLD_DEFAULT, name);
-	if (!loader_module_at(binding->slot, &module)) {
-		return NULL;
-	}
-	if (binding->variable) {
-		void *own = *binding->slot == (void *)hook_export(binding->hook)
-		                ? loader_symbol_in(module.path, name)
-		                : NULL;
-		return own != NULL && loader_is_variable(own) ? own : NULL;
-	}
-	bool preloaded = !loader_is_ours(first) && loader_module_at(first, &module) &&
-	                 module.path[0] != '\0' && !loader_is_variable(first);
+	bool preloaded = binding->in_table && hook_table[binding->hook].role == HOOK_ROLE_WINDOW &&
+	                 loader_module_at(first, &module) && module.path[0] != '\0' &&
+	                 !loader_is_variable(first);
 	return preloaded ? (void *)hook_thunk_for(binding->hook, (gl_function)first) : NULL;
 }
 
-static void write_slot(const struct binding *binding, void *target) {
-	void *page = (void *)page_of((uintptr_t)binding->slot);
-	if (binding->read_only && mprotect(page, (size_t)getpagesize(), PROT_READ | PROT_WRITE) != 0) {
-		return;
+/* Sets what the slot should hold, if it should change. Returns whether that settles it. */
+static bool find_target(const struct binding *binding, void *held, void *first, bool looks,
+                        void **target) {
+	if (binding->hook < 0) {
+		*target = binding->in_table && loader_is_ours(first) ? first : NULL;
+		return true;
 	}
-	*binding->slot = target;
-	if (binding->read_only) {
-		mprotect(page, (size_t)getpagesize(), PROT_READ);
+	bool holds_export = held == (void *)hook_export(binding->hook);
+	if (binding->variable) {
+		void *own =
+		    holds_export && looks ? loader_symbol_near(binding->slot, name_of(binding)) : NULL;
+		*target = own != NULL && loader_is_variable(own) ? own : NULL;
+		return looks || !holds_export;
+	}
+	if (!loader_is_ours(first)) {
+		*target = target_behind_preload(binding, first);
+	} else if (binding->in_plugin && (holds_export || is_lazy(binding, held))) {
+		*target = looks ? target_by_looking(binding) : NULL;
+		return looks && (holds_export || *target != NULL);
+	} else if (binding->in_plugin && !loader_is_ours(held) && is_the_function(binding, held)) {
+		*target = thunk_for(binding, held);
+	}
+	return true;
+}
+
+static void note_bypass(const struct binding *binding) {
+	if (hook_table[binding->hook].role == HOOK_ROLE_WORK) {
+		unseen_note(CAVEAT_UNHOOKED_CALLS);
+		log_problem("a plug-in is bound straight to the driver; some of its calls may be missed");
 	}
 }
 
-void rebind_new_modules(void) {
-	static atomic_uint loads_seen;
-	static atomic_flag busy = ATOMIC_FLAG_INIT;
-	unsigned loads = (unsigned)loader_counts().loads;
-	if (loads == loads_seen || atomic_flag_test_and_set(&busy)) {
+/* Returns whether the binding is settled. */
+static bool settle(struct binding *binding, struct occasion occasion) {
+	bool looks = may_look(binding, occasion) && !binding->looked;
+	if (binding->examined && !looks) {
+		return false;
+	}
+	/* Asking the loader also waits for another thread that is still loading the module. */
+	void *first = loader_symbol(RTLD_DEFAULT, name_of(binding));
+	void *held;
+	void *target = NULL;
+	if (!got_read(&list, binding, &held)) {
+		return false;
+	}
+	binding->examined = true;
+	binding->looked |= looks;
+	bool settled = find_target(binding, held, first, looks, &target);
+	return settled && (target == NULL || target == held || got_write(&list, binding, held, target));
+}
+
+/* Finds what has come to pass us by. Returns whether the binding is settled. */
+static bool watch(struct binding *binding, int64_t now) {
+	struct loaded_module provider;
+	void *held;
+	if (!binding->in_plugin || !binding->in_table || binding->variable || binding->hook < 0 ||
+	    !got_read(&list, binding, &held) || loader_is_ours(held) || is_lazy(binding, held) ||
+	    !loader_module_at(held, &provider) || provider.precedes_us) {
+		return false;
+	}
+	if (binding->examined) {
+		/* It was bound by a call. */
+		note_bypass(binding);
+		return got_write(&list, binding, held,
+		                 (void *)hook_thunk_for(binding->hook, (gl_function)held));
+	}
+	/* It may still be loading, and the program's first lookup will settle it. */
+	binding->bypassing_since_ns =
+	    binding->bypassing_since_ns != 0 ? binding->bypassing_since_ns : now;
+	if (now - binding->bypassing_since_ns >= WATCH_PERIOD_NS * 5) {
+		note_bypass(binding);
+	}
+	return false;
+}
+
+EARLY static void rebind(struct occasion occasion) {
+	if (!started || atomic_flag_test_and_set(&busy)) {
 		return;
 	}
-	struct scan scan = {0};
-	dl_iterate_phdr(scan_module, &scan);
-	for (size_t i = 0; i < scan.bindings.count; i++) {
-		void *target = target_of(&scan.bindings.items[i]);
-		if (target != NULL && target != *scan.bindings.items[i].slot) {
-			write_slot(&scan.bindings.items[i], target);
+	int saved_errno = errno;
+	int64_t now = occasion.at_swap ? clock_now() : 0;
+	if (!occasion.at_swap || now - watched_ns >= WATCH_PERIOD_NS) {
+		watched_ns = now;
+		got_scan(&list);
+		size_t open = 0;
+		for (size_t i = 0; i < list.bindings.count; i++) {
+			struct binding *binding = &list.bindings.items[i];
+			if (!(occasion.at_swap ? watch(binding, now) : settle(binding, occasion))) {
+				list.bindings.items[open++] = *binding;
+			}
 		}
+		list.bindings.count = open;
 	}
-	array_finish(&scan.bindings);
-	loads_seen = loads;
 	atomic_flag_clear(&busy);
+	errno = saved_errno;
+}
+
+void rebind_start(void) {
+	started = !loader_has_earlier_copy();
+	rebind_new_modules();
+}
+
+void rebind_new_modules(void) {
+	rebind((struct occasion){.for_variables = true});
+}
+
+EARLY void rebind_running_module(const void *address) {
+	rebind((struct occasion){.module = address});
+}
+
+void rebind_at_swap(void) {
+	rebind((struct occasion){.at_swap = true});
 }

@@ -2,7 +2,7 @@
  * the return address stays the caller's.
  *
  * A thunk stores its number (hook * HOOK_SLOTS + slot) in the thread's hook_index and jumps to
- * the hook's body. On x86-64, that of a plain draw, dispatch or clear first tries counter_join()
+ * the hook's body. On x86-64, that of a plain draw, dispatch or clear first tries fast_path_join()
  * itself, in a third of the instructions that the body needs for it.
  * dlsym asks dlsym_route() where to jump. */
 
@@ -10,23 +10,38 @@
 
 #if defined(__x86_64__)
 
-.macro thunk body, joins
+/* `count` is the register with the number of vertices, or 0. A thunk has no room left for the store
+ * of its number, so the eight of one hook share that. */
+.macro thunk name, body, joins, count
 	movq thread@gottpoff(%rip), %r11
 	.if \joins
-	movq %fs:THREAD_COUNTER(%r11), %rax
+	movq %fs:THREAD_FAST_PATH(%r11), %rax
 	imulq $(1 << THUNK_SITE_SHIFT), (%rsp), %r10
 	xorq hook_slots + .Lindex * SLOT_SIZE + SLOT_SIGNATURE(%rip), %r10
-	xorq COUNTER_FIRST(%rax), %r10
-	testq %r10, COUNTER_GATE(%rax)
-	jnz 2f
-	subl $1, COUNTER_LEFT(%rax)
-	jc 1f
-	jmp *hook_slots + .Lindex * SLOT_SIZE + SLOT_REAL(%rip)
-1:	incl COUNTER_LEFT(%rax)
-2:
+	xorq FAST_PATH_EXPECTED(%rax), %r10
+	testq %r10, FAST_PATH_MASK(%rax)
+	jnz 1f
+	subl $1, FAST_PATH_LEFT(%rax)
+	js 1f
+	.ifnc \count, 0
+	movslq %\count, %r10
+	addq %r10, FAST_PATH_VERTICES(%rax)
 	.endif
+	jmp *hook_slots + .Lindex * SLOT_SIZE + SLOT_REAL(%rip)
+1:	movw $.Lindex, %r10w
+	jmp .Lenter_\name
+	.ifndef .Lenter_\name
+	.subsection 1
+.Lenter_\name:
+	movzwl %r10w, %r10d
+	movl %r10d, %fs:THREAD_HOOK_INDEX(%r11)
+	jmp \body
+	.subsection 0
+	.endif
+	.else
 	movl $.Lindex, %fs:THREAD_HOOK_INDEX(%r11)
 	jmp \body
+	.endif
 .endm
 
 .macro route_dlsym
@@ -45,7 +60,7 @@
 
 #elif defined(__i386__)
 
-.macro thunk body, joins
+.macro thunk name, body, joins, count
 	call .Lown_address
 	addl $_GLOBAL_OFFSET_TABLE_, %ecx
 	movl thread@gotntpoff(%ecx), %ecx
@@ -71,7 +86,7 @@
 
 #elif defined(__aarch64__)
 
-.macro thunk body, joins
+.macro thunk name, body, joins, count
 	mrs x16, tpidr_el0
 	adrp x17, :gottprel:thread
 	ldr x17, [x17, #:gottprel_lo12:thread]
@@ -104,12 +119,12 @@
 
 /* The symbols have no size: a program that copies a variable of the same name from one of its
  * libraries must not get our code as its value. */
-.macro thunks name, body, joins
+.macro thunks name, body, joins, count
 	.globl \name
 	.type \name, %function
 \name:
 	.rept HOOK_SLOTS
-	thunk \body, \joins
+	thunk \name, \body, \joins, \count
 	.set .Lindex, .Lindex + 1
 	.org hook_thunks + .Lindex * THUNK_SIZE
 	.endr

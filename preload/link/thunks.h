@@ -7,14 +7,15 @@
 #define THUNK_SIZE 64
 
 /* What thunks.S knows of the C structures; hook.c checks it. */
-#define THREAD_COUNTER 0
+#define THREAD_FAST_PATH 0
 #define THREAD_HOOK_INDEX __SIZEOF_POINTER__
-#define COUNTER_FIRST 0
-#define COUNTER_GATE 8
-#define COUNTER_LEFT 16
+#define FAST_PATH_EXPECTED 0
+#define FAST_PATH_MASK 8
+#define FAST_PATH_LEFT 16
+#define FAST_PATH_VERTICES 24
 #define SLOT_SIGNATURE 0
 #define SLOT_REAL 8
 #define SLOT_SIZE 16
-#define THUNK_SITE_SHIFT 25
+#define THUNK_SITE_SHIFT 17
 
 #endif

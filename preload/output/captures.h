@@ -5,20 +5,28 @@
 
 #include <stdatomic.h>
 
+#include "preload/output/pace.h"
 #include "preload/output/report.h"
 
-/* One report: the run's own, or one that the program asked for through the API. */
+/* A destination of frames: the run's own report, or one that the program asked for through the
+ * API. It counts the frames on their way there. */
 struct capture {
 	struct capture *next;
 	struct report report;      /* the writer thread's */
 	atomic_uint frames_coming; /* admitted, and not yet written or lost */
-	_Atomic uint64_t frames_lost;
+	_Atomic uint64_t frames_admitted;
 };
 
 struct captures {
 	const struct process *process;
 	_Atomic uint64_t next_frame;
+	atomic_uint last_context;
+	atomic_bool suspended; /* while `glprof why` alters frames */
 	struct capture *main;
+	/* The writer's: when it saw `next_frame` change, and how long ago that was at the last stop. */
+	uint64_t seen_frame;
+	int64_t seen_ns, silent_at_stop_ns;
+	struct pace pace; /* the writer's too */
 	pthread_mutex_t lock;
 	struct capture *all; /* new ones are put in front; only the writer removes any */
 	_Atomic(struct capture *) current;
@@ -26,6 +34,8 @@ struct captures {
 
 bool captures_init(struct captures *captures, const struct process *process);
 
+/* Frames are numbered from 0, and contexts from 1. */
+unsigned captures_number_context(struct captures *captures);
 uint64_t captures_number_frame(struct captures *captures);
 
 /* Returns the capture that expects this frame, or NULL. */
@@ -42,7 +52,13 @@ void captures_stop(struct captures *captures);
 /* For the writer. The list from the result on stays as it is until the writer changes it. */
 struct capture *captures_list(struct captures *captures);
 
+/* For the writer, on every tick: how long the program has gone without a frame. */
+int64_t captures_silence(struct captures *captures);
+
+/* The same, to keep `pace` up to date. */
+void captures_measure_pace(struct captures *captures);
+
 /* Takes the capture off the list if it has stopped and all its frames have come. */
-bool captures_retire(struct captures *captures, struct capture *capture);
+bool captures_remove_if_over(struct captures *captures, struct capture *capture);
 
 #endif

@@ -1,11 +1,12 @@
 #ifndef PRELOAD_OUTPUT_CONTROL_H
 #define PRELOAD_OUTPUT_CONTROL_H
 
-#include "preload/output/threads.h"
+#include "preload/base/threads.h"
+#include "preload/output/captures.h"
 
-struct session;
-
-/* Answers `glprof ctl`, on the writer thread. Opens `listener` where needed. */
-void control_serve(struct checked_fd *listener, struct session *session);
+/* Answers `glprof ctl`, on the writer thread. The caller owns `listener`, which is opened here.
+ * `before_seal` is called before the reports are ended for good. */
+void control_serve(struct checked_fd *listener, struct captures *captures,
+                   void (*before_seal)(void *data), void *data);
 
 #endif

@@ -1,8 +1,8 @@
 #ifndef PRELOAD_OUTPUT_FILE_H
 #define PRELOAD_OUTPUT_FILE_H
 
-#include "preload/output/threads.h"
-#include "preload/process.h"
+#include "preload/base/process.h"
+#include "preload/base/threads.h"
 
 /* The file of one report. It is created by the first append. Only for the writer thread. */
 struct report_file {
@@ -10,14 +10,16 @@ struct report_file {
 	char *pattern;
 	struct buffer path;
 	struct checked_fd fd;
+	void *hold; /* a mapping, which keeps the file's lock while it is closed */
 	bool claimed, regular, complained;
+	bool gone; /* what was stored is no longer there */
 	off_t size;
 };
 
 /* An encoder_sink: stores all of the bytes or none, and says why once if it cannot. */
 bool report_file_append(void *file, const void *bytes, size_t size);
 
-/* The next append opens it again. */
+/* The file stays ours, and the next append opens it again. */
 void report_file_close(struct report_file *file);
 
 void report_file_finish(struct report_file *file);

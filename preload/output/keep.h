@@ -5,11 +5,13 @@
  * reduces the others to one event a category. All zero but for the sink is ready. */
 
 #include "report/frame.h"
+#include "util/array.h"
 
 struct hitch_filter {
 	void (*sink)(void *data, struct frame *frame);
 	void *data;
-	struct hitch_lane *lanes; /* one a context */
+	struct hitch_queue *queues;      /* one a context */
+	ARRAY(struct tally_entry) tally; /* of the frame that is being reduced */
 };
 
 void hitch_filter_add(struct hitch_filter *filter, struct frame *frame, int64_t now);

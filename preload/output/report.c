@@ -2,12 +2,18 @@
 
 #include <inttypes.h>
 
-#include "preload/log.h"
-#include "preload/track/names.h"
+#include "preload/base/launcher.h"
+#include "preload/base/log.h"
+#include "preload/base/names.h"
 
 /* With the writer's tick, this keeps the file well within a second of the program. */
 #define FLUSH_PERIOD_NS (400 * NS_PER_MS)
 #define IDLE_CONTEXT_NS (5 * NS_PER_S)
+
+static void end_tally(struct report *report) {
+	encoder_add_tally(report->encoder, report->tally.entries.items, report->tally.entries.count);
+	tally_sum_finish(&report->tally);
+}
 
 static void encode(void *data, struct frame *frame) {
 	struct report *report = data;
@@ -23,13 +29,18 @@ static void encode(void *data, struct frame *frame) {
 	for (size_t i = 0; i < frame->allocation_count; i++) {
 		frame->allocations[i].start_ns -= origin;
 	}
-	frame->modules = names_modules(report->names, &frame->module_count);
+	names_announce(report->names, frame);
+	tally_sum_add(&report->tally, frame->tally, frame->tally_count);
+	frame->tally_count = 0;
 	encoder_add(report->encoder, frame);
+	if (tally_ends_with(frame->number)) {
+		end_tally(report);
+	}
 }
 
 bool report_init(struct report *report, const struct process *process, const char *pattern) {
 	*report = (struct report){.file = {.process = process, .pattern = strdup(pattern)},
-	                          .filter = {encode, report, NULL}};
+	                          .filter = {.sink = encode, .data = report}};
 	return report->file.pattern != NULL;
 }
 
@@ -38,7 +49,10 @@ static void count_frame(struct report *report, const struct frame *frame) {
 	report->dropped += frame->dropped;
 	report->lost += frame->lost_frames;
 	report->frame_ns += frame->frame_ns;
-	report->timed_frames += frame->timing != TIMING_NONE;
+	if (frame->timing == TIMING_NONE || frame_idle_time(frame) != IDLE_IN_NONE) {
+		return;
+	}
+	report->timed_frames++;
 	struct frame_totals totals = frame_totals(frame);
 	for (int category = 0; category < CATEGORY_COUNT; category++) {
 		report->category_ns[category] += totals.category_ns[category];
@@ -68,15 +82,17 @@ void report_add(struct report *report, struct frame *frame, struct names *names,
 	}
 }
 
-void report_flush(struct report *report, int64_t now, bool force, bool hurry) {
+void report_flush(struct report *report, int64_t now, bool force, bool fast) {
 	if (report->encoder == NULL) {
 		return;
 	}
-	encoder_set_hurry(report->encoder, hurry);
+	encoder_set_fast(report->encoder, fast);
 	if (force || now - report->flushed_ns >= FLUSH_PERIOD_NS) {
 		hitch_filter_flush(&report->filter, now - IDLE_CONTEXT_NS);
+		end_tally(report);
 		encoder_flush(report->encoder);
 		report->flushed_ns = now;
+		report->frames_stored = encoder_frames_stored(report->encoder);
 	}
 }
 
@@ -86,41 +102,90 @@ static void add_mean(struct buffer *out, const char *before, int64_t total_ns, u
 	buffer_add_ms(out, round_to(total_ns / (int64_t)count, NS_PER_US));
 }
 
-static void say_summary(struct report *report, uint64_t lost) {
+void report_say_summary(struct report *report) {
+	/* `glprof run` prints a fuller one. */
+	if (report->frames_stored == 0 || report->file.gone || launcher_listens(report->file.process)) {
+		return;
+	}
 	struct buffer text = {0};
 	buffer_printf(&text, "%" PRIu64 " frame%s", report->frames, report->frames == 1 ? "" : "s");
 	add_mean(&text, " of ", report->frame_ns, report->frames);
-	buffer_add_text(&text, report->timed_frames > 0 ? " ms; GPU ms a frame:" : " ms; no GPU times");
+	buffer_add_text(&text, report->timed_frames > 0 ? " ms; GPU ms a frame:" : " ms");
 	for (int category = 0; report->timed_frames > 0 && category < CATEGORY_COUNT; category++) {
 		buffer_printf(&text, "%s %s", category > 0 ? "," : "", category_names[category]);
 		add_mean(&text, " ", report->category_ns[category], report->timed_frames);
 	}
-	if (report->dropped + lost > 0) {
-		buffer_printf(&text, "; %" PRIu64 " calls dropped, %" PRIu64 " frames lost",
-		              report->dropped, lost);
+	if (report->dropped > 0) {
+		buffer_printf(&text, "; %" PRIu64 " calls dropped", report->dropped);
 	}
 	log_message(LOG_INFO, "%s", buffer_text(&text));
 	log_message(LOG_INFO, "for more, run: glprof summary %s", buffer_text(&report->file.path));
 	array_finish(&text);
 }
 
-void report_seal(struct report *report) {
-	if (report->encoder != NULL && !report->sealed) {
-		hitch_filter_flush(&report->filter, INT64_MAX);
-		encoder_end(report->encoder);
+/* Where nothing was ever stored, the file has said why. */
+static void say_loss(struct report *report) {
+	uint64_t made = report->frames + report->lost;
+	uint64_t lost = made - (report->file.gone ? 0 : report->frames_stored);
+	if (lost > report->lost_said && report->frames_stored > 0) {
+		struct buffer text = {0};
+		buffer_printf(&text, "%" PRIu64 " of %" PRIu64 " frames were lost from %s", lost, made,
+		              buffer_text(&report->file.path));
+		launcher_say_loss(report->file.process, buffer_text(&text));
+		array_finish(&text);
+		report->lost_said = lost;
 	}
+}
+
+void report_note_silence(struct report *report, int64_t silent_ns) {
+	int64_t noted_ns = silent_ns < report->noted_silence_ns ? 0 : report->noted_silence_ns;
+	if (report->encoder != NULL && !report->sealed && !report->paused &&
+	    silent_ns >= noted_ns + max64(NS_PER_S, noted_ns / 10)) {
+		hitch_filter_flush(&report->filter, INT64_MAX);
+		end_tally(report);
+		encoder_add_state(report->encoder, WORD_SILENT, silent_ns);
+		noted_ns = silent_ns;
+	}
+	report->noted_silence_ns = noted_ns;
+}
+
+void report_pause(struct report *report, enum last_word word, int64_t silent_ns) {
+	if (report->encoder == NULL || report->sealed) {
+		return;
+	}
+	uint64_t refused = atomic_exchange(&report->frames_refused, 0);
+	hitch_filter_flush(&report->filter, INT64_MAX);
+	end_tally(report);
+	report->lost += refused;
+	encoder_add_lost(report->encoder, refused);
+	if (!report->paused || report->frames != report->frames_at_word) {
+		encoder_add_state(report->encoder, word, silent_ns);
+	}
+	report->frames_at_word = report->frames;
+	encoder_end(report->encoder);
+	report->frames_stored = encoder_frames_stored(report->encoder);
+	report->paused = true;
+	say_loss(report);
+}
+
+void report_resume(struct report *report, enum last_word word) {
+	if (report->paused && !report->sealed) {
+		encoder_resume(report->encoder);
+		if (word != WORD_NONE) {
+			encoder_add_state(report->encoder, word, 0);
+		}
+	}
+	report->paused = false;
+}
+
+void report_seal(struct report *report, enum last_word word, int64_t silent_ns) {
+	report_pause(report, word, silent_ns);
 	report->sealed = true;
 }
 
-void report_finish(struct report *report, uint64_t lost) {
-	report_seal(report);
-	if (report->encoder != NULL) {
-		uint64_t stored = encoder_frames_stored(report->encoder);
-		/* `glprof run` prints a fuller one. */
-		if (stored > 0 && report->file.process->manifest == NULL) {
-			say_summary(report, lost + report->lost + report->frames - stored);
-		}
-		encoder_destroy(report->encoder);
-	}
+void report_finish(struct report *report, enum last_word word, int64_t silent_ns) {
+	report_seal(report, word, silent_ns);
+	report_say_summary(report);
+	encoder_destroy(report->encoder);
 	report_file_finish(&report->file);
 }

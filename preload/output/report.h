@@ -1,10 +1,14 @@
 #ifndef PRELOAD_OUTPUT_REPORT_H
 #define PRELOAD_OUTPUT_REPORT_H
 
-/* One report being written. Apart from report_init(), only for the writer thread. */
+/* Owns the encoder and the file of one report. Apart from report_init(), only for the writer
+ * thread. */
+
+#include <stdatomic.h>
 
 #include "preload/output/file.h"
 #include "preload/output/keep.h"
+#include "preload/output/tally.h"
 #include "report/write/encoder.h"
 
 struct names;
@@ -13,11 +17,16 @@ struct report {
 	struct report_file file;
 	struct encoder *encoder; /* made with the first frame */
 	struct hitch_filter filter;
+	struct tally_sum tally; /* of the lines since the last one that has a tally */
 	struct names *names;
-	int64_t flushed_ns;
-	bool sealed;
+	int64_t flushed_ns, noted_silence_ns;
+	uint64_t frames_at_word; /* when it last said how the run ended */
+	bool paused, sealed;
+	/* These two are for any thread. */
+	_Atomic uint64_t frames_refused; /* since the last one that was queued */
+	_Atomic uint64_t frames_stored;
 	/* For the summary at the end. */
-	uint64_t frames, timed_frames, dropped, lost;
+	uint64_t frames, timed_frames, dropped, lost, lost_said;
 	int64_t category_ns[CATEGORY_COUNT], frame_ns;
 };
 
@@ -27,12 +36,25 @@ bool report_init(struct report *report, const struct process *process, const cha
 void report_add(struct report *report, struct frame *frame, struct names *names, int64_t now);
 
 /* Stores what has gathered if that is due, or if `force`. */
-void report_flush(struct report *report, int64_t now, bool force, bool hurry);
+void report_flush(struct report *report, int64_t now, bool force, bool fast);
 
-/* Marks the file as cleanly ended; later frames are ignored. */
-void report_seal(struct report *report);
+/* Stores everything and says what was lost. The file is then whole, should nothing follow. */
+void report_pause(struct report *report, enum last_word word, int64_t silent_ns);
 
-/* Ends the file, says what it holds, and frees everything. `lost` frames came after the last. */
-void report_finish(struct report *report, uint64_t lost);
+/* Notes in the file, now and then, for how long there has been no frame. */
+void report_note_silence(struct report *report, int64_t silent_ns);
+
+/* Takes a pause back: should nothing follow, the file reads as cut off, after `word` if that is
+ * one. */
+void report_resume(struct report *report, enum last_word word);
+
+/* Like report_pause(), and later frames are ignored. */
+void report_seal(struct report *report, enum last_word word, int64_t silent_ns);
+
+/* Also for another thread, while the writer is held up. */
+void report_say_summary(struct report *report);
+
+/* Ends the file, says what it holds, and frees everything. */
+void report_finish(struct report *report, enum last_word word, int64_t silent_ns);
 
 #endif

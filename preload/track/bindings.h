@@ -1,38 +1,41 @@
 #ifndef PRELOAD_TRACK_BINDINGS_H
 #define PRELOAD_TRACK_BINDINGS_H
 
-/* The `note` hooks. Programs make these calls between any two draws, so they only store. */
+/* Keeps `struct bindings` up to date with glUseProgram, glBindTexture and the like. Programs make
+ * these calls between any two draws, so they only store. */
 
 #include <GL/gl.h>
 
-#include "preload/window/context.h"
+#include "preload/track/tracker.h"
+#include "util/number.h"
 
 static inline bool shading_is_fixed(const struct shading *shading) {
 	return (shading->program | shading->pipeline | shading->assembly[0] | shading->assembly[1]) ==
 	       0;
 }
 
-/* Tells the counter whether a draw would now have another program than the open event. */
-static inline void compare_shading(struct context *context) {
-	const struct shading *now = &context->bindings.shading;
-	const struct shading *first = &context->bindings.event_shading;
+/* Tells the fast path whether a draw would now have another program than the last one that was
+ * identified. */
+static inline void compare_shading(struct tracker *tracker) {
+	const struct shading *now = &tracker->bindings.shading;
+	const struct shading *first = &tracker->bindings.run_shading;
 	bool differs = now->program != first->program;
 	if (!differs && now->program == 0) {
 		differs = now->pipeline != first->pipeline || now->assembly[0] != first->assembly[0] ||
 		          now->assembly[1] != first->assembly[1] ||
 		          (now->texture != first->texture && shading_is_fixed(now));
 	}
-	counter_note_keys(&context->counter, PROGRAM_KEYS, differs);
+	fast_path_note_shading(tracker->fast_path, differs);
 }
 
-static inline void bind_program(struct context *context, unsigned program) {
-	context->bindings.shading.program = program;
-	compare_shading(context);
+static inline void bind_program(struct tracker *tracker, unsigned program) {
+	tracker->bindings.shading.program = program;
+	compare_shading(tracker);
 }
 
-static inline void bind_pipeline(struct context *context, unsigned pipeline) {
-	context->bindings.shading.pipeline = pipeline;
-	compare_shading(context);
+static inline void bind_pipeline(struct tracker *tracker, unsigned pipeline) {
+	tracker->bindings.shading.pipeline = pipeline;
+	compare_shading(tracker);
 }
 
 static inline int assembly_stage(GLenum target) {
@@ -40,26 +43,51 @@ static inline int assembly_stage(GLenum target) {
 }
 
 /* Assembly program 0 is a real object, so names are kept one higher. */
-static inline void update_assembly(struct context *context, int stage) {
-	struct bindings *bindings = &context->bindings;
+static inline void update_assembly(struct tracker *tracker, int stage) {
+	struct bindings *bindings = &tracker->bindings;
 	bindings->shading.assembly[stage] =
 	    bindings->assembly_enabled[stage] ? bindings->assembly_bound[stage] + 1 : 0;
-	compare_shading(context);
+	compare_shading(tracker);
 }
 
-static inline void bind_assembly(struct context *context, GLenum target, unsigned program) {
+static inline void bind_assembly(struct tracker *tracker, GLenum target, unsigned program) {
 	int stage = assembly_stage(target);
 	if (stage >= 0) {
-		context->bindings.assembly_bound[stage] = program;
-		update_assembly(context, stage);
+		tracker->bindings.assembly_bound[stage] = program;
+		update_assembly(tracker, stage);
 	}
 }
 
-static inline void enable_assembly(struct context *context, GLenum target, bool enabled) {
+static inline void enable_assembly(struct tracker *tracker, GLenum target, bool enabled) {
 	int stage = assembly_stage(target);
 	if (stage >= 0) {
-		context->bindings.assembly_enabled[stage] = enabled;
-		update_assembly(context, stage);
+		tracker->bindings.assembly_enabled[stage] = enabled;
+		update_assembly(tracker, stage);
+	}
+}
+
+static inline void set_capability(struct tracker *tracker, GLenum capability, bool enabled) {
+	tracker->bindings.scissor_changes += capability == GL_SCISSOR_TEST;
+	enable_assembly(tracker, capability, enabled);
+}
+
+static inline void set_mode(struct tracker *tracker, unsigned mode, bool on) {
+	unsigned *modes = &tracker->bindings.modes;
+	*modes = on ? *modes | mode : *modes & ~mode;
+}
+
+static inline void set_indexed_scissor(struct tracker *tracker, bool is_scissor) {
+	tracker->bindings.scissor_changes += is_scissor;
+	tracker->bindings.modes |= is_scissor ? MODE_MANY_SCISSORS : 0;
+}
+
+/* A timer sees nothing that an experiment must spare. */
+static inline void set_query_mode(struct tracker *tracker, GLenum target, bool on) {
+	bool samples = target == GL_SAMPLES_PASSED || target == GL_ANY_SAMPLES_PASSED ||
+	               target == GL_ANY_SAMPLES_PASSED_CONSERVATIVE;
+	unsigned other = target == GL_PRIMITIVES_GENERATED ? MODE_PRIMITIVES_QUERY : MODE_OTHER_QUERY;
+	if (target != GL_TIME_ELAPSED && !tracker->compiling) {
+		set_mode(tracker, samples ? MODE_SAMPLES_QUERY : other, on);
 	}
 }
 
@@ -90,32 +118,53 @@ static inline int texture_slot(GLenum target) {
 	return index_of(is_cube_face(target) ? GL_TEXTURE_CUBE_MAP : target, targets, TEXTURE_TARGETS);
 }
 
-static inline void bind_unit(struct context *context, GLenum unit) {
+static inline void bind_unit(struct tracker *tracker, GLenum unit) {
 	if (unit - GL_TEXTURE0 < MAX_TEXTURE_UNITS) {
-		context->bindings.unit = unit - GL_TEXTURE0;
+		tracker->bindings.unit = unit - GL_TEXTURE0;
 	}
 }
 
-static inline void bind_texture(struct context *context, GLenum target, unsigned texture) {
-	struct bindings *bindings = &context->bindings;
+static inline void bind_texture_at(struct tracker *tracker, unsigned unit, GLenum target,
+                                   unsigned texture) {
+	struct bindings *bindings = &tracker->bindings;
 	int slot = texture_slot(target);
-	if (slot < 0) {
+	if (slot < 0 || unit >= MAX_TEXTURE_UNITS) {
 		return;
 	}
-	bindings->textures[bindings->unit][slot] = texture;
-	if (bindings->unit == 0) {
+	bindings->textures[unit][slot] = texture;
+	bindings->units_used = unit < bindings->units_used ? bindings->units_used : unit + 1;
+	if (unit == 0) {
 		bindings->shading.texture = texture;
 		if (bindings->shading.program == 0) {
-			compare_shading(context);
+			compare_shading(tracker);
 		}
 	}
 }
 
-/* -1 for a proxy target, which has no storage. */
-static inline int64_t bound_texture(const struct context *context, GLenum target) {
-	int slot = texture_slot(target);
-	return slot >= 0 ? (int64_t)context->bindings.textures[context->bindings.unit][slot] : -1;
+static inline void bind_texture(struct tracker *tracker, GLenum target, unsigned texture) {
+	bind_texture_at(tracker, tracker->bindings.unit, target, texture);
 }
+
+/* Each goes to its own target, on the units from `first` on. */
+void bind_textures_by_name(struct tracker *tracker, unsigned first, int count,
+                           const unsigned *textures);
+
+/* -1 for a proxy target, which has no storage. */
+static inline int64_t bound_texture_at(const struct tracker *tracker, unsigned unit,
+                                       GLenum target) {
+	int slot = texture_slot(target);
+	return slot >= 0 && unit < MAX_TEXTURE_UNITS ? (int64_t)tracker->bindings.textures[unit][slot]
+	                                             : -1;
+}
+
+static inline int64_t bound_texture(const struct tracker *tracker, GLenum target) {
+	return bound_texture_at(tracker, tracker->bindings.unit, target);
+}
+
+void bind_element_buffer(struct tracker *tracker, unsigned vertex_array, unsigned buffer);
+
+/* GL unbinds what is deleted. Call compare_shading() afterwards. */
+void unbind_deleted(struct tracker *tracker, enum object_kind kind, unsigned name);
 
 static inline unsigned *buffer_binding(struct bindings *bindings, GLenum target) {
 	static const uint16_t targets[BUFFER_TARGETS] = {GL_ARRAY_BUFFER,
@@ -132,35 +181,47 @@ static inline unsigned *buffer_binding(struct bindings *bindings, GLenum target)
 	                                                 GL_ATOMIC_COUNTER_BUFFER,
 	                                                 GL_QUERY_BUFFER};
 	if (target == GL_ELEMENT_ARRAY_BUFFER) {
-		return &bindings->element_buffers[bindings->vertex_array % VERTEX_ARRAY_SLOTS];
+		bool known = bindings->vertex_array < bindings->element_buffers.count;
+		return known ? &bindings->element_buffers.items[bindings->vertex_array] : NULL;
 	}
 	int slot = index_of(target, targets, BUFFER_TARGETS);
 	return slot >= 0 ? &bindings->buffers[slot] : NULL;
 }
 
-static inline void bind_buffer(struct context *context, GLenum target, unsigned buffer) {
-	unsigned *binding = buffer_binding(&context->bindings, target);
+static inline void bind_buffer(struct tracker *tracker, GLenum target, unsigned buffer) {
+	unsigned *binding = buffer_binding(&tracker->bindings, target);
 	if (binding != NULL) {
 		*binding = buffer;
+	} else if (target == GL_ELEMENT_ARRAY_BUFFER) {
+		bind_element_buffer(tracker, tracker->bindings.vertex_array, buffer);
 	}
 }
 
-static inline unsigned bound_buffer(struct context *context, GLenum target) {
-	const unsigned *binding = buffer_binding(&context->bindings, target);
+static inline unsigned bound_buffer(struct tracker *tracker, GLenum target) {
+	const unsigned *binding = buffer_binding(&tracker->bindings, target);
 	return binding != NULL ? *binding : 0;
 }
 
-static inline void bind_vertex_array(struct context *context, unsigned vertex_array) {
-	context->bindings.vertex_array = vertex_array;
+static inline void bind_vertex_array(struct tracker *tracker, unsigned vertex_array) {
+	tracker->bindings.vertex_array = vertex_array;
 }
 
-static inline void bind_renderbuffer(struct context *context, unsigned renderbuffer) {
-	context->bindings.renderbuffer = renderbuffer;
+static inline void bind_renderbuffer(struct tracker *tracker, unsigned renderbuffer) {
+	tracker->bindings.renderbuffer = renderbuffer;
 }
 
-static inline void bind_viewport(struct context *context, int x, int y, int width, int height) {
-	context->bindings.viewport =
+static inline void bind_viewport(struct tracker *tracker, int x, int y, int width, int height) {
+	tracker->bindings.viewport =
 	    (struct size){(int)((unsigned)x + (unsigned)width), (int)((unsigned)y + (unsigned)height)};
+}
+
+/* Only the first of several viewports counts. `box` is x, y, width and height. */
+static inline void bind_viewports(struct tracker *tracker, unsigned first, int count,
+                                  const float *box) {
+	if (first == 0 && count > 0 && box != NULL) {
+		tracker->bindings.viewport = (struct size){(int)clamp(box[0] + box[2], 0, 1 << 30),
+		                                           (int)clamp(box[1] + box[3], 0, 1 << 30)};
+	}
 }
 
 #endif

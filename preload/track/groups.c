@@ -1,58 +1,54 @@
 #include "preload/track/groups.h"
 
-#include "preload/session.h"
 #include "preload/track/bindings.h"
 
-static void link_group(struct context *context, unsigned depth) {
-	struct group *group = &context->tracking.groups[depth];
-	group->path =
-	    depth == 0 ? group->name
-	               : names_format(&context->session->names, "%s/%s", group[-1].path, group->name);
+static void link_group(struct tracker *tracker, unsigned depth) {
+	struct group *group = &tracker->groups[depth];
+	group->path = depth == 0 ? group->name
+	                         : names_format(tracker->names, "%s/%s", group[-1].path, group->name);
 	group->location =
 	    group->own_location != NULL || depth == 0 ? group->own_location : group[-1].location;
 }
 
-static void announce(struct context *context, enum group_kind kind) {
-	recorder_pass_change(context->recorder,
+static void announce(struct tracker *tracker, enum group_kind kind) {
+	recorder_pass_change(tracker->recorder,
 	                     1U << KEY_GROUP | (kind == GROUP_ZONE ? 1U << KEY_LOCATION : 0));
 }
 
-void group_push(struct context *context, enum group_kind kind, const char *text, int length,
+void group_push(struct tracker *tracker, enum group_kind kind, const char *text, int length,
                 const char *location) {
-	struct tracking *tracking = &context->tracking;
-	if (tracking->depth == MAX_GROUP_DEPTH) {
-		tracking->overflow++;
+	if (tracker->depth == MAX_GROUP_DEPTH) {
+		tracker->overflow++;
 		return;
 	}
-	announce(context, kind);
-	const char *name = names_label(&context->session->names, text != NULL ? text : "", length);
-	tracking->groups[tracking->depth] =
+	announce(tracker, kind);
+	const char *name = names_label(tracker->names, text != NULL ? text : "", length);
+	tracker->groups[tracker->depth] =
 	    (struct group){.kind = kind, .name = name, .own_location = location};
-	link_group(context, tracking->depth++);
+	link_group(tracker, tracker->depth++);
 }
 
-void group_pop(struct context *context, enum group_kind kind) {
-	struct tracking *tracking = &context->tracking;
-	if (tracking->overflow > 0) {
-		tracking->overflow--;
+void group_pop(struct tracker *tracker, enum group_kind kind) {
+	if (tracker->overflow > 0) {
+		tracker->overflow--;
 		return;
 	}
-	unsigned above = tracking->depth;
-	while (above > 0 && tracking->groups[above - 1].kind != kind) {
+	unsigned above = tracker->depth;
+	while (above > 0 && tracker->groups[above - 1].kind != kind) {
 		above--;
 	}
 	if (above == 0) {
 		return;
 	}
-	announce(context, kind);
-	for (; above < tracking->depth; above++) {
-		tracking->groups[above - 1] = tracking->groups[above];
-		link_group(context, above - 1);
+	announce(tracker, kind);
+	for (; above < tracker->depth; above++) {
+		tracker->groups[above - 1] = tracker->groups[above];
+		link_group(tracker, above - 1);
 	}
-	tracking->depth--;
+	tracker->depth--;
 }
 
-void object_label(struct context *context, unsigned identifier, unsigned name, const char *text,
+void object_label(struct tracker *tracker, unsigned identifier, unsigned name, const char *text,
                   int length) {
 	static const uint16_t identifiers[] = {
 	    GL_PROGRAM,           GL_SHADER,           GL_PROGRAM_OBJECT_EXT,
@@ -65,12 +61,14 @@ void object_label(struct context *context, unsigned identifier, unsigned name, c
 	if (index < 0 || name == 0) {
 		return;
 	}
-	const char *label = text != NULL ? names_label(&context->session->names, text, length) : "";
-	struct object_table *table = tracking_lock(&context->tracking, kinds[index]);
+	const char *label = text != NULL ? names_label(tracker->names, text, length) : "";
+	struct object_table *table = tracker_lock(tracker, kinds[index]);
 	struct object *object = object_get(table, kinds[index], name);
 	if (object != NULL) {
 		object->label = label[0] != '\0' ? label : NULL;
 		table->generation++;
+		fast_path_close(tracker->fast_path);
 	}
-	tracking_unlock(table);
+	tracker_unlock(table);
+	fast_path_close(tracker->fast_path);
 }

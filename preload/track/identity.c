@@ -1,29 +1,46 @@
 #include "preload/track/identity.h"
 
-#include "preload/session.h"
 #include "preload/track/programs.h"
 #include "preload/track/sites.h"
 #include "preload/track/targets.h"
 
 #define CACHE_WAYS 4
+#define NAME_CACHE_SIZE 1024
+#define ITEM_CACHE_BITS 11
+
+/* Everything that a call's item follows from. */
+struct call_key {
+	uint64_t site, group, location;
+	struct shading shading;
+	struct size window;
+	unsigned entry, list, framebuffer, generation, epoch;
+};
+
+struct identity_cache {
+	struct cached_name names[NAME_CACHE_SIZE];
+	struct cached_item {
+		struct call_key key;
+		struct item *item;
+	} items[1 << ITEM_CACHE_BITS];
+};
 
 enum { NAME_SITE = 1, NAME_WINDOW, NAME_FRAMEBUFFER, NAME_PROGRAM, NAME_FIXED };
 
-static struct cached_name name_of(struct context *context, struct cache_key key);
+static struct cached_name name_of(struct tracker *tracker, struct cache_key key);
 
-static void describe_fixed(struct context *context, struct cached_name *entry) {
+static void describe_fixed(struct tracker *tracker, struct cached_name *entry) {
 	const struct cache_key *key = &entry->key;
-	struct names *names = &context->session->names;
+	struct names *names = tracker->names;
 	const char *site =
-	    name_of(context, (struct cache_key){.kind = NAME_SITE, .site = key->site}).name;
+	    name_of(tracker, (struct cache_key){.kind = NAME_SITE, .site = key->site}).name;
 	unsigned number = key->number != 0 ? key->number : key->shading.texture;
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_TEXTURE);
+	struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
 	const struct object *object =
 	    object_find(table, key->number != 0 ? OBJECT_LIST : OBJECT_TEXTURE, number);
 	entry->label = object != NULL ? object->label : NULL;
 	object = object_find(table, OBJECT_TEXTURE, key->shading.texture);
 	struct size size = object != NULL ? object->storage.size : (struct size){0};
-	tracking_unlock(table);
+	tracker_unlock(table);
 
 	struct buffer name = {0};
 	buffer_add_text(&name, "fixed");
@@ -40,40 +57,40 @@ static void describe_fixed(struct context *context, struct cached_name *entry) {
 	array_finish(&name);
 }
 
-static void describe(struct context *context, struct cached_name *entry) {
-	struct names *names = &context->session->names;
+static void describe(struct tracker *tracker, struct cached_name *entry) {
+	struct names *names = tracker->names;
 	const struct cache_key *key = &entry->key;
 	if (key->kind == NAME_SITE) {
 		entry->name = site_describe(names, (const void *)(uintptr_t)key->site);
 	} else if (key->kind == NAME_WINDOW) {
-		entry->name = names_format(names, "window %dx%d", (int)key->site, (int)key->number);
+		entry->size = (struct size){(int)key->site, (int)key->number};
+		entry->name = names_format(names, "window %dx%d", entry->size.width, entry->size.height);
 	} else if (key->kind == NAME_FRAMEBUFFER) {
-		entry->name = framebuffer_describe(context, key->number);
+		framebuffer_describe(tracker, entry);
 	} else if (key->kind == NAME_PROGRAM) {
-		program_describe(context, entry);
+		program_describe(tracker, entry);
 	} else {
-		describe_fixed(context, entry);
+		describe_fixed(tracker, entry);
 	}
 }
 
 /* Making a name takes locks and formatting, so each context remembers the recent ones. */
-static struct cached_name name_of(struct context *context, struct cache_key key) {
-	struct tracking *tracking = &context->tracking;
+static struct cached_name name_of(struct tracker *tracker, struct cache_key key) {
 	unsigned generation = sites_generation();
 	if (key.kind > NAME_WINDOW) {
 		generation +=
-		    tracking->shared->generation + (key.kind != NAME_FIXED ? tracking->own->generation : 0);
+		    tracker->shared->generation + (key.kind != NAME_FIXED ? tracker->own->generation : 0);
 	}
 	struct cached_name *set =
-	    &tracking
-	         ->cache[XXH3_64bits(&key, sizeof(key)) % (NAME_CACHE_SIZE / CACHE_WAYS) * CACHE_WAYS];
+	    &tracker->cache
+	         ->names[XXH3_64bits(&key, sizeof(key)) % (NAME_CACHE_SIZE / CACHE_WAYS) * CACHE_WAYS];
 	for (int way = 0; way < CACHE_WAYS; way++) {
 		if (set[way].generation == generation && memcmp(&set[way].key, &key, sizeof(key)) == 0) {
 			return set[way];
 		}
 	}
 	struct cached_name entry = {.key = key, .generation = generation};
-	describe(context, &entry);
+	describe(tracker, &entry);
 	memmove(set + 1, set, (CACHE_WAYS - 1) * sizeof(*set));
 	return set[0] = entry;
 }
@@ -82,14 +99,14 @@ static bool has_target(enum category category) {
 	return category == CATEGORY_RENDER || category == CATEGORY_OTHER;
 }
 
-static const char *target_of(struct context *context, const struct call_key *call) {
+static struct cached_name target_of(struct tracker *tracker, const struct call_key *call) {
 	struct cache_key key = {.kind = NAME_FRAMEBUFFER, .number = call->framebuffer};
 	if (call->framebuffer == 0) {
 		key = (struct cache_key){.kind = NAME_WINDOW,
 		                         .site = (unsigned)call->window.width,
 		                         .number = (unsigned)call->window.height};
 	}
-	return name_of(context, key).name;
+	return name_of(tracker, key);
 }
 
 /* Leaves out of the key whatever the shading in force overrides. */
@@ -109,51 +126,80 @@ static struct cache_key program_key(const struct shading *shading, const struct 
 	return key;
 }
 
-static void identify_afresh(struct context *context, const struct call *call,
-                            struct last_call *names) {
+static struct item *identify_afresh(struct tracker *tracker, const struct call *call,
+                                    const struct call_key *key, struct item_table *items) {
 	enum category category = call->entry->category;
 	struct cached_name program = {0};
 	if (category == CATEGORY_RENDER || category == CATEGORY_COMPUTE) {
-		program = name_of(context, program_key(&context->bindings.shading, call));
+		program = name_of(tracker, program_key(&tracker->bindings.shading, call));
 	}
-	names->program = program.name;
-	names->label = program.label;
-	names->site =
-	    name_of(context, (struct cache_key){.kind = NAME_SITE, .site = (uintptr_t)call->site}).name;
-	names->target = has_target(category) ? target_of(context, &names->key) : NULL;
+	struct cached_name target =
+	    has_target(category) ? target_of(tracker, key) : (struct cached_name){0};
+	const char *keys[KEY_COUNT] = {
+	    [KEY_CALL] = call->entry->name,
+	    [KEY_PROGRAM] = program.name,
+	    [KEY_LABEL] = program.label,
+	    [KEY_GROUP] = (const char *)(uintptr_t)key->group,
+	    [KEY_TARGET] = target.name,
+	    [KEY_SITE] =
+	        name_of(tracker, (struct cache_key){.kind = NAME_SITE, .site = key->site}).name,
+	    [KEY_LOCATION] = (const char *)(uintptr_t)key->location,
+	};
+	struct item *item = item_table_get(items, keys);
+	if (item != NULL) {
+		item->target_pixels = (int64_t)target.size.width * target.size.height;
+	}
+	return item;
 }
 
-bool identify_call(void *data, const struct call *call, struct event *event) {
-	struct context *context = data;
-	struct tracking *tracking = &context->tracking;
-	struct bindings *bindings = &context->bindings;
-	bindings->event_shading = bindings->shading;
-	if (tracking->depth > 0) {
-		event->keys[KEY_GROUP] = tracking->groups[tracking->depth - 1].path;
-		event->keys[KEY_LOCATION] = tracking->groups[tracking->depth - 1].location;
+/* Quick rather than thorough: a collision only costs a trip to the caches of names. */
+static size_t slot_of(const struct call_key *key) {
+	const struct shading *shading = &key->shading;
+	uint64_t mix = key->site * 0x2545f491 + key->group * 0x9e37 + shading->program * 7919 +
+	               shading->texture + (shading->pipeline + shading->assembly[1]) * 104729 +
+	               key->list * 15485863 + key->framebuffer * 32452843;
+	return (size_t)(mix * UINT64_C(0x9e3779b97f4a7c15) >> (64 - ITEM_CACHE_BITS));
+}
+
+/* With no branch and no wide load, which would have to wait for the stores that just made `a`. */
+static bool same_call(const struct call_key *a, const struct call_key *b) {
+#define DIFFERS(member) (uint64_t)(a->member ^ b->member)
+	return (DIFFERS(site) | DIFFERS(group) | DIFFERS(location) | DIFFERS(shading.program) |
+	        DIFFERS(shading.pipeline) | DIFFERS(shading.assembly[0]) |
+	        DIFFERS(shading.assembly[1]) | DIFFERS(shading.texture) | DIFFERS(window.width) |
+	        DIFFERS(window.height) | DIFFERS(entry) | DIFFERS(list) | DIFFERS(framebuffer) |
+	        DIFFERS(generation) | DIFFERS(epoch)) == 0;
+#undef DIFFERS
+}
+
+struct item *identify_call(struct tracker *tracker, const struct call *call,
+                           struct item_table *items) {
+	struct bindings *bindings = &tracker->bindings;
+	if (tracker->cache == NULL && (tracker->cache = calloc(1, sizeof(*tracker->cache))) == NULL) {
+		return NULL;
 	}
-	if (tracking->cache == NULL &&
-	    (tracking->cache = calloc(NAME_CACHE_SIZE, sizeof(*tracking->cache))) == NULL) {
-		return false;
-	}
-	unsigned generation =
-	    sites_generation() + tracking->shared->generation + tracking->own->generation;
+	bindings->run_shading = bindings->shading;
 	struct call_key key = {.site = (uintptr_t)call->site,
 	                       .shading = bindings->shading,
+	                       .entry = call->entry->id,
 	                       .list = call->list,
 	                       .framebuffer = bindings->draw_framebuffer,
-	                       .generation = generation};
-	if (key.framebuffer == 0 && has_target(event->category)) {
-		key.window = window_in_use(context);
+	                       .generation = sites_generation() + tracker->shared->generation +
+	                                     tracker->own->generation,
+	                       .epoch = items->epoch};
+	if (key.shading.program != 0) {
+		key.shading.texture = 0;
 	}
-	struct last_call *last = &tracking->last_calls[event->category];
-	if (memcmp(&key, &last->key, sizeof(key)) != 0) {
-		last->key = key;
-		identify_afresh(context, call, last);
+	if (tracker->depth > 0) {
+		key.group = (uintptr_t)tracker->groups[tracker->depth - 1].path;
+		key.location = (uintptr_t)tracker->groups[tracker->depth - 1].location;
 	}
-	event->keys[KEY_SITE] = last->site;
-	event->keys[KEY_TARGET] = last->target;
-	event->keys[KEY_PROGRAM] = last->program;
-	event->keys[KEY_LABEL] = last->label;
-	return last->program != NULL && shading_is_fixed(&bindings->shading);
+	if (key.framebuffer == 0 && has_target(call->entry->category)) {
+		key.window = window_in_use(tracker);
+	}
+	struct cached_item *cached = &tracker->cache->items[slot_of(&key)];
+	if (cached->item == NULL || !same_call(&key, &cached->key)) {
+		*cached = (struct cached_item){key, identify_afresh(tracker, call, &key, items)};
+	}
+	return cached->item;
 }

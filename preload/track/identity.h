@@ -1,9 +1,11 @@
 #ifndef PRELOAD_TRACK_IDENTITY_H
 #define PRELOAD_TRACK_IDENTITY_H
 
-#include "gl/recorder.h"
+#include "preload/track/tracker.h"
 
-/* The recorder's `identify`: fills in an event's keys from the state of its context. */
-bool identify_call(void *context, const struct call *call, struct event *event);
+/* Finds a call's item from the tracked state, as `identify` in gl/host.h asks. Owns the
+ * tracker's caches of names and items. */
+struct item *identify_call(struct tracker *tracker, const struct call *call,
+                           struct item_table *items);
 
 #endif

@@ -1,6 +1,6 @@
 #include "preload/track/objects.h"
 
-#include "preload/log.h"
+#include "preload/base/log.h"
 
 struct object_table *object_table_create(void) {
 	struct object_table *table = calloc(1, sizeof(*table));
@@ -24,6 +24,7 @@ static int64_t object_destroy(struct object *object) {
 	}
 	if (kind == OBJECT_PROGRAM) {
 		free(object->code.source);
+		free(object->code.words);
 	}
 	free(object);
 	return (int64_t)bytes;
@@ -79,16 +80,16 @@ int64_t object_remove(struct object_table *table, enum object_kind kind, unsigne
 	return object_destroy(object);
 }
 
-void object_bury(struct object_table *table, unsigned name) {
+void object_retire(struct object_table *table, unsigned name) {
 	struct object *object = object_find(table, OBJECT_PROGRAM, name);
 	if (object == NULL || object->code.deleted) {
 		return;
 	}
 	object->code.deleted = true;
-	unsigned *grave = &table->graveyard[table->burials++ % GRAVEYARD_SIZE];
-	struct object *oldest = *grave != name ? object_find(table, OBJECT_PROGRAM, *grave) : NULL;
+	unsigned *slot = &table->retired[table->retirements++ % MAX_RETIRED];
+	struct object *oldest = *slot != name ? object_find(table, OBJECT_PROGRAM, *slot) : NULL;
 	if (oldest != NULL && oldest->code.deleted) {
-		object_remove(table, OBJECT_PROGRAM, *grave);
+		object_remove(table, OBJECT_PROGRAM, *slot);
 	}
-	*grave = name;
+	*slot = name;
 }

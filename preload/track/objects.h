@@ -12,7 +12,7 @@
 #define MAX_OBJECTS 262144
 #define MAX_LEVELS 16
 #define MAX_MEMBERS 16
-#define GRAVEYARD_SIZE 1024
+#define MAX_RETIRED 1024
 
 /* Shaders and programs share their names, so both are OBJECT_PROGRAM. */
 enum object_kind {
@@ -22,6 +22,7 @@ enum object_kind {
 	OBJECT_PROGRAM,
 	OBJECT_ASSEMBLY,
 	OBJECT_LIST,
+	OBJECT_BINARY, /* no GL object: see binaries.h */
 	OBJECT_FRAMEBUFFER,
 	OBJECT_PIPELINE, /* these two are never shared between contexts */
 };
@@ -39,18 +40,25 @@ struct object {
 		struct { /* buffers, textures and renderbuffers */
 			struct size size;
 			uint64_t level_bytes[MAX_LEVELS];
+			bool filled; /* a texture has had its first pixels */
 		} storage;
 		struct { /* shaders, programs and pipelines */
 			uint64_t hash;
 			char *source; /* only while sources are being saved */
+			char *words;  /* see words.h */
 			const char *shader_label;
 			unsigned members[MAX_MEMBERS];
-			bool deleted;
+			bool deleted, described, writes;
 		} code;
+		struct {
+			uint64_t key, hash;
+		} binary;
 		struct { /* framebuffers */
 			enum object_kind kind;
 			unsigned point, name;
 			int level;
+			uint32_t colours; /* a bit for each point that has something */
+			unsigned depth;
 		} attachment;
 	};
 };
@@ -62,8 +70,8 @@ struct object_table {
 	struct object *objects;
 	atomic_uint users;
 	atomic_uint generation; /* rises whenever a cached name may have changed */
-	unsigned graveyard[GRAVEYARD_SIZE];
-	unsigned burials;
+	unsigned retired[MAX_RETIRED];
+	unsigned retirements;
 };
 
 struct object_table *object_table_create(void);
@@ -82,6 +90,6 @@ int64_t object_remove(struct object_table *table, enum object_kind kind, unsigne
 
 /* A deleted shader or program lives on while it is attached or in use, so it is forgotten only
  * after many more deletions. */
-void object_bury(struct object_table *table, unsigned name);
+void object_retire(struct object_table *table, unsigned name);
 
 #endif

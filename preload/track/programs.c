@@ -1,17 +1,21 @@
 #include "preload/track/programs.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 
-#include "preload/session.h"
+#include "preload/base/files.h"
+#include "preload/base/log.h"
+#include "preload/track/binaries.h"
+#include "preload/track/words.h"
 #include "util/path.h"
+#include "util/text.h"
 
 #define PIPELINE_STAGES 8
 #define SHOWN_HASH(hash) ((hash) >> 16)
 #define HASH_FORMAT "%012" PRIx64
 
-static const char *shader_folder(const struct context *context) {
-	const char *folder = context->session->process->settings.text[SETTING_SHADERS];
+static const char *shader_folder(const struct tracker *tracker) {
+	const char *folder = tracker->process->settings.text[SETTING_SHADERS];
 	return folder[0] != '\0' ? folder : NULL;
 }
 
@@ -24,31 +28,30 @@ static const char *stage_ending(unsigned stage) {
 }
 
 /* Writes FOLDER/HASH.frag; a program's second fragment shader becomes HASH.2.frag. */
-static void save_source(const struct context *context, uint64_t hash, int ordinal,
+static void save_source(const struct tracker *tracker, uint64_t hash, int ordinal,
                         const char *ending, const char *text, size_t size) {
 	struct buffer path = {0};
-	process_add_path(context->session->process, &path, shader_folder(context));
+	process_add_path(tracker->process, &path, shader_folder(tracker));
 	buffer_printf(&path, "/" HASH_FORMAT, SHOWN_HASH(hash));
 	if (ordinal > 1) {
 		buffer_printf(&path, ".%d", ordinal);
 	}
 	buffer_printf(&path, ".%s", ending);
-	FILE *file = path_make_parents(buffer_text(&path)) ? fopen(buffer_text(&path), "we") : NULL;
-	bool written = file != NULL && fwrite(text, 1, size, file) == size;
-	if ((file != NULL && fclose(file) != 0) || !written) {
+	if (!path_make_parents(buffer_text(&path)) ||
+	    !file_save(buffer_text(&path), O_CREAT | O_TRUNC, text, size)) {
 		LOG_ONCE(LOG_WARN, "cannot save %s: %m", buffer_text(&path));
 	}
 	array_finish(&path);
 }
 
-void shader_create(struct context *context, unsigned name, unsigned stage) {
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_PROGRAM);
+void shader_create(struct tracker *tracker, unsigned name, unsigned stage) {
+	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	object_remove(table, OBJECT_PROGRAM, name);
 	struct object *object = name != 0 ? object_get(table, OBJECT_PROGRAM, name) : NULL;
 	if (object != NULL) {
 		object->type = stage;
 	}
-	tracking_unlock(table);
+	tracker_unlock(table);
 }
 
 static void join_strings(struct buffer *out, int count, const char *const *strings,
@@ -61,38 +64,82 @@ static void join_strings(struct buffer *out, int count, const char *const *strin
 	buffer_text(out);
 }
 
-void shader_source(struct context *context, unsigned shader, int count, const char *const *strings,
+/* Takes the source of a shader, or those of a program's shaders. */
+static void keep_text(const struct tracker *tracker, struct object *object, const char *source,
+                      struct buffer *words) {
+	free(object->code.words);
+	free(object->code.source);
+	object->code.words = strdup(buffer_text(words));
+	object->code.source = shader_folder(tracker) != NULL ? strdup(source) : NULL;
+	object->code.described = false;
+	object->code.writes = strstr(buffer_text(words), WRITES_WORD) != NULL;
+	array_finish(words);
+}
+
+static void keep_source(const struct tracker *tracker, struct object *object, const char *source) {
+	struct buffer words = {0};
+	buffer_add_text(&words, " ");
+	words_add(&words, source);
+	keep_text(tracker, object, source, &words);
+}
+
+void shader_source(struct tracker *tracker, unsigned shader, int count, const char *const *strings,
                    const int *lengths) {
 	struct buffer source = {0};
 	join_strings(&source, count, strings, lengths);
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_PROGRAM);
+	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	struct object *object = object_find(table, OBJECT_PROGRAM, shader);
 	if (object != NULL && !source.failed) {
 		object->code.hash = XXH3_64bits_withSeed(source.items, source.count, object->type);
-		if (shader_folder(context) != NULL) {
-			free(object->code.source);
-			object->code.source = strdup(source.items);
-		}
+		keep_source(tracker, object, source.items);
 	}
-	tracking_unlock(table);
+	tracker_unlock(table);
 	array_finish(&source);
 }
 
-void shader_binary(struct context *context, int count, const unsigned *shaders, const void *binary,
+static void set_hash(struct tracker *tracker, enum object_kind kind, unsigned name, uint64_t hash) {
+	struct object_table *table = tracker_lock(tracker, kind);
+	struct object *object =
+	    kind == OBJECT_ASSEMBLY ? object_get(table, kind, name) : object_find(table, kind, name);
+	if (object != NULL) {
+		object->code.hash = hash;
+		table->generation++;
+	}
+	tracker_unlock(table);
+}
+
+void shader_binary(struct tracker *tracker, int count, const unsigned *shaders, const void *binary,
                    int size) {
-	for (int i = 0; shaders != NULL && i < count; i++) {
-		program_binary(context, shaders[i], binary, size);
+	for (int i = 0; shaders != NULL && binary != NULL && size > 0 && i < count; i++) {
+		set_hash(tracker, OBJECT_PROGRAM, shaders[i], XXH3_64bits(binary, (size_t)size));
 	}
 }
 
-void shader_delete(struct context *context, unsigned name) {
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_PROGRAM);
-	object_bury(table, name);
-	tracking_unlock(table);
+/* The order of the constants does not matter. With none, "main" keeps the module's hash. */
+void shader_specialise(struct tracker *tracker, unsigned shader, const char *entry_point,
+                       unsigned count, const unsigned *indices, const unsigned *values) {
+	bool named = entry_point != NULL && strcmp(entry_point, "main") != 0;
+	uint64_t choices = named ? XXH3_64bits(entry_point, strlen(entry_point)) : 0;
+	for (unsigned i = 0; indices != NULL && values != NULL && i < count; i++) {
+		choices += XXH3_64bits_withSeed(&values[i], sizeof(values[i]), indices[i]);
+	}
+	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	struct object *object = object_find(table, OBJECT_PROGRAM, shader);
+	if (object != NULL && choices != 0) {
+		object->code.hash =
+		    XXH3_64bits_withSeed(&choices, sizeof(choices), object->code.hash + object->type);
+	}
+	tracker_unlock(table);
 }
 
-void program_attach(struct context *context, unsigned program, unsigned shader, bool attached) {
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_PROGRAM);
+void shader_delete(struct tracker *tracker, unsigned name) {
+	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	object_retire(table, name);
+	tracker_unlock(table);
+}
+
+void program_attach(struct tracker *tracker, unsigned program, unsigned shader, bool attached) {
+	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	struct object *object = object_find(table, OBJECT_PROGRAM, program);
 	unsigned *empty = NULL;
 	for (int i = 0; object != NULL && i < MAX_MEMBERS; i++) {
@@ -103,10 +150,10 @@ void program_attach(struct context *context, unsigned program, unsigned shader, 
 	if (attached && empty != NULL) {
 		*empty = shader;
 	}
-	tracking_unlock(table);
+	tracker_unlock(table);
 }
 
-static void save_shaders(const struct context *context, uint64_t hash,
+static void save_shaders(const struct tracker *tracker, uint64_t hash,
                          struct object *const *shaders, int count) {
 	for (int i = 0; i < count; i++) {
 		int ordinal = 1;
@@ -116,14 +163,32 @@ static void save_shaders(const struct context *context, uint64_t hash,
 		}
 		const char *source = shaders[i]->code.source;
 		if (source != NULL) {
-			save_source(context, hash, ordinal, stage_ending(shaders[i]->type), source,
+			save_source(tracker, hash, ordinal, stage_ending(shaders[i]->type), source,
 			            strlen(source));
 		}
 	}
 }
 
-void program_link(struct context *context, unsigned program) {
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_PROGRAM);
+/* The fragment shader says most about a program, so it comes first. */
+static void join_shaders(const struct tracker *tracker, struct object *program,
+                         struct object *const *shaders, int count) {
+	struct buffer words = {0};
+	struct buffer source = {0};
+	buffer_add_text(&words, " ");
+	for (int i = 0; i < 2 * count; i++) {
+		const struct object *shader = shaders[i % count];
+		if ((shader->type == GL_FRAGMENT_SHADER) == (i < count)) {
+			words_merge(&words, or_empty(shader->code.words));
+			buffer_printf(&source, "// ---- .%s ----\n%s\n", stage_ending(shader->type),
+			              or_empty(shader->code.source));
+		}
+	}
+	keep_text(tracker, program, buffer_text(&source), &words);
+	array_finish(&source);
+}
+
+void program_link(struct tracker *tracker, unsigned program) {
+	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	struct object *object = object_find(table, OBJECT_PROGRAM, program);
 	struct object *shaders[MAX_MEMBERS];
 	int count = 0;
@@ -141,44 +206,44 @@ void program_link(struct context *context, unsigned program) {
 				object->code.shader_label = shaders[i]->label;
 			}
 		}
-		save_shaders(context, object->code.hash, shaders, count);
+		save_shaders(tracker, object->code.hash, shaders, count);
+		join_shaders(tracker, object, shaders, count);
 		table->generation++;
 	}
-	tracking_unlock(table);
+	tracker_unlock(table);
 }
 
-/* With an `ending`, the bytes are source text, to be saved in a file that ends so. */
-static void set_code(struct context *context, enum object_kind kind, unsigned name, unsigned stage,
-                     const char *bytes, size_t size, const char *ending) {
-	uint64_t hash = XXH3_64bits_withSeed(bytes, size, stage);
-	struct object_table *table = tracking_lock(&context->tracking, kind);
-	struct object *object =
-	    kind == OBJECT_ASSEMBLY ? object_get(table, kind, name) : object_find(table, kind, name);
-	if (object != NULL) {
-		object->code.hash = hash;
-		table->generation++;
-	}
-	tracking_unlock(table);
-	if (ending != NULL && shader_folder(context) != NULL) {
-		save_source(context, hash, 1, ending, bytes, size);
+/* For source text, which is saved in a file with that ending. */
+static void set_code(struct tracker *tracker, enum object_kind kind, unsigned name, unsigned stage,
+                     const char *text, size_t size, const char *ending) {
+	uint64_t hash = XXH3_64bits_withSeed(text, size, stage);
+	set_hash(tracker, kind, name, hash);
+	if (shader_folder(tracker) != NULL) {
+		save_source(tracker, hash, 1, ending, text, size);
 	}
 }
 
-void program_from_sources(struct context *context, unsigned program, unsigned stage, int count,
+void program_from_sources(struct tracker *tracker, unsigned program, unsigned stage, int count,
                           const char *const *strings) {
 	struct buffer source = {0};
 	join_strings(&source, program != 0 ? count : 0, strings, NULL);
 	if (program != 0 && !source.failed) {
-		shader_create(context, program, 0);
-		set_code(context, OBJECT_PROGRAM, program, stage, source.items, source.count,
+		shader_create(tracker, program, 0);
+		set_code(tracker, OBJECT_PROGRAM, program, stage, source.items, source.count,
 		         stage_ending(stage));
+		struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+		struct object *object = object_find(table, OBJECT_PROGRAM, program);
+		if (object != NULL) {
+			keep_source(tracker, object, source.items);
+		}
+		tracker_unlock(table);
 	}
 	array_finish(&source);
 }
 
-void program_binary(struct context *context, unsigned name, const void *binary, int size) {
+void program_binary(struct tracker *tracker, unsigned name, const void *binary, int size) {
 	if (binary != NULL && size > 0) {
-		set_code(context, OBJECT_PROGRAM, name, 0, binary, (size_t)size, NULL);
+		set_hash(tracker, OBJECT_PROGRAM, name, binary_hash(tracker, binary, size));
 	}
 }
 
@@ -187,32 +252,50 @@ static unsigned assembly_key(unsigned name, int stage) {
 	return 2 * name + (unsigned)stage;
 }
 
-void assembly_source(struct context *context, unsigned target, const void *text, int size) {
+void assembly_source(struct tracker *tracker, unsigned target, const void *text, int size) {
 	int stage = assembly_stage(target);
 	if (stage >= 0 && text != NULL && size > 0) {
-		unsigned key = assembly_key(context->bindings.assembly_bound[stage], stage);
-		set_code(context, OBJECT_ASSEMBLY, key, 0, text, (size_t)size, stage == 0 ? "vp" : "fp");
+		unsigned key = assembly_key(tracker->bindings.assembly_bound[stage], stage);
+		set_code(tracker, OBJECT_ASSEMBLY, key, 0, text, (size_t)size, stage == 0 ? "vp" : "fp");
 	}
 }
 
-void pipeline_stages(struct context *context, unsigned pipeline, unsigned stages,
+void pipeline_stages(struct tracker *tracker, unsigned pipeline, unsigned stages,
                      unsigned program) {
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_PIPELINE);
+	struct object_table *table = tracker_lock(tracker, OBJECT_PIPELINE);
 	struct object *object = object_get(table, OBJECT_PIPELINE, pipeline);
 	for (int stage = 0; object != NULL && stage < PIPELINE_STAGES; stage++) {
 		object->code.members[stage] = stages & 1U << stage ? program : object->code.members[stage];
 	}
 	table->generation++;
-	tracking_unlock(table);
-	counter_note_keys(&context->counter, PROGRAM_KEYS, true);
-	context->bindings.event_shading.pipeline = 0;
+	tracker_unlock(table);
+	fast_path_close(tracker->fast_path);
+}
+
+static void describe_code(struct tracker *tracker, struct object *object) {
+	struct buffer lists[4] = {0};
+	for (size_t i = 0; i < LENGTH(lists); i++) {
+		words_select(&lists[i], object->code.words, "dsuc"[i]);
+	}
+	names_describe(tracker->names,
+	               (struct description){
+	                   names_format(tracker->names, HASH_FORMAT, SHOWN_HASH(object->code.hash)),
+	                   buffer_text(&lists[0]), buffer_text(&lists[1]), buffer_text(&lists[2]),
+	                   buffer_text(&lists[3]), .source = object->code.source});
+	for (size_t i = 0; i < LENGTH(lists); i++) {
+		array_finish(&lists[i]);
+	}
+	object->code.described = true;
 }
 
 /* Adds the object's hash to a list joined by '+', and offers its label. */
-static void add_part(struct context *context, struct buffer *name, const char **label,
+static void add_part(struct tracker *tracker, struct buffer *name, const char **label,
                      enum object_kind kind, unsigned number) {
-	struct object_table *table = tracking_lock(&context->tracking, kind);
-	const struct object *object = object_find(table, kind, number);
+	struct object_table *table = tracker_lock(tracker, kind);
+	struct object *object = object_find(table, kind, number);
+	if (object != NULL && object->code.words != NULL && !object->code.described) {
+		describe_code(tracker, object);
+	}
 	buffer_add_text(name, name->count > 0 ? "+" : "");
 	if (object != NULL && object->code.hash != 0) {
 		buffer_printf(name, HASH_FORMAT, SHOWN_HASH(object->code.hash));
@@ -222,43 +305,51 @@ static void add_part(struct context *context, struct buffer *name, const char **
 	if (object != NULL && (object->label != NULL || object->code.shader_label != NULL)) {
 		*label = object->label != NULL ? object->label : object->code.shader_label;
 	}
-	tracking_unlock(table);
+	tracker_unlock(table);
 }
 
-static void add_pipeline(struct context *context, struct buffer *name, const char **label,
+static void add_pipeline(struct tracker *tracker, struct buffer *name, const char **label,
                          unsigned number, bool compute) {
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_PIPELINE);
+	struct object_table *table = tracker_lock(tracker, OBJECT_PIPELINE);
 	const struct object *found = object_find(table, OBJECT_PIPELINE, number);
 	struct object pipeline = found != NULL ? *found : (struct object){0};
-	tracking_unlock(table);
+	tracker_unlock(table);
 	unsigned previous = 0;
 	for (int stage = 0; stage < PIPELINE_STAGES; stage++) {
 		unsigned program = pipeline.code.members[stage];
 		if (program != 0 && program != previous &&
 		    compute == (1U << stage == GL_COMPUTE_SHADER_BIT)) {
-			add_part(context, name, label, OBJECT_PROGRAM, program);
+			add_part(tracker, name, label, OBJECT_PROGRAM, program);
 			previous = program;
 		}
 	}
 	*label = pipeline.label != NULL ? pipeline.label : *label;
 }
 
-void program_describe(struct context *context, struct cached_name *entry) {
+void program_describe(struct tracker *tracker, struct cached_name *entry) {
 	const struct shading *shading = &entry->key.shading;
 	struct buffer name = {0};
 	if (shading->program != 0) {
-		add_part(context, &name, &entry->label, OBJECT_PROGRAM, shading->program);
+		add_part(tracker, &name, &entry->label, OBJECT_PROGRAM, shading->program);
 	} else if (shading->pipeline != 0) {
-		add_pipeline(context, &name, &entry->label, shading->pipeline,
+		add_pipeline(tracker, &name, &entry->label, shading->pipeline,
 		             entry->key.number == CATEGORY_COMPUTE);
 	}
 	for (int stage = 0; stage < 2; stage++) {
 		if (shading->assembly[stage] != 0) {
-			add_part(context, &name, &entry->label, OBJECT_ASSEMBLY,
+			add_part(tracker, &name, &entry->label, OBJECT_ASSEMBLY,
 			         assembly_key(shading->assembly[stage] - 1, stage));
 		}
 	}
-	entry->name =
-	    name.count > 0 ? names_intern(&context->session->names, buffer_text(&name)) : NULL;
+	entry->name = name.count > 0 ? names_intern(tracker->names, buffer_text(&name)) : NULL;
 	array_finish(&name);
+}
+
+bool program_writes_memory(struct tracker *tracker) {
+	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	const struct object *object =
+	    object_find(table, OBJECT_PROGRAM, tracker->bindings.shading.program);
+	bool writes = object != NULL && object->code.writes;
+	tracker_unlock(table);
+	return writes;
 }

@@ -7,23 +7,28 @@
 #include "preload/track/bindings.h"
 
 /* `stage` is 0 for a program. */
-void shader_create(struct context *context, unsigned name, unsigned stage);
-void shader_source(struct context *context, unsigned shader, int count, const char *const *strings,
+void shader_create(struct tracker *tracker, unsigned name, unsigned stage);
+void shader_source(struct tracker *tracker, unsigned shader, int count, const char *const *strings,
                    const int *lengths);
-void shader_binary(struct context *context, int count, const unsigned *shaders, const void *binary,
+void shader_binary(struct tracker *tracker, int count, const unsigned *shaders, const void *binary,
                    int size);
-void shader_delete(struct context *context, unsigned name);
+void shader_specialise(struct tracker *tracker, unsigned shader, const char *entry_point,
+                       unsigned count, const unsigned *indices, const unsigned *values);
+void shader_delete(struct tracker *tracker, unsigned name);
 
-void program_attach(struct context *context, unsigned program, unsigned shader, bool attached);
-void program_link(struct context *context, unsigned program);
-void program_from_sources(struct context *context, unsigned program, unsigned stage, int count,
+void program_attach(struct tracker *tracker, unsigned program, unsigned shader, bool attached);
+void program_link(struct tracker *tracker, unsigned program);
+void program_from_sources(struct tracker *tracker, unsigned program, unsigned stage, int count,
                           const char *const *strings);
-void program_binary(struct context *context, unsigned name, const void *binary, int size);
+void program_binary(struct tracker *tracker, unsigned name, const void *binary, int size);
 
-void assembly_source(struct context *context, unsigned target, const void *text, int size);
-void pipeline_stages(struct context *context, unsigned pipeline, unsigned stages, unsigned program);
+void assembly_source(struct tracker *tracker, unsigned target, const void *text, int size);
+void pipeline_stages(struct tracker *tracker, unsigned pipeline, unsigned stages, unsigned program);
 
 /* Fills in the name and the label for shading that is not fixed-function. */
-void program_describe(struct context *context, struct cached_name *entry);
+void program_describe(struct tracker *tracker, struct cached_name *entry);
+
+/* Whether the source of the program in use may store to buffers or images. */
+bool program_writes_memory(struct tracker *tracker);
 
 #endif

@@ -1,6 +1,5 @@
 #include "preload/track/resources.h"
 
-#include "preload/session.h"
 #include "preload/track/formats.h"
 
 /* Anything larger has failed: programs probe the driver's limits that way. */
@@ -20,6 +19,7 @@ struct change {
 	uint64_t bytes[MAX_LEVELS];
 	struct size size; /* of level 0, if that is among them */
 	unsigned faces;   /* the call allocated only one of so many */
+	GLenum target;    /* of a texture, where the call names it */
 };
 
 static uint64_t image_bytes(struct image image) {
@@ -31,17 +31,20 @@ static uint64_t image_bytes(struct image image) {
 	return texels * format_bits(image.format) / 8 * (uint64_t)min64(max64(image.samples, 1), 64);
 }
 
-static void apply(struct context *context, const struct change *change) {
-	if (change->name < 0 || change->bytes[0] > MAX_BYTES || context->compiling) {
+static void apply(struct tracker *tracker, const struct change *change) {
+	if (change->name < 0 || change->bytes[0] > MAX_BYTES || tracker->compiling) {
 		return;
 	}
-	struct object_table *table = tracking_lock(&context->tracking, change->kind);
+	struct object_table *table = tracker_lock(tracker, change->kind);
 	struct object *object = object_get(table, change->kind, (unsigned)change->name);
 	uint64_t allocated = 0;
+	if (object != NULL && change->target != 0) {
+		object->type = is_cube_face(change->target) ? GL_TEXTURE_CUBE_MAP : change->target;
+	}
 	for (int i = 0; object != NULL && i < change->count; i++) {
 		uint64_t *held = &object->storage.level_bytes[change->first + i];
 		if (*held != change->bytes[i]) {
-			context->session->gpu_bytes += (int64_t)(change->bytes[i] - *held);
+			*tracker->gpu_bytes += (int64_t)(change->bytes[i] - *held);
 			*held = change->bytes[i];
 		}
 		allocated += *held;
@@ -50,43 +53,45 @@ static void apply(struct context *context, const struct change *change) {
 	    memcmp(&object->storage.size, &change->size, sizeof(change->size)) != 0) {
 		object->storage.size = change->size;
 		table->generation++;
+		fast_path_close(tracker->fast_path); /* the size is part of a draw's name */
 	}
-	tracking_unlock(table);
+	tracker_unlock(table);
 	if (allocated > 0) {
-		recorder_allocation(context->recorder, (enum resource)change->kind,
+		recorder_allocation(tracker->recorder, (enum resource)change->kind,
 		                    allocated / (change->faces > 0 ? change->faces : 1));
 	}
 }
 
-void texture_image(struct context *context, int64_t texture, GLenum target, int level,
+void texture_image(struct tracker *tracker, int64_t texture, GLenum target, int level,
                    struct image image) {
 	unsigned faces = is_cube_face(target) ? CUBE_FACES : 1;
 	if (level >= 0 && level < MAX_LEVELS) {
-		apply(context, &(struct change){OBJECT_TEXTURE,
+		apply(tracker, &(struct change){OBJECT_TEXTURE,
 		                                texture,
 		                                level,
 		                                1,
 		                                {image_bytes(image) * faces},
 		                                {image.width, image.height},
-		                                faces});
+		                                faces,
+		                                target});
 	}
 }
 
 /* Returns a copy of what is known, since the table's lock cannot be kept. */
-static struct object texture_of(struct context *context, int64_t texture) {
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_TEXTURE);
+static struct object texture_of(struct tracker *tracker, int64_t texture) {
+	struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
 	const struct object *found =
 	    texture >= 0 ? object_find(table, OBJECT_TEXTURE, (unsigned)texture) : NULL;
 	struct object copy = found != NULL ? *found : (struct object){0};
-	tracking_unlock(table);
+	tracker_unlock(table);
 	return copy;
 }
 
-void texture_storage(struct context *context, int64_t texture, GLenum target, int levels,
+void texture_storage(struct tracker *tracker, int64_t texture, GLenum target, int levels,
                      struct image image) {
-	target = target != 0 ? target : texture_of(context, texture).type;
+	target = target != 0 ? target : texture_of(tracker, texture).type;
 	struct change change = {OBJECT_TEXTURE, texture, .count = MAX_LEVELS,
-	                        .size = {image.width, image.height}};
+	                        .size = {image.width, image.height}, .target = target};
 	for (int level = 0; level < levels && level < MAX_LEVELS; level++) {
 		change.bytes[level] = image_bytes(image) * (target == GL_TEXTURE_CUBE_MAP ? CUBE_FACES : 1);
 		image.width = (int)max64(image.width / 2, 1);
@@ -94,61 +99,72 @@ void texture_storage(struct context *context, int64_t texture, GLenum target, in
 		    target == GL_TEXTURE_1D_ARRAY ? image.height : (int)max64(image.height / 2, 1);
 		image.depth = target == GL_TEXTURE_3D ? (int)max64(image.depth / 2, 1) : image.depth;
 	}
-	apply(context, &change);
+	apply(tracker, &change);
 }
 
-void texture_mipmaps(struct context *context, int64_t texture) {
-	struct object known = texture_of(context, texture);
+void texture_mipmaps(struct tracker *tracker, int64_t texture) {
+	struct object known = texture_of(tracker, texture);
 	struct change change = {OBJECT_TEXTURE, texture, .first = 1, .count = MAX_LEVELS - 1};
 	for (int level = 1; level < MAX_LEVELS; level++) {
 		change.bytes[level - 1] = known.storage.level_bytes[0] >> 2 * level;
 	}
 	if (known.storage.level_bytes[0] != 0 && known.storage.level_bytes[1] == 0) {
-		apply(context, &change);
+		apply(tracker, &change);
 	}
 }
 
-void textures_created(struct context *context, GLenum target, int count, const unsigned *names) {
-	struct object_table *table = tracking_lock(&context->tracking, OBJECT_TEXTURE);
+void texture_view(struct tracker *tracker, unsigned texture, GLenum target, unsigned original,
+                  unsigned level) {
+	struct size size = texture_of(tracker, original).storage.size;
+	if (size.width > 0 && level < MAX_LEVELS) {
+		size =
+		    (struct size){(int)max64(size.width >> level, 1), (int)max64(size.height >> level, 1)};
+		apply(tracker, &(struct change){OBJECT_TEXTURE, texture, .size = size, .target = target});
+	}
+}
+
+void object_borrows_storage(struct tracker *tracker, enum object_kind kind, int64_t name,
+                            struct size size) {
+	apply(tracker, &(struct change){kind, name, .count = MAX_LEVELS, .size = size});
+}
+
+void textures_created(struct tracker *tracker, GLenum target, int count, const unsigned *names) {
+	struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
 	for (int i = 0; names != NULL && texture_slot(target) >= 0 && i < count; i++) {
 		struct object *object = object_get(table, OBJECT_TEXTURE, names[i]);
 		if (object != NULL) {
 			object->type = target;
 		}
 	}
-	tracking_unlock(table);
+	tracker_unlock(table);
 }
 
-void buffer_storage(struct context *context, unsigned buffer, int64_t size) {
+void buffer_storage(struct tracker *tracker, unsigned buffer, int64_t size) {
 	if (buffer != 0) {
-		apply(context,
+		apply(tracker,
 		      &(struct change){OBJECT_BUFFER, buffer, .count = 1, .bytes = {(uint64_t)size}});
 	}
 }
 
-void renderbuffer_storage(struct context *context, unsigned renderbuffer, struct image image) {
+void renderbuffer_storage(struct tracker *tracker, unsigned renderbuffer, struct image image) {
 	if (renderbuffer != 0) {
-		apply(context, &(struct change){OBJECT_RENDERBUFFER,
+		apply(tracker, &(struct change){OBJECT_RENDERBUFFER,
 		                                renderbuffer,
 		                                0,
 		                                1,
 		                                {image_bytes(image)},
 		                                {image.width, image.height},
-		                                1});
+		                                .faces = 1});
 	}
 }
 
-void objects_deleted(struct context *context, enum object_kind kind, int count,
+void objects_deleted(struct tracker *tracker, enum object_kind kind, int count,
                      const unsigned *names) {
-	struct object_table *table = tracking_lock(&context->tracking, kind);
+	struct object_table *table = tracker_lock(tracker, kind);
 	for (int i = 0; names != NULL && i < count; i++) {
-		context->session->gpu_bytes -= names[i] != 0 ? object_remove(table, kind, names[i]) : 0;
-		if (kind == OBJECT_TEXTURE && names[i] == context->bindings.shading.texture) {
-			context->bindings.shading.texture = 0;
-		} else if (kind == OBJECT_PIPELINE && names[i] == context->bindings.shading.pipeline) {
-			context->bindings.shading.pipeline = 0;
-		}
+		*tracker->gpu_bytes -= names[i] != 0 ? object_remove(table, kind, names[i]) : 0;
+		unbind_deleted(tracker, kind, names[i]);
 	}
-	tracking_unlock(table);
-	compare_shading(context);
+	tracker_unlock(table);
+	compare_shading(tracker);
 }

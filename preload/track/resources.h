@@ -11,15 +11,21 @@ struct image {
 };
 
 /* A negative `texture` is a proxy. */
-void texture_image(struct context *context, int64_t texture, GLenum target, int level,
+void texture_image(struct tracker *tracker, int64_t texture, GLenum target, int level,
                    struct image image);
-void texture_storage(struct context *context, int64_t texture, GLenum target, int levels,
+void texture_storage(struct tracker *tracker, int64_t texture, GLenum target, int levels,
                      struct image image);
-void texture_mipmaps(struct context *context, int64_t texture);
-void textures_created(struct context *context, GLenum target, int count, const unsigned *names);
-void buffer_storage(struct context *context, unsigned buffer, int64_t size);
-void renderbuffer_storage(struct context *context, unsigned renderbuffer, struct image image);
-void objects_deleted(struct context *context, enum object_kind kind, int count,
+void texture_mipmaps(struct tracker *tracker, int64_t texture);
+/* These two give an object a size, and count no memory for it. */
+void texture_view(struct tracker *tracker, unsigned texture, GLenum target, unsigned original,
+                  unsigned level);
+void object_borrows_storage(struct tracker *tracker, enum object_kind kind, int64_t name,
+                            struct size size);
+
+void textures_created(struct tracker *tracker, GLenum target, int count, const unsigned *names);
+void buffer_storage(struct tracker *tracker, unsigned buffer, int64_t size);
+void renderbuffer_storage(struct tracker *tracker, unsigned renderbuffer, struct image image);
+void objects_deleted(struct tracker *tracker, enum object_kind kind, int count,
                      const unsigned *names);
 
 #endif

@@ -1,7 +1,10 @@
 #ifndef PRELOAD_TRACK_SITES_H
 #define PRELOAD_TRACK_SITES_H
 
-#include "preload/track/names.h"
+/* Names the places from which the program calls. Owns the process-wide count that says when such
+ * names may have gone stale. Safe from any thread. */
+
+#include "preload/base/names.h"
 
 /* "libgame.so+0x1a2b": the return address as the module's own symbols know it, which is the same
  * in every run. Slow; callers keep the result for as long as sites_generation() stays. */

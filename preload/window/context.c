@@ -2,25 +2,34 @@
 
 #include <GL/gl.h>
 
-#include "preload/guest.h"
+#include "preload/base/log.h"
+#include "preload/base/unseen.h"
+#include "preload/base/usage.h"
 #include "preload/link/loader.h"
-#include "preload/session.h"
 #include "preload/track/identity.h"
-#include "preload/window/exit.h"
+#include "util/cancel.h"
 
-struct context *context_create(struct session *session, const struct window_system *system,
-                               void *display, void *handle, struct context *shared) {
-	struct context *context = calloc(1, sizeof(*context));
-	if (context == NULL ||
-	    !tracking_init(&context->tracking, shared != NULL ? &shared->tracking : NULL)) {
+atomic_bool half_blocks;
+
+struct context *context_create(struct reporter *reporter, const void *provider,
+                               struct context *sharing) {
+	struct context *context = malloc(sizeof(*context));
+	if (context == NULL) {
+		return NULL;
+	}
+	*context = (struct context){
+	    .fast_path = FAST_PATH_INITIALIZER,
+	    .tracker = {&context->fast_path, reporter->process, &reporter->names,
+	                .gpu_bytes = &reporter->gpu_bytes},
+	    .reporter = reporter,
+	    .provider = provider,
+	    .in_lab = reporter->process->why != NULL,
+	};
+	context->fast_path.never_opens = context->in_lab;
+	if (!tracker_init(&context->tracker, sharing != NULL ? &sharing->tracker : NULL)) {
 		free(context);
 		return NULL;
 	}
-	context->counter = (struct counter)COUNTER_INITIALIZER;
-	context->session = session;
-	context->system = system;
-	context->display = display;
-	context->handle = handle;
 	return context;
 }
 
@@ -28,21 +37,14 @@ void context_destroy(struct context *context) {
 	if (context->recorder != NULL) {
 		recorder_destroy(context->recorder);
 	}
-	context->session->gpu_bytes -= tracking_finish(&context->tracking);
+	tracker_finish(&context->tracker);
+	free(context->bench);
 	free(context);
-}
-
-bool context_has_handle(const struct context *context, const struct window_system *system,
-                        const void *display, const void *handle) {
-	/* A GLX context may be used through any connection to its server. */
-	bool same_display = system == &glx_system || context->display == display;
-	return context->handle == handle && context->system == system && same_display &&
-	       !context->doomed;
 }
 
 gl_function context_function(void *data, const char *name) {
 	const struct context *context = data;
-	const char *lookup = context->system->get_proc_address;
+	const char *lookup = context->id.system->get_proc_address;
 	void *found = loader_symbol_near(context->provider, lookup);
 	gl_function (*get_proc_address)(const char *) =
 	    found != NULL ? found : loader_symbol_anywhere(lookup);
@@ -57,65 +59,81 @@ gl_function context_function(void *data, const char *name) {
 static uint64_t number_frame(void *data) {
 	struct context *context = data;
 	if (context->number == 0) {
-		context->number = ++context->session->registry.last_number;
+		context->number = captures_number_context(&context->reporter->captures);
 	}
-	return captures_number_frame(&context->session->captures);
+	return captures_number_frame(&context->reporter->captures);
 }
 
 static void *admit_frame(void *data, uint64_t number) {
 	const struct context *context = data;
-	return captures_admit(&context->session->captures, number);
+	return captures_admit(&context->reporter->captures, number);
 }
 
 static bool expects_frame(void *data) {
 	const struct context *context = data;
-	return captures_expect_frame(&context->session->captures);
+	return captures_expect_frame(&context->reporter->captures);
 }
 
 static void deliver(void *data, void *capture, const struct frame *measured) {
 	struct context *context = data;
 	struct frame frame = *measured;
-	frame.source = context->session->process->name;
+	frame.source = context->reporter->process->name;
 	frame.gpu = context->gpu;
 	frame.driver = context->driver;
 	frame.context = context->number;
 	frame.context_name = context->name;
 	frame.thread = context->thread_id;
-	writer_submit(&context->session->writer, capture, &frame);
+	frame.caveats |= (uint8_t)unseen_caveats();
+	context->rendered_ns = frame.start_ns + frame.frame_ns;
+	writer_submit(&context->reporter->writer, capture, &frame);
 }
 
-static void warn(void *data, const char *problem) {
-	(void)data;
-	log_problem(problem);
+static struct item *identify(void *data, const struct call *call, struct item_table *items) {
+	struct context *context = data;
+	return identify_call(&context->tracker, call, items);
+}
+
+uint32_t context_number_surface(struct context *context, uintptr_t surface) {
+	if (surface == 0) {
+		return 0;
+	}
+	unsigned count = context->surface_count;
+	for (unsigned number = count; number > 0 && count - number < MAX_SURFACES; number--) {
+		if (context->surfaces[number % MAX_SURFACES] == surface) {
+			return number;
+		}
+	}
+	context->surfaces[++context->surface_count % MAX_SURFACES] = surface;
+	return context->surface_count;
 }
 
 void context_start_recording(struct context *context) {
-	static const struct recorder_host host = {number_frame,  admit_frame, expects_frame,
-	                                          identify_call, deliver,     warn};
-	struct session *session = context->session;
+	static const struct host_functions functions = {
+	    number_frame, admit_frame, expects_frame, identify, usage_of_frame, deliver, log_problem};
+	NO_CANCELLING();
+	struct reporter *reporter = context->reporter;
 	struct gl_api gl;
 	gl_api_load(&gl, context_function, context);
 	if (gl.no_timer != NULL) {
 		LOG_ONCE(LOG_WARN, "no GPU times: %s; frames have CPU times and call counts only",
 		         gl.no_timer);
 	}
-	log_message(LOG_DEBUG, "context %p is %s, %s, with %d-bit timestamps", context->handle,
+	log_message(LOG_DEBUG, "context %p is %s, %s, with %d-bit timestamps", context->id.handle,
 	            gl.renderer, gl.version, gl.counter_bits);
-	context->gpu = names_intern(&session->names, gl.renderer);
-	context->driver = names_intern(&session->names, gl.version);
+	context->gpu = names_intern(&reporter->names, gl.renderer);
+	context->driver = names_intern(&reporter->names, gl.version);
+	context->sizes = gl.sizes;
+	context->abilities = gl.abilities;
 	context->has_lists = gl.has_lists;
 	context->has_disjoint = gl.has_disjoint;
+	int viewport[4] = {0};
 	if (gl.version[0] != '\0') {
-		int viewport[4] = {0};
 		gl.GetIntegerv(GL_VIEWPORT, viewport);
-		context->bindings.viewport =
-		    (struct size){viewport[0] + viewport[2], viewport[1] + viewport[3]};
 	}
-	struct recorder *recorder = recorder_create(&gl, &session->process->settings.recorder,
-	                                            &context->counter, &host, context, &half_blocks);
-	pthread_mutex_lock(&session->registry.lock);
-	context->recorder = recorder;
-	pthread_mutex_unlock(&session->registry.lock);
-	writer_start(&session->writer);
-	exit_watch_process();
+	context->recorder =
+	    recorder_create(&gl, &reporter->process->settings.recorder, &context->fast_path,
+	                    (struct host){&functions, context}, &half_blocks);
+	tracker_start(&context->tracker, context->recorder,
+	              (struct size){viewport[0] + viewport[2], viewport[1] + viewport[3]});
+	writer_start(&reporter->writer);
 }

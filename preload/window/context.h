@@ -1,49 +1,74 @@
 #ifndef PRELOAD_WINDOW_CONTEXT_H
 #define PRELOAD_WINDOW_CONTEXT_H
 
+/* One GL context of the program. Owns its fast path, tracker and recorder, and connects them to the
+ * process's reporter. The thread that holds it (see registry.h) may use all of it. Also owns the
+ * one fact that all contexts share, `half_blocks`. */
+
 #include "gl/recorder.h"
-#include "preload/track/state.h"
+#include "preload/output/reporter.h"
+#include "preload/track/tracker.h"
 #include "preload/window/system.h"
 
-struct session;
+#define MAX_SURFACES 16
 
-/* One GL context of the program. The thread that holds it (see registry.h) may use all of it. */
-struct context {
-	struct counter counter;
-	bool compiling; /* state changes go into a display list, and do not happen */
-	struct bindings bindings;
-	struct recorder *recorder; /* NULL until the first call that needs one */
-	struct tracking tracking;
+struct bench;
+struct registry;
 
-	struct session *session;
+/* How the program knows a context. */
+struct context_handle {
 	const struct window_system *system;
 	void *display, *handle;
+};
+
+struct context {
+	struct fast_path fast_path;
+	struct tracker tracker;
+	_Atomic(struct recorder *) recorder; /* NULL until the first call that needs one */
+
+	struct reporter *reporter;
 	const void *provider; /* an address in the library that serves it */
 	const char *gpu, *driver;
 	_Atomic(const char *) name;
 	atomic_uint number, thread_id;
+	_Atomic int64_t rendered_ns; /* when the last frame that was delivered ended */
+	struct gl_size_queries sizes;
+	struct gl_abilities abilities;
+	struct bench *bench; /* one block, made by the lab */
+	bool in_lab, in_list;
+	uintptr_t surfaces[MAX_SURFACES]; /* the last that it swapped */
+	unsigned surface_count;
 	bool has_lists, has_disjoint;
 	atomic_bool gone; /* its driver or its display connection is: no GL call may be made */
 
-	/* Under the registry's lock. */
+	/* The registry's, and changed only under its lock. */
+	struct registry *registry;
+	struct context_handle id;
 	struct context *prev, *next;
 	bool held;
-	bool doomed; /* destroyed, and alive only for as long as it stays current */
+	bool destroyed; /* by the program, and alive only for as long as it stays current */
 };
 
-/* `shared` is a context whose objects it shares, or NULL. Returns NULL when memory is short. */
-struct context *context_create(struct session *session, const struct window_system *system,
-                               void *display, void *handle, struct context *shared);
+/* Some display list of the process holds half a glBegin block. */
+extern atomic_bool half_blocks __attribute__((visibility("hidden")));
+
+/* `sharing` is a context whose objects it shares, or NULL. Returns NULL when memory is short. */
+struct context *context_create(struct reporter *reporter, const void *provider,
+                               struct context *sharing);
 
 /* Delivers the frames that are left. Calls no GL. */
 void context_destroy(struct context *context);
 
-/* Whether the program means this context by that handle. A doomed one's may be in use again. */
-bool context_has_handle(const struct context *context, const struct window_system *system,
-                        const void *display, const void *handle);
+/* NULL if there is no context, or it has no recorder yet. */
+static inline struct recorder *context_recorder(const struct context *context) {
+	return context != NULL ? context->recorder : NULL;
+}
 
 /* While it is current. On failure, `recorder` stays NULL. */
 void context_start_recording(struct context *context);
+
+/* Numbers the windows that a context swaps, from 1; and gives 0 for 0. */
+uint32_t context_number_surface(struct context *context, uintptr_t surface);
 
 /* A GL or window system function of the context's own provider, or NULL. */
 gl_function context_function(void *context, const char *name);

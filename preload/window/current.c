@@ -1,82 +1,51 @@
 #include "preload/window/current.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
+#include "preload/base/log.h"
 #include "preload/link/loader.h"
 #include "preload/link/rebind.h"
-#include "preload/session.h"
-#include "preload/window/exit.h"
+#include "preload/window/session.h"
+#include "preload/window/thread.h"
 #include "util/clock.h"
 
-void current_release(void) {
-	struct context *context = thread.context;
-	thread.context = NULL;
-	if (context != NULL) {
-		registry_release(&context->session->registry, context);
-	}
-}
-
-static void take(const struct window_system *system, void *display, void *handle,
-                 const void *provider) {
+/* One that another thread holds was released behind our back; it stays unrecorded here. */
+static void take(struct context_handle id, const void *provider) {
 	struct session *session = session_start();
-	if (session == NULL) {
-		return;
-	}
-	pthread_mutex_lock(&session->registry.lock);
-	struct context *context = registry_find(&session->registry, system, display, handle);
-	if (context == NULL) {
-		context = registry_add(session, system, display, handle, provider, NULL);
-		thread.over_cap = context == NULL;
-	}
-	/* One that another thread holds was released behind our back; it stays unrecorded here. */
-	if (context != NULL && !context->held) {
-		context->held = true;
-		context->display = display;
-		thread.context = context;
-	}
-	pthread_mutex_unlock(&session->registry.lock);
-	if (thread.context != NULL) {
-		thread.context->thread_id = (unsigned)syscall(SYS_gettid);
-		exit_watch_thread(session);
+	struct context *context =
+	    session != NULL ? registry_hold(&session->registry, id, provider, &thread.over_cap) : NULL;
+	if (context != NULL) {
+		thread_hold_context(context);
 	}
 }
 
-static bool is_doomed(struct context *context) {
-	pthread_mutex_lock(&context->session->registry.lock);
-	bool doomed = context->doomed;
-	pthread_mutex_unlock(&context->session->registry.lock);
-	return doomed;
+static bool is_destroyed(const struct context *context) {
+	return registry_is_destroyed(context->registry, context);
 }
 
-void context_switching(struct hook *hook, const void *handle) {
-	struct context *context = hook->context;
-	if (context == NULL || context->recorder == NULL) {
+void current_switching(const void *handle) {
+	struct context *context = thread.context;
+	if (context_recorder(context) == NULL) {
 		return;
 	}
-	if (handle != context->handle && is_doomed(context)) {
+	if (handle != context->id.handle && is_destroyed(context)) {
 		recorder_drain(context->recorder, true);
 	} else {
-		recorder_release(context->recorder, handle == context->handle);
+		recorder_release(context->recorder, handle == context->id.handle);
 	}
 }
 
-void context_switched(struct hook *hook, const struct window_system *system, void *display,
-                      void *handle) {
+void current_switched(struct context_handle id, gl_function provider) {
 	struct context *old = thread.context;
 	/* Releasing through EGL leaves a GLX context current, and the other way round. */
-	if (old != NULL &&
-	    (handle == NULL ? old->system != system : handle == old->handle && !is_doomed(old))) {
+	if (old != NULL && (id.handle == NULL ? old->id.system != id.system
+	                                      : id.handle == old->id.handle && !is_destroyed(old))) {
 		return;
 	}
-	current_release();
+	thread_release_context();
 	thread.over_cap = false;
-	if (handle != NULL) {
-		take(system, display, handle, (const void *)hook->real);
-	}
-	/* Looking functions up resets EGL's error, and right now there is none to lose. */
-	if (system == &egl_system && thread.context != NULL && thread.context->recorder == NULL) {
-		context_start_recording(thread.context);
+	if (id.handle != NULL) {
+		take(id, (const void *)provider);
+	} else {
+		session_rest_if_unused();
 	}
 }
 
@@ -94,7 +63,8 @@ struct context *current_search(bool complain) {
 		void *(*get_display)(void) = loader_symbol_anywhere(systems[i]->get_current_display);
 		void *handle = get_context != NULL && get_display != NULL ? get_context() : NULL;
 		if (handle != NULL) {
-			take(systems[i], get_display(), handle, (const void *)get_context);
+			take((struct context_handle){systems[i], get_display(), handle},
+			     (const void *)get_context);
 		}
 	}
 	if (thread.context == NULL && complain) {

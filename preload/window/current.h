@@ -1,17 +1,15 @@
 #ifndef PRELOAD_WINDOW_CURRENT_H
 #define PRELOAD_WINDOW_CURRENT_H
 
-/* Follows which context is current on each thread. All of these run inside a hook. */
+/* Follows which context is current on each thread, and keeps thread.h up to date with it. All of
+ * these run inside a hook. */
 
-#include "preload/hook.h"
+#include "preload/window/context.h"
 
-/* Before a call that makes `handle` current, and after it has succeeded. */
-void context_switching(struct hook *hook, const void *handle);
-void context_switched(struct hook *hook, const struct window_system *system, void *display,
-                      void *handle);
-
-/* Forgets the thread's context. Calls no GL. */
-void current_release(void);
+/* Before a call that makes `handle` current, and after it has succeeded. `provider` is that call.
+ */
+void current_switching(const void *handle);
+void current_switched(struct context_handle id, gl_function provider);
 
 /* Asks EGL and GLX, at most once a second, for a context that became current unseen.
  * `complain` if the program is making the GPU work. */

@@ -1,7 +1,10 @@
-#include "preload/hook.h"
-#include "preload/output/threads.h"
+/* EGL's part of system.h. */
 
-struct loan {
+#include "preload/base/threads.h"
+#include "preload/window/thread.h"
+#include "util/cancel.h"
+
+struct borrowing {
 	struct context *context;
 	void (*job)(struct context *);
 	unsigned (*make_current)(void *display, void *draw, void *read, void *context);
@@ -9,38 +12,39 @@ struct loan {
 	bool done;
 };
 
-static void run_loan(struct loan *loan) {
-	struct context *context = loan->context;
-	if (loan->make_current(context->display, NULL, NULL, context->handle)) {
-		loan->job(context);
-		loan->make_current(context->display, NULL, NULL, NULL);
-		loan->done = true;
+static void run_borrowed(struct borrowing *borrowing) {
+	struct context *context = borrowing->context;
+	if (borrowing->make_current(context->id.display, NULL, NULL, context->id.handle)) {
+		borrowing->job(context);
+		borrowing->make_current(context->id.display, NULL, NULL, NULL);
+		borrowing->done = true;
 	}
 }
 
-static void *run_loan_on_helper(void *data) {
-	struct loan *loan = data;
-	thread.in_hook = true;
-	run_loan(loan);
-	loan->release_thread();
+static void *run_borrowed_on_helper(void *data) {
+	struct borrowing *borrowing = data;
+	thread_reset(true);
+	run_borrowed(borrowing);
+	borrowing->release_thread();
 	return NULL;
 }
 
 static bool borrow(struct context *context, void (*job)(struct context *)) {
-	struct loan loan = {.context = context, .job = job};
-	if (!CONTEXT_FUNCTION(context, loan.make_current, "eglMakeCurrent") ||
-	    !CONTEXT_FUNCTION(context, loan.release_thread, "eglReleaseThread")) {
+	struct borrowing borrowing = {.context = context, .job = job};
+	if (!CONTEXT_FUNCTION(context, borrowing.make_current, "eglMakeCurrent") ||
+	    !CONTEXT_FUNCTION(context, borrowing.release_thread, "eglReleaseThread")) {
 		return false;
 	}
 	/* The thread's own context could not always be restored: its surface may be destroyed. */
 	pthread_t helper;
 	if (thread.context == NULL) {
-		run_loan(&loan);
-	} else if (thread_start_quietly(&helper, run_loan_on_helper, &loan)) {
+		run_borrowed(&borrowing);
+	} else if (thread_start_quietly(&helper, run_borrowed_on_helper, &borrowing)) {
+		NO_CANCELLING();
 		pthread_join(helper, NULL);
 	}
-	return loan.done;
+	return borrowing.done;
 }
 
 const struct window_system egl_system = {"eglGetProcAddress", "eglGetCurrentContext",
-                                         "eglGetCurrentDisplay", borrow};
+                                         "eglGetCurrentDisplay", false, borrow};

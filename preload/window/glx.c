@@ -1,5 +1,7 @@
-#include "preload/hook.h"
+/* GLX's part of system.h. */
+
 #include "preload/link/loader.h"
+#include "preload/window/thread.h"
 
 enum {
 	GLX_SCREEN = 0x800C,
@@ -28,20 +30,21 @@ static unsigned long create_pbuffer(const struct glx *glx, const struct context 
 	int screen = 0;
 	int count = 0;
 	int kinds = 0;
-	if (glx->QueryContext(context->display, context->handle, GLX_FBCONFIG_ID, &id) != 0 ||
-	    id <= 0 || glx->QueryContext(context->display, context->handle, GLX_SCREEN, &screen) != 0) {
+	if (glx->QueryContext(context->id.display, context->id.handle, GLX_FBCONFIG_ID, &id) != 0 ||
+	    id <= 0 ||
+	    glx->QueryContext(context->id.display, context->id.handle, GLX_SCREEN, &screen) != 0) {
 		return 0;
 	}
 	void **configs =
-	    glx->ChooseFBConfig(context->display, screen, (int[]){GLX_FBCONFIG_ID, id, 0}, &count);
+	    glx->ChooseFBConfig(context->id.display, screen, (int[]){GLX_FBCONFIG_ID, id, 0}, &count);
 	if (configs == NULL) {
 		return 0;
 	}
 	unsigned long pbuffer = 0;
 	if (count > 0 &&
-	    glx->GetFBConfigAttrib(context->display, configs[0], GLX_DRAWABLE_TYPE, &kinds) == 0 &&
+	    glx->GetFBConfigAttrib(context->id.display, configs[0], GLX_DRAWABLE_TYPE, &kinds) == 0 &&
 	    kinds & GLX_PBUFFER_BIT) {
-		pbuffer = glx->CreatePbuffer(context->display, configs[0],
+		pbuffer = glx->CreatePbuffer(context->id.display, configs[0],
 		                             (int[]){GLX_PBUFFER_WIDTH, 1, GLX_PBUFFER_HEIGHT, 1, 0});
 	}
 	glx->Free(configs);
@@ -61,14 +64,15 @@ static bool borrow(struct context *context, void (*job)(struct context *)) {
 	if (pbuffer == 0) {
 		return false;
 	}
-	bool current = glx.MakeContextCurrent(context->display, pbuffer, pbuffer, context->handle);
+	bool current =
+	    glx.MakeContextCurrent(context->id.display, pbuffer, pbuffer, context->id.handle);
 	if (current) {
 		job(context);
-		glx.MakeContextCurrent(context->display, 0, 0, NULL);
+		glx.MakeContextCurrent(context->id.display, 0, 0, NULL);
 	}
-	glx.DestroyPbuffer(context->display, pbuffer);
+	glx.DestroyPbuffer(context->id.display, pbuffer);
 	return current;
 }
 
 const struct window_system glx_system = {"glXGetProcAddressARB", "glXGetCurrentContext",
-                                         "glXGetCurrentDisplay", borrow};
+                                         "glXGetCurrentDisplay", true, borrow};

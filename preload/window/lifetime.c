@@ -2,35 +2,14 @@
 
 #include <sys/syscall.h>
 #include <unistd.h>
-#include <utlist.h>
 
+#include "preload/base/log.h"
 #include "preload/link/loader.h"
-#include "preload/session.h"
-#include "preload/window/current.h"
+#include "preload/window/session.h"
+#include "preload/window/thread.h"
+#include "util/clock.h"
 
-#define MAX_DISPLAY_LINKS 256
-
-/* Which contexts are meant, and what becomes of them. */
-struct ending {
-	const struct window_system *system; /* these four are conditions where not NULL */
-	const void *display, *handle, *provider;
-	bool doomed, gone, may_call_gl;
-};
-
-static bool is_meant(const struct ending *ending, const struct context *context) {
-	if (ending->handle != NULL) {
-		return context_has_handle(context, ending->system, ending->display, ending->handle);
-	}
-	return (ending->system == NULL || ending->system == context->system) &&
-	       (ending->display == NULL || ending->display == context->display) &&
-	       (ending->provider == NULL || ending->provider == context->provider);
-}
-
-/* A render thread may take a context that it has released again at any moment. */
-static bool may_be_wanted(const struct context *context) {
-	pid_t last = (pid_t)context->thread_id;
-	return last != 0 && last != syscall(SYS_gettid) && syscall(SYS_tgkill, getpid(), last, 0) == 0;
-}
+#define RECENT_NS (2 * NS_PER_S)
 
 static void drain_current(struct context *context) {
 	recorder_drain(context->recorder, true);
@@ -44,120 +23,83 @@ static void drain(struct context *context, bool may_call_gl) {
 	if (context == thread.context) {
 		recorder_drain(context->recorder, may_call_gl);
 	} else if (!may_call_gl || !recorder_has_unread_stamps(context->recorder) ||
-	           !context->system->borrow(context, drain_current)) {
+	           !context->id.system->borrow(context, drain_current)) {
 		recorder_drain(context->recorder, false);
 	}
 }
 
-/* A context that another thread holds is only marked; that thread winds it up. */
-static void end_contexts(struct ending ending) {
+static void end_contexts(struct selection selection, bool may_call_gl) {
 	struct session *session = session_get();
 	if (session == NULL) {
 		return;
 	}
-	ARRAY(struct context *) taken = {0};
-	struct context *context;
-	pthread_mutex_lock(&session->registry.lock);
-	DL_FOREACH (session->registry.contexts, context) {
-		if (!is_meant(&ending, context) ||
-		    (ending.may_call_gl && !ending.doomed && may_be_wanted(context))) {
-			continue;
-		}
-		context->doomed |= ending.doomed;
-		if ((!context->held || context == thread.context) &&
-		    array_reserve(&taken, taken.count + 1)) {
-			context->held = true;
-			taken.items[taken.count++] = context;
-		} else if (ending.gone) {
-			context->gone = true;
-			counter_shut(&context->counter);
+	struct context_list held = {0};
+	registry_hold_all(&session->registry, selection, thread.context, &held);
+	for (size_t i = 0; i < held.count; i++) {
+		drain(held.items[i], may_call_gl);
+		if (held.items[i] != thread.context) {
+			registry_release(&session->registry, held.items[i]);
+		} else if (selection.gone) {
+			held.items[i]->gone = true;
 		}
 	}
-	pthread_mutex_unlock(&session->registry.lock);
-	for (size_t i = 0; i < taken.count; i++) {
-		drain(taken.items[i], ending.may_call_gl);
-		if (taken.items[i] != thread.context) {
-			registry_release(&session->registry, taken.items[i]);
-		} else if (ending.gone) {
-			taken.items[i]->gone = true;
-		}
-	}
-	array_finish(&taken);
+	array_finish(&held);
 	if (thread.context != NULL && thread.context->gone) {
-		current_release();
+		thread_release_context();
 	}
+	session_rest_if_unused();
 	log_flush();
 }
 
-void context_created(const struct hook *hook, const struct window_system *system, void *display,
-                     void *handle, void *shared_handle) {
+void context_created(const struct window_system *system, void *display, void *handle,
+                     void *shared_handle, gl_function provider) {
 	struct session *session = handle != NULL ? session_start() : NULL;
 	if (session == NULL) {
 		return;
 	}
+	struct context_handle id = {system, display, handle};
 	/* An old context at this address was destroyed behind our back. */
-	end_contexts((struct ending){
-	    .system = system, .handle = handle, .display = display, .doomed = true, .gone = true});
-	pthread_mutex_lock(&session->registry.lock);
-	registry_add(session, system, display, handle, (const void *)hook->real, shared_handle);
-	pthread_mutex_unlock(&session->registry.lock);
+	end_contexts((struct selection){id, .destroyed = true, .gone = true}, false);
+	registry_add(&session->registry, id, (const void *)provider, shared_handle);
 }
 
 void context_destroying(const struct window_system *system, void *display, void *handle) {
 	if (handle != NULL && display != NULL) {
-		end_contexts((struct ending){.system = system,
-		                             .handle = handle,
-		                             .display = display,
-		                             .doomed = true,
-		                             .may_call_gl = true});
+		end_contexts((struct selection){{system, display, handle}, .destroyed = true}, true);
 	}
 }
 
 void display_opened(void *display, void *connection) {
 	struct session *session = display != NULL && connection != NULL ? session_start() : NULL;
-	if (session == NULL) {
-		return;
+	if (session != NULL) {
+		registry_link_display(&session->registry, display, connection);
 	}
-	struct registry *registry = &session->registry;
-	pthread_mutex_lock(&registry->lock);
-	size_t i = 0;
-	while (i < registry->displays.count && registry->displays.items[i].display != display) {
-		i++;
-	}
-	if (i < registry->displays.count ||
-	    (i < MAX_DISPLAY_LINKS && array_push(&registry->displays) != NULL)) {
-		registry->displays.items[i] = (struct display_link){display, connection};
-	}
-	pthread_mutex_unlock(&registry->lock);
 }
 
 void display_terminating(void *display) {
 	if (display != NULL) {
-		end_contexts((struct ending){
-		    .system = &egl_system, .display = display, .doomed = true, .may_call_gl = true});
+		end_contexts((struct selection){{&egl_system, display, NULL}, .destroyed = true}, true);
 	}
-}
-
-/* Takes one link to that connection out of the registry, and returns its display. */
-static void *take_display(struct registry *registry, const void *connection) {
-	void *display = NULL;
-	pthread_mutex_lock(&registry->lock);
-	for (size_t i = 0; i < registry->displays.count && display == NULL; i++) {
-		if (registry->displays.items[i].connection == connection) {
-			display = registry->displays.items[i].display;
-			registry->displays.items[i] = registry->displays.items[--registry->displays.count];
-		}
-	}
-	pthread_mutex_unlock(&registry->lock);
-	return display;
 }
 
 void connection_closing(void *connection) {
 	struct session *session = session_get();
 	for (void *display = connection; session != NULL && display != NULL;
-	     display = take_display(&session->registry, connection)) {
-		end_contexts(
-		    (struct ending){.display = display, .doomed = true, .gone = true, .may_call_gl = true});
+	     display = registry_unlink_display(&session->registry, connection)) {
+		end_contexts((struct selection){.id.display = display, .destroyed = true, .gone = true},
+		             true);
+	}
+}
+
+struct provider_list {
+	const void **items;
+	size_t count, capacity;
+};
+
+static void list_provider(struct context *context, void *data) {
+	struct provider_list *providers = data;
+	if (array_reserve(providers, providers->count + 1)) {
+		providers->items[providers->count++] = context->provider;
 	}
 }
 
@@ -166,25 +108,63 @@ void contexts_forget_unloaded(void) {
 	if (session == NULL) {
 		return;
 	}
-	ARRAY(const void *) providers = {0};
-	struct context *context;
-	pthread_mutex_lock(&session->registry.lock);
-	DL_FOREACH (session->registry.contexts, context) {
-		if (array_reserve(&providers, providers.count + 1)) {
-			providers.items[providers.count++] = context->provider;
-		}
-	}
-	pthread_mutex_unlock(&session->registry.lock);
+	/* The loader may not be asked under the registry's lock. */
+	struct provider_list providers = {0};
+	registry_visit(&session->registry, list_provider, &providers);
 	for (size_t i = 0; i < providers.count; i++) {
 		struct loaded_module module;
 		if (!loader_module_at(providers.items[i], &module)) {
 			end_contexts(
-			    (struct ending){.provider = providers.items[i], .doomed = true, .gone = true});
+			    (struct selection){.provider = providers.items[i], .destroyed = true, .gone = true},
+			    false);
 		}
 	}
 	array_finish(&providers);
 }
 
+/* A render thread may take a context that it has released again at any moment. */
+static bool may_be_wanted(const struct context *context) {
+	pid_t last = (pid_t)context->thread_id;
+	return last != 0 && last != syscall(SYS_gettid) && thread_is_alive(last);
+}
+
 void contexts_drain(bool may_call_gl) {
-	end_contexts((struct ending){.may_call_gl = may_call_gl});
+	end_contexts((struct selection){.is_exempt = may_call_gl ? may_be_wanted : NULL}, may_call_gl);
+}
+
+static bool is_busy(const struct context *context) {
+	return may_be_wanted(context) && clock_now() - context->rendered_ns < RECENT_NS;
+}
+
+static void note_if_busy(struct context *context, void *any) {
+	*(bool *)any |= is_busy(context);
+}
+
+static void deliver_if_busy(struct context *context, void *unused) {
+	(void)unused;
+	if (context->held && is_busy(context)) {
+		recorder_abandon(context->recorder);
+	}
+}
+
+void contexts_deliver_busy(void) {
+	registry_visit(&session_get()->registry, deliver_if_busy, NULL);
+}
+
+bool contexts_are_busy(void) {
+	bool any = false;
+	registry_visit(&session_get()->registry, note_if_busy, &any);
+	return any;
+}
+
+static void abandon(struct context *context, void *unused) {
+	(void)unused;
+	context->gone = true;
+	if (context->recorder != NULL) {
+		recorder_abandon(context->recorder);
+	}
+}
+
+void contexts_abandon(void) {
+	registry_visit(&session_get()->registry, abandon, NULL);
 }

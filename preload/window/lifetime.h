@@ -2,12 +2,13 @@
 #define PRELOAD_WINDOW_LIFETIME_H
 
 /* The beginnings and ends of contexts. At an end, the last frames are read while that is still
- * possible, with a bounded wait. All of these run inside a hook. */
+ * possible, with a bounded wait. Owns no state. All of these run inside a hook. */
 
-#include "preload/hook.h"
+#include "preload/window/context.h"
 
-void context_created(const struct hook *hook, const struct window_system *system, void *display,
-                     void *handle, void *shared_handle);
+/* `provider` is the function that made it. */
+void context_created(const struct window_system *system, void *display, void *handle,
+                     void *shared_handle, gl_function provider);
 void context_destroying(const struct window_system *system, void *display, void *handle);
 
 void display_opened(void *display, void *connection);
@@ -21,5 +22,14 @@ void contexts_forget_unloaded(void);
 
 /* Delivers the frames of every context that no other thread holds. They all live on. */
 void contexts_drain(bool may_call_gl);
+
+/* Whether another thread is alive and has just been rendering. */
+bool contexts_are_busy(void);
+
+/* Delivers the ended frames of such threads, without GPU times. They record on. */
+void contexts_deliver_busy(void);
+
+/* Delivers the ended frames of all contexts, without GPU times, and records no more of them. */
+void contexts_abandon(void);
 
 #endif

@@ -1,8 +1,8 @@
 #ifndef PRELOAD_WINDOW_REGISTRY_H
 #define PRELOAD_WINDOW_REGISTRY_H
 
-/* The live contexts of a process. A context is held by the thread on which it is current, or
- * briefly by one that is winding it up; nothing slow happens under the lock. */
+/* Owns the live contexts of a process, and says who holds each. A context is held by the thread on
+ * which it is current, or briefly by one that is ending it. Nothing slow happens under the lock. */
 
 #include <pthread.h>
 
@@ -17,29 +17,58 @@ struct display_link {
 };
 
 struct registry {
+	struct reporter *reporter;
 	pthread_mutex_t lock;
 	struct context *contexts;
 	size_t count;
+	bool closed; /* a display has been, and no context was added since */
 	ARRAY(struct display_link) displays;
-	atomic_uint last_number;
-	atomic_uint threads; /* live threads that have had a context */
 };
 
-void registry_init(struct registry *registry);
+struct context_list {
+	struct context **items;
+	size_t count, capacity;
+};
 
-/* These two need the lock. A doomed context is not found. */
-struct context *registry_find(const struct registry *registry, const struct window_system *system,
-                              const void *display, const void *handle);
+void registry_init(struct registry *registry, struct reporter *reporter);
 
-/* Returns NULL, with a warning, at the cap. */
-struct context *registry_add(struct session *session, const struct window_system *system,
-                             void *display, void *handle, const void *provider,
-                             void *shared_handle);
+/* Warns at the cap. `shared_handle` names a context whose objects it shares, or is NULL. */
+void registry_add(struct registry *registry, struct context_handle id, const void *provider,
+                  void *shared_handle);
 
-/* Lets go of a held context, and destroys it if it is doomed. */
+/* Returns the context, now held, and adds it first if it is unknown. NULL if another thread holds
+ * it, or with `*over_cap` if it could not be added. */
+struct context *registry_hold(struct registry *registry, struct context_handle id,
+                              const void *provider, bool *over_cap);
+
+/* Lets go of a held context, and frees it if the program has destroyed it. */
 void registry_release(struct registry *registry, struct context *context);
 
-/* Makes every context look at the clock on its next call. */
-void registry_knock(struct registry *registry);
+bool registry_is_destroyed(struct registry *registry, const struct context *context);
+
+/* Whether the last context has gone with its display. */
+bool registry_is_unused(struct registry *registry);
+
+/* Some contexts, and what is becoming of them. */
+struct selection {
+	struct context_handle id; /* these four are conditions where not NULL */
+	const void *provider;
+	bool (*is_exempt)(const struct context *context); /* may be NULL */
+	bool destroyed, gone;
+};
+
+/* Adds to `held` those that are `own` or that no thread holds; they are held from then on. The
+ * others are only marked, and their threads end them. */
+void registry_hold_all(struct registry *registry, struct selection selection, struct context *own,
+                       struct context_list *held);
+
+/* Calls `visit` for each context, under the lock. */
+void registry_visit(struct registry *registry, void (*visit)(struct context *context, void *data),
+                    void *data);
+
+void registry_link_display(struct registry *registry, void *display, void *connection);
+
+/* Removes one link to that connection, and returns its display; NULL if there is none. */
+void *registry_unlink_display(struct registry *registry, const void *connection);
 
 #endif

@@ -8,6 +8,7 @@ struct context;
 /* The little that differs between EGL and GLX. */
 struct window_system {
 	const char *get_proc_address, *get_current_context, *get_current_display;
+	bool handles_span_displays; /* a context may be used through any connection to its server */
 
 	/* Runs `job` with a context that is current nowhere made current, and leaves the thread as
 	 * it was. Returns false if that cannot be done safely. */

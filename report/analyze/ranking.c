@@ -1,135 +1,207 @@
 #include "report/analyze/ranking.h"
 
+#include <math.h>
+
+#include "util/buffer.h"
 #include "util/intern.h"
+#include "util/number.h"
 
-#define BISECTIONS 60
+#define DEVIATIONS 2.1 /* for 95%, with a little for variances that are themselves estimates */
+#define ALONE_ERROR 0.06
 
-static struct rank_item *add_item(struct ranking *ranking, const char *name) {
-	struct rank_item *item = array_push(&ranking->items);
-	if (item != NULL) {
-		*item = (struct rank_item){.name = name};
-	}
-	return item;
+/* What one value of the key has in one category. */
+struct holding {
+	double known_ns;
+	double known_mixed_calls; /* in mixed events that still have this one value */
+	double mixed_calls, mixed_vertices;
+	double merged_calls, merged_vertices;
+	struct estimated estimated;
+};
+
+struct draft {
+	struct rank_item item;
+	struct holding holdings[CATEGORY_COUNT];
+};
+
+struct sorter {
+	const struct ranking_source *source;
+	enum key key;
+	unsigned mask; /* a bit for the key, or for both of a pair */
+	ARRAY(struct draft) drafts;
+	ARRAY(uint32_t) positions;          /* by intern index + 2: the draft's position + 1 */
+	double mixed_calls[CATEGORY_COUNT]; /* in events with several values of the key */
+};
+
+static const char *title_of(const struct ranking_source *source, enum key key, const char *name,
+                            const char *label) {
+	return key == KEY_PROGRAM  ? title_of_program(source->titles, name, label)
+	       : key == KEY_TARGET ? title_of_target(source->titles, name, source->ledger)
+	                           : name;
 }
 
-static struct rank_item *item_of(struct ranking *ranking, const struct event *event) {
-	const char *name = event->keys[ranking->key];
-	size_t index = name != NULL ? (size_t)intern_index(name) + 1 : 0;
-	if (index >= ranking->positions.count) {
-		if (!array_reserve(&ranking->positions, index + 1)) {
+/* An account's two names, or titles, as one. NULL when memory is short. */
+static const char *join_pair(const struct sorter *sorter, struct intern_table *strings,
+                             const struct account *account, bool titles) {
+	struct buffer text = {0};
+	for (int i = 0; i < 2; i++) {
+		enum key key = sorter->source->pair[i];
+		const char *name = account->id.keys[key] != NULL ? account->id.keys[key] : RANK_NONE;
+		buffer_printf(&text, "%s%s", i > 0 ? " / " : "",
+		              titles ? title_of(sorter->source, key, name, account->id.keys[KEY_LABEL])
+		                     : name);
+	}
+	const char *joined = intern(strings, buffer_text(&text), text.count, SIZE_MAX);
+	array_finish(&text);
+	return joined;
+}
+
+static struct draft *draft_of(struct sorter *sorter, const struct account *account) {
+	bool merged = account->id.mixed & sorter->mask;
+	bool paired = (int)sorter->key == KEY_PAIR;
+	struct intern_table *strings = &sorter->source->titles->strings;
+	const char *name = merged   ? NULL
+	                   : paired ? join_pair(sorter, strings, account, false)
+	                            : account->id.keys[sorter->key];
+	size_t index = name != NULL ? (size_t)intern_index(name) + 2 : merged;
+	while (sorter->positions.count <= index) {
+		if (!array_append(&sorter->positions, 0)) {
 			return NULL;
 		}
-		memset(ranking->positions.items + ranking->positions.count, 0,
-		       (index + 1 - ranking->positions.count) * sizeof(uint32_t));
-		ranking->positions.count = index + 1;
 	}
-	uint32_t *position = &ranking->positions.items[index];
+	uint32_t *position = &sorter->positions.items[index];
 	if (*position == 0) {
-		struct rank_item *item = add_item(ranking, name != NULL ? name : RANK_NONE);
-		if (item == NULL) {
+		struct draft draft = {.item = {.name = name != NULL ? name
+		                                       : merged     ? RANK_MERGED
+		                                                    : RANK_NONE,
+		                               .position = 1,
+		                               .category = (uint8_t)account->id.category}};
+		draft.item.title = paired && !merged ? join_pair(sorter, strings, account, true) : NULL;
+		if (!array_append(&sorter->drafts, draft)) {
 			return NULL;
 		}
-		item->category = event->category;
-		*position = (uint32_t)ranking->items.count;
+		*position = (uint32_t)sorter->drafts.count;
 	}
-	struct rank_item *item = &ranking->items.items[*position - 1];
-	if (ranking->key == KEY_PROGRAM && name != NULL) {
-		const char *site = event->keys[KEY_SITE];
-		item->label = event->keys[KEY_LABEL] != NULL ? event->keys[KEY_LABEL] : item->label;
-		item->many_sites |= site != NULL && item->site != NULL && site != item->site;
-		item->site = item->many_sites ? NULL : site != NULL ? site : item->site;
-	}
-	return item;
+	return &sorter->drafts.items[*position - 1];
 }
 
-/* Adds the events of one run: the calls that frame detail would have made one event of. */
-static bool add_run(struct ranking *ranking, const struct event *events, size_t count) {
-	bool uniform = true;
-	for (size_t i = 0; i < count; i++) {
-		uniform &= !(events[i].mixed & 1U << ranking->key) &&
-		           events[i].keys[ranking->key] == events[0].keys[ranking->key];
-	}
-	for (const struct event *event = events; event < events + count; event++) {
-		/* Even a part with one value is pooled, since the samples stand for the whole run. */
-		if (!uniform && event->calls > 1) {
-			ranking->pools[event->category].ns += (double)event->duration_ns;
-			ranking->pools[event->category].calls += event->calls;
-			continue;
-		}
-		struct rank_item *item = item_of(ranking, event);
-		if (item == NULL) {
-			return false;
-		}
-		item->ns += (double)event->duration_ns;
-		item->calls += event->calls;
-		if (!uniform && event->sample_weight > 0) {
-			item->sampled[event->category].ns += (double)event->duration_ns * event->sample_weight;
-			item->sampled[event->category].calls += event->sample_weight;
-			item->samples++;
+static void describe_program(struct rank_item *item, const char *const keys[KEY_COUNT]) {
+	const char *site = keys[KEY_SITE];
+	item->label = keys[KEY_LABEL] != NULL ? keys[KEY_LABEL] : item->label;
+	item->many_sites |= site != NULL && item->site != NULL && site != item->site;
+	item->site = item->many_sites ? NULL : site != NULL ? site : item->site;
+}
+
+static bool add_account(struct sorter *sorter, const struct account *account) {
+	size_t category = account->id.category;
+	double calls = account->clean.calls + account->idle.calls;
+	if (account->id.mixed & sorter->mask) {
+		sorter->mixed_calls[category] += calls;
+		if (sorter->source->fits[category].by_item) {
+			return true;
 		}
 	}
+	struct draft *draft = draft_of(sorter, account);
+	if (draft == NULL) {
+		return false;
+	}
+	if (sorter->key == KEY_PROGRAM && account->id.keys[KEY_PROGRAM] != NULL) {
+		describe_program(&draft->item, account->id.keys);
+	}
+	if (account->positions > 0) {
+		draft->item.position =
+		    least(draft->item.position, account->position_sum / account->positions);
+	}
+	draft->item.work_groups += account->work_groups;
+	draft->item.fragments += account->fragments;
+	struct holding *holding = &draft->holdings[category];
+	holding->known_ns += account_clean_ns(account, sorter->source->cost);
+	if (account->id.mixed != 0) {
+		holding->known_mixed_calls += account->clean.calls;
+		holding->mixed_calls += calls;
+		holding->mixed_vertices += account->vertices;
+	} else {
+		draft->item.calls += calls;
+		draft->item.vertices += account->vertices;
+		draft->item.samples += (uint64_t)account->samples.events;
+		holding->merged_calls += account->merged.calls;
+		holding->merged_vertices += account->merged.vertices;
+	}
+	estimated_add(&holding->estimated, &account->estimated);
 	return true;
 }
 
-bool ranking_add(struct ranking *ranking, const struct frame *frame) {
-	for (size_t first = 0, end = 0; first < frame->event_count; first = end) {
-		do {
-			end++;
-		} while (end < frame->event_count && frame->events[end].split);
-		if (!add_run(ranking, frame->events + first, end - first)) {
-			return false;
+/* The part of the estimate that mixed events with this one value do not already show. */
+static double open_part(const struct holding *holding, const struct fit *fit, double mixed_calls) {
+	if (!fit->by_item || holding->estimated.calls == 0) {
+		return 1;
+	}
+	double idle_calls = holding->estimated.calls - holding->merged_calls;
+	double merged_calls = mixed_calls > 0 ? holding->merged_calls : holding->mixed_calls;
+	return clamp(
+	    (idle_calls + merged_calls - holding->known_mixed_calls) / holding->estimated.calls, 0, 1);
+}
+
+static bool is_tallied(const struct ledger *ledger, size_t category) {
+	return ledger->tallied_calls > 0 && ledger->uncounted_calls[category] == 0;
+}
+
+static void add_counts(struct rank_item *item, const struct holding *holding, double mixed_calls) {
+	bool by_tally = mixed_calls > 0 && holding->merged_calls > holding->mixed_calls;
+	item->calls += by_tally ? holding->merged_calls : holding->mixed_calls;
+	item->vertices += by_tally ? holding->merged_vertices : holding->mixed_vertices;
+}
+
+static void add_error(struct rank_item *item, double margin_ns) {
+	item->below_ns = hypot(item->below_ns, margin_ns);
+	item->above_ns = hypot(item->above_ns, margin_ns);
+}
+
+/* Times are skewed, so the interval reaches further up than down. */
+static void add_estimate(struct rank_item *item, double ns, double deviation, double pool_ns) {
+	double margin = DEVIATIONS * deviation;
+	double skew = 1 + least(deviation / most(ns, 1), 0.5);
+	item->ns += ns;
+	item->estimated_ns += ns;
+	item->below_ns = hypot(item->below_ns, least(margin, ns));
+	item->above_ns = hypot(item->above_ns, least(margin * skew, most(pool_ns - ns, 0)));
+}
+
+static void settle_category(struct sorter *sorter, size_t category) {
+	const struct fit *fit = &sorter->source->fits[category];
+	double mixed_calls = sorter->mixed_calls[category];
+	struct draft *drafts = sorter->drafts.items;
+	double pool_ns = sorter->source->busy->category_ns[category];
+	double open_ns = 0;
+	double unshared_ns = 0;
+	for (size_t i = 0; i < sorter->drafts.count; i++) {
+		const struct holding *holding = &drafts[i].holdings[category];
+		pool_ns -= holding->known_ns;
+		open_ns += holding->estimated.ns * open_part(holding, fit, mixed_calls);
+		if (strcmp(drafts[i].item.name, RANK_MERGED) == 0) {
+			unshared_ns = holding->known_ns + holding->estimated.ns;
 		}
 	}
-	return true;
-}
-
-static double net_ns(const struct rank_item *item, int category, double floor_ns) {
-	double net = item->sampled[category].ns - floor_ns * item->sampled[category].calls;
-	return net > 0 ? net : 0;
-}
-
-static double net_sum(const struct ranking *ranking, int category, double floor_ns) {
-	double sum = 0;
-	for (size_t i = 0; i < ranking->items.count; i++) {
-		sum += net_ns(&ranking->items.items[i], category, floor_ns);
-	}
-	return sum;
-}
-
-/* A call timed alone takes longer than among others, by about the same for every call. This
- * finds the amount at which the samples add up to what the merged runs really took. */
-static double fit_floor(const struct ranking *ranking, int category) {
-	double low = 0;
-	double high = 0;
-	for (size_t i = 0; i < ranking->items.count; i++) {
-		const struct rank_item *item = &ranking->items.items[i];
-		if (item->sampled[category].ns > high * item->sampled[category].calls) {
-			high = item->sampled[category].ns / item->sampled[category].calls;
+	double scale = open_ns > 0 ? most(pool_ns, 0) / open_ns : 0;
+	for (size_t i = 0; i < sorter->drafts.count; i++) {
+		const struct holding *holding = &drafts[i].holdings[category];
+		struct rank_item *item = &drafts[i].item;
+		double part = open_part(holding, fit, mixed_calls);
+		/* Calls that a tally gives to their items are not counted here again. */
+		if (strcmp(item->name, RANK_MERGED) != 0 || !is_tallied(sorter->source->ledger, category)) {
+			add_counts(item, holding, mixed_calls);
+		}
+		item->ns += holding->known_ns;
+		/* Beside estimates, what was timed alone must allow for having been alone. */
+		add_error(item, open_ns > 0 ? ALONE_ERROR * holding->known_ns : 0);
+		add_estimate(item, holding->estimated.ns * part * scale,
+		             sqrt(part * fit_variance(fit, &holding->estimated)), pool_ns);
+		/* Any of the time that could not be shared out may be this item's. */
+		bool has_part = holding->merged_calls > holding->mixed_calls ||
+		                sorter->source->ledger->uncounted_calls[category] > 0;
+		if (has_part && strcmp(item->name, RANK_MERGED) != 0) {
+			item->above_ns += unshared_ns;
 		}
 	}
-	for (int i = 0; i < BISECTIONS; i++) {
-		double middle = (low + high) / 2;
-		*(net_sum(ranking, category, middle) > ranking->pools[category].ns ? &low : &high) = middle;
-	}
-	return low;
-}
-
-/* Returns false if there are no samples to go by. */
-static bool share_pool(struct ranking *ranking, int category) {
-	double floor_ns = fit_floor(ranking, category);
-	double all_ns = net_sum(ranking, category, floor_ns);
-	double all_calls = 0;
-	for (size_t i = 0; i < ranking->items.count; i++) {
-		all_calls += ranking->items.items[i].sampled[category].calls;
-	}
-	for (size_t i = 0; all_ns > 0 && i < ranking->items.count; i++) {
-		struct rank_item *item = &ranking->items.items[i];
-		double share_ns = ranking->pools[category].ns * net_ns(item, category, floor_ns) / all_ns;
-		item->ns += share_ns;
-		item->estimated_ns += share_ns;
-		item->calls += ranking->pools[category].calls * item->sampled[category].calls / all_calls;
-	}
-	return all_ns > 0;
 }
 
 static int by_time(const void *a, const void *b) {
@@ -142,29 +214,68 @@ static int by_time(const void *a, const void *b) {
 	                                   : strcmp(left->name, right->name);
 }
 
-bool ranking_settle(struct ranking *ranking) {
-	struct rank_item merged = {.name = RANK_MERGED};
-	for (int category = CATEGORY_COUNT - 1; category >= 0; category--) {
-		if (ranking->pools[category].calls > 0 && !share_pool(ranking, category)) {
-			merged.ns += ranking->pools[category].ns;
-			merged.calls += ranking->pools[category].calls;
-			merged.category = (uint8_t)category;
-		}
+static void set_interval(struct rank_item *item, const struct busy_time *busy) {
+	double share = busy->total_ns > 0 ? item->ns / busy->total_ns : 0;
+	item->low_ns =
+	    most(item->ns - hypot(item->below_ns, share * (busy->total_ns - busy->low_ns)), 0);
+	item->high_ns = item->ns + hypot(item->above_ns, share * (busy->high_ns - busy->total_ns));
+}
+
+bool ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key) {
+	struct sorter sorter = {.source = source, .key = key};
+	sorter.mask = (int)key == KEY_PAIR ? 1U << source->pair[0] | 1U << source->pair[1] : 1U << key;
+	*ranking = (struct ranking){.counts_are_exact = true};
+	bool ok = true;
+	EACH_ACCOUNT(account, source->ledger) {
+		ok = ok && add_account(&sorter, account);
 	}
-	if (merged.calls > 0) {
-		struct rank_item *item = add_item(ranking, RANK_MERGED);
-		if (item == NULL) {
-			return false;
-		}
-		*item = merged;
+	for (size_t category = 0; ok && category < CATEGORY_COUNT; category++) {
+		settle_category(&sorter, category);
+		ranking->counts_are_exact &=
+		    sorter.mixed_calls[category] == 0 || ledger_is_exact(source->ledger);
+	}
+	for (size_t i = 0; ok && i < sorter.drafts.count; i++) {
+		struct rank_item *item = &sorter.drafts.items[i].item;
+		set_interval(item, source->busy);
+		item->title =
+		    item->title != NULL ? item->title : title_of(source, key, item->name, item->label);
+		ok = array_append(&ranking->items, *item);
 	}
 	if (ranking->items.count > 1) {
 		qsort(ranking->items.items, ranking->items.count, sizeof(struct rank_item), by_time);
 	}
-	return true;
+	array_finish(&sorter.drafts);
+	array_finish(&sorter.positions);
+	return ok;
 }
 
 void ranking_finish(struct ranking *ranking) {
 	array_finish(&ranking->items);
-	array_finish(&ranking->positions);
+}
+
+/* Errors shrink with the root of a run's length. */
+static double length_to_tell(const struct rank_item *upper, const struct rank_item *lower) {
+	double gap = upper->ns - lower->ns;
+	double doubt = upper->below_ns * upper->below_ns + lower->above_ns * lower->above_ns;
+	return gap > 0 ? doubt / (gap * gap) : INFINITY;
+}
+
+size_t ranking_place(const struct ranking *ranking, size_t index) {
+	size_t place = 1;
+	for (size_t i = 0; i < index; i++) {
+		place += length_to_tell(&ranking->items.items[i], &ranking->items.items[index]) <= 1;
+	}
+	return place;
+}
+
+double ranking_length_needed(const struct ranking *ranking) {
+	const struct rank_item *items = ranking->items.items;
+	if (ranking->items.count == 0 || items[0].ns == 0 || strcmp(items[0].name, RANK_MERGED) == 0) {
+		return INFINITY;
+	}
+	double length = 0;
+	for (size_t i = 1; i < ranking->items.count; i++) {
+		length = most(length, length_to_tell(&items[0], &items[i]));
+	}
+	return length;
 }

@@ -1,48 +1,64 @@
 #ifndef REPORT_ANALYZE_RANKING_H
 #define REPORT_ANALYZE_RANKING_H
 
-/* GPU time by the values of one key.
- *
- * Events that have one value are charged to it. Runs that mix values go into a pool for their
- * category, which is shared out in the end according to the calls that were sampled from such
- * runs. The sum is always the measured total. */
+/* GPU time by the values of one key. The sum is always the run's total. */
 
-#include "report/frame.h"
-#include "util/array.h"
+#include "report/analyze/estimator.h"
+#include "report/analyze/titles.h"
 
 #define RANK_NONE "(none)"
 #define RANK_MERGED "(merged calls)"
 
+/* Beside the keys of events: the functions of sampled stacks, and two keys at once. */
+enum { KEY_FUNCTION = KEY_COUNT, KEY_PAIR, RANKING_COUNT };
+#define ALL_RANKINGS (ALL_KEYS | 1U << KEY_FUNCTION)
+
+static inline const char *ranking_name(int key) {
+	return key == KEY_FUNCTION ? "function" : key_names[key];
+}
+
+/* Sums over the run. */
 struct rank_item {
 	const char *name;
-	const char *label; /* for programs, the last label seen */
-	const char *site;  /* the one place that makes these calls, or NULL */
-	double ns, calls;  /* after ranking_settle(), with the estimate */
-	double estimated_ns;
+	const char *title;         /* see titles.h */
+	const char *label;         /* for programs */
+	const char *site;          /* the one place that makes these calls, or NULL */
+	double ns, estimated_ns;   /* the latter is a part of the former */
+	double low_ns, high_ns;    /* the 95% interval */
+	double below_ns, above_ns; /* the same as distances, without the error that all items share */
+	double calls, vertices, work_groups, fragments;
+	double position;    /* where in the frame it begins, from 0 to 1; 1 if that is unknown */
+	double total_ns;    /* for functions: with those that they call */
+	const char *module; /* for functions */
 	uint64_t samples;
 	uint8_t category;
 	bool many_sites;
-	struct {
-		double ns, calls;
-	} sampled[CATEGORY_COUNT]; /* weighted */
 };
 
-/* All zero but for `key` is ready. The frames' strings must be interned, and outlive it. */
 struct ranking {
-	enum key key;
-	ARRAY(struct rank_item) items;
-	ARRAY(uint32_t) positions; /* by intern index + 1: the item's position + 1 */
-	struct {
-		double ns, calls;
-	} pools[CATEGORY_COUNT];
+	ARRAY(struct rank_item) items; /* the costliest first */
+	bool counts_are_exact;
+};
+
+/* What every key is ranked from. */
+struct ranking_source {
+	const struct ledger *ledger;
+	const struct fit *fits;
+	const struct busy_time *busy;
+	struct timing_cost cost;
+	struct titles *titles;
+	enum key pair[2];
 };
 
 /* Returns false when memory is short. */
-bool ranking_add(struct ranking *ranking, const struct frame *frame);
-
-/* Shares the pools out, and sorts the items by time. Call once. */
-bool ranking_settle(struct ranking *ranking);
-
+bool ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key);
 void ranking_finish(struct ranking *ranking);
+
+/* One more than the number of items that are clearly costlier. */
+size_t ranking_place(const struct ranking *ranking, size_t index);
+
+/* How many times longer a run must be to tell whether the first item is the costliest: at most 1 if
+ * this one does, and INFINITY if none would. */
+double ranking_length_needed(const struct ranking *ranking);
 
 #endif

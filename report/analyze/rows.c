@@ -1,18 +1,50 @@
 #include "report/analyze/rows.h"
 
-static struct stall_digest digest(const struct frame *frame, enum stall_kind kind) {
-	struct stall_digest result = {.kind = kind};
-	for (const struct stall *stall = frame->stalls;
-	     frame->stall_count > 0 && stall < frame->stalls + frame->stall_count; stall++) {
-		if (stall->kind == kind) {
-			result.kind_ns = min64(result.kind_ns + stall->duration_ns, INT64_MAX / 2);
-			if (stall->duration_ns > result.name_ns) {
-				result.name = stall->name;
-				result.name_ns = stall->duration_ns;
-			}
+#include <stdlib.h>
+
+static void digest_stalls(struct frame_row *row, const struct frame *frame) {
+	int64_t most_ns[ROW_STALLS] = {0};
+	for (size_t i = 0; i < frame->stall_count; i++) {
+		const struct stall *stall = &frame->stalls[i];
+		bool in_use = stall->kind == STALL_COMPILE && category_of(stall->name, 0) != CATEGORY_OTHER;
+		int kind = in_use ? STALL_FIRST_USE : stall->kind;
+		row->stalls[kind].ns = add_ns(row->stalls[kind].ns, stall->duration_ns);
+		if (stall->duration_ns > most_ns[kind]) {
+			most_ns[kind] = stall->duration_ns;
+			row->stalls[kind].name = stall->name;
 		}
 	}
-	return result;
+}
+
+static struct costliest describe(const struct event *event) {
+	const char *const *keys = event->keys;
+	bool differ = event->mixed & 1U << KEY_CALL;
+	return (struct costliest){
+	    .call = differ ? event->common_name : keys[KEY_CALL],
+	    .what = keys[KEY_LABEL] != NULL     ? keys[KEY_LABEL]
+	            : keys[KEY_PROGRAM] != NULL ? keys[KEY_PROGRAM]
+	                                        : keys[KEY_GROUP],
+	    .ns = event->duration_ns,
+	    .calls = event->calls,
+	    .named_calls = differ ? event->common_calls : event->calls,
+	};
+}
+
+/* A report that does not record idle time still shows which part of an event ran after the frame's
+ * last call, when nothing was left to wait for. */
+static int64_t idle_at_most(const struct frame *frame) {
+	if (frame->counted || frame->foreign || frame->timing != TIMING_ASYNC) {
+		return frame_idle_time(frame) != IDLE_IN_NONE ? frame->idle_ns : 0;
+	}
+	int64_t issued_ns = frame->start_ns + frame->frame_ns - frame->swap_ns;
+	int64_t idle_ns = 0;
+	for (size_t i = 0; i < frame->event_count; i++) {
+		const struct event *event = &frame->events[i];
+		if (event->start_ns != NO_TIME) {
+			idle_ns += min64(max64(issued_ns - event->start_ns, 0), event->duration_ns);
+		}
+	}
+	return idle_ns;
 }
 
 struct frame_row frame_row_of(const struct frame *frame) {
@@ -21,30 +53,63 @@ struct frame_row frame_row_of(const struct frame *frame) {
 	    .start_ns = frame->start_ns,
 	    .frame_ns = frame->frame_ns,
 	    .swap_ns = frame->swap_ns,
+	    .overhead_ns = frame->overhead_ns,
+	    .own_wait_ns = frame->own_wait_ns,
+	    .usage = frame->usage,
 	    .context = frame->context,
+	    .surface = frame->surface,
+	    .thread = frame->thread,
+	    .frames = 1,
 	    .boundary = frame->boundary,
+	    .timing = frame->timing,
 	    .timed = frame->timing != TIMING_NONE,
+	    .flushed = frame->event_count > 0,
 	    .paced = !frame->foreign,
-	    .wait = digest(frame, STALL_WAIT),
 	};
-	for (int kind = 0; kind < STALL_WAIT; kind++) {
-		struct stall_digest each = digest(frame, kind);
-		row.work = each.kind_ns > row.work.kind_ns ? each : row.work;
-	}
+	digest_stalls(&row, frame);
 	for (size_t i = 0; i < frame->event_count; i++) {
 		const struct event *event = &frame->events[i];
 		row.category_ns[event->category] += event->duration_ns;
+		row.timings[event->category] += timing_share(frame, event);
 		row.gpu_ns += event->duration_ns;
 		row.calls += event->calls;
-		if (event->duration_ns > row.costliest_ns) {
-			const char *const *keys = event->keys;
-			row.costliest_ns = event->duration_ns;
-			row.costliest_calls = event->calls;
-			row.costliest_call = keys[KEY_CALL];
-			row.costliest_what = keys[KEY_LABEL] != NULL     ? keys[KEY_LABEL]
-			                     : keys[KEY_PROGRAM] != NULL ? keys[KEY_PROGRAM]
-			                                                 : keys[KEY_GROUP];
+		row.flushed &= event->flushed;
+		if (event->duration_ns > row.costliest.ns) {
+			row.costliest = describe(event);
+		}
+		if (row.timed && event->start_ns != NO_TIME) {
+			row.lag_ns =
+			    max64(event->start_ns + event->duration_ns - frame->start_ns - frame->frame_ns, 0);
 		}
 	}
+	row.proven_ns = max64(row.gpu_ns - idle_at_most(frame), 0);
+	row.at_most = row.gpu_ns - row.proven_ns > row.gpu_ns / 20;
+	row.flushed &= !row.at_most;
 	return row;
+}
+
+static int by_context(const void *a, const void *b) {
+	const struct frame_row *left = *(struct frame_row *const *)a;
+	const struct frame_row *right = *(struct frame_row *const *)b;
+	return left->context != right->context ? (left->context > right->context ? 1 : -1)
+	                                       : (left > right) - (left < right);
+}
+
+struct frame_row **rows_by_context(struct frame_row *rows, size_t count) {
+	struct frame_row **sorted = calloc(count + 1, sizeof(struct frame_row *));
+	if (sorted != NULL) {
+		for (size_t i = 0; i < count; i++) {
+			sorted[i] = &rows[i];
+		}
+		qsort(sorted, count, sizeof(struct frame_row *), by_context);
+	}
+	return sorted;
+}
+
+size_t rows_of_context(struct frame_row *const *rows, size_t count) {
+	size_t end = 0;
+	while (end < count && rows[end]->context == rows[0]->context) {
+		end++;
+	}
+	return end;
 }

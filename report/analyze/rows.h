@@ -3,29 +3,68 @@
 
 #include "report/frame.h"
 
+/* The kinds of stall, and the compiling that a driver puts off until a program's first use. */
+enum { STALL_FIRST_USE = STALL_KIND_COUNT, ROW_STALLS };
+
 /* The time in one kind of stall, and the entry point that had most of it. */
 struct stall_digest {
 	const char *name;
-	int64_t kind_ns, name_ns;
-	uint8_t kind;
+	int64_t ns;
 };
 
-/* What analysis keeps of a frame once its events are gone. */
+/* The longest event of a row. */
+struct costliest {
+	const char *call; /* NULL if its calls differ, and the report does not say how */
+	const char *what;
+	int64_t ns;
+	uint32_t calls, named_calls; /* all of them; those of `call` */
+};
+
+/* What analysis keeps of a line once its events are gone. */
 struct frame_row {
 	uint64_t number, calls;
 	int64_t start_ns, frame_ns, swap_ns;
+	int64_t overhead_ns, own_wait_ns;
 	int64_t category_ns[CATEGORY_COUNT], gpu_ns;
-	struct stall_digest work, wait; /* the largest kind other than waiting; and waiting */
-	const char *costliest_call, *costliest_what;
-	int64_t costliest_ns;
-	uint32_t context, costliest_calls;
-	uint8_t boundary;
+	int64_t proven_ns; /* the part of gpu_ns that cannot be idle time */
+	int64_t lag_ns;    /* from the frame's end until the GPU had finished it */
+	struct usage usage;
+	struct stall_digest stalls[ROW_STALLS];
+	struct costliest costliest;
+	float timings[CATEGORY_COUNT]; /* the sums of timing_share() */
+	uint32_t context, surface, thread;
+	uint32_t frames; /* that it stands for; 0 once it has been joined to another row */
+	uint8_t boundary, timing;
 	bool timed;
-	bool paced;      /* counts towards frame time */
-	bool background; /* cut from a context that never swaps, beside one that does */
+	bool flushed;      /* all its events were */
+	bool at_most;      /* its GPU time may hold idle time */
+	bool paced;        /* counts towards frame time */
+	bool background;   /* cut from a context that never swaps, beside one that does */
+	bool has_own_pace; /* joined to another thread's frame, but it can still be a hitch */
 	bool hitch;
 };
 
 struct frame_row frame_row_of(const struct frame *frame);
+
+/* How much of the cost of timing an event holds. A GPU works while it takes a stamp, so only an
+ * event that is as short as an empty one holds any, and even that hides some work. */
+static inline float timing_share(const struct frame *frame, const struct event *event) {
+	if (frame->timing != TIMING_ASYNC) {
+		return 1;
+	}
+	return event->duration_ns <= frame->floor_ns + frame->floor_ns / 12 ? 0.75F : 0;
+}
+
+/* Returns the rows by context, and within one in the order of the file. The caller frees the list.
+ * NULL when memory is short. */
+struct frame_row **rows_by_context(struct frame_row *rows, size_t count);
+
+/* In such a list, the number of rows that have the context of the first. */
+size_t rows_of_context(struct frame_row *const *rows, size_t count);
+
+/* A sum of times that no report can make overflow. */
+static inline int64_t add_ns(int64_t a, int64_t b) {
+	return min64(min64(a, INT64_MAX / 32) + min64(b, INT64_MAX / 32), INT64_MAX / 32);
+}
 
 #endif

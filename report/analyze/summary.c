@@ -1,6 +1,11 @@
 #include "report/analyze/summary.h"
 
+#include "report/analyze/bridges.h"
+#include "report/analyze/joining.h"
+#include "util/number.h"
+
 #define MAX_STALL_NAMES 512
+#define MAX_TEXTURES 65536
 
 void summary_init(struct summary *summary, struct skip skip, unsigned ranked_keys) {
 	*summary = (struct summary){.skip = skip,
@@ -8,17 +13,20 @@ void summary_init(struct summary *summary, struct skip skip, unsigned ranked_key
 	                            .first_start_ns = NO_TIME,
 	                            .source = "",
 	                            .gpu = ""};
-	for (int key = 0; key < KEY_COUNT; key++) {
-		summary->rankings[key].key = key;
-	}
 }
 
 void summary_finish(struct summary *summary) {
 	array_finish(&summary->rows);
 	array_finish(&summary->stalls);
 	array_finish(&summary->memory);
+	array_finish(&summary->textures);
 	array_finish(&summary->pacing.hitches);
-	for (int key = 0; key < KEY_COUNT; key++) {
+	ledger_finish(&summary->ledger);
+	peaks_finish(&summary->peaks);
+	titles_finish(&summary->titles);
+	cpu_profile_finish(&summary->cpu);
+	cpu_shares_finish(&summary->cpu_shares);
+	for (int key = 0; key < RANKING_COUNT; key++) {
 		ranking_finish(&summary->rankings[key]);
 	}
 }
@@ -50,6 +58,14 @@ static bool add_resources(struct summary *summary, const struct frame *frame) {
 			return false;
 		}
 	}
+	struct contention *sum = &summary->contention;
+	sum->ran_ns = add_ns(sum->ran_ns, frame->contention.ran_ns);
+	sum->queue_wait_ns = add_ns(sum->queue_wait_ns, frame->contention.queue_wait_ns);
+	sum->stolen_ns = add_ns(sum->stolen_ns, frame->contention.stolen_ns);
+	sum->others_ran_ns = add_ns(sum->others_ran_ns, frame->contention.others_ran_ns);
+	sum->probe_ns = add_ns(sum->probe_ns, frame->contention.probe_ns);
+	summary->probes += frame->contention.probe_ns > 0;
+	summary->uploaded_bytes += frame->uploaded_bytes;
 	if (frame->memory.resident_bytes == 0) {
 		return true;
 	}
@@ -61,14 +77,44 @@ static bool add_resources(struct summary *summary, const struct frame *frame) {
 	return sample != NULL;
 }
 
+static bool is_skipped(const struct summary *summary, const struct frame *frame) {
+	const struct skip *skip = &summary->skip;
+	return frame->number < skip->frames ||
+	       (skip->phases != NULL && phases_set_aside(skip->phases, frame->number)) ||
+	       (skip->ns > 0 && frame->start_ns - summary->first_start_ns < skip->ns) ||
+	       (skip->end > 0 && (frame->number >= skip->end ||
+	                          (skip->disturbed != NULL && skip->disturbed[frame->number])));
+}
+
+bool summary_has_row_for(const struct summary *summary, const struct frame *frame) {
+	return frame->experiment == NULL && !is_skipped(summary, frame);
+}
+
 bool summary_add(struct summary *summary, const struct frame *frame) {
 	if (summary->first_start_ns == NO_TIME) {
 		summary->first_start_ns = frame->start_ns;
 	}
-	if (frame->number < summary->skip.frames ||
-	    (summary->skip.ns > 0 && frame->start_ns - summary->first_start_ns < summary->skip.ns)) {
-		summary->skipped++;
+	summary->last_end_ns = max64(summary->last_end_ns, frame->start_ns + frame->frame_ns);
+	for (size_t i = 0; i < frame->texture_count && summary->textures.count < MAX_TEXTURES; i++) {
+		if (!array_append(&summary->textures, frame->textures[i])) {
+			return false;
+		}
+	}
+	for (size_t i = 0; i < frame->description_count; i++) {
+		if (!titles_add(&summary->titles, &frame->descriptions[i])) {
+			return false;
+		}
+	}
+	if (!stack_tree_add(&summary->cpu.tree, frame)) {
+		return false;
+	}
+	if (frame->experiment != NULL) {
+		summary->experiments++;
 		return true;
+	}
+	if (is_skipped(summary, frame)) {
+		summary->skipped++;
+		return ledger_add_tally(&summary->ledger, frame);
 	}
 	struct frame_row *row = array_push(&summary->rows);
 	if (row == NULL) {
@@ -84,45 +130,46 @@ bool summary_add(struct summary *summary, const struct frame *frame) {
 	}
 	summary->events += frame->event_count;
 	summary->calls += row->calls;
+	summary->caveats |= frame->caveats;
 	summary->dropped += frame->dropped;
 	summary->lost_frames += frame->lost_frames;
 	summary->detail_frames[frame->detail]++;
 	summary->timing_frames[frame->timing]++;
-	/* It is an estimate, and runs high where events make up nearly the whole frame. */
-	summary->overhead_ns += (double)min64(frame->overhead_ns, frame->frame_ns);
-	summary->frame_ns += (double)frame->frame_ns;
 	summary->floor_ns = frame->floor_ns > 0 ? (double)frame->floor_ns : summary->floor_ns;
 	for (size_t i = 0; i < frame->event_count; i++) {
 		summary->category_calls[frame->events[i].category] += frame->events[i].calls;
 	}
 	/* Until a frame with times comes, the rankings count calls, in case none ever does. */
 	uint64_t timed = summary->rows.count - summary->timing_frames[TIMING_NONE];
-	for (int key = 0; key < KEY_COUNT && (row->timed || timed == 0); key++) {
-		struct ranking *ranking = &summary->rankings[key];
-		if (row->timed && timed == 1) {
-			ranking_finish(ranking);
-			*ranking = (struct ranking){.key = key};
-		}
-		if (summary->ranked_keys & 1U << key && !ranking_add(ranking, frame)) {
-			return false;
-		}
+	if (row->timed && timed == 1) {
+		ledger_restart(&summary->ledger);
 	}
-	return add_resources(summary, frame);
+	bool ranked = row->timed || timed == 0;
+	return (!ranked || ledger_add_events(&summary->ledger, frame)) &&
+	       ledger_add_tally(&summary->ledger, frame) && add_resources(summary, frame) &&
+	       cpu_profile_add(&summary->cpu, frame) &&
+	       (!summary->finds_peaks || peaks_add(&summary->peaks, frame));
 }
 
 /* Leaves the sorted milliseconds in `values`. */
 static struct distribution describe(const struct summary *summary, double *values, size_t offset,
                                     bool paced) {
 	size_t count = 0;
+	double frames = 0;
+	double sum = 0;
 	for (size_t i = 0; i < summary->rows.count; i++) {
 		const struct frame_row *row = &summary->rows.items[i];
 		int64_t ns;
 		memcpy(&ns, (const char *)row + offset, sizeof(ns));
 		if (paced ? row->paced : row->timed) {
 			values[count++] = to_ms(ns);
+			frames += row->frames;
+			sum += row->frames * (double)ns;
 		}
 	}
-	return stats_describe(values, count);
+	struct distribution times = stats_describe(values, count);
+	times.mean = sum / most(frames, 1) / 1e6;
+	return times;
 }
 
 static struct histogram histogram_of(const double *sorted, const struct distribution *times) {
@@ -151,25 +198,67 @@ static size_t count_contexts(const struct summary *summary, double *values) {
 	return distinct;
 }
 
-/* How often a loader thread happens to flush must not change the time of a shown frame, so its
- * work is charged to the next one, or at the end to the last. */
-static void fold_background(struct summary *summary) {
-	struct frame_row *rows = summary->rows.items;
-	struct frame_row *shown = NULL;
+static void add_usage(struct thread_time *sum, struct usage usage) {
+	sum->running_ns += (double)usage.running_ns;
+	sum->asleep_ns += (double)max64(usage.asleep_ns, 0);
+	sum->waiting_ns += (double)usage.waiting_ns;
+	sum->page_faults += (double)usage.page_faults;
+	sum->disk_bytes += (double)usage.disk_bytes;
+	sum->frames++;
+}
+
+static void count_frames(struct summary *summary) {
 	for (size_t i = 0; i < summary->rows.count; i++) {
-		shown = rows[i].timed && !rows[i].background ? &rows[i] : shown;
-	}
-	for (size_t i = summary->rows.count; i-- > 0 && shown != NULL;) {
-		struct frame_row *row = &rows[i];
-		shown = row->timed && !row->background ? row : shown;
-		for (int category = 0; row->background && category < CATEGORY_COUNT; category++) {
-			shown->category_ns[category] =
-			    min64(shown->category_ns[category] + row->category_ns[category], INT64_MAX / 8);
-		}
-		shown->gpu_ns = min64(shown->gpu_ns + (row->background ? row->gpu_ns : 0), INT64_MAX / 8);
-		row->timed &= !row->background;
+		const struct frame_row *row = &summary->rows.items[i];
+		summary->frames += row->frames;
+		summary->timed_frames += row->timed ? row->frames : 0;
 		summary->background_frames += row->background;
+		if (row->paced && row->usage.running_ns > 0) {
+			add_usage(&summary->thread, row->usage);
+		}
+		if (row->paced) {
+			summary->paced_ns += row->frames * (double)row->frame_ns;
+			/* It can run high where events make up nearly the whole frame. */
+			summary->overhead_ns += row->frames * (double)min64(row->overhead_ns, row->frame_ns);
+		}
 	}
+}
+
+/* Finds the GPU's time and the frames, and what limits them. */
+static bool analyse_rows(struct summary *summary) {
+	size_t count = summary->rows.count;
+	struct frame_row **rows = rows_by_context(summary->rows.items, count);
+	if (rows == NULL) {
+		return false;
+	}
+	summary->timing_cost =
+	    (struct timing_cost){estimator_event_cost(&summary->ledger), summary->times_every_call};
+	summary->busy = busy_time_find(rows, count, summary->timing_cost);
+	bool ok =
+	    rows_join(rows, count) && pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
+	free(rows);
+	count_frames(summary);
+	return ok;
+}
+
+static bool rank(struct summary *summary) {
+	struct fit fits[CATEGORY_COUNT];
+	struct ranking_source source = {&summary->ledger, fits,
+	                                &summary->busy,   summary->timing_cost,
+	                                &summary->titles, {summary->pair[0], summary->pair[1]}};
+	ledger_close(&summary->ledger);
+	summary->caveats |= sites_are_bridged(&summary->ledger) ? CAVEAT_BRIDGED_SITES : 0;
+	estimator_run(&summary->ledger, &summary->busy, summary->timing_cost, fits);
+	for (int key = 0; key < RANKING_COUNT; key++) {
+		if (summary->ranked_keys & 1U << key && key != KEY_FUNCTION &&
+		    !ranking_init(&summary->rankings[key], &source, key)) {
+			return false;
+		}
+	}
+	return cpu_shares_init(&summary->cpu_shares, &summary->cpu) &&
+	       (!(summary->ranked_keys & 1U << KEY_FUNCTION) ||
+	        functions_rank(&summary->rankings[KEY_FUNCTION], &summary->cpu,
+	                       summary_ranked_frames(summary), &summary->titles.strings));
 }
 
 static int by_stall_time(const void *a, const void *b) {
@@ -178,15 +267,11 @@ static int by_stall_time(const void *a, const void *b) {
 	return (left < right) - (left > right);
 }
 
-bool summary_settle(struct summary *summary) {
+bool summary_analyse(struct summary *summary) {
 	double *values = calloc(summary->rows.count + 1, sizeof(*values));
-	bool ok = values != NULL &&
-	          pacing_analyse(&summary->pacing, summary->rows.items, summary->rows.count);
-	for (int key = 0; ok && key < KEY_COUNT; key++) {
-		ok = ranking_settle(&summary->rankings[key]);
-	}
+	cpu_profile_close(&summary->cpu);
+	bool ok = values != NULL && analyse_rows(summary) && rank(summary);
 	if (ok) {
-		fold_background(summary);
 		for (size_t category = 0; category < CATEGORY_COUNT; category++) {
 			summary->categories[category] = describe(
 			    summary, values,
@@ -221,4 +306,12 @@ enum timing summary_timing(const struct summary *summary) {
 		return TIMING_NONE;
 	}
 	return frames[TIMING_SYNC] > frames[TIMING_ASYNC] ? TIMING_SYNC : TIMING_ASYNC;
+}
+
+double summary_ranked_frames(const struct summary *summary) {
+	return (double)(summary->timed_frames > 0 ? summary->timed_frames : summary->frames);
+}
+
+double summary_overhead_share(const struct summary *summary) {
+	return summary->overhead_ns / most(summary->paced_ns, 1);
 }

@@ -1,10 +1,11 @@
 #include "report/analyze/symbols.h"
 
 #include <dlfcn.h>
-#include <elfutils/libdwfl.h>
 #include <stdio.h>
 
 #include "util/path.h"
+
+#define SERVERS_VARIABLE "DEBUGINFOD_URLS"
 
 struct symbol_file {
 	const char *path, *build_id;
@@ -25,8 +26,21 @@ static bool has_build_id(Dwfl_Module *module, const char *wanted) {
 	return same;
 }
 
+int symbols_find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                            const char *file, const char *link, GElf_Word checksum, char **found) {
+	const char *servers = getenv(SERVERS_VARIABLE);
+	char *kept = servers != NULL ? strdup(servers) : NULL;
+	unsetenv(SERVERS_VARIABLE);
+	int fd = dwfl_standard_find_debuginfo(module, data, name, base, file, link, checksum, found);
+	if (kept != NULL) {
+		setenv(SERVERS_VARIABLE, kept, true); /* for the next program that is started */
+	}
+	free(kept);
+	return fd;
+}
+
 static void load(struct symbol_file *file) {
-	static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+	static const Dwfl_Callbacks callbacks = {.find_debuginfo = symbols_find_debug_file,
 	                                         .section_address = dwfl_offline_section_address};
 	if (!path_is_file(file->path) || (file->session = dwfl_begin(&callbacks)) == NULL) {
 		return;
@@ -67,6 +81,18 @@ static void add_demangled(struct buffer *out, const char *name) {
 	free(plain);
 }
 
+bool symbols_add_function(struct buffer *out, Dwfl_Module *module, uint64_t address) {
+	GElf_Off offset;
+	GElf_Sym entry;
+	const char *name = dwfl_module_addrinfo(module, address, &offset, &entry, NULL, NULL, NULL);
+	char *plain = name != NULL && offset < entry.st_size ? strndup(name, strcspn(name, "@")) : NULL;
+	if (plain != NULL) {
+		add_demangled(out, plain);
+	}
+	free(plain);
+	return plain != NULL;
+}
+
 struct symbol symbols_find(struct symbols *symbols, const struct module *modules, size_t count,
                            const char *site) {
 	struct symbol symbol = {0};
@@ -82,12 +108,8 @@ struct symbol symbols_find(struct symbols *symbols, const struct module *modules
 	}
 	/* A site is a return address; the call is just before it. */
 	GElf_Addr address = strtoull(plus + 1, NULL, 16) - 1;
-	GElf_Off offset;
-	GElf_Sym entry;
-	const char *name = dwfl_module_addrinfo(module, address, &offset, &entry, NULL, NULL, NULL);
-	if (name != NULL && offset < entry.st_size) {
-		buffer_clear(&symbols->function);
-		add_demangled(&symbols->function, name);
+	buffer_clear(&symbols->function);
+	if (symbols_add_function(&symbols->function, module, address)) {
 		symbol.function = buffer_text(&symbols->function);
 	}
 	Dwfl_Line *line = dwfl_module_getsrc(module, address);

@@ -4,6 +4,8 @@
 /* Resolves call sites with the symbols of the files on this machine. A file whose build ID is
  * not the recorded one is not used. */
 
+#include <elfutils/libdwfl.h>
+
 #include "report/frame.h"
 #include "util/buffer.h"
 
@@ -23,6 +25,14 @@ struct symbol {
 /* `site` is "module+0x1a2b". */
 struct symbol symbols_find(struct symbols *symbols, const struct module *modules, size_t count,
                            const char *site);
+
+/* Adds the name of the function at that address, if it has one. */
+bool symbols_add_function(struct buffer *out, Dwfl_Module *module, uint64_t address);
+
+/* For libdw's `find_debuginfo`. It looks on this machine only: a download would tell a server what
+ * is being profiled, and hold up sampling. */
+int symbols_find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                            const char *file, const char *link, GElf_Word checksum, char **found);
 
 void symbols_finish(struct symbols *symbols);
 

@@ -5,15 +5,31 @@
 #include "report/analyze/symbols.h"
 #include "report/read/reader.h"
 
-/* A settled summary, and what is needed to present it. */
+/* An analysed summary, and what is needed to present it. */
 struct view {
 	const char *file;
 	const struct reader *reader;
 	const struct summary *summary;
 	struct symbols *symbols;
 	enum key by;
-	size_t top; /* the most items and hitches to list */
+	size_t top;                  /* the most items and hitches to list */
+	bool as_passes;              /* targets are listed in frame order */
+	const struct summary *whole; /* with all phases, if `summary` is only of the play */
 };
+
+static inline const struct summary *view_whole(const struct view *view) {
+	return view->whole != NULL ? view->whole : view->summary;
+}
+
+/* "program", "pass" or "target,program". It may lie in `room`. */
+#define KEY_NAME_SIZE 32
+const char *view_key_name(const struct view *view, char room[KEY_NAME_SIZE]);
+
+/* Which of the `top` costliest items is listed at that place. */
+size_t view_listed(const struct view *view, enum key key, size_t place);
+
+/* The ranking that tells most about this run. All must have been made. */
+void view_choose_key(struct view *view);
 
 /* The function behind an item of a ranking, where its calls have one site. */
 struct symbol view_symbol(const struct view *view, enum key key, const struct rank_item *item);
@@ -21,7 +37,18 @@ struct symbol view_symbol(const struct view *view, enum key key, const struct ra
 /* The number of frames that the rankings cover. */
 double view_ranked_frames(const struct view *view);
 
-/* A setting of the run, or "" if the report does not say. */
-const char *view_setting(const struct view *view, const char *name);
+/* The item that is clearly the costliest; or else how long a run would take to tell, if any would.
+ */
+struct lead {
+	const struct rank_item *item;
+	double seconds;
+};
+
+struct lead view_lead(const struct view *view, enum key key);
+
+/* False where a caveat rules out naming a culprit by that key. */
+bool view_can_rank(const struct view *view, enum key key);
+
+extern const char *const caveat_texts[CAVEAT_COUNT];
 
 #endif

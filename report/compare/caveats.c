@@ -1,84 +1,180 @@
 #include "report/compare/caveats.h"
 
-static const json_t *run_at(const json_t *base, const json_t *new, size_t index) {
-	return index < json_array_size(base) ? json_array_get(base, index)
-	                                     : json_array_get(new, index - json_array_size(base));
+#include <math.h>
+
+#include "util/text.h"
+
+#define UNLIKE_CALLS 2.0   /* times as many */
+#define UNLIKE_BATCHES 1.3 /* times as slow */
+#define BATCH_GAP_NS (600 * NS_PER_S)
+
+enum trait {
+	TRAIT_GPU,
+	TRAIT_TIMING,
+	TRAIT_DETAIL,
+	TRAIT_PROGRAM,
+	TRAIT_DRIVER,
+	TRAIT_TITLE,
+	TRAIT_SCENE
+};
+static const char *const trait_titles[] = {"GPU",    "timing",    "detail setting", "program",
+                                           "driver", "title tag", "scene tag"};
+
+struct trait_value {
+	const char *text;
+	int length; /* 0 if the run does not state it */
+};
+
+static struct trait_value trait_of(const struct digest *run, enum trait trait) {
+	const char *text = or_empty((const char *[]){run->gpu, run->timing, run->detail, run->source,
+	                                             run->driver, tag_find(&run->tags, "title"),
+	                                             tag_find(&run->tags, "scene")}[trait]);
+	return (struct trait_value){text,
+	                            trait == TRAIT_GPU ? gpu_name_length(text) : (int)strlen(text)};
 }
 
-static const char *trait_of(struct buffer *text, const json_t *run, const char *key) {
-	buffer_clear(text);
-	if (strcmp(key, "gpu") == 0) {
-		digest_add_gpu(text, run);
-	} else {
-		buffer_add_text(text, text_at(run, key));
+/* Counts through both lists; NULL past their end. `second` may be NULL. */
+static const struct digest *run_at(const struct digest_list *first,
+                                   const struct digest_list *second, size_t index) {
+	if (index < first->count) {
+		return &first->items[index];
 	}
-	return buffer_text(text);
+	index -= first->count;
+	return second != NULL && index < second->count ? &second->items[index] : NULL;
 }
 
 /* Adds "A has x, B has y" for the first two runs that both state the trait, and differ in it. */
-static bool add_mismatch(struct buffer *out, const json_t *base, const json_t *new, const char *key,
-                         const char *what) {
-	struct buffer texts[2] = {{0}};
-	const json_t *first = NULL;
-	bool differs = false;
-	for (size_t i = 0; !differs && run_at(base, new, i) != NULL; i++) {
-		const json_t *run = run_at(base, new, i);
-		const char *value = trait_of(&texts[first != NULL], run, key);
-		differs = first != NULL && value[0] != '\0' && strcmp(value, buffer_text(&texts[0])) != 0;
-		first = first == NULL && value[0] != '\0' ? run : first;
-		if (differs) {
-			buffer_printf(out, "the %s differs: %s has %s, and %s has %s", what,
-			              text_at(first, "file"), buffer_text(&texts[0]), text_at(run, "file"),
-			              value);
+static bool add_mismatch(struct buffer *out, const struct digest_list *base,
+                         const struct digest_list *new, enum trait trait) {
+	const struct digest *first = NULL;
+	const struct digest *run;
+	for (size_t i = 0; (run = run_at(base, new, i)) != NULL; i++) {
+		struct trait_value value = trait_of(run, trait);
+		if (value.length == 0) {
+			continue;
+		}
+		first = first != NULL ? first : run;
+		struct trait_value usual = trait_of(first, trait);
+		if (value.length != usual.length ||
+		    memcmp(value.text, usual.text, (size_t)value.length) != 0) {
+			buffer_printf(out, "the %s differs: %s has %.*s, and %s has %.*s", trait_titles[trait],
+			              first->file, usual.length, usual.text, run->file, value.length,
+			              value.text);
+			return true;
 		}
 	}
-	array_finish(&texts[0]);
-	array_finish(&texts[1]);
-	return differs;
+	return false;
 }
 
-bool caveats_add_conflict(struct buffer *out, const json_t *base, const json_t *new) {
-	return add_mismatch(out, base, new, "gpu", "GPU") ||
-	       add_mismatch(out, base, new, "timing", "timing") ||
-	       add_mismatch(out, base, new, "detail", "detail setting") ||
-	       add_mismatch(out, base, NULL, "source", "program") ||
-	       add_mismatch(out, new, NULL, "source", "program");
-}
-
-static void add_note(json_t *notes, struct buffer *text) {
-	if (text->count > 0) {
-		json_array_append_new(notes, json_text(buffer_text(text)));
-	}
-	buffer_clear(text);
-}
-
-json_t *caveats_of(const json_t *base, const json_t *new, const char *standout) {
-	json_t *notes = json_array();
-	struct buffer text = {0};
-	if (standout != NULL) {
-		buffer_printf(&text,
-		              "%s has clearly grown against the other programs, which drift of the machine "
-		              "cannot explain",
-		              standout);
-		add_note(notes, &text);
-	}
-	caveats_add_conflict(&text, base, new);
-	add_note(notes, &text);
-	add_mismatch(&text, base, new, "driver", "driver");
-	add_note(notes, &text);
-	for (size_t i = 0; run_at(base, new, i) != NULL && text.count == 0; i++) {
-		if (text_at(run_at(base, new, i), "gpu")[0] == '\0') {
-			buffer_printf(&text, "warning: %s does not name its GPU, so it may come from another",
-			              text_at(run_at(base, new, i), "file"));
+/* One program may play several titles. */
+static bool add_unlike_work(struct buffer *out, const struct digest_list *runs) {
+	const struct digest *first = runs->items;
+	for (const struct digest *run = first; run < first + runs->count; run++) {
+		if (fabs(log(run->work[WORK_CALLS] / first->work[WORK_CALLS])) > log(UNLIKE_CALLS)) {
+			buffer_printf(
+			    out, "%s makes %.0f calls a frame and %s %.0f, so they are not runs of one scene",
+			    first->file, first->work[WORK_CALLS], run->file, run->work[WORK_CALLS]);
+			return true;
 		}
 	}
-	add_note(notes, &text);
-	if (json_array_size(base) == 1 || json_array_size(new) == 1) {
-		buffer_add_text(
-		    &text, "one run cannot show how much runs differ by chance, so 5% is assumed and only "
-		           "large changes stand out; record each side with glprof run --repeat 5");
+	return false;
+}
+
+static bool share_a_batch(const struct digest *a, const struct digest *b) {
+	if (a->batch != NULL || b->batch != NULL) {
+		return strcmp(or_empty(a->batch), or_empty(b->batch)) == 0;
 	}
-	add_note(notes, &text);
-	array_finish(&text);
-	return notes;
+	double apart_ns = fabs((double)(started_ns(a->started) - started_ns(b->started)));
+	return apart_ns < BATCH_GAP_NS + 10 * a->seconds * 1e9;
+}
+
+/* Batches that agree may well be pooled, to get more runs. */
+static bool add_unlike_batches(struct buffer *out, const struct digest_list *runs) {
+	const struct digest *other = NULL;
+	double least[2] = {INFINITY, INFINITY};
+	double most[2] = {0, 0};
+	size_t counts[2] = {0, 0};
+	for (const struct digest *run = runs->items; run < runs->items + runs->count; run++) {
+		int group = !share_a_batch(runs->items, run);
+		other = group ? run : other;
+		least[group] = fmin(least[group], run->metrics[METRIC_GPU].ms);
+		most[group] = fmax(most[group], run->metrics[METRIC_GPU].ms);
+		counts[group]++;
+	}
+	bool unlike = other != NULL && counts[0] > 1 && counts[1] > 1 && most[0] + most[1] > 0 &&
+	              (least[0] > UNLIKE_BATCHES * most[1] || least[1] > UNLIKE_BATCHES * most[0]);
+	if (unlike) {
+		buffer_printf(out,
+		              "one side holds two batches of runs, such as %s and %s, whose GPU times lie "
+		              "far apart; give each batch a folder",
+		              runs->items->file, other->file);
+	}
+	return unlike;
+}
+
+bool caveats_add_conflict(struct buffer *out, const struct digest_list *base,
+                          const struct digest_list *new, bool paired) {
+	if (add_mismatch(out, base, new, TRAIT_GPU) || add_mismatch(out, base, new, TRAIT_TIMING) ||
+	    add_mismatch(out, base, new, TRAIT_DETAIL)) {
+		return true;
+	}
+	/* A title tag says that two programs are builds of one title. */
+	bool titled = trait_of(base->items, TRAIT_TITLE).length > 0 &&
+	              trait_of(new->items, TRAIT_TITLE).length > 0;
+	return !paired && (add_mismatch(out, base, new, TRAIT_TITLE) ||
+	                   add_mismatch(out, base, new, TRAIT_SCENE) ||
+	                   add_mismatch(out, base, titled ? NULL : new, TRAIT_PROGRAM) ||
+	                   add_mismatch(out, new, NULL, TRAIT_PROGRAM) || add_unlike_work(out, base) ||
+	                   add_unlike_work(out, new) || add_unlike_batches(out, base) ||
+	                   add_unlike_batches(out, new));
+}
+
+static void end_note(struct buffer *out) {
+	buffer_add(out, "", 1);
+}
+
+void caveats_add_notes(struct buffer *out, const struct digest_list *base,
+                       const struct digest_list *new, bool judges_drift) {
+	if (caveats_add_conflict(out, base, new, !judges_drift)) {
+		end_note(out);
+	}
+	if (add_mismatch(out, base, new, TRAIT_DRIVER)) {
+		end_note(out);
+	}
+	const struct digest *run;
+	for (size_t i = 0; (run = run_at(base, new, i)) != NULL; i++) {
+		if (trait_of(run, TRAIT_GPU).text[0] == '\0') {
+			buffer_printf(out, "warning: %s does not name its GPU, so it may come from another",
+			              run->file);
+			end_note(out);
+			break;
+		}
+	}
+	for (size_t i = 0; (run = run_at(base, new, i)) != NULL; i++) {
+		if (run->at_most) {
+			buffer_printf(out,
+			              "the GPU times of %s may include waiting for the program, so the GPU "
+			              "took at most that long",
+			              run->file);
+			end_note(out);
+			break;
+		}
+	}
+	unsigned caveats = 0;
+	for (size_t i = 0; (run = run_at(base, new, i)) != NULL; i++) {
+		caveats |= run->caveats;
+	}
+	for (int i = 0; i < CAVEAT_COUNT; i++) {
+		if (caveats & 1U << i) {
+			buffer_add(out, caveat_texts[i], strlen(caveat_texts[i]) - 1); /* without its stop */
+			end_note(out);
+		}
+	}
+	if (judges_drift && base->count + new->count < 5) {
+		buffer_add_text(out,
+		                "one run cannot show how much runs differ by chance, nor can two, so 5% is "
+		                "assumed and only "
+		                "large changes stand out; record each side with glprof run --repeat 5");
+		end_note(out);
+	}
 }

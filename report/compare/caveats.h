@@ -1,14 +1,17 @@
 #ifndef REPORT_COMPARE_CAVEATS_H
 #define REPORT_COMPARE_CAVEATS_H
 
-/* What speaks against comparing two lists of digests, or has to be said with the result. */
+/* What speaks against comparing two sets of runs, or has to be said with the result. */
 
 #include "report/compare/digest.h"
 
 /* Adds why these runs cannot be compared. Returns false if they can. */
-bool caveats_add_conflict(struct buffer *out, const json_t *base, const json_t *new);
+bool caveats_add_conflict(struct buffer *out, const struct digest_list *base,
+                          const struct digest_list *new, bool paired);
 
-/* A list of sentences. `standout` names a program on which the verdict rests, or is NULL. */
-json_t *caveats_of(const json_t *base, const json_t *new, const char *standout);
+/* Adds sentences, each ended by a NUL. `judges_drift` if the verdict rests on the times of unpaired
+ * runs. */
+void caveats_add_notes(struct buffer *out, const struct digest_list *base,
+                       const struct digest_list *new, bool judges_drift);
 
 #endif

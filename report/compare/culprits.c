@@ -2,201 +2,193 @@
 
 #include <math.h>
 
-#include "report/compare/interval.h"
-#include "report/json/value.h"
+#include "report/compare/pairing.h"
+#include "util/text.h"
 
-#define MOST_CULPRITS 10
-#define LEAST_SHARE 0.005 /* of the GPU time, for a change to be listed */
+#define FALSE_CULPRITS 0.02 /* the chance of one, for a key in which nothing changed */
 /* Laxer than elsewhere, since this test has two more conditions to meet. */
 #define STANDOUT_CONFIDENCE 0.99
+#define LEAST_WORK_CHANGE 0.01
 
-/* The runs of one side, seen by one key. */
-struct side {
-	const json_t *runs;
-	size_t count;
-	const char *key;
-	json_t *all; /* every item that some run has */
-	double *times, *against_rest;
+const char *const item_status_names[] = {"kept", "edited", "appeared", "vanished"};
+
+/* One item in the runs of one side. */
+struct course {
+	const struct digest_list *runs;
+	double *ms; /* for each run */
+	double mean_ms, variance;
+	double work[ITEM_WORK_COUNT];
 };
 
-struct culprit {
-	const char *base_name, *new_name; /* either may be NULL */
-	const json_t *item;
-	struct difference difference;
-	bool stands_out;
+struct search {
+	struct course base, new;
+	enum key key;
+	double threshold;
+	struct method method;
+	struct culprit_list *list;
 };
 
-static json_t *items_of(const struct side *side, size_t run) {
-	return json_object_get(json_object_get(json_array_get(side->runs, run), "items"), side->key);
-}
-
-static bool side_init(struct side *side, const json_t *runs, const char *key) {
-	size_t count = json_array_size(runs);
-	*side = (struct side){runs,
-	                      count,
-	                      key,
-	                      json_object(),
-	                      calloc(count, sizeof(double)),
-	                      calloc(count, sizeof(double))};
-	for (size_t run = 0; run < count; run++) {
-		json_object_update_missing(side->all, items_of(side, run));
-	}
-	return side->times != NULL && side->against_rest != NULL && json_object_size(side->all) > 0;
-}
-
-static void side_finish(struct side *side) {
-	json_decref(side->all);
-	free(side->times);
-	free(side->against_rest);
-}
-
-static struct estimate estimate_item(struct side *side, const char *name) {
-	for (size_t run = 0; run < side->count; run++) {
-		double ms = name != NULL ? number_at(json_object_get(items_of(side, run), name), "ms") : 0;
-		side->times[run] = ms;
-		double merged_ms = number_at(json_object_get(items_of(side, run), RANK_MERGED), "ms");
-		side->against_rest[run] =
-		    ms / (digest_metric(json_array_get(side->runs, run), METRIC_GPU) - merged_ms - ms);
-	}
-	return estimate_of_runs(side->times, side->count, 0);
-}
-
-/* A changed shader has a new hash. It is the one that vanished with the same label, or failing
- * that the only one that vanished from the same site. */
-static const char *find_predecessor(const struct side *base, const struct side *new,
-                                    const json_t *item, const json_t *taken) {
-	static const char *const traits[] = {"label", "site"};
-	for (size_t i = 0; i < LENGTH(traits); i++) {
-		const char *wanted = text_at(item, traits[i]);
-		const char *found = NULL;
-		int candidates = 0;
-		const char *name;
-		json_t *old;
-		json_object_foreach (base->all, name, old) {
-			if (wanted[0] != '\0' && strcmp(text_at(old, traits[i]), wanted) == 0 &&
-			    json_object_get(new->all, name) == NULL && json_object_get(taken, name) == NULL) {
-				found = name;
-				candidates++;
-			}
-		}
-		if (candidates == 1) {
-			return found;
+/* `item` may be NULL. */
+static void follow(struct course *course, enum key key, const struct digest_item *item) {
+	*course = (struct course){.runs = course->runs, .ms = course->ms};
+	double runs = (double)course->runs->count;
+	for (size_t i = 0; i < course->runs->count; i++) {
+		const struct digest *run = &course->runs->items[i];
+		const struct digest_item *own = digest_item(run, key, item != NULL ? item->name : NULL);
+		course->ms[i] = own != NULL ? own->ms : 0;
+		course->mean_ms += course->ms[i] / runs;
+		course->variance += own != NULL ? own->variance / runs : 0;
+		for (int work = 0; work < ITEM_WORK_COUNT; work++) {
+			course->work[work] += isnan(run->work[work]) ? NAN
+			                      : own != NULL          ? own->work[work] / runs
+			                                             : 0;
 		}
 	}
-	return NULL;
+	/* In a single run, an item is taken to waver as much as the GPU total does. */
+	struct figure total = course->runs->items[0].metrics[METRIC_GPU];
+	if (runs == 1 && total.ms > 0) {
+		course->variance += total.variance * pow(course->mean_ms / total.ms, 2);
+	}
 }
 
-/* Drift of the machine slows all programs alike, so it cancels out of one's cost against the
- * rest. Call right after estimate_item() on both sides. */
-static bool stands_out(const struct side *base, const struct side *new, double threshold) {
-	if (base->count < 3 || new->count < 3) {
+static struct sample sample_of(const struct course *course) {
+	return (struct sample){course->ms, course->runs->count, course->variance};
+}
+
+/* Turns the times into ratios to the time of the other programs. */
+static struct sample against_rest(struct course *course) {
+	double first_ms = course->ms[0];
+	for (size_t i = 0; i < course->runs->count; i++) {
+		const struct digest *run = &course->runs->items[i];
+		const struct digest_item *merged = digest_item(run, KEY_PROGRAM, RANK_MERGED);
+		course->ms[i] /= fmax(
+		    run->metrics[METRIC_GPU].ms - (merged != NULL ? merged->ms : 0) - course->ms[i], 1e-9);
+	}
+	double variance = first_ms > 0 ? course->variance * pow(course->ms[0] / first_ms, 2) : 0;
+	return (struct sample){course->ms, course->runs->count, variance};
+}
+
+/* Drift of the machine slows all programs alike, so it cancels out of one's cost against the rest.
+ */
+static bool stands_out(struct search *search, const struct culprit *culprit) {
+	if (search->key != KEY_PROGRAM || culprit->status > ITEM_EDITED ||
+	    culprit->item->name[0] == '(' || search->base.runs->count < 3 ||
+	    search->new.runs->count < 3 || search->method.paired) {
 		return false;
 	}
-	struct difference d =
-	    difference_of(estimate_of_runs(base->against_rest, base->count, 0),
-	                  estimate_of_runs(new->against_rest, new->count, 0), STANDOUT_CONFIDENCE);
-	return d.low > 0 && d.base < 20 && (d.new - d.base) / (1 + d.base) > threshold;
+	struct difference d = difference_of(
+	    against_rest(&search->base), against_rest(&search->new),
+	    (struct method){.confidence = STANDOUT_CONFIDENCE, .small = LEAST_SHARE / 10});
+	return d.low > 0 && d.base < 20 && (d.new - d.base) / (1 + d.base) > search->threshold;
 }
 
-static int by_size_of_change(const void *a, const void *b) {
-	const struct difference *left = &((const struct culprit *)a)->difference;
-	const struct difference *right = &((const struct culprit *)b)->difference;
-	double gap = fabs(right->new - right->base) - fabs(left->new - left->base);
-	return (gap > 0) - (gap < 0);
-}
-
-static json_t *culprit_to_json(const struct culprit *culprit) {
-	const char *before = culprit->base_name;
-	const char *after = culprit->new_name;
-	bool edited = before != NULL && after != NULL && strcmp(before, after) != 0;
-	const struct difference *d = &culprit->difference;
-	json_t *row = json_pack("{ss so ss sO? sO? sb}", "name", after != NULL ? after : before,
-	                        "baseName", json_text(edited ? before : NULL), "status",
-	                        before == NULL  ? "appeared"
-	                        : after == NULL ? "vanished"
-	                        : edited        ? "edited"
-	                                        : "kept",
-	                        "label", json_object_get(culprit->item, "label"), "function",
-	                        json_object_get(culprit->item, "function"), "significant",
-	                        d->low > 0 || d->high < 0 || culprit->stands_out);
-	json_object_update_new(row, difference_to_json(*d));
-	return row;
-}
-
-/* The same name, owned by a digest, which outlives the side. */
-static const char *name_in_run(const struct side *side, const char *name) {
-	void *entry = NULL;
-	for (size_t run = 0; entry == NULL && run < side->count; run++) {
-		entry = json_object_iter_at(items_of(side, run), name);
-	}
-	return json_object_iter_key(entry);
-}
-
-static json_t *compare_sides(struct side *base, struct side *new, double threshold,
-                             const char **standout) {
-	bool programs = strcmp(base->key, key_names[KEY_PROGRAM]) == 0;
-	double least_ms = LEAST_SHARE * digest_metric(json_array_get(base->runs, 0), METRIC_GPU);
-	ARRAY(struct culprit) found = {0};
-	json_t *taken = json_object();
-	const char *name;
-	json_t *item;
-	for (int pass = 0; pass < 2; pass++) {
-		json_object_foreach (pass == 0 ? new->all : base->all, name, item) {
-			struct culprit culprit = {name, pass == 0 ? name : NULL, .item = item};
-			if (pass == 0 && json_object_get(base->all, name) == NULL) {
-				culprit.base_name = programs ? find_predecessor(base, new, item, taken) : NULL;
-			}
-			if (pass == 1 && json_object_get(taken, name) != NULL) {
-				continue;
-			}
-			json_object_set_new(taken, culprit.base_name != NULL ? culprit.base_name : name,
-			                    json_true());
-			struct estimate before = estimate_item(base, culprit.base_name);
-			struct estimate after = estimate_item(new, culprit.new_name);
-			bool alone = strcmp(name, RANK_NONE) == 0 && json_object_size(new->all) == 1;
-			if (alone || !(fabs(after.mean - before.mean) > least_ms) ||
-			    array_push(&found) == NULL) {
-				continue;
-			}
-			culprit.difference = difference_of(before, after, CONFIDENCE);
-			culprit.stands_out =
-			    programs && pass == 0 && name[0] != '(' && stands_out(base, new, threshold);
-			found.items[found.count - 1] = culprit;
-			if (culprit.stands_out && *standout == NULL) {
-				*standout = text_at(item, "label")[0] != '\0' ? text_at(item, "label")
-				                                              : name_in_run(new, name);
-			}
+/* The count that moved furthest the same way as the time, if it is a fair part of that. */
+static enum work_kind find_reason(const struct culprit *culprit) {
+	double change = log(culprit->difference.new / culprit->difference.base);
+	double furthest = fmax(LEAST_WORK_CHANGE, fabs(change) / 5);
+	enum work_kind reason = WORK_COUNT;
+	for (int work = 0; work < ITEM_WORK_COUNT; work++) {
+		double own = copysign(1, change) * log(culprit->work[work].new / culprit->work[work].base);
+		if (own > furthest) {
+			furthest = own;
+			reason = work;
 		}
 	}
-	json_t *list = json_array();
-	if (found.items != NULL) {
-		qsort(found.items, found.count, sizeof(*found.items), by_size_of_change);
-	}
-	for (size_t i = 0; found.items != NULL && i < found.count && i < MOST_CULPRITS; i++) {
-		json_array_append_new(list, culprit_to_json(&found.items[i]));
-	}
-	array_finish(&found);
-	json_decref(taken);
-	return list;
+	return reason;
 }
 
-json_t *culprits_find(const json_t *base_runs, const json_t *new_runs, double threshold,
-                      const char **standout) {
-	json_t *result = json_object();
-	*standout = NULL;
-	for (int key = 0; key < KEY_COUNT; key++) {
-		if (DIGEST_KEYS & 1U << key) {
-			struct side base;
-			struct side new;
-			bool has_base = side_init(&base, base_runs, key_names[key]);
-			bool has_new = side_init(&new, new_runs, key_names[key]);
-			json_object_set_new(result, key_names[key],
-			                    has_base && has_new
-			                        ? compare_sides(&base, &new, threshold, standout)
-			                        : json_array());
-			side_finish(&base);
-			side_finish(&new);
+static double size_of_change(const struct culprit *culprit) {
+	return fabs(culprit->difference.new - culprit->difference.base);
+}
+
+static void insert(struct culprit_list *list, struct culprit culprit) {
+	size_t at = list->count;
+	list->count += list->count < MOST_CULPRITS;
+	for (; at > 0 && size_of_change(&list->items[at - 1]) < size_of_change(&culprit); at--) {
+		if (at < MOST_CULPRITS) {
+			list->items[at] = list->items[at - 1];
 		}
 	}
-	return result;
+	if (at < MOST_CULPRITS) {
+		list->items[at] = culprit;
+	}
+}
+
+/* One of the two may be NULL. */
+static void consider(struct search *search, const struct member *before,
+                     const struct member *after) {
+	struct culprit culprit = {.item = (after != NULL ? after : before)->item};
+	follow(&search->base, search->key, before != NULL ? before->item : NULL);
+	follow(&search->new, search->key, after != NULL ? after->item : NULL);
+	bool of_cpu = (int)search->key == KEY_FUNCTION;
+	double least_ms =
+	    LEAST_SHARE * search->base.runs->items[0].metrics[of_cpu ? METRIC_MEDIAN : METRIC_GPU].ms;
+	if (!(fabs(search->new.mean_ms - search->base.mean_ms) > least_ms)) {
+		return;
+	}
+	if (before == NULL || after == NULL) {
+		culprit.status = before == NULL ? ITEM_APPEARED : ITEM_VANISHED;
+	} else if (strcmp(before->item->name, after->item->name) != 0) {
+		culprit.status = after->edited ? ITEM_EDITED : ITEM_KEPT;
+		culprit.base_name = before->item->name;
+	}
+	search->method.small = least_ms / 10;
+	culprit.difference =
+	    difference_of(sample_of(&search->base), sample_of(&search->new), search->method);
+	for (int work = 0; work < ITEM_WORK_COUNT; work++) {
+		culprit.work[work] =
+		    (struct work_change){of_cpu ? NAN : search->base.work[work], search->new.work[work]};
+	}
+	culprit.reason = find_reason(&culprit);
+	bool grown = stands_out(search, &culprit);
+	culprit.significant = culprit.difference.low > 0 || culprit.difference.high < 0 || grown;
+	if (grown && search->list->standout == NULL) {
+		const struct digest_item *item = culprit.item;
+		search->list->standout = or_empty(item->label)[0] != '\0' ? item->label : item->name;
+	}
+	insert(search->list, culprit);
+}
+
+static void compare_key(struct search *search, const struct roster *base,
+                        const struct roster *new) {
+	enum key key = search->key;
+	size_t count = new->members[key].count;
+	if (base->members[key].count == 0 || count == 0 ||
+	    (count == 1 && strcmp(new->members[key].items[0].item->name, RANK_NONE) == 0)) {
+		return;
+	}
+	/* Of many items, one would stand out by chance. */
+	search->method.confidence = fmax(search->method.paired ? PAIRED_CONFIDENCE : CONFIDENCE,
+	                                 1 - FALSE_CULPRITS / fmin((double)count, 1 / LEAST_SHARE));
+	for (size_t i = 0; i < count; i++) {
+		consider(search, new->members[key].items[i].partner, &new->members[key].items[i]);
+	}
+	for (size_t i = 0; i < base->members[key].count; i++) {
+		if (base->members[key].items[i].partner == NULL) {
+			consider(search, &base->members[key].items[i], NULL);
+		}
+	}
+}
+
+bool culprits_find(struct culprit_list lists[DIGEST_KEY_COUNT], const struct digest_list *base,
+                   const struct digest_list *new, double threshold, bool paired) {
+	struct roster before = {0};
+	struct roster after = {0};
+	double *scratch = calloc(base->count + new->count, sizeof(*scratch));
+	bool ok = scratch != NULL && roster_init(&before, base) && roster_init(&after, new) &&
+	          rosters_match(&before, &after);
+	for (int key = 0; ok && key < DIGEST_KEY_COUNT; key++) {
+		lists[key] = (struct culprit_list){0};
+		struct search search = {{.runs = base, .ms = scratch},
+		                        {.runs = new, .ms = scratch + base->count},
+		                        key,
+		                        threshold,
+		                        {.paired = paired},
+		                        &lists[key]};
+		compare_key(&search, &before, &after);
+	}
+	roster_finish(&before);
+	roster_finish(&after);
+	free(scratch);
+	return ok;
 }

@@ -1,11 +1,41 @@
 #ifndef REPORT_COMPARE_CULPRITS_H
 #define REPORT_COMPARE_CULPRITS_H
 
-#include "report/compare/digest.h"
+/* The items of each key that changed most between two sets of runs. */
 
-/* The items of each key that changed most. Sets `*standout` to the name of a program that has
- * clearly grown against the other programs by enough to pass the threshold, else NULL. */
-json_t *culprits_find(const json_t *base, const json_t *new, double threshold,
-                      const char **standout);
+#include "report/compare/digest.h"
+#include "report/compare/interval.h"
+
+#define MOST_CULPRITS 10
+
+enum item_status { ITEM_KEPT, ITEM_EDITED, ITEM_APPEARED, ITEM_VANISHED };
+extern const char *const item_status_names[];
+
+/* Counts a frame; NAN where a side does not have them. */
+struct work_change {
+	double base, new;
+};
+
+/* It points into the digests. */
+struct culprit {
+	const struct digest_item *item; /* of the new side, unless it vanished */
+	const char *base_name;          /* only where that is another */
+	enum item_status status;
+	struct difference difference;
+	bool significant;
+	struct work_change work[ITEM_WORK_COUNT];
+	enum work_kind reason; /* the count that best explains the change; WORK_COUNT if none does */
+};
+
+struct culprit_list {
+	struct culprit items[MOST_CULPRITS]; /* the largest change first */
+	size_t count;
+	/* A program that has clearly grown against the others, by enough to pass the threshold. */
+	const char *standout;
+};
+
+/* Returns false when memory is short. */
+bool culprits_find(struct culprit_list lists[DIGEST_KEY_COUNT], const struct digest_list *base,
+                   const struct digest_list *new, double threshold, bool paired);
 
 #endif

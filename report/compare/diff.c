@@ -3,34 +3,58 @@
 #include <math.h>
 
 #include "report/compare/caveats.h"
-#include "report/compare/culprits.h"
-#include "report/compare/interval.h"
-#include "report/json/value.h"
+#include "util/text.h"
 
 /* A category matters once its change is this part of the threshold, of the whole GPU time. */
 #define CATEGORY_WEIGHT 0.2
+#define SMALL_SHARE 0.002
+/* A busier machine also cools the caches, so it costs more than the waiting alone shows. */
+#define BUSY_POWER 1.5
+#define BUSY_CONFIDENCE 0.8
+#define LEAST_BUSY 0.03
 
-/* Returns false if some run lacks the metric. */
-static bool estimate_metric(const json_t *runs, enum metric metric, struct estimate *estimate) {
-	size_t count = json_array_size(runs);
-	double *values = calloc(count, sizeof(*values));
-	bool all = values != NULL;
-	for (size_t i = 0; all && i < count; i++) {
-		values[i] = digest_metric(json_array_get(runs, i), metric);
-		all = !isnan(values[i]);
+const char *const verdict_names[] = {"no change", "improvement", "too noisy to tell", "regression",
+                                     "broken"};
+const char *const gate_names[GATE_COUNT] = {"time", "work"};
+
+/* Its values are NAN where a run lacks the metric. */
+static struct sample sample_metric(const struct digest_list *runs, enum metric metric,
+                                   double *room) {
+	for (size_t i = 0; i < runs->count; i++) {
+		room[i] = runs->items[i].metrics[metric].ms;
 	}
-	if (all) {
-		const json_t *first = json_object_get(json_object_get(json_array_get(runs, 0), "metrics"),
-		                                      metric_names[metric]);
-		*estimate = estimate_of_runs(values, count, json_number_value(json_array_get(first, 1)));
-	}
-	free(values);
-	return all;
+	return (struct sample){room, runs->count,
+	                       runs->count == 1 ? runs->items[0].metrics[metric].variance : 0};
 }
 
-enum verdict { VERDICT_UNCHANGED, VERDICT_IMPROVEMENT, VERDICT_NOISY, VERDICT_REGRESSION };
-static const char *const verdict_names[] = {"no change", "improvement", "too noisy to tell",
-                                            "regression"};
+static double mean_of(struct sample sample) {
+	double sum = 0;
+	for (size_t i = 0; i < sample.count; i++) {
+		sum += sample.values[i];
+	}
+	return sum / (double)sample.count;
+}
+
+/* How many times slower the new side's machine was, as far as that is clear; else 1. */
+static double machine_factor(const struct diff *diff, double *scratch) {
+	double *room[] = {scratch, scratch + diff->base->count};
+	for (size_t i = 0; i < diff->base->count; i++) {
+		room[0][i] = diff->base->items[i].slowness;
+	}
+	for (size_t i = 0; i < diff->new->count; i++) {
+		room[1][i] = diff->new->items[i].slowness;
+	}
+	struct difference d = difference_of((struct sample){room[0], diff->base->count, 0},
+	                                    (struct sample){room[1], diff->new->count, 0},
+	                                    (struct method){.confidence = BUSY_CONFIDENCE});
+	bool clear = (d.low > 0 || d.high < 0) && fabs(log(d.new / d.base)) > LEAST_BUSY;
+	return clear && !diff->options.paired ? d.new / d.base : 1;
+}
+
+static void allow_for_machine(struct difference *d, double factor) {
+	double *end = factor > 1 ? &d->low : &d->high;
+	*end = (d->base + *end) / pow(factor, BUSY_POWER) - d->base;
+}
 
 /* `enough` is the smallest change that matters. A p99 rests on few frames, so there its whole
  * interval has to be beyond that. */
@@ -45,69 +69,186 @@ static enum verdict judge(struct difference d, double enough, bool tail) {
 	return d.high <= enough ? VERDICT_UNCHANGED : VERDICT_NOISY;
 }
 
-static json_t *side_to_json(const json_t *runs) {
-	const json_t *first = json_array_get(runs, 0);
-	return json_pack("{sI sO? sO? sO? sO?}", "runs", (json_int_t)json_array_size(runs), "source",
-	                 json_object_get(first, "source"), "gpu", json_object_get(first, "gpu"),
-	                 "driver", json_object_get(first, "driver"), "tags",
-	                 json_object_get(first, "tags"));
+static size_t runs_to_settle(const struct diff *diff, struct difference d, struct method method) {
+	double change = log(d.new / d.base);
+	double threshold = log1p(diff->options.threshold);
+	size_t needed = difference_runs_needed(
+	    d, change > threshold ? change : fmax(threshold - change, threshold / 2), method);
+	return needed > diff->new->count ? needed : 2 * diff->new->count;
 }
 
-/* Returns whether all limits are kept. A limit on a figure that is missing is not. */
-static bool check_limits(json_t *results, const json_t *new, const struct diff_options *options) {
-	bool all_kept = true;
-	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		struct estimate estimate = {.mean = NAN};
-		if (options->limits[metric] > 0) {
-			bool kept =
-			    estimate_metric(new, metric, &estimate) && estimate.mean <= options->limits[metric];
-			json_array_append_new(
-			    results, json_pack("{ss ss sf so sb}", "name", metric_names[metric], "title",
-			                       metric_titles[metric], "limitMs", options->limits[metric],
-			                       "newMs", json_rounded(estimate.mean), "kept", kept));
-			all_kept &= kept;
-		}
-	}
-	return all_kept;
-}
-
-json_t *diff_runs(const json_t *base, const json_t *new, const struct diff_options *options) {
-	const char *standout;
-	json_t *culprits = culprits_find(base, new, options->threshold, &standout);
-	json_t *metrics = json_array();
-	struct estimate before;
-	struct estimate after;
-	double gpu_ms = estimate_metric(base, METRIC_GPU, &before) ? before.mean : 0;
+static void judge_times(struct diff *diff, double *scratch) {
+	double threshold = diff->options.threshold;
+	double gpu_ms = fmax(mean_of(sample_metric(diff->base, METRIC_GPU, scratch)), 0);
+	double factor = machine_factor(diff, scratch);
+	bool in_software = strcmp(or_empty(diff->new->items[0].timing), timing_names[TIMING_SYNC]) == 0;
+	struct method method = {diff->options.paired, diff->confidence, SMALL_SHARE * gpu_ms,
+	                        .sequential = true};
 	enum verdict overall = VERDICT_UNCHANGED;
-	bool standout_counts = false;
-	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		if (!estimate_metric(base, metric, &before) || !estimate_metric(new, metric, &after)) {
+	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
+		struct sample before = sample_metric(diff->base, metric, scratch);
+		struct sample after = sample_metric(diff->new, metric, scratch + before.count);
+		if ((metric > METRIC_GPU && method.paired != (metric == METRIC_TYPICAL)) ||
+		    isnan(mean_of(before)) || isnan(mean_of(after))) {
 			continue;
 		}
-		struct difference d = difference_of(before, after, CONFIDENCE);
-		enum verdict verdict = judge(
-		    d,
-		    options->threshold * fmax(d.base, metric < METRIC_GPU ? CATEGORY_WEIGHT * gpu_ms : 0),
-		    metric == METRIC_P99);
+		struct difference d = difference_of(before, after, method);
+		allow_for_machine(&d, metric > METRIC_GPU || in_software ? factor : 1);
+		enum verdict verdict =
+		    judge(d, threshold * fmax(d.base, metric < METRIC_GPU ? CATEGORY_WEIGHT * gpu_ms : 0),
+		          metric == METRIC_P99);
 		/* The total must lean the same way, or it is the other programs that got faster. */
+		const char *standout = diff->culprits[KEY_PROGRAM].standout;
 		if (metric == METRIC_GPU && standout != NULL && verdict == VERDICT_NOISY &&
-		    d.new - d.base > options->threshold / 2 * d.base) {
+		    d.new - d.base > threshold / 2 * d.base && (factor <= 1 || !in_software)) {
 			verdict = VERDICT_REGRESSION;
-			standout_counts = true;
+			buffer_printf(&diff->notes,
+			              "%s has clearly grown against the other programs, which drift of the "
+			              "machine cannot explain%c",
+			              standout, '\0');
 		}
-		if (verdict == VERDICT_REGRESSION || metric == METRIC_GPU || metric == METRIC_MEDIAN) {
-			overall = verdict > overall ? verdict : overall;
+		bool is_main = metric >= METRIC_GPU && metric != METRIC_P99;
+		if ((is_main || (verdict == VERDICT_REGRESSION && !method.paired)) && verdict > overall) {
+			overall = verdict;
 		}
-		json_t *row = json_pack("{ss ss ss}", "name", metric_names[metric], "title",
-		                        metric_titles[metric], "verdict", verdict_names[verdict]);
-		json_object_update_new(row, difference_to_json(d));
-		json_array_append_new(metrics, row);
+		if (is_main && verdict == VERDICT_NOISY && factor == 1) {
+			diff->runs_needed =
+			    (size_t)fmax((double)diff->runs_needed, (double)runs_to_settle(diff, d, method));
+		}
+		diff->metrics[diff->metric_count++] = (struct metric_change){metric, verdict, d};
 	}
-	overall = json_array_size(metrics) == 0 ? VERDICT_NOISY : overall;
-	json_t *limits = json_array();
-	overall = check_limits(limits, new, options) ? overall : VERDICT_REGRESSION;
-	return json_pack("{ss sf sf so so so so so so}", "verdict", verdict_names[overall], "threshold",
-	                 options->threshold, "confidence", CONFIDENCE, "base", side_to_json(base),
-	                 "new", side_to_json(new), "metrics", metrics, "limits", limits, "culprits",
-	                 culprits, "notes", caveats_of(base, new, standout_counts ? standout : NULL));
+	if (factor != 1 && diff->options.gate == GATE_TIME) {
+		buffer_printf(&diff->notes,
+		              "the machine was %.0f%% slower or busier for the %s runs, which the "
+		              "intervals allow for; glprof ab and --gate work do not depend on that%c",
+		              100 * (fmax(factor, 1 / factor) - 1), factor > 1 ? "new" : "base", '\0');
+	}
+	diff->verdict = diff->metric_count > 0 ? overall : VERDICT_NOISY;
+}
+
+/* Returns the mean, and raises `spread`. */
+static double count_of(const struct digest_list *runs, enum work_kind work, double *spread) {
+	double sum = 0;
+	double least = INFINITY;
+	double most = 0;
+	for (size_t i = 0; i < runs->count; i++) {
+		sum += runs->items[i].work[work];
+		least = fmin(least, runs->items[i].work[work]);
+		most = fmax(most, runs->items[i].work[work]);
+	}
+	*spread = fmax(*spread, most > 0 ? 1 - least / most : 0);
+	return sum / (double)runs->count;
+}
+
+static void compare_counts(struct diff *diff) {
+	double threshold = diff->options.threshold;
+	for (int work = 0; work < WORK_COUNT; work++) {
+		struct count_change change = {.work = work};
+		struct work_change *means = &change.means;
+		means->base = count_of(diff->base, work, &change.spread);
+		means->new = count_of(diff->new, work, &change.spread);
+		change.verdict = change.spread > threshold / 2                ? VERDICT_NOISY
+		                 : means->new > (1 + threshold) * means->base ? VERDICT_REGRESSION
+		                 : means->new < (1 - threshold) * means->base ? VERDICT_IMPROVEMENT
+		                                                              : VERDICT_UNCHANGED;
+		if (means->base + means->new > 0) {
+			diff->counts[diff->count_count++] = change;
+		}
+	}
+}
+
+static void judge_counts(struct diff *diff) {
+	diff->verdict = diff->count_count > 0 ? VERDICT_UNCHANGED : VERDICT_NOISY;
+	for (size_t i = 0; i < diff->count_count; i++) {
+		const struct count_change *change = &diff->counts[i];
+		diff->verdict = change->verdict > diff->verdict ? change->verdict : diff->verdict;
+		if (change->verdict == VERDICT_NOISY && diff->conflict.count == 0) {
+			buffer_printf(&diff->conflict,
+			              "the runs of one side differ by %.2f%% in %s; --gate work needs a "
+			              "program that draws the same frames every time",
+			              100 * change->spread, work_titles[change->work]);
+		}
+	}
+	int lacking = !!isnan(diff->base->items[0].work[WORK_FRAGMENTS]) +
+	              !!isnan(diff->new->items[0].work[WORK_FRAGMENTS]);
+	if (lacking == 1 && diff->conflict.count == 0) {
+		buffer_add_text(&diff->conflict, "only one side has counted fragments");
+	}
+	if (lacking > 0) {
+		buffer_printf(&diff->notes,
+		              "fragments are not compared; record both sides with GLPROF_FRAGMENTS=on%c",
+		              '\0');
+	}
+}
+
+/* A limit on a figure that is missing is not kept. */
+static void check_limits(struct diff *diff, double *scratch) {
+	for (int metric = 0; metric < METRIC_COUNT; metric++) {
+		double limit_ms = diff->options.limits[metric];
+		if (limit_ms > 0) {
+			double new_ms = mean_of(sample_metric(diff->new, metric, scratch));
+			bool kept = new_ms <= limit_ms;
+			diff->limits[diff->limit_count++] =
+			    (struct limit_check){metric, limit_ms, new_ms, kept};
+			diff->verdict = kept ? diff->verdict : VERDICT_REGRESSION;
+		}
+	}
+}
+
+static bool compare(struct diff *diff) {
+	const struct diff_options *options = &diff->options;
+	double *scratch = calloc(diff->base->count + diff->new->count, sizeof(*scratch));
+	bool ok = scratch != NULL && culprits_find(diff->culprits, diff->base, diff->new,
+	                                           options->threshold, options->paired);
+	if (ok) {
+		caveats_add_conflict(&diff->conflict, diff->base, diff->new, options->paired);
+		judge_times(diff, scratch);
+		compare_counts(diff);
+		if (options->gate == GATE_WORK) {
+			judge_counts(diff);
+		}
+		check_limits(diff, scratch);
+		caveats_add_notes(&diff->notes, diff->base, diff->new,
+		                  options->gate == GATE_TIME && !options->paired);
+	}
+	free(scratch);
+	return ok;
+}
+
+bool diff_init(struct diff *diff, const struct digest_list *base, const struct digest_list *new,
+               const struct diff_options *options) {
+	*diff = (struct diff){base, new, *options,
+	                      .confidence = options->paired ? PAIRED_CONFIDENCE : CONFIDENCE};
+	struct screening *screening = &diff->screening;
+	bool ok = screening_init(screening, base, new, options->gate == GATE_TIME && !options->paired,
+	                         &diff->notes) &&
+	          circumstances_compare(&diff->changes, base->items, new->items);
+	bool usable = screening->base.count > 0 && screening->new.count > 0 &&
+	              (!options->paired ||
+	               (screening->base.count == base->count && screening->new.count == new->count));
+	diff->verdict = VERDICT_NOISY;
+	if (ok && usable) {
+		diff->base = &screening->base;
+		diff->new = &screening->new;
+		ok = compare(diff);
+	}
+	if (screening->breakage.count > 0 &&
+	    !(screening->only_a_few_short && diff->verdict == VERDICT_REGRESSION)) {
+		diff->verdict = VERDICT_BROKEN;
+	}
+	buffer_text(&screening->breakage);
+	buffer_text(&diff->conflict);
+	diff->runs_needed *= diff->verdict == VERDICT_NOISY && options->gate == GATE_TIME;
+	return ok && !diff->notes.failed && !diff->conflict.failed;
+}
+
+void diff_finish(struct diff *diff) {
+	screening_finish(&diff->screening);
+	array_finish(&diff->conflict);
+	array_finish(&diff->changes);
+	array_finish(&diff->notes);
+}
+
+bool diff_fails(const struct diff *diff, bool strict) {
+	return diff->verdict >= VERDICT_REGRESSION || (strict && diff->verdict == VERDICT_NOISY);
 }

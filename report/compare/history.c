@@ -3,142 +3,223 @@
 #include <math.h>
 
 #include "report/compare/trend.h"
-#include "report/json/value.h"
+#include "util/text.h"
 
-#define DATE_LENGTH 10
+#define MOST_VARIANTS 64
+#define NIGHT_NS (NS_PER_S * 3600 * 4)
 
-/* One program can be many titles, which a tag tells apart. */
-static const char *title_of(const json_t *digest) {
-	const char *title = text_at(json_object_get(digest, "tags"), "title");
-	return title[0] != '\0' ? title : text_at(digest, "source");
+static bool same_text(const char *a, const char *b) {
+	return strcmp(or_empty(a), or_empty(b)) == 0;
 }
 
-/* Figures taken in another way are not comparable, so they make a series of their own. */
-static json_t *series_for(json_t *all, const json_t *digest) {
-	struct buffer gpu = {0};
-	struct buffer key = {0};
-	digest_add_gpu(&gpu, digest);
-	buffer_printf(&key, "%s\n%s\n%s\n%s", title_of(digest), buffer_text(&gpu),
-	              text_at(digest, "timing"), text_at(digest, "detail"));
-	if (json_object_get(all, buffer_text(&key)) == NULL) {
-		json_object_set_new(all, buffer_text(&key),
-		                    json_pack("{ss ss ss ss s[] s[] s[]}", "title", title_of(digest), "gpu",
-		                              buffer_text(&gpu), "timing", text_at(digest, "timing"),
-		                              "detail", text_at(digest, "detail"), "points", "steps",
-		                              "creeps"));
+static const char *title_of(const struct digest *run) {
+	const char *title = or_empty(tag_find(&run->tags, "title"));
+	return title[0] != '\0' ? title : or_empty(run->source);
+}
+
+/* A commit's tag moves on for good. One that keeps coming back to its values names a variant. */
+static bool names_a_variant(const struct digest_list *runs, const char *title, const char *key) {
+	const char *seen[MOST_VARIANTS];
+	const char *last = NULL;
+	size_t count = 0;
+	size_t returns = 0;
+	for (const struct digest *run = runs->items; run < runs->items + runs->count; run++) {
+		const char *value = or_empty(tag_find(&run->tags, key));
+		if (!same_text(title_of(run), title) || (last != NULL && same_text(value, last))) {
+			continue;
+		}
+		size_t i = 0;
+		while (i < count && !same_text(seen[i], value)) {
+			i++;
+		}
+		if (i == MOST_VARIANTS) {
+			return false;
+		}
+		returns += i < count;
+		count += i == count;
+		seen[i] = last = value;
 	}
-	json_t *series = json_object_get(all, buffer_text(&key));
-	array_finish(&gpu);
-	array_finish(&key);
+	return count > 1 && (returns >= count || strcmp(key, "scene") == 0);
+}
+
+static char *variant_of(const struct digest_list *runs, const struct digest *run) {
+	struct buffer text = {0};
+	for (size_t i = 0; i < run->tags.count; i++) {
+		struct tag tag = run->tags.items[i];
+		if (names_a_variant(runs, title_of(run), tag.key)) {
+			buffer_printf(&text, "%s%s=%s", text.count > 0 ? ", " : "", tag.key, tag.value);
+		}
+	}
+	buffer_text(&text);
+	return text.items;
+}
+
+/* One program can be many titles, which a tag tells apart. Figures taken in another way are not
+ * comparable, so they make a series of their own. */
+static struct series *series_for(struct history *history, const struct digest *run, char *variant) {
+	struct series wanted = {title_of(run),
+	                        or_empty(run->gpu),
+	                        or_empty(run->timing),
+	                        or_empty(run->detail),
+	                        .gpu_length = gpu_name_length(or_empty(run->gpu)),
+	                        .variant = variant};
+	for (size_t i = 0; i < history->series.count; i++) {
+		struct series *series = &history->series.items[i];
+		if (same_text(series->title, wanted.title) && series->gpu_length == wanted.gpu_length &&
+		    memcmp(series->gpu, wanted.gpu, (size_t)wanted.gpu_length) == 0 &&
+		    same_text(series->timing, wanted.timing) && same_text(series->detail, wanted.detail) &&
+		    same_text(series->variant, variant)) {
+			free(variant);
+			return series;
+		}
+	}
+	struct series *series = array_push(&history->series);
+	if (series != NULL) {
+		*series = wanted;
+	} else {
+		free(variant);
+	}
 	return series;
 }
 
-static bool same_member(const json_t *a, const json_t *b, const char *key) {
-	return json_equal(json_object_get(a, key), json_object_get(b, key));
+static bool share_a_point(const struct digest *a, const struct digest *b) {
+	bool same = (strncmp(a->started, b->started, DATE_LENGTH) == 0 ||
+	             started_ns(b->started) - started_ns(a->started) < NIGHT_NS) &&
+	            same_text(a->driver, b->driver) && a->tags.count == b->tags.count;
+	for (size_t i = 0; same && i < a->tags.count; i++) {
+		const char *value = tag_find(&b->tags, a->tags.items[i].key);
+		same = value != NULL && same_text(value, a->tags.items[i].value);
+	}
+	return same;
 }
 
-/* Repeated runs of one day, with the same tags and driver, make one point. */
-static void add_run(json_t *series, const json_t *digest) {
-	json_t *points = json_object_get(series, "points");
-	json_t *point = json_array_get(points, json_array_size(points) - 1);
-	const char *started = text_at(digest, "started");
-	if (point == NULL || strncmp(text_at(point, "date"), started, DATE_LENGTH) != 0 ||
-	    !same_member(point, digest, "tags") || !same_member(point, digest, "driver")) {
-		point = json_pack("{ss# sO? sO? s[]}", "date", started, (int)strnlen(started, DATE_LENGTH),
-		                  "tags", json_object_get(digest, "tags"), "driver",
-		                  json_object_get(digest, "driver"), "runs");
-		if (json_array_append_new(points, point) != 0) {
-			return;
+static struct point point_of(const struct digest *const *runs, size_t count, double *scratch) {
+	struct point point = {.first = runs[0], .runs = count};
+	for (int metric = 0; metric < METRIC_COUNT; metric++) {
+		size_t used = 0;
+		for (size_t i = 0; i < count; i++) {
+			scratch[used] = runs[i]->metrics[metric].ms;
+			used += !isnan(scratch[used]);
 		}
+		point.ms[metric] = used > 0 ? stats_describe(scratch, used).median : NAN;
 	}
-	json_array_append(json_object_get(point, "runs"), (json_t *)digest);
+	return point;
 }
 
-static void settle_point(json_t *point, double *scratch) {
-	const json_t *runs = json_object_get(point, "runs");
-	for (int metric = METRIC_GPU; metric < METRIC_COUNT; metric++) {
-		size_t count = 0;
-		for (size_t i = 0; i < json_array_size(runs); i++) {
-			scratch[count] = digest_metric(json_array_get(runs, i), metric);
-			count += !isnan(scratch[count]);
+static bool make_points(struct series *series, double *scratch) {
+	const struct digest **runs = series->runs.items;
+	for (size_t first = 0, end = 0; first < series->runs.count; first = end) {
+		while (end < series->runs.count && share_a_point(runs[first], runs[end])) {
+			end++;
 		}
-		json_object_set_new(point, metric_names[metric],
-		                    json_rounded(count > 0 ? stats_describe(scratch, count).median : NAN));
+		if (!array_append(&series->points, point_of(runs + first, end - first, scratch))) {
+			return false;
+		}
 	}
-	json_object_set_new(point, "runs", json_integer((json_int_t)json_array_size(runs)));
+	return true;
 }
 
-static bool find_trends(json_t *series, enum metric metric, double threshold, double *scratch) {
-	json_t *usable = json_array();
-	json_t *point;
-	size_t index;
-	json_array_foreach (json_object_get(series, "points"), index, point) {
-		double value = number_at(point, metric_names[metric]);
-		if (value > 0) {
-			scratch[json_array_size(usable)] = value;
-			json_array_append(usable, point);
+static bool add_finding(struct finding_list *list, struct finding finding) {
+	bool ok =
+	    circumstances_compare(&finding.changes, finding.before->first, finding.after->first) &&
+	    array_append(list, finding);
+	if (!ok) {
+		array_finish(&finding.changes);
+	}
+	return ok;
+}
+
+static void finish_findings(struct finding_list *list) {
+	for (size_t i = 0; i < list->count; i++) {
+		array_finish(&list->items[i].changes);
+	}
+	array_finish(list);
+}
+
+/* A program that is always ended by a signal is not broken by that. */
+static bool set_broken_aside(struct series *series) {
+	size_t endings[ENDING_COUNT] = {0};
+	size_t count = series->runs.count;
+	for (size_t i = 0; i < count; i++) {
+		endings[series->runs.items[i]->ending]++;
+	}
+	series->runs.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct digest *run = series->runs.items[i];
+		if (run->ending < ENDING_KILLED || 2 * endings[run->ending] > count) {
+			series->runs.items[series->runs.count++] = run;
+		} else if (!array_append(&series->broken, run)) {
+			return false;
 		}
 	}
-	struct trend trend;
-	size_t count = json_array_size(usable);
-	bool ok = trend_find(&trend, scratch, count, threshold);
-	for (size_t i = 0; i <= trend.steps.count; i++) {
-		bool is_step = i < trend.steps.count;
-		struct step step = is_step ? trend.steps.items[i] : (struct step){count - 1, trend.creep};
-		if (step.change != 0) {
-			json_array_append_new(json_object_get(series, is_step ? "steps" : "creeps"),
-			                      json_pack("{ss ss so sO sO}", "name", metric_names[metric],
-			                                "title", metric_titles[metric], "change",
-			                                json_rounded(step.change), "before",
-			                                json_array_get(usable, is_step ? step.at - 1 : 0),
-			                                "after", json_array_get(usable, step.at)));
-		}
+	return true;
+}
+
+static bool find_trends(struct series *series, enum metric metric, double threshold,
+                        double *scratch) {
+	const struct point **usable = calloc(series->points.count + 1, sizeof(*usable));
+	size_t count = 0;
+	for (size_t i = 0; usable != NULL && i < series->points.count; i++) {
+		usable[count] = &series->points.items[i];
+		scratch[count] = usable[count]->ms[metric];
+		count += scratch[count] > 0;
+	}
+	struct trend trend = {0};
+	bool ok = usable != NULL && trend_find(&trend, scratch, count, threshold);
+	for (size_t i = 0; ok && i < trend.steps.count; i++) {
+		struct step step = trend.steps.items[i];
+		ok = add_finding(&series->steps, (struct finding){metric, step.change, usable[step.at - 1],
+		                                                  .after = usable[step.at]});
+	}
+	if (ok && count > 1 && trend.creep != 0) {
+		ok = add_finding(&series->creeps, (struct finding){metric, trend.creep, usable[0],
+		                                                   .after = usable[count - 1]});
+	}
+	if (ok && count > 1 && trend.last_jump != 0) {
+		ok = add_finding(&series->warnings,
+		                 (struct finding){metric, trend.last_jump, usable[count - 2],
+		                                  .after = usable[count - 1]});
 	}
 	array_finish(&trend.steps);
-	json_decref(usable);
+	free(usable);
 	return ok;
 }
 
 static int by_start(const void *a, const void *b) {
-	return strcmp(text_at(*(json_t *const *)a, "started"), text_at(*(json_t *const *)b, "started"));
+	return strcmp(((const struct digest *)a)->started, ((const struct digest *)b)->started);
 }
 
-json_t *history_of(const json_t *digests, double threshold) {
-	size_t count = json_array_size(digests);
-	json_t **sorted = calloc(count + 1, sizeof(json_t *));
-	double *scratch = calloc(count + 1, sizeof(*scratch));
-	if (sorted == NULL || scratch == NULL) {
-		free(sorted);
-		free(scratch);
-		return NULL;
+bool history_init(struct history *history, struct digest_list *runs, double threshold) {
+	*history = (struct history){0};
+	qsort(runs->items, runs->count, sizeof(*runs->items), by_start);
+	double *scratch = calloc(runs->count + 1, sizeof(*scratch));
+	bool ok = scratch != NULL;
+	for (size_t i = 0; ok && i < runs->count; i++) {
+		struct series *series =
+		    series_for(history, &runs->items[i], variant_of(runs, &runs->items[i]));
+		ok = series != NULL && array_append(&series->runs, &runs->items[i]);
 	}
-	for (size_t i = 0; i < count; i++) {
-		sorted[i] = json_array_get(digests, i);
-	}
-	qsort(sorted, count, sizeof(json_t *), by_start);
-	json_t *all = json_object();
-	json_t *list = json_array();
-	bool ok = true;
-	for (size_t i = 0; i < count; i++) {
-		add_run(series_for(all, sorted[i]), sorted[i]);
-	}
-	const char *key;
-	json_t *series;
-	json_object_foreach (all, key, series) {
-		json_t *point;
-		size_t index;
-		json_array_foreach (json_object_get(series, "points"), index, point) {
-			settle_point(point, scratch);
+	for (size_t i = 0; ok && i < history->series.count; i++) {
+		ok = set_broken_aside(&history->series.items[i]) &&
+		     make_points(&history->series.items[i], scratch);
+		for (int metric = METRIC_GPU; ok && metric < METRIC_COUNT; metric++) {
+			ok = find_trends(&history->series.items[i], metric, threshold, scratch);
 		}
-		for (int metric = METRIC_GPU; metric < METRIC_COUNT; metric++) {
-			ok &= find_trends(series, metric, threshold, scratch);
-		}
-		json_array_append(list, series);
 	}
-	free(sorted);
 	free(scratch);
-	json_decref(all);
-	json_t *history = ok ? json_pack("{sO}", "series", list) : NULL;
-	json_decref(list);
-	return history;
+	return ok;
+}
+
+void history_finish(struct history *history) {
+	for (size_t i = 0; i < history->series.count; i++) {
+		struct series *series = &history->series.items[i];
+		array_finish(&series->runs);
+		array_finish(&series->points);
+		array_finish(&series->broken);
+		finish_findings(&series->steps);
+		finish_findings(&series->creeps);
+		finish_findings(&series->warnings);
+		free(series->variant);
+	}
+	array_finish(&history->series);
 }

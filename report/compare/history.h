@@ -1,10 +1,51 @@
 #ifndef REPORT_COMPARE_HISTORY_H
 #define REPORT_COMPARE_HISTORY_H
 
-#include "report/compare/digest.h"
+/* Sorts runs into a series for each title and GPU, and finds its trends. docs/nightly.md gives the
+ * rules. */
 
-/* Sorts digests into a series for each title and GPU, and finds its trends. docs/nightly.md gives
- * the result's keys. NULL when memory is short. */
-json_t *history_of(const json_t *digests, double threshold);
+#include "report/compare/circumstances.h"
+
+#define DATE_LENGTH 10
+
+/* Repeated runs of one night, with the same tags and driver. */
+struct point {
+	const struct digest *first; /* speaks for all in date, tags and driver */
+	size_t runs;
+	double ms[METRIC_COUNT]; /* their median, or NAN */
+};
+
+struct finding {
+	enum metric metric;
+	double change; /* 0.1 is 10% slower */
+	const struct point *before, *after;
+	struct change_list changes;
+};
+
+struct finding_list {
+	struct finding *items;
+	size_t count, capacity;
+};
+
+struct series {
+	const char *title, *gpu, *timing, *detail; /* never NULL */
+	int gpu_length;
+	char *variant; /* the tags that tell it from others of its title: "scene=docks", or "" */
+	ARRAY(const struct digest *) broken; /* the runs that crashed or hung, which make no point */
+	ARRAY(const struct digest *) runs;   /* the oldest first */
+	ARRAY(struct point) points;
+	struct finding_list steps, creeps;
+	struct finding_list warnings; /* the last point is far slower than those before */
+};
+
+/* It points into the digests, which must outlive it. */
+struct history {
+	ARRAY(struct series) series;
+};
+
+/* Sorts `runs`, each of which says when it started. Returns false when memory is short;
+ * history_finish() follows either way. */
+bool history_init(struct history *history, struct digest_list *runs, double threshold);
+void history_finish(struct history *history);
 
 #endif

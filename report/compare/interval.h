@@ -1,21 +1,40 @@
 #ifndef REPORT_COMPARE_INTERVAL_H
 #define REPORT_COMPARE_INTERVAL_H
 
-/* The change in one figure between two sets of runs. */
+/* The change in one figure between two sets of runs. Runs differ by factors, so this works on
+ * logarithms. */
 
 #include "report/analyze/stats.h"
-#include "report/json/value.h"
 
 #define CONFIDENCE 0.995
+#define PAIRED_CONFIDENCE 0.95 /* for all looks together */
+
+#define MOST_RUNS 1000 /* that are ever advised; it stands for any more */
 
 /* New less base, in milliseconds, with its confidence interval. */
 struct difference {
 	double base, new, low, high;
+	double deviation; /* of one run's logarithm, or one pair's */
 };
 
-/* A single run is given `single_variance`, plus an allowance for drift of the machine. */
-struct estimate estimate_of_runs(const double *values, size_t count, double single_variance);
-struct difference difference_of(struct estimate base, struct estimate new, double confidence);
-json_t *difference_to_json(struct difference difference);
+/* One value for each run. */
+struct sample {
+	const double *values;
+	size_t count;
+	double least_variance; /* of a value, from what is known of the inside of its run */
+};
+
+struct method {
+	bool paired; /* the sides' runs were recorded in pairs */
+	double confidence;
+	double small;    /* values far below this are as good as 0 */
+	bool sequential; /* it must stay valid however often it is looked at while pairs are added */
+};
+
+struct difference difference_of(struct sample base, struct sample new, struct method method);
+
+/* The runs a side, or pairs, with which an interval would reach no further than `distance`, a
+ * logarithm. */
+size_t difference_runs_needed(struct difference d, double distance, struct method method);
 
 #endif

@@ -14,6 +14,7 @@ struct step {
 struct trend {
 	ARRAY(struct step) steps; /* in order */
 	double creep;             /* over the whole series, apart from the steps; 0 if there is none */
+	double last_jump;         /* of the last point over those before it, if that is far; else 0 */
 };
 
 /* Changes smaller than `threshold` are not reported. Returns false when memory is short. */

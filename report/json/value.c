@@ -19,6 +19,22 @@ json_t *json_rounded(double value) {
 	return isfinite(value * 1e6) ? json_real(round(value * 1e6) / 1e6) : json_null();
 }
 
+json_t *json_ratio(double part, double whole) {
+	return json_rounded(whole > 0 ? part / whole : 0);
+}
+
+json_t *json_count(uint64_t value) {
+	return json_integer((json_int_t)(value & INT64_MAX));
+}
+
+json_t *json_of_members(const struct json_member *members, size_t count) {
+	json_t *object = json_object();
+	for (size_t i = 0; i < count; i++) {
+		json_object_set_new(object, members[i].key, members[i].value);
+	}
+	return object;
+}
+
 bool json_print(FILE *out, json_t *value) {
 	bool written =
 	    value != NULL &&

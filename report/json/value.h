@@ -4,6 +4,7 @@
 /* What Jansson lacks, for the JSON that the command makes and reads. */
 
 #include <jansson.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "util/common.h"
@@ -13,6 +14,18 @@ json_t *json_text(const char *text);
 
 /* Rounded to six decimals. */
 json_t *json_rounded(double value);
+
+/* The same of a quotient; 0 if there is nothing to divide by. */
+json_t *json_ratio(double part, double whole);
+json_t *json_count(uint64_t value);
+
+struct json_member {
+	const char *key;
+	json_t *value; /* NULL leaves it out */
+};
+
+/* An object that takes the references. */
+json_t *json_of_members(const struct json_member *members, size_t count);
 
 /* Indented, with everything outside ASCII escaped, so that it is safe on a terminal. Takes the
  * reference. Returns false if `value` is NULL or cannot be written. */

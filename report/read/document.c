@@ -1,114 +1,8 @@
-#include "report/read/fields.h"
+#include "report/read/document.h"
 
 #define MAX_RUN_SIZE ((size_t)8 << 20)
 
-/* Loops over the members of an object that are not null: SQL engines write an absent key so. */
-#define EACH_MEMBER(index) \
-	for (size_t index = 0; scan_member(scanner, index); (index)++) \
-		if (!scan_null(scanner))
-
-/* Appends an item to one of the document's arrays, or fails the scan. */
-#define APPEND(array, item) \
-	do { \
-		if (array_reserve(array, (array)->count + 1)) { \
-			(array)->items[(array)->count++] = (item); \
-		} else { \
-			scanner_fail(scanner, "out of memory"); \
-		} \
-	} while (0)
-
-static int64_t scan_duration(struct scanner *scanner) {
-	int64_t ns = scan_ms(scanner);
-	if (ns > MAX_DURATION_NS) {
-		scanner_fail(scanner, "\"%.*s\" is too long to be true", (int)scanner->key.length,
-		             scanner->key.text);
-		return 0;
-	}
-	return ns;
-}
-
-static void scan_stall(struct document *document, struct scanner *scanner) {
-	struct stall stall = {.calls = 1};
-	EACH_MEMBER (i) {
-		if (KEY_IS("name")) {
-			stall.name = scan_interned(document, scanner);
-		} else if (KEY_IS("kind")) {
-			stall.kind = scan_keyword(scanner, stall_kind_names, STALL_KIND_COUNT);
-		} else if (KEY_IS("calls")) {
-			stall.calls = scan_uint32(scanner);
-		} else if (KEY_IS("cpuMs")) {
-			stall.duration_ns = scan_duration(scanner);
-		} else if (KEY_IS("longestMs")) {
-			stall.longest_ns = scan_duration(scanner);
-		} else if (KEY_IS("startMs")) {
-			stall.start_ns = scan_ms(scanner);
-		} else {
-			scan_skip(scanner);
-		}
-	}
-	if (stall.name == NULL) {
-		scanner_fail(scanner, "a stall needs \"name\"");
-	}
-	APPEND(&document->stalls, stall);
-}
-
-static void scan_allocation(struct document *document, struct scanner *scanner) {
-	struct allocation allocation = {.count = 1};
-	EACH_MEMBER (i) {
-		if (KEY_IS("kind")) {
-			allocation.kind = scan_keyword(scanner, resource_names, RESOURCE_COUNT);
-		} else if (KEY_IS("count")) {
-			allocation.count = scan_uint32(scanner);
-		} else if (KEY_IS("bytes")) {
-			allocation.bytes = scan_uint(scanner, INT64_MAX);
-		} else if (KEY_IS("startMs")) {
-			allocation.start_ns = scan_ms(scanner);
-		} else {
-			scan_skip(scanner);
-		}
-	}
-	APPEND(&document->allocations, allocation);
-}
-
-static void scan_module(struct document *document, struct scanner *scanner) {
-	struct module module = {0};
-	EACH_MEMBER (i) {
-		if (KEY_IS("name")) {
-			module.name = scan_interned(document, scanner);
-		} else if (KEY_IS("path")) {
-			module.path = scan_interned(document, scanner);
-		} else if (KEY_IS("buildId")) {
-			module.build_id = scan_interned(document, scanner);
-		} else {
-			scan_skip(scanner);
-		}
-	}
-	if (module.name == NULL || module.path == NULL) {
-		scanner_fail(scanner, "a module needs \"name\" and \"path\"");
-	}
-	APPEND(&document->modules, module);
-}
-
-static void scan_list(struct document *document, struct scanner *scanner,
-                      void (*scan_item)(struct document *, struct scanner *)) {
-	for (size_t i = 0; scan_element(scanner, i); i++) {
-		scan_item(document, scanner);
-	}
-}
-
-static void scan_memory(struct scanner *scanner, struct memory *memory) {
-	EACH_MEMBER (i) {
-		uint64_t *bytes = KEY_IS("gpuBytes")        ? &memory->gpu_bytes
-		                  : KEY_IS("residentBytes") ? &memory->resident_bytes
-		                  : KEY_IS("virtualBytes")  ? &memory->virtual_bytes
-		                                            : NULL;
-		if (bytes != NULL) {
-			*bytes = scan_uint(scanner, INT64_MAX);
-		} else {
-			scan_skip(scanner);
-		}
-	}
-}
+#define KEY_IS(literal) SLICE_IS(scanner->key, literal)
 
 static void scan_run(struct document *document, struct scanner *scanner) {
 	struct slice text = scan_skip(scanner);
@@ -128,94 +22,88 @@ static void scan_run(struct document *document, struct scanner *scanner) {
 	}
 }
 
-/* Returns false if the key is not one of a frame's plain values. */
-static bool scan_value(struct document *document, struct scanner *scanner) {
-	struct frame *frame = &document->frame;
-	if (KEY_IS("source")) {
-		frame->source = scan_interned(document, scanner);
-	} else if (KEY_IS("gpu")) {
-		frame->gpu = scan_interned(document, scanner);
-	} else if (KEY_IS("driver")) {
-		frame->driver = scan_interned(document, scanner);
-	} else if (KEY_IS("contextName")) {
-		frame->context_name = scan_interned(document, scanner);
-	} else if (KEY_IS("frame")) {
-		frame->number = scan_uint(scanner, INT64_MAX);
-		frame->foreign = false;
-	} else if (KEY_IS("context")) {
-		frame->context = scan_uint32(scanner);
-	} else if (KEY_IS("thread")) {
-		frame->thread = scan_uint32(scanner);
-	} else if (KEY_IS("boundary")) {
-		frame->boundary = scan_keyword(scanner, boundary_names, BOUNDARY_COUNT);
-	} else if (KEY_IS("detail")) {
-		frame->detail = scan_keyword(scanner, detail_names, DETAIL_COUNT);
-	} else if (KEY_IS("timing")) {
-		frame->timing = scan_keyword(scanner, timing_names, TIMING_COUNT);
-	} else if (KEY_IS("startMs")) {
-		frame->start_ns = scan_ms(scanner);
-	} else if (KEY_IS("frameMs")) {
-		frame->frame_ns = scan_duration(scanner);
-	} else if (KEY_IS("swapMs")) {
-		frame->swap_ns = scan_duration(scanner);
-	} else if (KEY_IS("overheadMs")) {
-		frame->overhead_ns = scan_duration(scanner);
-	} else if (KEY_IS("floorMs")) {
-		frame->floor_ns = scan_duration(scanner);
-	} else if (KEY_IS("dropped")) {
-		frame->dropped = scan_uint(scanner, INT64_MAX);
-	} else if (KEY_IS("lostFrames")) {
-		frame->lost_frames = scan_uint(scanner, INT64_MAX);
-	} else {
-		return false;
+static void check_event(struct scanner *scanner, struct event *event, int64_t *sum_ns) {
+	if (scanner->fault != SCAN_OK) {
+		return;
 	}
-	return true;
+	if (event->calls == 0) {
+		scanner_fail(scanner, "\"calls\" must be at least 1");
+	} else if ((*sum_ns += event->duration_ns) > MAX_DURATION_NS) {
+		scanner_fail(scanner, "the events of a frame last too long to be true");
+	} else if (event->category == CATEGORY_COUNT) {
+		event->category = category_of(event->keys[KEY_CALL], event->flags);
+	}
+}
+
+static void scan_list(struct document *document, struct scanner *scanner, enum list_id id) {
+	const struct object_type *type = frame_lists[id].type;
+	struct buffer *items = &document->lists[id];
+	int64_t sum_ns = 0;
+	size_t count = 0;
+	buffer_clear(items);
+	for (; scan_element(scanner, count); count++) {
+		void *item = buffer_room(items, type->size);
+		if (item == NULL) {
+			scanner_fail(scanner, "out of memory");
+			break;
+		}
+		items->count += type->size;
+		scanner->key = (struct slice){type->noun, strlen(type->noun)};
+		if (type == &event_type) {
+			object_scan_event(&document->objects, scanner, item);
+			check_event(scanner, item, &sum_ns);
+		} else {
+			object_scan(&document->objects, scanner, type, item);
+		}
+	}
+	frame_list_set(&document->frame, id, (struct list_items){items->items, count});
+}
+
+/* Returns LIST_COUNT if the key is that of no list. */
+static enum list_id find_list(struct slice key) {
+	int id = 0;
+	while (id < LIST_COUNT && name_index(&frame_lists[id].name, 1, key.text, key.length) < 0) {
+		id++;
+	}
+	return id;
 }
 
 void document_scan(struct document *document, struct scanner *scanner) {
 	struct frame *frame = &document->frame;
-	*frame = (struct frame){.source = "", .gpu = "", .context = 1, .foreign = true};
+	object_init(&frame_type, frame);
+	frame->source = frame->gpu = "";
+	frame->foreign = true;
 	json_decref(document->run);
 	document->run = NULL;
-	document->stalls.count = document->allocations.count = document->modules.count = 0;
 	bool has_events = false;
-	EACH_MEMBER (i) {
-		if (KEY_IS("events")) {
-			events_scan(document, scanner);
-			has_events = true;
+	for (size_t i = 0; scan_member(scanner, i); i++) {
+		if (scan_null(scanner)) {
+			continue;
+		}
+		const struct field *field = field_find(&frame_type, scanner->key.text, scanner->key.length);
+		enum list_id list = field == NULL ? find_list(scanner->key) : LIST_COUNT;
+		frame->foreign &= !KEY_IS("frame");
+		has_events |= list == LIST_EVENTS;
+		if (list != LIST_COUNT) {
+			scan_list(document, scanner, list);
 		} else if (KEY_IS("run")) {
 			scan_run(document, scanner);
 		} else if (KEY_IS("memory")) {
-			scan_memory(scanner, &frame->memory);
-		} else if (KEY_IS("stalls")) {
-			scan_list(document, scanner, scan_stall);
-		} else if (KEY_IS("allocations")) {
-			scan_list(document, scanner, scan_allocation);
-		} else if (KEY_IS("modules")) {
-			scan_list(document, scanner, scan_module);
-		} else if (!scan_value(document, scanner)) {
-			scan_skip(scanner);
+			object_scan(&document->objects, scanner, &memory_type, &frame->memory);
+		} else {
+			object_scan_field(&document->objects, scanner, field, frame);
 		}
 	}
 	if (scanner->fault == SCAN_OK && !has_events) {
 		scanner->at--; /* at the closing brace: more text would not help */
 		scanner_fail(scanner, "not a timing document: it has no \"events\"");
 	}
-	frame->events = document->events.items;
-	frame->event_count = document->events.count;
-	frame->stalls = document->stalls.items;
-	frame->stall_count = document->stalls.count;
-	frame->allocations = document->allocations.items;
-	frame->allocation_count = document->allocations.count;
-	frame->modules = document->modules.items;
-	frame->module_count = document->modules.count;
 }
 
 void document_finish(struct document *document) {
 	json_decref(document->run);
-	events_finish(document);
-	array_finish(&document->stalls);
-	array_finish(&document->allocations);
-	array_finish(&document->modules);
-	intern_table_finish(&document->strings);
+	object_reader_finish(&document->objects);
+	for (int id = 0; id < LIST_COUNT; id++) {
+		array_finish(&document->lists[id]);
+	}
 }

@@ -23,6 +23,7 @@ struct reader {
 	uint64_t frames;
 	json_t *run;
 	ARRAY(struct module) modules;
+	ARRAY(struct description) descriptions;
 	char error[256];
 };
 
@@ -56,6 +57,7 @@ void reader_destroy(struct reader *reader) {
 	document_finish(&reader->document);
 	array_finish(&reader->text);
 	array_finish(&reader->modules);
+	array_finish(&reader->descriptions);
 	json_decref(reader->run);
 	free(reader);
 }
@@ -125,7 +127,7 @@ static const char *skip_gap(struct reader *reader) {
 	}
 }
 
-static const char *describe_stranger(const char *text) {
+static const char *describe_other_file(const char *text) {
 	static const struct {
 		const char *magic, *description;
 	} kinds[] = {
@@ -151,12 +153,17 @@ static const struct frame *take_frame(struct reader *reader) {
 	if (reader->run == NULL) {
 		reader->run = json_incref(reader->document.run);
 	}
-	if (!array_reserve(&reader->modules, reader->modules.count + frame->module_count)) {
+	if (!array_reserve(&reader->modules, reader->modules.count + frame->module_count) ||
+	    !array_reserve(&reader->descriptions,
+	                   reader->descriptions.count + frame->description_count)) {
 		fail(reader, "out of memory");
 		return NULL;
 	}
 	for (size_t i = 0; i < frame->module_count; i++) {
 		reader->modules.items[reader->modules.count++] = frame->modules[i];
+	}
+	for (size_t i = 0; i < frame->description_count; i++) {
+		reader->descriptions.items[reader->descriptions.count++] = frame->descriptions[i];
 	}
 	if (frame->foreign) {
 		frame->number = reader->frames;
@@ -173,7 +180,7 @@ const struct frame *reader_next(struct reader *reader) {
 		size_t left = (size_t)(end - start);
 		bool cut_bom = left < strlen(BOM) && memcmp(start, BOM, left) == 0;
 		if (!cut_bom && *start != '{') {
-			fail(reader, describe_stranger(start));
+			fail(reader, describe_other_file(start));
 			break;
 		}
 		if (!cut_bom) {
@@ -207,6 +214,8 @@ struct reader_status reader_status(const struct reader *reader) {
 	    .error = reader->error[0] != '\0' ? reader->error : NULL,
 	    .torn = reader->torn || state.torn,
 	    .unclean = state.unclean && reader->at_end,
+	    .last_word = state.last_word,
+	    .silent_ns = state.silent_ns,
 	    .frames = reader->frames,
 	    .bytes_read = state.bytes_read,
 	};
@@ -219,4 +228,16 @@ json_t *reader_run(const struct reader *reader) {
 const struct module *reader_modules(const struct reader *reader, size_t *count) {
 	*count = reader->modules.count;
 	return reader->modules.items;
+}
+
+void reader_announce(const struct reader *reader, struct frame *frame) {
+	frame->modules = reader_modules(reader, &frame->module_count);
+	frame->descriptions = reader->descriptions.items;
+	frame->description_count = reader->descriptions.count;
+}
+
+const char *reader_setting(const struct reader *reader, const char *name) {
+	const char *value =
+	    json_string_value(json_object_get(json_object_get(reader_run(reader), "settings"), name));
+	return value != NULL ? value : "";
 }

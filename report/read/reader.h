@@ -10,9 +10,11 @@
 struct reader;
 
 struct reader_status {
-	const char *error; /* the cause of a failure, with its line; NULL if there was none */
-	bool torn;         /* the file ends in the middle of something */
-	bool unclean;      /* the run did not end cleanly */
+	const char *error;        /* the cause of a failure, with its line; NULL if there was none */
+	bool torn;                /* the file ends in the middle of something */
+	bool unclean;             /* the run did not end cleanly */
+	enum last_word last_word; /* see report/gzip.h */
+	int64_t silent_ns;
 	uint64_t frames, bytes_read;
 };
 
@@ -31,5 +33,11 @@ json_t *reader_run(const struct reader *reader);
 
 /* The modules so far, in the order in which they were announced. */
 const struct module *reader_modules(const struct reader *reader, size_t *count);
+
+/* Gives a copy of a frame all modules and descriptions so far, as an encoder wants them. */
+void reader_announce(const struct reader *reader, struct frame *frame);
+
+/* A setting of the run, or "" if the report does not say. */
+const char *reader_setting(const struct reader *reader, const char *name);
 
 #endif

@@ -6,10 +6,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "report/marks.h"
+#include "util/text.h"
 
 #define LAYERS 2
-#define GZIP_WINDOW (15 + 16)
 #define GZIP_MAGIC 0x1f
 
 /* Undoes one level of gzip, and lets plain text through. JSON holds no raw 0x1f, so that
@@ -17,8 +16,8 @@
 struct layer {
 	z_stream stream;
 	gz_header header;
-	unsigned char extra[MARK_SIZE];
-	bool in_member, mark_seen, after_member;
+	unsigned char extra[EXTRA_STATE_SIZE + 1];
+	bool in_member, header_seen, after_member;
 	unsigned char input[1 << 16];
 };
 
@@ -27,7 +26,7 @@ struct source {
 	source_wait *wait;
 	void *data;
 	struct source_state state;
-	bool run_open, run_ended;
+	bool run_open;
 	struct layer layers[LAYERS];
 };
 
@@ -66,8 +65,7 @@ static ssize_t read_file(struct source *source, unsigned char *bytes, size_t siz
 			source->state.error = strerror(errno);
 			return -1;
 		}
-		bool ended = source->run_ended && !source->run_open;
-		if (got == 0 && (source->wait == NULL || !source->wait(source->data, ended))) {
+		if (got == 0 && (source->wait == NULL || !source->wait(source->data))) {
 			return 0;
 		}
 	}
@@ -75,26 +73,38 @@ static ssize_t read_file(struct source *source, unsigned char *bytes, size_t siz
 
 static void begin_member(struct layer *layer) {
 	inflateReset(&layer->stream);
-	layer->header = (gz_header){.extra = layer->extra, .extra_max = MARK_SIZE};
+	layer->header = (gz_header){.extra = layer->extra, .extra_max = EXTRA_STATE_SIZE};
 	inflateGetHeader(&layer->stream, &layer->header);
 	layer->in_member = true;
-	layer->mark_seen = false;
+	layer->header_seen = false;
 }
 
-static void note_mark(struct source *source, struct layer *layer) {
-	if (layer->mark_seen || layer->header.done != 1) {
+static void note_header(struct source *source, struct layer *layer) {
+	if (layer->header_seen || layer->header.done != 1) {
 		return;
 	}
-	layer->mark_seen = true;
-	if (layer->header.extra == NULL || layer->header.extra_len != MARK_SIZE) {
+	layer->header_seen = true;
+	size_t size = layer->header.extra != NULL ? layer->header.extra_len : 0;
+	if (size == EXTRA_STATE_SIZE && memcmp(layer->extra, EXTRA_STATE, EXTRA_STATE_START) == 0) {
+		const char *digits = (const char *)layer->extra + EXTRA_STATE_START + 1;
+		uint64_t ms;
+		text_take_digits(&digits, &ms);
+		source->state.last_word = layer->extra[EXTRA_STATE_START];
+		source->state.silent_ns = (int64_t)ms * NS_PER_MS;
 		return;
 	}
-	if (memcmp(layer->extra, MARK_FIRST, MARK_SIZE) == 0) {
+	if (size != EXTRA_SIZE || memcmp(layer->extra, EXTRA_LAST, EXTRA_SIZE) != 0) {
+		source->state.last_word = WORD_NONE;
+		source->state.silent_ns = 0;
+	}
+	if (size != EXTRA_SIZE) {
+		return;
+	}
+	if (memcmp(layer->extra, EXTRA_FIRST, EXTRA_SIZE) == 0) {
 		source->state.unclean |= source->run_open;
 		source->run_open = true;
-	} else if (memcmp(layer->extra, MARK_LAST, MARK_SIZE) == 0) {
+	} else if (memcmp(layer->extra, EXTRA_LAST, EXTRA_SIZE) == 0) {
 		source->run_open = false;
-		source->run_ended = true;
 	}
 }
 
@@ -103,7 +113,7 @@ static ssize_t inflate_some(struct source *source, struct layer *layer, unsigned
 	layer->stream.next_out = bytes;
 	layer->stream.avail_out = (uInt)size;
 	int status = inflate(&layer->stream, Z_NO_FLUSH);
-	note_mark(source, layer);
+	note_header(source, layer);
 	if (status == Z_STREAM_END) {
 		layer->in_member = false;
 		layer->after_member = true;

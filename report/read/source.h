@@ -3,18 +3,21 @@
 
 #include <sys/types.h>
 
+#include "report/gzip.h"
 #include "util/common.h"
 
 /* The text in a file: plain, or in gzip members, or in gzip inside gzip, in any mixture. */
 struct source;
 
 /* Called at the end of the file. Returns true to read on, after waiting for it to grow. */
-typedef bool source_wait(void *data, bool ended_cleanly);
+typedef bool source_wait(void *data);
 
 struct source_state {
 	bool torn;         /* the file ends inside a gzip member */
-	bool unclean;      /* a first mark has no last one */
+	bool unclean;      /* a first member has no last one: see report/gzip.h */
 	const char *error; /* why reading failed, or NULL */
+	enum last_word last_word;
+	int64_t silent_ns;
 	uint64_t bytes_read;
 };
 

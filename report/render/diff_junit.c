@@ -1,11 +1,10 @@
-#include "report/json/value.h"
 #include "report/render/comparison.h"
 #include "util/text.h"
 
 #define XML_SPECIAL "<>&\"'"
 
 struct suite {
-	const json_t *diff;
+	const struct diff *diff;
 	struct buffer xml;
 	int cases, failures;
 };
@@ -32,7 +31,7 @@ static void add_case(struct suite *suite, const char *title, const char *suffix,
 	struct buffer *xml = &suite->xml;
 	suite->cases++;
 	buffer_add_text(xml, "  <testcase classname=\"glprof.");
-	text_add_markup(xml, text_at(json_object_get(suite->diff, "new"), "source"), XML_SPECIAL);
+	text_add_markup(xml, or_empty(suite->diff->new->items[0].source), XML_SPECIAL);
 	buffer_printf(xml, "\" name=\"%s%s\"", title, suffix);
 	if (failure == NULL) {
 		buffer_add_text(xml, "/>\n");
@@ -46,28 +45,42 @@ static void add_case(struct suite *suite, const char *title, const char *suffix,
 	buffer_add_text(xml, "</failure></testcase>\n");
 }
 
-void diff_print_junit(FILE *out, const json_t *diff, bool strict) {
+void diff_print_junit(FILE *out, const struct diff *diff, bool strict) {
 	struct suite suite = {.diff = diff};
 	struct buffer message = {0};
-	size_t index;
-	json_t *row;
-	json_array_foreach (json_object_get(diff, "metrics"), index, row) {
-		bool fails = strcmp(text_at(row, "verdict"), "regression") == 0;
-		buffer_clear(&message);
-		buffer_printf(&message, "from %.3f to %.3f ms", number_at(row, "baseMs"),
-		              number_at(row, "newMs"));
-		add_case(&suite, text_at(row, "title"), "", fails ? buffer_text(&message) : NULL);
+	bool by_time = diff->options.gate == GATE_TIME;
+	if (diff->verdict == VERDICT_BROKEN) {
+		buffer_printf(&message, "%s: %s", verdict_names[VERDICT_BROKEN],
+		              diff->screening.breakage.items);
+		add_case(&suite, "runs to its end", "", buffer_text(&message));
 	}
-	json_array_foreach (json_object_get(diff, "limits"), index, row) {
-		bool kept = json_is_true(json_object_get(row, "kept"));
+	for (size_t i = 0; !by_time && i < diff->count_count; i++) {
+		const struct count_change *change = &diff->counts[i];
 		buffer_clear(&message);
-		diff_add_limit(&message, row);
-		add_case(&suite, text_at(row, "title"), ", limit", kept ? NULL : buffer_text(&message));
+		buffer_printf(&message, "from %.1f to %.1f a frame", change->means.base, change->means.new);
+		add_case(&suite, work_titles[change->work], "",
+		         change->verdict == VERDICT_REGRESSION ? buffer_text(&message) : NULL);
+	}
+	for (size_t i = 0; by_time && i < diff->metric_count; i++) {
+		const struct metric_change *change = &diff->metrics[i];
+		buffer_clear(&message);
+		buffer_printf(&message, "from %.3f to %.3f ms", change->difference.base,
+		              change->difference.new);
+		add_case(&suite, metric_titles[change->metric], "",
+		         change->verdict == VERDICT_REGRESSION && diff_fails(diff, false)
+		             ? buffer_text(&message)
+		             : NULL);
+	}
+	for (size_t i = 0; i < diff->limit_count; i++) {
+		const struct limit_check *limit = &diff->limits[i];
+		buffer_clear(&message);
+		diff_add_limit(&message, limit);
+		add_case(&suite, metric_titles[limit->metric], ", limit",
+		         limit->kept ? NULL : buffer_text(&message));
 	}
 	if (strict) {
-		const char *verdict = text_at(diff, "verdict");
 		add_case(&suite, "conclusive", "",
-		         strcmp(verdict, "too noisy to tell") == 0 ? verdict : NULL);
+		         diff->verdict == VERDICT_NOISY ? verdict_names[VERDICT_NOISY] : NULL);
 	}
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
 	fprintf(out, "<testsuite name=\"glprof diff\" tests=\"%d\" failures=\"%d\">\n%s</testsuite>\n",

@@ -1,9 +1,15 @@
+#include <math.h>
+
 #include "report/json/value.h"
 #include "report/render/comparison.h"
 #include "report/render/table.h"
 #include "util/text.h"
 
 #define COLUMNS 6
+#define UNSURE_CULPRITS 3 /* listed although they are within noise, if something is slower */
+#define LARGEST_SHOWN 100 /* times */
+
+const char *const diff_format_names[DIFF_FORMAT_COUNT] = {"text", "json", "markdown", "junit"};
 
 /* Text and Markdown say the same, and differ only in how a line and a table look. */
 struct sheet {
@@ -42,102 +48,280 @@ static void add_row(struct sheet *sheet, const char *const cells[COLUMNS]) {
 	}
 }
 
-static void add_name(struct buffer *out, const json_t *row) {
-	buffer_add_text(out, text_at(row, text_at(row, "title")[0] != '\0' ? "title" : "name"));
-	if (text_at(row, "label")[0] != '\0') {
-		buffer_printf(out, " \"%s\"", text_at(row, "label"));
-	}
-	if (text_at(row, "function")[0] != '\0') {
-		buffer_printf(out, " in %s", text_at(row, "function"));
-	}
-}
-
-static const char *remark_on(const json_t *row) {
-	const char *status = text_at(row, "status");
-	if (strcmp(status, "kept") == 0) {
-		return json_is_true(json_object_get(row, "significant")) ? "" : "within noise";
-	}
-	return status[0] != '\0' ? status : text_at(row, "verdict");
-}
-
-static void print_rows(struct sheet *sheet, const char *heading, const json_t *rows) {
-	char first[32];
-	snprintf(first, sizeof(first), "<%s", heading);
-	if (json_array_size(rows) == 0) {
+static void begin_table(struct sheet *sheet, const char *heading, bool of_times) {
+	const char *const *titles = of_times ? (const char *[]){"base ms", "new ms", "interval"}
+	                                     : (const char *[]){"base", "new", "spread"};
+	if (sheet->markdown) {
+		fprintf(sheet->out, "\n| %s | %s | %s | change | %s | |\n|---|--:|--:|--:|--:|---|\n",
+		        heading, titles[0], titles[1], titles[2]);
 		return;
 	}
-	if (sheet->markdown) {
-		fprintf(sheet->out,
-		        "\n| %s | base ms | new ms | change | interval | |\n|---|--:|--:|--:|--:|---|\n",
-		        heading);
-	} else {
-		sheet->table = table_create(
-		    (const char *[]){first, "base ms", "new ms", "change", "interval", "<", NULL});
-	}
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		const json_t *row = json_array_get(rows, i);
-		struct buffer name = {0};
-		char figures[4][48] = {""};
-		add_name(&name, row);
-		snprintf(figures[0], sizeof(figures[0]), "%.3f", number_at(row, "baseMs"));
-		snprintf(figures[1], sizeof(figures[1]), "%.3f", number_at(row, "newMs"));
-		if (json_is_number(json_object_get(row, "change"))) {
-			snprintf(figures[2], sizeof(figures[2]), "%+.1f%%", 100 * number_at(row, "change"));
-			snprintf(figures[3], sizeof(figures[3]), "%+.1f to %+.1f%%",
-			         100 * number_at(row, "low"), 100 * number_at(row, "high"));
-		}
-		add_row(sheet, (const char *[]){buffer_text(&name), figures[0], figures[1], figures[2],
-		                                figures[3], remark_on(row)});
-		array_finish(&name);
-	}
+	char first[32];
+	snprintf(first, sizeof(first), "<%s", heading);
+	sheet->table =
+	    table_create((const char *[]){first, titles[0], titles[1], "change", titles[2], "<", NULL});
+}
+
+static void end_table(struct sheet *sheet) {
 	table_print(sheet->table, sheet->out, sheet->colour);
 	sheet->table = NULL;
 }
 
-void diff_add_limit(struct buffer *out, const json_t *limit) {
-	buffer_printf(out, "%s at most %g ms: %s", text_at(limit, "title"), number_at(limit, "limitMs"),
-	              json_is_true(json_object_get(limit, "kept")) ? "kept" : "BROKEN");
-	if (json_is_number(json_object_get(limit, "newMs"))) {
-		buffer_printf(out, ", at %.3f ms", number_at(limit, "newMs"));
-	} else {
-		buffer_add_text(out, ", since the new runs have no such figure");
+static void add_change(struct sheet *sheet, const char *name, struct difference d,
+                       const char *remark) {
+	char figures[4][48] = {""};
+	snprintf(figures[0], sizeof(figures[0]), "%.3f", d.base);
+	snprintf(figures[1], sizeof(figures[1]), "%.3f", d.new);
+	if (d.base > 0) {
+		snprintf(figures[2], sizeof(figures[2]), "%+.1f%%", 100 * (d.new - d.base) / d.base);
+	}
+	if (d.base > 0 && d.high < LARGEST_SHOWN * d.base) {
+		snprintf(figures[3], sizeof(figures[3]), "%+.1f to %+.1f%%", 100 * d.low / d.base,
+		         100 * d.high / d.base);
+	}
+	add_row(sheet, (const char *[]){name, figures[0], figures[1], figures[2], figures[3], remark});
+}
+
+static void print_metrics(struct sheet *sheet, const struct diff *diff) {
+	if (diff->metric_count == 0) {
+		return;
+	}
+	begin_table(sheet, "a frame", true);
+	for (size_t i = 0; i < diff->metric_count; i++) {
+		const struct metric_change *change = &diff->metrics[i];
+		add_change(sheet, metric_titles[change->metric], change->difference,
+		           diff->options.gate == GATE_TIME ? verdict_names[change->verdict] : "");
+	}
+	end_table(sheet);
+}
+
+static void print_counts(struct sheet *sheet, const struct diff *diff) {
+	if (diff->count_count == 0) {
+		return;
+	}
+	begin_table(sheet, "work a frame", false);
+	for (size_t i = 0; i < diff->count_count; i++) {
+		const struct count_change *change = &diff->counts[i];
+		char figures[4][48] = {""};
+		snprintf(figures[0], sizeof(figures[0]), "%.1f", change->means.base);
+		snprintf(figures[1], sizeof(figures[1]), "%.1f", change->means.new);
+		if (change->means.base > 0) {
+			snprintf(figures[2], sizeof(figures[2]), "%+.2f%%",
+			         100 * (change->means.new / change->means.base - 1));
+		}
+		if (!diff->options.paired && diff->base->count + diff->new->count > 2) {
+			snprintf(figures[3], sizeof(figures[3]), "%.2f%%", 100 * change->spread);
+		}
+		add_row(sheet,
+		        (const char *[]){
+		            work_titles[change->work], figures[0], figures[1], figures[2], figures[3],
+		            diff->options.gate == GATE_WORK ? verdict_names[change->verdict] : ""});
+	}
+	end_table(sheet);
+}
+
+void diff_add_reason(struct buffer *out, const struct culprit *culprit) {
+	bool slower = culprit->difference.new > culprit->difference.base;
+	struct work_change vertices = culprit->work[WORK_VERTICES];
+	struct work_change fragments = culprit->work[WORK_FRAGMENTS];
+	if (culprit->status > ITEM_EDITED) {
+		return;
+	}
+	if (culprit->reason != WORK_COUNT) {
+		struct work_change work = culprit->work[culprit->reason];
+		buffer_printf(out, "%s %s", slower ? "more" : "fewer", work_titles[culprit->reason]);
+		if (work.base > 0) {
+			buffer_printf(out, ", %+.0f%%", 100 * (work.new / work.base - 1));
+		}
+	} else if (!isnan(vertices.base + vertices.new)) {
+		buffer_printf(out, "the same %s, %s",
+		              isnan(fragments.base + fragments.new) ? "calls and vertices" : "work",
+		              slower ? "more slowly" : "faster");
 	}
 }
 
-static void print_sheet(struct sheet *sheet, const json_t *diff) {
+static void add_remark(struct buffer *out, const struct culprit *culprit) {
+	struct buffer reason = {0};
+	diff_add_reason(&reason, culprit);
+	const char *parts[] = {culprit->status != ITEM_KEPT ? item_status_names[culprit->status] : "",
+	                       culprit->significant ? "" : "within noise", buffer_text(&reason)};
+	for (size_t i = 0; i < LENGTH(parts); i++) {
+		buffer_printf(out, "%s%s", out->count > 0 && parts[i][0] != '\0' ? "; " : "", parts[i]);
+	}
+	array_finish(&reason);
+}
+
+static bool matters(const struct diff *diff, const struct culprit_list *culprits, size_t index) {
+	const struct culprit *culprit = &culprits->items[index];
+	double change = culprit->difference.new - culprit->difference.base;
+	double largest = fabs(culprits->items[0].difference.new - culprits->items[0].difference.base);
+	if (fabs(change) < largest / 20) {
+		return false;
+	}
+	return culprit->significant ||
+	       (diff->verdict == VERDICT_REGRESSION && change > 0 && index < UNSURE_CULPRITS);
+}
+
+static void print_culprits(struct sheet *sheet, const struct diff *diff, enum key key) {
+	const struct culprit_list *culprits = &diff->culprits[key];
+	bool begun = false;
+	for (size_t i = 0; i < culprits->count; i++) {
+		const struct culprit *culprit = &culprits->items[i];
+		if (!matters(diff, culprits, i)) {
+			continue;
+		}
+		if (!begun) {
+			begin_table(sheet, ranking_name(key), true);
+			begun = true;
+		}
+		struct buffer remark = {0};
+		add_remark(&remark, culprit);
+		struct buffer name = {0};
+		buffer_add_text(&name, culprit->item->name);
+		if (or_empty(culprit->item->label)[0] != '\0') {
+			buffer_printf(&name, " \"%s\"", culprit->item->label);
+		} else if (title_adds_to(culprit->item->title, culprit->item->name)) {
+			buffer_printf(&name, ": %s", culprit->item->title);
+		}
+		if (culprit->item->function != NULL) {
+			buffer_printf(&name, " in %s", culprit->item->function);
+		}
+		add_change(sheet, buffer_text(&name), culprit->difference, buffer_text(&remark));
+		array_finish(&name);
+		array_finish(&remark);
+	}
+	if (begun) {
+		end_table(sheet);
+	}
+}
+
+void diff_add_limit(struct buffer *out, const struct limit_check *limit) {
+	buffer_printf(out, "%s at most %g ms: %s", metric_titles[limit->metric], limit->limit_ms,
+	              limit->kept ? "kept" : "BROKEN");
+	if (isnan(limit->new_ms)) {
+		buffer_add_text(out, ", since the new runs have no such figure");
+	} else {
+		buffer_printf(out, ", at %.3f ms", limit->new_ms);
+	}
+}
+
+static void add_size_of_work(struct buffer *out, const struct diff *diff) {
+	const struct count_change *most = NULL;
+	for (const struct count_change *each = diff->counts; each < diff->counts + diff->count_count;
+	     each++) {
+		bool decides = each->verdict == diff->verdict && each->means.base > 0;
+		if (decides && (most == NULL || fabs(log(each->means.new / each->means.base)) >
+		                                    fabs(log(most->means.new / most->means.base)))) {
+			most = each;
+		}
+	}
+	if (most != NULL) {
+		buffer_printf(out, "%s %+.2f%%", work_titles[most->work],
+		              100 * (most->means.new / most->means.base - 1));
+	}
+}
+
+void diff_add_size(struct buffer *out, const struct diff *diff, bool with_interval) {
+	static const enum metric order[] = {METRIC_GPU,
+	                                    METRIC_MEDIAN,
+	                                    METRIC_TYPICAL,
+	                                    METRIC_P99,
+	                                    (enum metric)CATEGORY_RENDER,
+	                                    (enum metric)CATEGORY_COMPUTE,
+	                                    (enum metric)CATEGORY_OTHER,
+	                                    (enum metric)CATEGORY_BARRIER};
+	if (diff->options.gate == GATE_WORK) {
+		add_size_of_work(out, diff);
+		return;
+	}
+	for (size_t i = 0; i < LENGTH(order); i++) {
+		for (const struct metric_change *each = diff->metrics;
+		     each < diff->metrics + diff->metric_count; each++) {
+			struct difference d = each->difference;
+			if (each->metric != order[i] || each->verdict != diff->verdict || !(d.base > 0)) {
+				continue;
+			}
+			buffer_printf(out, "%s %+.1f%%", metric_titles[each->metric],
+			              100 * (d.new / d.base - 1));
+			if (with_interval && d.high < LARGEST_SHOWN * d.base) {
+				buffer_printf(out, " (%+.1f to %+.1f%%)", 100 * d.low / d.base,
+				              100 * d.high / d.base);
+			}
+			return;
+		}
+	}
+}
+
+/* It ends with the verdict, for scripts. */
+static void print_headline(struct sheet *sheet, const struct diff *diff) {
 	struct buffer text = {0};
-	const json_t *new = json_object_get(diff, "new");
-	const char *verdict = text_at(diff, "verdict");
-	buffer_printf(&text, "%s%s%s", text_at(new, "source"),
-	              text_at(new, "source")[0] != '\0' ? ": " : "", verdict);
-	print_sentence(sheet, strcmp(verdict, "regression") == 0 ? STYLE_BOLD_RED : STYLE_BOLD, &text);
-	buffer_printf(&text, "Runs: %g base, %g new. Threshold %g%%; %g%% confidence intervals.",
-	              number_at(json_object_get(diff, "base"), "runs"), number_at(new, "runs"),
-	              100 * number_at(diff, "threshold"), 100 * number_at(diff, "confidence"));
-	print_sentence(sheet, NULL, &text);
-	size_t index;
-	json_t *entry;
-	json_array_foreach (json_object_get(diff, "limits"), index, entry) {
-		buffer_add_text(&text, "Limit: ");
-		diff_add_limit(&text, entry);
+	struct buffer size = {0};
+	diff_add_size(&size, diff, false);
+	buffer_add_text(&text, or_empty(diff->new->items[0].source));
+	if (size.count > 0) {
+		buffer_printf(&text, text.count > 0 ? " (%s)" : "%s", buffer_text(&size));
+	}
+	buffer_printf(&text, "%s%s", text.count > 0 ? ": " : "", verdict_names[diff->verdict]);
+	print_sentence(sheet, diff_fails(diff, false) ? STYLE_BOLD_RED : STYLE_BOLD, &text);
+	if (diff->screening.breakage.count > 0) {
+		buffer_printf(&text, "%s.", diff->screening.breakage.items);
 		print_sentence(sheet, NULL, &text);
 	}
-	json_array_foreach (json_object_get(diff, "notes"), index, entry) {
-		buffer_printf(&text, "Note: %s.", json_string_value(entry));
+	if (diff->runs_needed > 0) {
+		buffer_printf(&text, "%s %zu %s would settle it.",
+		              diff->runs_needed < MOST_RUNS ? "About" : "No fewer than", diff->runs_needed,
+		              diff->options.paired ? "pairs" : "runs a side");
+		print_sentence(sheet, NULL, &text);
+	}
+	for (size_t i = 0; i < diff->changes.count; i++) {
+		buffer_add_text(&text, "Changed: ");
+		change_add_text(&text, &diff->changes.items[i]);
+		print_sentence(sheet, NULL, &text);
+	}
+	array_finish(&size);
+	array_finish(&text);
+}
+
+static void print_sheet(struct sheet *sheet, const struct diff *diff) {
+	struct buffer text = {0};
+	print_headline(sheet, diff);
+	buffer_printf(&text, "Runs: %zu base, %zu new. Threshold %g%%; %g%% confidence intervals.",
+	              diff->base->count, diff->new->count, 100 * diff->options.threshold,
+	              100 * diff->confidence);
+	print_sentence(sheet, NULL, &text);
+	for (size_t i = 0; i < diff->limit_count; i++) {
+		buffer_add_text(&text, "Limit: ");
+		diff_add_limit(&text, &diff->limits[i]);
+		print_sentence(sheet, NULL, &text);
+	}
+	BUFFER_EACH_STRING (note, &diff->notes) {
+		buffer_printf(&text, "Note: %s.", note);
 		print_sentence(sheet, NULL, &text);
 	}
 	array_finish(&text);
-	print_rows(sheet, "a frame", json_object_get(diff, "metrics"));
-	const char *key;
-	json_object_foreach (json_object_get(diff, "culprits"), key, entry) {
-		print_rows(sheet, key, entry);
+	print_metrics(sheet, diff);
+	print_counts(sheet, diff);
+	for (int key = 0; key < DIGEST_KEY_COUNT; key++) {
+		print_culprits(sheet, diff, key);
 	}
 }
 
-void diff_print_text(FILE *out, const json_t *diff, bool colour) {
+void diff_print_text(FILE *out, const struct diff *diff, bool colour) {
 	print_sheet(&(struct sheet){.out = out, .colour = colour}, diff);
 }
 
-void diff_print_markdown(FILE *out, const json_t *diff) {
+void diff_print_markdown(FILE *out, const struct diff *diff) {
 	print_sheet(&(struct sheet){.out = out, .markdown = true}, diff);
+}
+
+void diff_print(FILE *out, const struct diff *diff, int format, bool strict, bool colour) {
+	if (format == DIFF_JSON) {
+		json_print(out, diff_to_json(diff));
+	} else if (format == DIFF_JUNIT) {
+		diff_print_junit(out, diff, strict);
+	} else if (format == DIFF_MARKDOWN) {
+		diff_print_markdown(out, diff);
+	} else {
+		diff_print_text(out, diff, colour);
+	}
 }

@@ -7,8 +7,16 @@
 
 void summary_print(FILE *out, const struct view *view, bool colour);
 
-/* Returns NULL when memory is short. */
+/* All of these return NULL when memory is short. */
 json_t *summary_to_json(const struct view *view);
+
+/* The part of it that the choice of frames changes, without items and hitches. */
+json_t *figures_to_json(const struct view *view);
+json_t *hitch_to_json(const struct hitch *hitch);
+
+/* An item of a ranking is what it is, and what it cost. */
 json_t *ranking_to_json(const struct view *view, enum key key);
+json_t *item_identity_to_json(const struct view *view, enum key key, const struct rank_item *item);
+json_t *item_figures_to_json(const struct view *view, enum key key, size_t index);
 
 #endif

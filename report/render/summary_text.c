@@ -1,69 +1,114 @@
 #include <inttypes.h>
 
+#include "report/analyze/ending.h"
 #include "report/render/hitch_text.h"
+#include "report/render/screen.h"
 #include "report/render/summary.h"
-#include "report/render/table.h"
-#include "util/path.h"
 
 #define BAR_WIDTH 32
 #define MOST_HITCHES 5
+#define MOST_PHASES 3
 #define MOST_STALLS 4
 #define MOST_OF_THE_TIME 75 /* percent; above it the estimate has no digit to trust */
+#define NOTABLE_COST 0.1
 #define MIB (1024.0 * 1024.0)
-
-struct screen {
-	FILE *out;
-	const struct view *view;
-	const struct summary *summary;
-	bool colour;
-};
-
-static const char *styled(const struct screen *screen, const char *style) {
-	return screen->colour ? style : NULL;
-}
 
 static const char *plural(uint64_t count) {
 	return count == 1 ? "" : "s";
 }
 
-static double percent(double part, double whole) {
-	return whole > 0 ? 100 * part / whole : 0;
-}
-
 static void print_headline(const struct screen *screen) {
-	static const char *const verdicts[BOUND_COUNT] = {"CPU-bound", "GPU-bound", "Vsync-bound"};
 	const struct summary *summary = screen->summary;
 	const struct distribution *times = &summary->frame_time;
 	print_line(screen->out, styled(screen, STYLE_BOLD), "%s on %s", summary->source,
 	           summary->gpu[0] != '\0' ? summary->gpu : "an unknown GPU");
 	struct buffer text = {0};
-	uint64_t shown = summary->rows.count - summary->background_frames;
+	uint64_t shown = summary->frames;
 	buffer_printf(&text, "%" PRIu64 " frame%s", shown, plural(shown));
-	if (summary->skipped > 0) {
-		buffer_printf(&text, " after %" PRIu64 " skipped", summary->skipped);
+	uint64_t skipped = view_whole(screen->view)->skipped;
+	buffer_add_text(&text, summary->skip.phases != NULL ? " of play" : "");
+	if (skipped > 0) {
+		buffer_printf(&text,
+		              summary->skip.end > 0 ? " (%" PRIu64 " others left out)"
+		                                    : " after %" PRIu64 " skipped",
+		              skipped);
 	}
 	if (summary->contexts > 1) {
 		buffer_printf(&text, " in %zu contexts", summary->contexts);
 	}
 	if (times->mean > 0) {
-		buffer_printf(&text, ", %.1f s: %.1f FPS, 1%% low %.1f FPS",
-		              times->mean * (double)times->count / 1000, 1000 / times->mean,
-		              1000 / times->worst_mean);
+		buffer_printf(&text, ", %.1f s: %.1f FPS, 1%% low %.1f FPS", summary->paced_ns / 1e9,
+		              1000 / times->mean, 1000 / times->worst_mean);
 	}
 	print_line(screen->out, NULL, "%s", buffer_text(&text));
 	double shares[BOUND_COUNT];
 	enum bound verdict = pacing_verdict(&summary->pacing, shares);
 	if (verdict != BOUND_COUNT) {
 		buffer_clear(&text);
-		buffer_printf(&text, "%s in %.0f%% of frames", verdicts[verdict], 100 * shares[verdict]);
+		buffer_printf(&text, "%s in %.0f%% of frames", bound_titles[verdict],
+		              100 * shares[verdict]);
 		for (int other = 0; other < BOUND_COUNT; other++) {
 			if (other != (int)verdict && shares[other] >= 0.005) {
-				buffer_printf(&text, "; %s in %.0f%%", verdicts[other], 100 * shares[other]);
+				buffer_printf(&text, "; %s in %.0f%%", bound_titles[other], 100 * shares[other]);
 			}
+		}
+		if (summary_overhead_share(summary) > NOTABLE_COST) {
+			buffer_printf(&text,
+			              " (profiling took %.0f%% of their time, which is left out of this)",
+			              100 * summary_overhead_share(summary));
 		}
 		print_line(screen->out, styled(screen, STYLE_BOLD_CYAN), "%s", buffer_text(&text));
 	}
 	array_finish(&text);
+}
+
+static void print_phases(const struct screen *screen) {
+	const struct phases *phases = screen->summary->skip.phases;
+	struct buffer text = {0};
+	size_t count = 0;
+	uint64_t hitches = 0;
+	for (size_t i = 0; phases != NULL && i < phases->count; i++) {
+		const struct phase *phase = &phases->items[i];
+		hitches += phase->kind != PHASE_PLAY ? phase->hitches : 0;
+		if (phase->kind != PHASE_PLAY && count++ < MOST_PHASES) {
+			buffer_printf(&text, "%s%s in frames %" PRIu64 "-%" PRIu64 " (%.1f s)",
+			              count > 1 ? ", " : "", phase_kind_names[phase->kind], phase->first,
+			              phase->last, phase->ns / 1e9);
+		}
+	}
+	if (count > MOST_PHASES) {
+		buffer_printf(&text, ", and %zu more", count - MOST_PHASES);
+	}
+	if (hitches > 0) {
+		buffer_printf(&text, ", with %" PRIu64 " hitch%s", hitches, hitches > 1 ? "es" : "");
+	}
+	if (count > 0) {
+		print_line(screen->out, NULL, "Left out: %s. --frames all includes everything.",
+		           buffer_text(&text));
+	}
+	array_finish(&text);
+}
+
+static bool has_hung(const struct screen *screen) {
+	return ending_of(reader_status(screen->view->reader), view_whole(screen->view)) == ENDING_HANG;
+}
+
+static void print_caveats(const struct screen *screen) {
+	struct reader_status status = reader_status(screen->view->reader);
+	bool hung = has_hung(screen);
+	if (hung || (status.silent_ns >= NS_PER_S && status.last_word == WORD_DURATION)) {
+		print_line(screen->out, hung ? styled(screen, STYLE_BOLD_RED) : NULL,
+		           "No frame for the last %.0f s%s.", (double)status.silent_ns / 1e9,
+		           hung ? ": the program hung" : "");
+	}
+	if (status.last_word == WORD_CRASH) {
+		print_line(screen->out, styled(screen, STYLE_BOLD_RED), "The program crashed.");
+	}
+	for (int i = 0; i < CAVEAT_COUNT; i++) {
+		if (view_whole(screen->view)->caveats & 1U << i) {
+			print_line(screen->out, styled(screen, STYLE_YELLOW), "%s", caveat_texts[i]);
+		}
+	}
 }
 
 static void add_times(struct table *table, const char *name, const struct distribution *times) {
@@ -76,14 +121,20 @@ static void add_times(struct table *table, const char *name, const struct distri
 
 static void print_categories(const struct screen *screen) {
 	const struct summary *summary = screen->summary;
-	double frames = (double)(summary->rows.count - summary->background_frames);
+	double frames = (double)summary->frames;
 	struct table *table = table_create(
 	    (const char *[]){"<ms a frame", "mean", "median", "p95", "p99", "share", "calls", NULL});
 	for (int category = 0; summary->gpu_time.count > 0 && category <= CATEGORY_COUNT; category++) {
 		bool total = category == CATEGORY_COUNT;
 		const struct distribution *times =
 		    total ? &summary->gpu_time : &summary->categories[category];
-		add_times(table, total ? "GPU total" : category_names[category], times);
+		bool untimed = category == CATEGORY_COMPUTE && summary->caveats & CAVEAT_COMPUTE_UNTIMED;
+		add_times(table,
+		          untimed                 ? "compute, not timed"
+		          : !total                ? category_names[category]
+		          : summary->busy.at_most ? "GPU total, at most"
+		                                  : "GPU total",
+		          times);
 		table_cell(table, "%.1f%%", percent(times->mean, summary->gpu_time.mean));
 		table_cell(table, "%.1f",
 		           (double)(total ? summary->calls : summary->category_calls[category]) / frames);
@@ -95,78 +146,17 @@ static void print_categories(const struct screen *screen) {
 		table_cell(table, " ");
 	}
 	table_print(table, screen->out, screen->colour);
-}
-
-static void add_item_name(const struct screen *screen, struct buffer *out,
-                          const struct rank_item *item) {
-	buffer_add_text(out, item->name);
-	if (screen->view->by == KEY_PROGRAM && strcmp(item->name, RANK_NONE) == 0 &&
-	    !screen->summary->foreign) {
-		buffer_add_text(out, " clears, copies and barriers");
-	}
-	if (item->label != NULL) {
-		buffer_printf(out, " \"%s\"", item->label);
-	}
-	struct symbol symbol = view_symbol(screen->view, screen->view->by, item);
-	if (symbol.function != NULL) {
-		buffer_printf(out, " in %s", symbol.function);
-	}
-	if (symbol.file != NULL) {
-		buffer_printf(out, " (%s:%d)", path_name(symbol.file), symbol.line);
-	}
-}
-
-/* Returns whether its time is an estimate. */
-static bool add_item(const struct screen *screen, struct table *table, const struct rank_item *item,
-                     const char *name) {
-	double frames = view_ranked_frames(screen->view);
-	double mean_ms = item->ns / 1e6 / frames;
-	bool estimated = item->estimated_ns > item->ns / 100 || item->samples > 0;
-	table_cell(table, "%s%.3f", estimated ? "~" : "", mean_ms);
-	table_cell(table, "%.1f%%", percent(mean_ms, screen->summary->gpu_time.mean));
-	table_cell(table, "%.1f", item->calls / frames);
-	table_cell(table, "%s", name);
-	return estimated;
-}
-
-static void print_ranking(const struct screen *screen) {
-	const struct view *view = screen->view;
-	const struct ranking *ranking = &screen->summary->rankings[view->by];
-	char heading[32];
-	snprintf(heading, sizeof(heading), "<costliest %ss", key_names[view->by]);
-	struct table *table =
-	    table_create((const char *[]){"ms a frame", "share", "calls", heading, NULL});
-	struct buffer name = {0};
-	struct rank_item rest = {0};
-	bool any_estimate = false;
-	bool any_merged = false;
-	for (size_t i = 0; i < ranking->items.count; i++) {
-		const struct rank_item *item = &ranking->items.items[i];
-		if (i < view->top) {
-			add_item_name(screen, &name, item);
-			any_estimate |= add_item(screen, table, item, buffer_text(&name));
-			any_merged |= strcmp(item->name, RANK_MERGED) == 0;
-			buffer_clear(&name);
-		} else {
-			rest.ns += item->ns;
-			rest.calls += item->calls;
-			rest.estimated_ns += item->estimated_ns;
-		}
-	}
-	if (rest.calls > 0) {
-		buffer_printf(&name, "%zu more", ranking->items.count - view->top);
-		any_estimate |= add_item(screen, table, &rest, buffer_text(&name));
-	}
-	array_finish(&name);
-	table_print(table, screen->out, screen->colour);
-	if (any_estimate) {
+	const struct busy_time *busy = &summary->busy;
+	double ms_a_frame = 1e6 * view_ranked_frames(screen->view);
+	if (busy->at_most) {
+		print_line(
+		    screen->out, styled(screen, STYLE_FAINT),
+		    "GPU times may include waiting for the program; at least %.3f ms a frame is work.",
+		    busy->low_ns / ms_a_frame);
+	} else if (busy->high_ns - busy->low_ns > busy->total_ns / 50) {
 		print_line(screen->out, styled(screen, STYLE_FAINT),
-		           "~ estimated: merged runs are shared out by the calls sampled from them");
-	}
-	if (any_merged) {
-		print_line(screen->out, styled(screen, STYLE_FAINT),
-		           RANK_MERGED " are runs with more than one %s, and no samples to tell them apart",
-		           key_names[view->by]);
+		           "The GPU total is an estimate, with a 95%% interval of %.3f to %.3f ms.",
+		           busy->low_ns / ms_a_frame, busy->high_ns / ms_a_frame);
 	}
 }
 
@@ -219,12 +209,12 @@ static void print_stalls(const struct screen *screen) {
 	struct table *table =
 	    table_create((const char *[]){"ms a frame", "longest", "calls", "<CPU time in", NULL});
 	for (size_t i = 0; i < summary->stalls.count && i < MOST_STALLS &&
-	                   summary->stalls.items[i].ns >= summary->frame_ns / 100;
+	                   summary->stalls.items[i].ns >= summary->paced_ns / 100;
 	     i++) {
 		const struct stall_total *stall = &summary->stalls.items[i];
-		table_cell(table, "%.3f", stall->ns / 1e6 / (double)summary->rows.count);
+		table_cell(table, "%.3f", stall->ns / 1e6 / (double)summary->frames);
 		table_cell(table, "%.3f", to_ms(stall->longest_ns));
-		table_cell(table, "%.1f", stall->calls / (double)summary->rows.count);
+		table_cell(table, "%.1f", stall->calls / (double)summary->frames);
 		table_cell(table, "%s (%s)", stall->name, stall_kind_names[stall->kind]);
 	}
 	table_print(table, screen->out, screen->colour);
@@ -234,7 +224,7 @@ static void print_method(const struct screen *screen) {
 	static const char *const timings[TIMING_COUNT] = {"async timing", "sync timing",
 	                                                  "no GPU timer"};
 	const struct summary *summary = screen->summary;
-	const char *setting = view_setting(screen->view, "detail");
+	const char *setting = reader_setting(screen->view->reader, "detail");
 	double frames = (double)summary->rows.count;
 	struct buffer text = {0};
 	buffer_printf(&text, "Measured with %s at ", timings[summary_timing(summary)]);
@@ -251,7 +241,7 @@ static void print_method(const struct screen *screen) {
 		}
 	}
 	buffer_add_text(&text, strcmp(setting, "auto") == 0 ? ")" : " detail");
-	double cost = percent(summary->overhead_ns, summary->frame_ns);
+	double cost = 100 * summary_overhead_share(summary);
 	if (cost < MOST_OF_THE_TIME) {
 		print_line(screen->out, NULL, "%s; profiling cost about %.1f%% of frame time.",
 		           buffer_text(&text), cost);
@@ -261,7 +251,10 @@ static void print_method(const struct screen *screen) {
 	}
 	array_finish(&text);
 	double floors_ms = summary->floor_ns / 1e6 * (double)summary->events / frames;
-	if (floors_ms > summary->gpu_time.mean / 10) {
+	if (summary->timing_cost.everywhere && summary->timing_cost.event_ns > 0) {
+		print_line(screen->out, NULL, "Up to %.4f ms for its own timing was taken off each event.",
+		           summary->timing_cost.event_ns / 1e6);
+	} else if (floors_ms > summary->gpu_time.mean / 10 && !summary->busy.any_flushed) {
 		print_line(screen->out, NULL,
 		           "Each event includes about %.4f ms of its own timing, %.3f ms a frame.",
 		           summary->floor_ns / 1e6, floors_ms);
@@ -273,7 +266,7 @@ static void print_method(const struct screen *screen) {
 }
 
 static void print_losses(const struct screen *screen) {
-	const struct summary *summary = screen->summary;
+	const struct summary *summary = view_whole(screen->view);
 	struct reader_status status = reader_status(screen->view->reader);
 	const char *style = styled(screen, STYLE_YELLOW);
 	uint64_t untimed = summary->timing_frames[TIMING_NONE];
@@ -282,7 +275,8 @@ static void print_losses(const struct screen *screen) {
 		           "Dropped: %" PRIu64 " call%s, and %" PRIu64 " whole frame%s lost.",
 		           summary->dropped, plural(summary->dropped), summary->lost_frames,
 		           plural(summary->lost_frames));
-	} else {
+	} else if (!status.unclean && !status.torn && !has_hung(screen) &&
+	           !(summary->caveats & UNSEEN_CAVEATS)) {
 		print_line(screen->out, NULL, "Nothing was dropped.");
 	}
 	if (untimed > 0) {
@@ -298,10 +292,18 @@ static void print_losses(const struct screen *screen) {
 
 void summary_print(FILE *out, const struct view *view, bool colour) {
 	struct screen screen = {out, view, view->summary, colour};
-	const struct memory *peak = &view->summary->peak_memory;
+	const struct memory *peak = &view_whole(view)->peak_memory;
 	print_headline(&screen);
+	bool by_function = (int)view->by == KEY_FUNCTION;
+	if (!by_function) {
+		print_lead(&screen);
+	}
+	print_thread(&screen);
+	print_phases(&screen);
+	print_caveats(&screen);
 	print_categories(&screen);
-	print_ranking(&screen);
+	(by_function ? print_functions : print_ranking)(&screen);
+	print_cpu_shares(&screen);
 	print_stalls(&screen);
 	print_histogram(&screen);
 	print_hitches(&screen);

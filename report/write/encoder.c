@@ -2,24 +2,30 @@
 
 #include <stdio.h>
 
-#include "report/marks.h"
 #include "report/write/line.h"
 #include "report/write/members.h"
 
 #define BATCH_SIZE ((size_t)3 << 20)
+
+/* How much has been written of the lists that only grow. */
+struct announced {
+	size_t modules, descriptions;
+};
 
 struct encoder {
 	encoder_sink *sink;
 	void *data;
 	char *run;
 	struct buffer members;
-	bool hurry;
+	bool fast;
+	bool open; /* a first member has been stored, and no last one since */
 	uint64_t frames_stored, frames_lost;
-	size_t modules_stored;
+	struct announced announced_stored;
 	/* The batch that is not stored yet. */
 	struct buffer lines;
 	uint64_t frames, frames_reported_lost;
-	size_t modules;
+	struct announced announced;
+	size_t last_line; /* where it starts */
 };
 
 bool encoder_file_sink(void *file, const void *bytes, size_t size) {
@@ -51,21 +57,28 @@ void encoder_destroy(struct encoder *encoder) {
 	free(encoder);
 }
 
-static bool store_batch(struct encoder *encoder, const char *mark) {
+static bool store_batch(struct encoder *encoder, const char *extra) {
 	struct buffer *members = &encoder->members;
 	buffer_clear(members);
-	members_add(members, buffer_text(&encoder->lines), encoder->lines.count, mark, encoder->hurry);
+	member_add(members, buffer_text(&encoder->lines), encoder->lines.count, extra, encoder->fast);
 	buffer_clear(&encoder->lines);
 	return !members->failed && encoder->sink(encoder->data, members->items, members->count);
 }
 
 void encoder_add(struct encoder *encoder, const struct frame *frame) {
+	if (encoder->lines.count >= BATCH_SIZE) {
+		encoder_flush(encoder);
+	}
 	bool first = encoder->frames_stored + encoder->frames == 0;
 	struct frame line = *frame;
 	line.lost_frames += encoder->frames_lost;
 	if (line.module_count > 0) {
-		line.modules += encoder->modules;
-		line.module_count -= encoder->modules;
+		line.modules += encoder->announced.modules;
+		line.module_count -= encoder->announced.modules;
+	}
+	if (line.description_count > 0) {
+		line.descriptions += encoder->announced.descriptions;
+		line.description_count -= encoder->announced.descriptions;
 	}
 	struct buffer *lines = &encoder->lines;
 	size_t before = lines->count;
@@ -77,38 +90,73 @@ void encoder_add(struct encoder *encoder, const struct frame *frame) {
 		return;
 	}
 	encoder->frames++;
+	encoder->last_line = before;
 	encoder->frames_reported_lost += line.lost_frames;
 	encoder->frames_lost = 0;
-	encoder->modules += line.module_count;
-	if (lines->count >= BATCH_SIZE) {
-		encoder_flush(encoder);
+	encoder->announced.modules += line.module_count;
+	encoder->announced.descriptions += line.description_count;
+}
+
+void encoder_add_tally(struct encoder *encoder, struct tally_entry *entries, size_t count) {
+	struct buffer *lines = &encoder->lines;
+	size_t before = lines->count;
+	if (encoder->frames == 0) {
+		return;
+	}
+	line_append_tally(lines, entries, count);
+	if (lines->failed || lines->count - encoder->last_line > REPORT_MAX_LINE) {
+		lines->failed = false;
+		lines->count = before - strlen("}\n");
+		buffer_add_text(lines, "}\n");
 	}
 }
 
-void encoder_set_hurry(struct encoder *encoder, bool hurry) {
-	encoder->hurry = hurry;
+void encoder_set_fast(struct encoder *encoder, bool fast) {
+	encoder->fast = fast;
 }
 
 void encoder_flush(struct encoder *encoder) {
 	if (encoder->frames == 0) {
 		return;
 	}
-	if (store_batch(encoder, encoder->frames_stored == 0 ? MARK_FIRST : NULL)) {
+	if (store_batch(encoder, encoder->open ? NULL : EXTRA_FIRST)) {
+		encoder->open = true;
 		encoder->frames_stored += encoder->frames;
-		encoder->modules_stored = encoder->modules;
+		encoder->announced_stored = encoder->announced;
 	} else {
 		encoder->frames_lost += encoder->frames + encoder->frames_reported_lost;
-		encoder->modules = encoder->modules_stored;
+		encoder->announced = encoder->announced_stored;
 	}
 	encoder->frames = 0;
 	encoder->frames_reported_lost = 0;
 }
 
-void encoder_end(struct encoder *encoder) {
+static void mark(struct encoder *encoder, bool open) {
 	encoder_flush(encoder);
-	if (encoder->frames_stored > 0 && encoder->frames_lost == 0) {
-		store_batch(encoder, MARK_LAST);
+	open |= encoder->frames_lost > 0;
+	if (encoder->frames_stored > 0 && encoder->open != open &&
+	    store_batch(encoder, open ? EXTRA_FIRST : EXTRA_LAST)) {
+		encoder->open = open;
 	}
+}
+
+void encoder_add_state(struct encoder *encoder, enum last_word word, int64_t silent_ns) {
+	encoder_flush(encoder);
+	if (encoder->frames_stored > 0) {
+		store_batch(encoder, state_field(word, silent_ns).text);
+	}
+}
+
+void encoder_end(struct encoder *encoder) {
+	mark(encoder, false);
+}
+
+void encoder_resume(struct encoder *encoder) {
+	mark(encoder, true);
+}
+
+void encoder_add_lost(struct encoder *encoder, uint64_t frames) {
+	encoder->frames_lost += frames;
 }
 
 uint64_t encoder_frames_stored(const struct encoder *encoder) {

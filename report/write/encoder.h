@@ -2,6 +2,7 @@
 #define REPORT_WRITE_ENCODER_H
 
 #include "report/frame.h"
+#include "report/gzip.h"
 
 /* Turns frames into the gzip members of one report, in batches. If a batch cannot be stored, the
  * next one makes up for it: it repeats what only the lost one said, and counts the lost frames. */
@@ -17,17 +18,30 @@ bool encoder_file_sink(void *file, const void *bytes, size_t size);
 struct encoder *encoder_create(const char *run, encoder_sink *sink, void *data);
 void encoder_destroy(struct encoder *encoder);
 
-/* `frame->modules` lists every module so far, in a fixed order; each is written once. */
+/* The frame lists every module and description so far, in a fixed order; each is written once. */
 void encoder_add(struct encoder *encoder, const struct frame *frame);
 
+/* Adds a tally to the line of the last frame, unless that is stored already. */
+void encoder_add_tally(struct encoder *encoder, struct tally_entry *entries, size_t count);
+
 /* Trades size for speed, for when frames come faster than they are stored. */
-void encoder_set_hurry(struct encoder *encoder, bool hurry);
+void encoder_set_fast(struct encoder *encoder, bool fast);
 
 /* Hands the batch to the sink. */
 void encoder_flush(struct encoder *encoder);
 
-/* Flushes, and marks the report as cleanly ended unless its last frames were lost. */
+/* Flushes, and marks the report as cleanly ended unless its last frames were lost. More frames may
+ * still follow. */
 void encoder_end(struct encoder *encoder);
+
+/* Flushes, and says how the run stands. */
+void encoder_add_state(struct encoder *encoder, enum last_word word, int64_t silent_ns);
+
+/* Marks it as going on after all. */
+void encoder_resume(struct encoder *encoder);
+
+/* Counts frames that were lost after the last one that was added. */
+void encoder_add_lost(struct encoder *encoder, uint64_t frames);
 
 uint64_t encoder_frames_stored(const struct encoder *encoder);
 

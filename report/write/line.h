@@ -8,7 +8,7 @@
  * Allocates only to grow `out`, and does not depend on the locale. */
 void line_add_frame(struct buffer *out, const struct frame *frame, const char *run);
 
-/* Adds "Draw|PassBoundary", "Other" and the like. */
-void line_add_flags(struct buffer *out, unsigned flags);
+/* Gives the last line in `out` a tally, which it must not have yet. */
+void line_append_tally(struct buffer *out, struct tally_entry *entries, size_t count);
 
 #endif

@@ -1,11 +1,18 @@
 #ifndef REPORT_WRITE_MEMBERS_H
 #define REPORT_WRITE_MEMBERS_H
 
+#include "report/gzip.h"
 #include "util/buffer.h"
 
-/* Adds gzip members that hold `size` bytes of whole lines, and each of which ends with a line. The
- * first has `mark` (see report/marks.h), unless that is NULL. In a `hurry` they come out half as
- * large again, in a fraction of the time: threads that last for this call share the work. */
-void members_add(struct buffer *out, const char *text, size_t size, const char *mark, bool hurry);
+/* Adds a gzip member that holds the text. `extra` is its extra field (see report/gzip.h), or NULL.
+ * A `fast` one comes out half as large again, in a fraction of the time. */
+void member_add(struct buffer *out, const char *text, size_t size, const char *extra, bool fast);
+
+struct state_field {
+	char text[EXTRA_STATE_SIZE + 1];
+};
+
+/* The extra field of an empty member that says how the run stands. */
+struct state_field state_field(enum last_word word, int64_t silent_ns);
 
 #endif

@@ -71,7 +71,7 @@ static const struct {
     {"summary --skip 1.5 r.gz", "frames or seconds"},
     {"summary --skip 500 r.gz", "leaves none of its 100 frames"},
     {"summary none.gz", "none.gz: No such file"},
-    {"summary .", ".: is a folder"},
+    {"export --format csv .", ".: is a folder"},
     {"summary /dev/null", "/dev/null: line 1: the file holds no frames"},
     {"summary /dev/zero", "/dev/zero: line 1: not a glprof report"},
     {"summary r.gz > /dev/full", "No space left"},

@@ -68,4 +68,13 @@ TEST(doctor_tells_a_true_timer_from_a_false_one) {
 	struct outcome outcome = shell("GLPROF_TIMING=async glprof doctor");
 	ck_assert_int_eq(outcome.status, 1);
 	ASSERT_HAS(outcome.out, "FAIL dispatches");
+	ASSERT_HAS(outcome.out, "timestamps do not bracket compute; try");
+	ASSERT_HAS(outcome.out, " copies ");
+}
+
+/* llvmpipe's plain stamps miss compute too. */
+TEST(doctor_names_the_traits_of_a_known_driver) {
+	const char *text = shell("force_gl_renderer='Mesa Intel(R) Graphics' glprof doctor").out;
+	ASSERT_HAS(text, "--   trait      its timestamps do not bracket compute");
+	ASSERT_HAS(text, "--   dispatches");
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "preload/glprof.h"
+#include "report/hitch.h"
 #include "tests/fake/driver/fake.h"
 #include "tests/support/test.h"
 #include "util/clock.h"
@@ -38,14 +39,34 @@ SCENARIO(one_hitch) {
 	}
 }
 
+static bool was_hitch(const struct recording *run, int64_t frame) {
+	int64_t around[HITCH_WINDOW];
+	size_t count = 0;
+	for (int64_t i = frame - HITCH_REACH; i <= frame + HITCH_REACH; i++) {
+		if (i >= 0 && i < (int64_t)run->count) {
+			around[count++] = run->frames[i]->frame_ns;
+		}
+	}
+	return is_hitch(run->frames[frame]->frame_ns, small_median(around, count));
+}
+
+/* A busy machine adds hitches of its own, so the recorded times say which frames are to be kept. */
 TEST(keeping_hitches_keeps_five_frames_on_each_side) {
 	struct recording run = record("one_hitch", 0, "GLPROF_KEEP=hitches GLPROF_DETAIL=call");
 	ck_assert_int_eq(run.count, 100);
-	for (size_t i = 30; i < 70; i++) {
-		ck_assert_int_eq(run.frames[i]->event_count, i >= 45 && i <= 55 ? 6 : 2);
+	ck_assert(was_hitch(&run, 50));
+	int reduced = 0;
+	for (int64_t i = 0; i < 100; i++) {
+		bool near_hitch = false;
+		for (int64_t other = max64(i - 5, 0); other <= min64(i + 5, 99); other++) {
+			near_hitch |= was_hitch(&run, other);
+		}
+		reduced += !near_hitch;
+		ck_assert_int_eq(run.frames[i]->event_count, near_hitch ? 6 : 2);
 		ck_assert_int_eq(frame_totals(run.frames[i]).total_ns, 15000);
 		ck_assert_int_eq(frame_totals(run.frames[i]).calls, 6);
 	}
+	ck_assert_int_gt(reduced, 0);
 }
 
 SCENARIO(until_told) {

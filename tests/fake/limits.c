@@ -53,7 +53,7 @@ SCENARIO(crowd) {
 TEST(contexts_past_the_cap_count_as_lost_frames) {
 	struct recording run = record("crowd", 0, "");
 	ck_assert_int_eq(run.count, 1024);
-	ASSERT_HAS(run.outcome.err, "6 frames lost");
+	ASSERT_HAS(run.outcome.err, "6 of 1030 frames were lost");
 }
 
 /* Sanitizers hold freed memory back. */

@@ -1,9 +1,11 @@
 /* Every way to a GL function is timed once, and every other lookup is as it was. */
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 #include "tests/fake/driver/fake.h"
 #include "tests/support/test.h"
+#include "util/clock.h"
 
 /* Between a sanitizer's runtime, if there is one, and glprof. */
 #define OVERLAY_FIRST \
@@ -93,6 +95,47 @@ TEST(plugins_keep_their_own_providers) {
 	struct recording run = record_host("two_providers");
 	ck_assert_int_eq(run.calls[CATEGORY_RENDER], 10 + 20 + 10);
 	ck_assert_int_eq(run.untimed, 0);
+}
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+TEST_EACH(a_plugin_that_prefers_its_own_libraries_is_seen, 4) {
+	setenv("SELF", output_of("echo ${SELF%%/*}/plugin_host"), true);
+	struct recording run = record("binds_deeply", _i, "");
+	ck_assert_int_eq(run.count, 11);
+	ck_assert_int_eq(run.calls[CATEGORY_RENDER], 11);
+}
+#endif
+
+TEST(a_plugin_is_bound_straight_to_the_thunks_of_its_provider) {
+	ck_assert_str_eq(record_host("plugin_binding").outcome.out, "1");
+}
+
+static void *open_and_close(void *stop) {
+	while (!*(atomic_bool *)stop) {
+		void *plugin = dlopen(LIBRARY_DIR "/libplugin_b.so", RTLD_NOW);
+		EXPECT(plugin != NULL && dlsym(plugin, "plugin_render") != NULL && dlclose(plugin) == 0);
+	}
+	return NULL;
+}
+
+SCENARIO(loads_while_swapping) {
+	pthread_t other;
+	atomic_bool stop = false;
+	fake_context();
+	fake_frames(10, 1, 1);
+	EXPECT(pthread_create(&other, NULL, open_and_close, &stop) == 0);
+	for (int64_t start = clock_now(); clock_now() - start < NS_PER_S;) {
+		EXPECT(dlsym(dlopen(NULL, RTLD_LAZY), "no_such_thing") == NULL);
+		fake_frames(1, 1, 1);
+		EXPECT(dlerror() != NULL);
+	}
+	stop = true;
+	pthread_join(other, NULL);
+}
+
+TEST(plugins_may_come_and_go_on_another_thread_and_a_swap_leaves_dlerror) {
+	ck_assert_int_gt(record("loads_while_swapping", 0, "ASAN_OPTIONS=detect_odr_violation=0").count,
+	                 10);
 }
 
 TEST(gl_that_is_closed_and_loaded_again_is_found_again) {

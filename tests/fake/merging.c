@@ -144,3 +144,41 @@ TEST_EACH(sync_timing_waits_between_runs_only_if_no_earlier_frame_is_under_way, 
 	ck_assert_int_eq(run.count, 105);
 	ck_assert_int_eq(run.untimed, 0);
 }
+
+static const struct {
+	const char *renderer;
+	int side;
+	bool ends_on_window, takes_stamps;
+} targets[] = {
+    {"llvmpipe", 2048, true, false},
+    {"llvmpipe", 2048, false, true},
+    {"llvmpipe", 2000, true, true},
+    {"a GPU", 2048, true, true},
+};
+
+SCENARIO(large_target) {
+	int side = targets[variant].side;
+	fake.renderer = targets[variant].renderer;
+	fake_context();
+	PFNGLBINDFRAMEBUFFERPROC bind = FAKE_GL(BINDFRAMEBUFFER, glBindFramebuffer);
+	bind(GL_FRAMEBUFFER, 1);
+	FAKE_GL(BINDRENDERBUFFER, glBindRenderbuffer)(GL_RENDERBUFFER, 1);
+	FAKE_GL(RENDERBUFFERSTORAGE, glRenderbufferStorage)(GL_RENDERBUFFER, GL_RGBA8, side, side);
+	FAKE_GL(FRAMEBUFFERRENDERBUFFER, glFramebufferRenderbuffer)
+	(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, 1);
+	for (int frame = 0; frame < 20; frame++) {
+		bind(GL_FRAMEBUFFER, 1);
+		for (int i = 0; i < 50; i++) {
+			glDrawArrays(GL_TRIANGLES, 0, 1);
+		}
+		bind(GL_FRAMEBUFFER, targets[variant].ends_on_window ? 0 : 1);
+		fake_frames(1, 1, 1);
+	}
+	EXPECT(targets[variant].takes_stamps ? fake.stamps >= 20 * 52 : fake.stamps < 20 * 15);
+}
+
+TEST_EACH(a_software_renderer_is_spared_stamps_on_a_large_target, LENGTH(targets)) {
+	struct recording run = record("large_target", _i, "GLPROF_DETAIL=call GLPROF_TIMING=sync");
+	ck_assert_int_eq(run.count, 20);
+	ck_assert_int_eq(run.untimed, 0);
+}

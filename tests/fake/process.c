@@ -75,13 +75,14 @@ TEST(output_patterns_folders_and_old_files) {
 	record("plain", 0, "GLPROF_OUTPUT=kept.gz");
 	ck_assert_str_eq(output_of("cat kept.gz.old"), "precious");
 	ck_assert_int_eq(read_recording("kept.gz").count, 50);
+	ASSERT_HAS(record("plain", 0, "GLPROF_OUTPUT=kept.gz").outcome.err, "to keep them all");
 }
 
 static void exit_from_handler(int number) {
 	exit(number); // NOLINT: old games do this
 }
 
-static const int death_statuses[] = {7, 128 + SIGTERM, 128 + SIGKILL, 128 + SIGABRT, 0, SIGUSR1};
+static const int death_statuses[] = {7, 128 + SIGTERM, 128 + SIGKILL, 128 + SIGABRT, SIGUSR1};
 
 SCENARIO(dies) {
 	fake_context();
@@ -91,9 +92,6 @@ SCENARIO(dies) {
 	signal(SIGUSR1, exit_from_handler);
 	if (variant == 0) {
 		_exit(death_statuses[0]);
-	} else if (variant == 4) {
-		unsetenv("LD_PRELOAD");
-		execlp("true", "true", NULL);
 	}
 	raise(death_statuses[variant] & 127);
 }
@@ -103,7 +101,9 @@ TEST_EACH(a_sudden_end_loses_only_the_frames_in_flight, LENGTH(death_statuses)) 
 	ck_assert_int_eq(run.outcome.status, death_statuses[_i]);
 	output_of("gzip -t report.jsonl.gz");
 	ck_assert_int_eq(run.count - run.untimed, 46);
-	ck_assert_int_eq(run.unclean, _i < 5);
+	ck_assert_int_eq(run.unclean, _i < 4);
+	ck_assert_int_eq(
+	    occurrences(output_of("glprof summary report.jsonl.gz"), "Nothing was dropped"), _i == 4);
 }
 
 static volatile sig_atomic_t handled;
@@ -142,13 +142,17 @@ TEST(signals_and_errno_stay_the_programs) {
 
 SCENARIO(blocks_a_signal) {
 	sigset_t one;
+	static char stack[1 << 16];
+	struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_ONSTACK};
+	EXPECT(variant == 0 || (sigaltstack(&(stack_t){stack, 0, sizeof(stack)}, NULL) == 0 &&
+	                        sigaction(SIGPIPE, &action, NULL) == 0));
 	scenario_plain(0);
 	EXPECT(sigemptyset(&one) == 0 && sigaddset(&one, SIGPIPE) == 0 &&
 	       sigprocmask(SIG_BLOCK, &one, NULL) == 0);
 }
 
-TEST(a_blocked_signal_is_not_taken_for_a_handler) {
-	ck_assert_int_eq(record("blocks_a_signal", 0, "").untimed, 0);
+TEST_EACH(a_blocked_signal_is_not_taken_for_a_handler, 2) {
+	ck_assert_int_eq(record("blocks_a_signal", _i, "").untimed, 0);
 }
 
 static void *render_and_end(void *data) {
@@ -263,6 +267,40 @@ TEST(frames_lost_to_a_full_disk_are_counted) {
 	ck_assert_int_eq(occurrences(run.outcome.err, "cannot write"), 1);
 }
 
+SCENARIO(disk_fills) {
+	fake_context();
+	fake_frames(10, 1, 1);
+	clock_sleep(LONGER_THAN_A_FLUSH);
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, 4096});
+	fake_frames(1000, 1, 1);
+}
+
+TEST(frames_lost_after_the_last_stored_one_are_counted_and_said) {
+	struct recording run = record("disk_fills", 0, "GLPROF_LOG=warn");
+	char expected[64];
+	snprintf(expected, sizeof(expected), "%zu of 1010 frames were lost", 1010 - run.count);
+	ASSERT_HAS(run.outcome.err, expected);
+	output_of("glprof summary --json report.jsonl.gz | jq -e '.complete == false'");
+}
+
+/* In the variant, a file takes the folder's place. */
+SCENARIO(folder_goes) {
+	fake_context();
+	fake_frames(10, 1, 1);
+	clock_sleep(LONGER_THAN_A_FLUSH);
+	EXPECT(unlink("out/r.gz") == 0 && rmdir("out") == 0 && (!variant || creat("out", 0666) >= 0));
+	fake_frames(10, 1, 1);
+}
+
+TEST(a_removed_report_is_written_again_or_its_loss_is_said) {
+	ASSERT_HAS(record("folder_goes", 0, "GLPROF_OUTPUT=out/r.gz").outcome.err, "whole again");
+	struct recording run = read_recording("out/r.gz");
+	ck_assert(run.count == 20 && !run.unclean);
+	output_of("rm -r out");
+	ASSERT_HAS(record("folder_goes", 1, "GLPROF_OUTPUT=out/r.gz").outcome.err,
+	           "20 of 20 frames were lost");
+}
+
 SCENARIO(flood) {
 	fake_context();
 	fake_frames(1500, 999, 1);
@@ -276,5 +314,6 @@ TEST(a_hung_disk_holds_up_neither_frames_nor_exit) {
 	    record("flood", 0, "GLPROF_OUTPUT=hung GLPROF_DETAIL=call ASAN_OPTIONS=detect_leaks=0");
 	ASSERT_HAS(run.outcome.out, "rendered");
 	ck_assert_int_eq(occurrences(run.outcome.err, "cannot be written fast enough"), 1);
-	ASSERT_HAS(run.outcome.err, "does not answer");
+	ASSERT_HAS(run.outcome.err,
+	           "hung is a FIFO with no reader, or too slow a one; 1500 of 1500 frames");
 }

@@ -27,9 +27,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 		csv_add_frame(&rows, frame);
 		require(summary_add(&summary, frame) && json_print(nowhere, frame_to_json(frame, NULL)));
 	}
-	if (summary.rows.count > 0 && summary_settle(&summary)) {
+	if (summary.rows.count > 0 && summary_analyse(&summary)) {
 		struct symbols symbols = {0};
-		struct view view = {"file", reader, &summary, &symbols, KEY_LABEL, 10};
+		struct view view = {"file", reader, &summary, &symbols, KEY_LABEL, .top = 10};
 		summary_print(nowhere, &view, false);
 		require(json_print(nowhere, summary_to_json(&view)));
 		symbols_finish(&symbols);

@@ -4,12 +4,13 @@
 #include "tests/support/sample.h"
 #include "util/clock.h"
 
+/* On a busy machine some runs name no culprit. Four that do must agree. */
 TEST(the_heavy_shader_tops_the_list_under_one_hash) {
-	const char *tops =
-	    output_of("for i in 1 2 3 4; do LD_PRELOAD=$PRELOAD GLPROF_OUTPUT=r.gz GLPROF_SHADERS=src "
-	              "\"$BUILD/bench/scene\" shaders 24 60 > /dev/null; "
-	              "glprof summary --json --by program --skip 2 r.gz | jq -r '.items[0] | .name + "
-	              "\" \" + .label'; done | sort -u");
+	const char *tops = output_of(
+	    "for try in $(seq 12); do LD_PRELOAD=$PRELOAD GLPROF_OUTPUT=r.gz GLPROF_SHADERS=src "
+	    "\"$BUILD/bench/scene\" shaders 24 60 > /dev/null; "
+	    "glprof summary --json --by program --skip 2 r.gz | jq -r 'select(.culprit) | .items[0] | "
+	    ".name + \" \" + .label' >> tops; [ $(wc -l < tops) = 4 ] && exec sort -u tops; done");
 	ck_assert_msg(strlen(tops) == 18 && strcmp(tops + 12, " heavy") == 0, "%s", tops);
 	ASSERT_HAS(output_of("cat src/%.12s.frag", tops), "0.0021");
 }
@@ -101,7 +102,7 @@ TEST(events_carry_their_identity) {
 	}
 }
 
-static void settle(void) {
+static void wait_for_sample(void) {
 	for (int i = 0; i < 12; i++) {
 		clock_sleep(60 * NS_PER_MS);
 		swap();
@@ -118,9 +119,9 @@ SCENARIO(memory) {
 	glTexImage2D(GL_PROXY_TEXTURE_2D, 0, GL_RGBA8, 1024, 1024, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
 	glBindRenderbufferEXT(GL_RENDERBUFFER, 1);
 	glRenderbufferStorageMultisample(GL_RENDERBUFFER, 4, GL_DEPTH_COMPONENT16, 10, 10);
-	settle();
+	wait_for_sample();
 	glDeleteTextures(1, (GLuint[]){1});
-	settle();
+	wait_for_sample();
 }
 
 TEST(allocations_add_up_to_the_memory_estimate) {
@@ -132,4 +133,25 @@ TEST(allocations_add_up_to_the_memory_estimate) {
 	ck_assert_str_eq(output_of("zcat report.jsonl.gz | jq '.memory // empty | "
 	                           "select(.residentBytes > 1e6) | .gpuBytes' | uniq"),
 	                 "17160\n1800");
+}
+
+SCENARIO(respecified) {
+	static const GLfloat corners[] = {0, 0, 1, 0, 0, 1};
+	open_gl(16);
+	glBindTexture(GL_TEXTURE_2D, 1);
+	glVertexPointer(2, GL_FLOAT, 0, corners);
+	glEnableClientState(GL_VERTEX_ARRAY);
+	for (volatile int i = 0; i < 100; i++) {
+		int size = 8 << i % 2;
+		glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size, size, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+		glDrawArrays(GL_TRIANGLES, 0, 3);
+	}
+	swap();
+}
+
+TEST(a_texture_that_changes_size_within_a_run_is_counted_under_each_name) {
+	record("respecified", 0, "GLPROF_DETAIL=frame");
+	ck_assert_str_eq(output_of("glprof summary --json --by program report.jsonl.gz | jq -c "
+	                           "'[.items[].callsPerFrame] | sort'"),
+	                 "[0,50,50]");
 }

@@ -1,8 +1,8 @@
 #ifndef TESTS_MESA_MESA_H
 #define TESTS_MESA_MESA_H
 
-#include "scenes/headless.h"
-#include "scenes/load.h"
+#include "cli/scenes/headless.h"
+#include "cli/scenes/load.h"
 #include "tests/support/test.h"
 
 static struct headless headless;

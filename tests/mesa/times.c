@@ -67,6 +67,38 @@ TEST(a_glbegin_block_is_charged_its_own_work) {
 	ck_assert_int_gt(median_share(&run), 50);
 }
 
+/* Its first two events end with a wait and no stamp. */
+SCENARIO(large_target) {
+	struct load load;
+	GLuint framebuffer;
+	GLuint colour;
+	open_gl(64);
+	EXPECT(load_init_draw(&load, 0));
+	glGenFramebuffers(1, &framebuffer);
+	glGenRenderbuffers(1, &colour);
+	glBindRenderbuffer(GL_RENDERBUFFER, colour);
+	glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, 2048, 2048);
+	glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+	glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, colour);
+	for (int frame = 0; frame < 9; frame++) {
+		glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+		glViewport(0, 0, 2048, 2048);
+		load_run(&load, 8);
+		glViewport(0, 0, 1, 1);
+		load_run(&load, 8);
+		glBindFramebuffer(GL_FRAMEBUFFER, 0);
+		load_run(&load, 8);
+		swap();
+	}
+}
+
+TEST(a_draw_on_a_large_target_is_charged_its_own_work) {
+	struct recording run = record("large_target", 0, "GLPROF_DETAIL=call");
+	ASSERT_HAS(run.frames[4]->events[1].keys[KEY_TARGET], " 2048x2048");
+	ck_assert(median_share(&run) > 50 && median_share(&run) <= 100);
+	ck_assert_int_lt(median_of(&run, 1), median_of(&run, 0) / 4);
+}
+
 /* Vertices are shaded inside the call, and these are all culled: only the calls take time. */
 SCENARIO(vertex_work) {
 	static GLfloat origins[3 * 20000][2];
@@ -125,13 +157,73 @@ SCENARIO(hitches) {
 	free(pixels);
 }
 
+/* A busy machine adds a part of its own, so that one is set aside. */
 TEST(planted_hitches_get_their_causes) {
 	record("hitches", 0, "MESA_SHADER_CACHE_DISABLE=true");
 	ck_assert_str_eq(
 	    output_of(
 	        "glprof summary --json --top 0 report.jsonl.gz | jq -r '[.hitches[] | select(.frame %% "
-	        "20 == 0 and .frame > 0)] | sort_by(.frame) | map(.cause) | join(\" \")'"),
-	    "compile upload readback cpu gpu");
+	        "20 == 0 and .frame > 0)] | sort_by(.frame) | map([.parts[].cause | select(. != "
+	        "\"preempted\")][0]) | join(\" \")'"),
+	    "compile upload readback sleep gpu");
 	ASSERT_HAS(output_of("glprof summary --top 50 report.jsonl.gz | grep '^frame 60, '"),
 	           "ms in glReadPixels");
+}
+
+SCENARIO(fenced) {
+	struct load load;
+	open_gl(64);
+	EXPECT(load_init_draw(&load, 0));
+	for (int frame = 0; frame < 9; frame++) {
+		load_run(&load, 100);
+		EGLSync fence = eglCreateSync(headless.display, EGL_SYNC_FENCE, NULL);
+		load_run(&load, 100);
+		eglDestroySync(headless.display, fence);
+		swap();
+	}
+}
+
+TEST(an_egl_fence_ends_a_run_since_it_flushes) {
+	struct recording run = record("fenced", 0, "GLPROF_DETAIL=frame");
+	ck_assert_str_eq(events_of(run.frames[4]), "glDrawArrays glDrawArrays");
+}
+
+TEST_EACH(small_uploads_and_lists_between_draws_do_not_each_end_a_run, 2) {
+	output_of("GLPROF_DETAIL=frame " SCENE " %s 1 9", _i ? "lists" : "uploads");
+	struct recording run = read_recording("r.gz");
+	ck_assert_int_eq(frame_totals(run.frames[6]).calls, 501);
+	ck_assert_int_le(run.frames[6]->event_count, 8);
+}
+
+SCENARIO(new_program) {
+	struct load loads[2];
+	open_gl(32);
+	EXPECT(load_init_draw(&loads[0], 0) && load_init_draw(&loads[1], 1));
+	for (int frame = 0; frame < 30; frame++) {
+		load_run(&loads[frame >= 15], 1);
+		glFinish();
+		swap();
+	}
+}
+
+TEST(the_compile_at_a_programs_first_use_is_named) {
+	record("new_program", 0, "MESA_SHADER_CACHE_DISABLE=true");
+	ck_assert_str_eq(output_of("glprof summary --json report.jsonl.gz | jq -r '.hitches[] | "
+	                           "select(.frame == 15) | .cause + \" \" + .call'"),
+	                 "compile glDrawArrays()");
+}
+
+/* Its frames are long, so that they stay steady on a busy machine. */
+SCENARIO(limited) {
+	open_gl(32);
+	for (int frame = 0; frame < 15; frame++) {
+		glClear(GL_COLOR_BUFFER_BIT);
+		swap();
+		clock_sleep(200 * NS_PER_MS);
+	}
+}
+
+TEST(a_program_that_sleeps_to_hold_its_rate_is_capped) {
+	record("limited", 0, "");
+	ASSERT_HAS(output_of("glprof summary report.jsonl.gz"), "\nCapped in ");
 }

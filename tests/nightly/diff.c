@@ -10,7 +10,7 @@
 static struct {
 	double machine, water, sky;
 	const char *gpu, *driver, *water_hash, *sky_hash;
-	bool unlabelled, slow_start;
+	bool unlabelled, slow_start, tiny_twin;
 } next;
 
 static void apply(struct frame *frame) {
@@ -26,6 +26,11 @@ static void apply(struct frame *frame) {
 	frame->driver = next.driver != NULL ? next.driver : frame->driver;
 	events[2].keys[KEY_PROGRAM] = next.water_hash != NULL ? next.water_hash : "bbbb";
 	events[2].keys[KEY_LABEL] = next.unlabelled ? NULL : "water";
+	if (next.tiny_twin) {
+		events[3] = events[2];
+		events[3].keys[KEY_PROGRAM] = "0000";
+		events[3].duration_ns /= 20;
+	}
 	if (next.sky_hash != NULL) {
 		events[1].keys[KEY_PROGRAM] = events[1].keys[KEY_LABEL] = events[1].keys[KEY_SITE] =
 		    next.sky_hash;
@@ -94,6 +99,17 @@ TEST_EACH(an_edited_shader_is_matched_by_label_or_site, 2) {
 	                 "null,\"appeared\",2]]\n");
 }
 
+TEST(of_two_new_shaders_the_costlier_follows_the_one_that_vanished) {
+	write_side("base", 0.01);
+	next.water_hash = "ffff";
+	next.water = 0.02;
+	next.tiny_twin = true;
+	write_side("new", 0.01);
+	ck_assert_str_eq(output_of("glprof diff --threshold 20 --format json base new | jq -r "
+	                           "'.culprits.program[] | select(.status == \"edited\").name'"),
+	                 "ffff");
+}
+
 TEST(warm_up_is_left_out_up_to_a_fifth) {
 	write_side("base", 0.01);
 	next.slow_start = true;
@@ -111,11 +127,11 @@ TEST(unlike_runs_are_refused_and_a_new_driver_is_pointed_out) {
 	write_side("new", 0.01);
 	ASSERT_HAS(output_of("glprof diff base new"),
 	           "the driver differs: base/0.jsonl.gz has 4.6, and new/0.jsonl.gz has 4.6 newer");
-	sample_write("other.gz", 9, NULL);
+	sample_write("other.gz", 20, NULL);
 	struct outcome outcome = shell("glprof diff base other.gz");
 	ck_assert_int_eq(outcome.status, 2);
 	ASSERT_HAS(outcome.err, "the GPU differs");
-	ASSERT_HAS(output_of("glprof diff --force base other.gz"), "one run cannot show");
+	ASSERT_HAS(shell("glprof diff --force base/0.jsonl.gz other.gz").out, "one run cannot show");
 	ASSERT_HAS(shell("zcat other.gz | sed 's/\"call\"/\"pass\"/' | glprof diff other.gz -").err,
 	           "the detail setting differs");
 	ASSERT_HAS(shell("zcat other.gz | sed 's/\"async\"/\"sync\"/' | glprof diff other.gz -").err,

@@ -39,6 +39,7 @@ static void slow_down(struct frame *frame) {
 	for (size_t i = 0; i < frame->event_count; i++) {
 		frame->events[i].duration_ns = (int64_t)((double)frame->events[i].duration_ns * slowness);
 	}
+	frame->frame_ns *= frame->number == 8 ? 5 : 1; /* for a 99th percentile that dwarfs the rest */
 }
 
 static void write_year(const char *title, double step, double creep) {
@@ -82,4 +83,51 @@ TEST(a_year_of_two_titles_with_one_bad_file) {
 	    "rm store/caves-*; cp store/docks-1.jsonl.gz store/again.gz; cp "
 	    "\"$SOURCE/tests/samples/format-1.jsonl.gz\" store; glprof history -o page.html store");
 	drive_page("history");
+}
+
+static void write_run_at(int hour, const char *more, double factor) {
+	static char run[256];
+	static int number;
+	char started[32];
+	char path[64];
+	strftime(started, sizeof(started), "%FT%T",
+	         gmtime(&(time_t){1735689600 + (time_t)hour * 3600 + number++}));
+	snprintf(run, sizeof(run), "{\"format\":1,\"started\":\"%sZ\"%s}", started, more);
+	snprintf(path, sizeof(path), "%d.jsonl.gz", number);
+	sample_run = run;
+	slowness = factor;
+	sample_write(path, 20, slow_down);
+}
+
+#define FINDINGS \
+	"glprof history --json . | jq -c '.series | map([.variant, (.points, .steps, .creeps, " \
+	".warnings | length)]) | sort'"
+
+TEST(two_scenes_a_night_are_two_series) {
+	for (int night = 0; night < 10; night++) {
+		write_run_at(24 * night, ",\"tags\":{\"scene\":\"a\"}", night < 5 ? 1 : 1.25);
+		write_run_at(24 * night, ",\"tags\":{\"scene\":\"b\"}", 3);
+	}
+	ck_assert_str_eq(output_of(FINDINGS), "[[\"scene=a\",10,1,0,0],[\"scene=b\",10,0,0,0]]");
+}
+
+TEST(a_bad_night_across_midnight_is_one_point) {
+	for (int night = 0; night < 10; night++) {
+		write_run_at(24 * night + 23, "", night == 5 ? 1.5 : 1);
+		write_run_at(24 * night + 24, "", night == 5 ? 1.5 : 1);
+	}
+	ck_assert_str_eq(output_of(FINDINGS), "[[\"\",10,0,0,0]]");
+}
+
+TEST(a_leap_in_five_nights_is_a_step_with_its_cause_and_a_bad_last_night_a_warning) {
+	static const double nights[] = {0.88, 0.92, 1.26, 1.32, 1.41};
+	for (int night = 0; night < 5; night++) {
+		write_run_at(24 * night, night < 2 ? ",\"kernel\":\"6.1\"" : ",\"kernel\":\"6.8\"",
+		             nights[night]);
+	}
+	ck_assert_str_eq(output_of(FINDINGS), "[[\"\",5,1,0,0]]");
+	ASSERT_HAS(output_of("glprof history ."), "changed: kernel from 6.1 to 6.8");
+	write_run_at(24 * 5, "", 4.2);
+	ASSERT_HAS(output_of("glprof history ."),
+	           "Warning: the last night has a jump of +233.3% in GPU total");
 }

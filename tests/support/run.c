@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "report/pack.h"
 #include "report/read/reader.h"
 #include "tests/support/test.h"
 #include "util/buffer.h"
@@ -128,7 +129,7 @@ void write_file(const char *path, const void *bytes, size_t size) {
 }
 
 void drive_page(const char *script) {
-	test_needs("command -v chromium node && test -d \"$SOURCE/node_modules/playwright-core\"",
-	           "chromium, nodejs and npm ci");
+	test_needs("command -v chromium node && test -d \"$SOURCE/tests/node_modules/playwright-core\"",
+	           "Chromium and Playwright, which scripts/setup test installs");
 	output_of("node \"$SOURCE/tests/viewers/page.js\" %s page.html", script);
 }

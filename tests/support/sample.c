@@ -38,8 +38,16 @@ struct frame sample_frame(uint64_t number, struct event events[4]) {
 	                      .thread = 7,
 	                      .start_ns = start,
 	                      .frame_ns = 10 * NS_PER_MS,
+	                      .usage = NO_USAGE,
 	                      .events = events,
 	                      .event_count = 4};
+}
+
+void sample_move(struct frame *frame, int64_t start_ns) {
+	for (size_t i = 0; i < frame->event_count; i++) {
+		frame->events[i].start_ns += start_ns - frame->start_ns;
+	}
+	frame->start_ns = start_ns;
 }
 
 bool sample_store(void *buffer, const void *bytes, size_t size) {

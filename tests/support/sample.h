@@ -14,6 +14,9 @@
  * programs, and a 0.5 ms clear. It points into `events`. */
 struct frame sample_frame(uint64_t number, struct event events[4]);
 
+/* Makes the frame and its events start at another time. */
+void sample_move(struct frame *frame, int64_t start_ns);
+
 /* An encoder_sink for a struct buffer. */
 bool sample_store(void *buffer, const void *bytes, size_t size);
 

@@ -42,10 +42,14 @@
 	     ? (void)0 \
 	     : (fprintf(stderr, "%s:%d: expected %s\n", __FILE__, __LINE__, #condition), _Exit(99)))
 
-#define ASSERT_HAS(text, part) \
-	ck_assert_msg(strstr(text, part) != NULL, "no \"%s\" in: %.1500s", part, text)
-#define ASSERT_LACKS(text, part) \
-	ck_assert_msg(strstr(text, part) == NULL, "\"%s\" in: %.1500s", part, text)
+#define ASSERT_PART(text, part, wanted) \
+	do { \
+		const char *whole_ = (text); \
+		ck_assert_msg((strstr(whole_, part) != NULL) == (wanted), "%s\"%s\" in: %.1500s", \
+		              (wanted) ? "no " : "", part, whole_); \
+	} while (0)
+#define ASSERT_HAS(text, part) ASSERT_PART(text, part, true)
+#define ASSERT_LACKS(text, part) ASSERT_PART(text, part, false)
 
 void test_add(const TTest *test, int count);
 void scenario_add(const char *name, void (*run)(int variant));

@@ -14,11 +14,12 @@ static void assert_fits_the_schema(void) {
 	          "for line in sys.stdin: jsonschema.validate(json.loads(line), schema)' "
 	          "\"$SOURCE/docs/report.schema.json\"");
 	/* The schema allows keys that it does not know, for later versions; today it must know all. */
-	ck_assert_str_eq(output_of("comm -23 <(zcat r.gz | jq -r 'del(.run.settings, .run.tags) | "
-	                           "paths[-1] | strings' | sort -u) "
-	                           "<(jq -r '.. | .properties? // empty | keys[]' "
-	                           "\"$SOURCE/docs/report.schema.json\" | sort -u)"),
-	                 "");
+	ck_assert_str_eq(
+	    output_of("comm -23 <(zcat r.gz | jq -r 'del(.run.settings, .run.tags, .run.environment) | "
+	              "paths[-1] | strings' | sort -u) "
+	              "<(jq -r '.. | .properties? // empty | keys[]' "
+	              "\"$SOURCE/docs/report.schema.json\" | sort -u)"),
+	    "");
 }
 
 TEST_EACH(gears_ended_by_sigterm_have_their_calls, 2) {
@@ -37,7 +38,7 @@ TEST_EACH(gears_ended_by_sigterm_have_their_calls, 2) {
 TEST(the_glfw_example_has_compute_and_render) {
 	test_needs("command -v xvfb-run", "xvfb and xauth");
 	ASSERT_HAS(output_of(ON_SCREEN "glprof run --output r.gz -- \"$BUILD/examples/particles\" 50"),
-	           "glDispatchCompute()");
+	           "\"move particles\"");
 	struct recording run = read_recording("r.gz");
 	ck_assert(run.calls[CATEGORY_COMPUTE] == 50 && run.calls[CATEGORY_BARRIER] == 50 &&
 	          run.calls[CATEGORY_RENDER] == 100 && run.untimed == 0);

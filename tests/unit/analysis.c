@@ -1,32 +1,5 @@
-#include "report/analyze/summary.h"
 #include "report/render/hitch_text.h"
-#include "tests/support/sample.h"
-#include "tests/support/test.h"
-#include "util/intern.h"
-
-static struct summary summary;
-static struct intern_table strings;
-
-static void add(struct frame *frame) {
-	for (size_t i = 0; i < frame->event_count; i++) {
-		for (int key = 0; key < KEY_COUNT; key++) {
-			const char **text = &frame->events[i].keys[key];
-			*text = *text != NULL ? intern(&strings, *text, strlen(*text), SIZE_MAX) : NULL;
-		}
-	}
-	ck_assert(summary_add(&summary, frame));
-}
-
-static void analyse(int frames, void (*change)(struct frame *frame, int variant), int variant) {
-	summary_init(&summary, (struct skip){0}, 1U << KEY_PROGRAM);
-	for (int number = 0; number < frames; number++) {
-		struct event events[4];
-		struct frame frame = sample_frame((uint64_t)number, events);
-		change(&frame, variant);
-		add(&frame);
-	}
-	ck_assert(summary_settle(&summary));
-}
+#include "tests/unit/analyse.h"
 
 static void ramp(struct frame *frame, int variant) {
 	frame->frame_ns = ((int64_t)frame->number + 1) * NS_PER_MS;
@@ -67,62 +40,218 @@ TEST_EACH(a_hitch_exceeds_its_neighbours_by_both_margins, 4) {
 	ck_assert_int_eq(summary.pacing.hitches.count, _i % 2);
 }
 
-static void limit(struct frame *frame, int bound) {
-	frame->frame_ns = bound == BOUND_GPU     ? 8 * NS_PER_MS
-	                  : bound == BOUND_VSYNC ? 16667 * NS_PER_US
-	                                         : 25 * NS_PER_MS;
-	frame->swap_ns = bound == BOUND_CPU ? 0 : 5 * NS_PER_MS;
+static const struct {
+	enum bound bound;
+	enum timing timing;
+	int frame_us, swap_us, asleep_us, process_us, overhead_us;
+} limits[] = {
+    {BOUND_CPU, TIMING_ASYNC, .frame_us = 25000},
+    {BOUND_GPU, TIMING_ASYNC, 8000, .swap_us = 5000},
+    /* Its events span the frame, but the GPU is done as soon as the program is. */
+    {BOUND_CPU, TIMING_ASYNC, .frame_us = 8000},
+    {BOUND_VSYNC, TIMING_ASYNC, 16667, .swap_us = 5000},
+    {BOUND_CPU, TIMING_SYNC, 16667, .swap_us = 2000},
+    {BOUND_CAPPED, TIMING_ASYNC, 25000, .swap_us = 24000},
+    {BOUND_CAPPED, TIMING_SYNC, 50000, .asleep_us = 40000, .process_us = 20000},
+    {BOUND_CPU, TIMING_ASYNC, 50000, .asleep_us = 40000, .process_us = 55000},
+    {BOUND_GPU, TIMING_SYNC, 30000, .overhead_us = 21000},
+};
+
+static void limit(struct frame *frame, int index) {
+	frame->timing = limits[index].timing;
+	frame->frame_ns = limits[index].frame_us * NS_PER_US;
+	frame->swap_ns = limits[index].swap_us * NS_PER_US;
+	frame->usage = (struct usage){limits[index].asleep_us * NS_PER_US,
+	                              .process_cpu_ns = limits[index].process_us * NS_PER_US};
+	frame->overhead_ns = limits[index].overhead_us * NS_PER_US;
 }
 
-TEST_EACH(the_verdict_names_the_limit, BOUND_COUNT) {
+TEST_EACH(the_verdict_names_the_limit, LENGTH(limits)) {
 	double shares[BOUND_COUNT];
 	analyse(30, limit, _i);
-	ck_assert_int_eq(pacing_verdict(&summary.pacing, shares), _i);
-	ck_assert_double_eq(shares[_i], 1);
+	ck_assert_int_eq(pacing_verdict(&summary.pacing, shares), limits[_i].bound);
+	ck_assert_double_eq(shares[limits[_i].bound], 1);
+	ck_assert(_i != 2 || summary.busy.at_most);
+}
+
+static const char *worst_hitch(void) {
+	static char text[512];
+	struct buffer out = {0};
+	ck_assert_int_eq(summary.pacing.hitches.count, 1);
+	hitch_explain(&out, &summary.pacing.hitches.items[0]);
+	snprintf(text, sizeof(text), "%s", buffer_text(&out));
+	array_finish(&out);
+	return text;
 }
 
 static void heavy_earlier(struct frame *frame, int variant) {
+	frame->counted = true;
 	frame->events[2].duration_ns += (int)frame->number == 20 - variant ? 50 * NS_PER_MS : 0;
 	frame->swap_ns = frame->number == 20 ? 50 * NS_PER_MS : 0;
 	frame->frame_ns += frame->swap_ns;
 }
 
 TEST(a_long_swap_is_blamed_on_a_heavy_frame_just_before) {
-	struct buffer text = {0};
 	analyse(40, heavy_earlier, 2);
-	hitch_explain(&text, &summary.pacing.hitches.items[0]);
-	ck_assert_str_eq(buffer_text(&text),
-	                 "54.0 ms of GPU time in glDrawElements (water) in frame 18");
-	array_finish(&text);
+	ck_assert_str_eq(worst_hitch(), "50.0 ms of GPU time in glDrawElements (water) in frame 18");
 }
 
-/* A run of 1,000 calls at 1 µs and one at 3 ms. Timed alone, each takes 20 µs more. */
-static void sampled(struct frame *frame, int with_samples) {
-	struct event *events = frame->events;
-	events[0] = (struct event){{"glDrawArrays()"},
-	                           .duration_ns = 4 * NS_PER_MS,
-	                           .calls = 1001,
-	                           .category = CATEGORY_RENDER,
-	                           .mixed = 1U << KEY_PROGRAM};
-	events[1].duration_ns = 21 * NS_PER_US;
-	events[1].sample_weight = 1000;
-	events[2].duration_ns = 3020 * NS_PER_US;
-	events[2].sample_weight = 1;
-	events[1].split = events[2].split = true;
-	frame->event_count = with_samples ? 3 : 1;
+static void stutter(struct frame *frame, int variant) {
+	static struct stall stall = {.duration_ns = 40 * NS_PER_MS, .calls = 1};
+	struct event *event = &frame->events[2];
+	frame->timing = TIMING_SYNC;
+	if (frame->number != 20) {
+		return;
+	}
+	frame->frame_ns += 300 * NS_PER_MS;
+	event->duration_ns += 100 * NS_PER_MS;
+	if (variant == 0) {
+		*event = (struct event){{"glBegin()"},
+		                        event->start_ns,
+		                        event->duration_ns,
+		                        .common_name = "glDrawElements()",
+		                        .calls = 200,
+		                        .common_calls = 190,
+		                        .category = CATEGORY_RENDER,
+		                        .mixed = 1U << KEY_CALL};
+	} else {
+		stall.name = variant == 1 ? "glDrawElements()" : "glLinkProgram()";
+		frame->stalls = &stall;
+		frame->stall_count = 1;
+	}
 }
 
-TEST(estimates_allow_for_the_cost_of_timing_a_call_alone) {
-	analyse(1, sampled, true);
-	const struct rank_item *items = summary.rankings[KEY_PROGRAM].items.items;
-	ck_assert_str_eq(items[0].name, "bbbb");
-	ck_assert_double_eq_tol(items[0].estimated_ns, 3e6, 1);
-	ck_assert_double_eq_tol(items[1].estimated_ns, 1e6, 1);
-	ck_assert_double_eq_tol(items[1].calls, 1001, 1e-6);
+TEST_EACH(the_parts_of_a_hitch_add_up, 3) {
+	static const char *const expected[] = {
+	    "200.0 ms more on the CPU or asleep, outside the measured GL calls; 100.0 ms of GPU time "
+	    "in "
+	    "200 calls, 95% of them glDrawElements",
+	    "200.0 ms more on the CPU or asleep, outside the measured GL calls; 60.0 ms of GPU time in "
+	    "glDrawElements (water); 40.0 ms in glDrawElements, at the first use of a program, in "
+	    "which "
+	    "the driver compiles",
+	    "160.0 ms more on the CPU or asleep, outside the measured GL calls; 100.0 ms of GPU time "
+	    "in "
+	    "glDrawElements (water); 40.0 ms in glLinkProgram"};
+	analyse(40, stutter, _i);
+	ck_assert_str_eq(worst_hitch(), expected[_i]);
 }
 
-TEST(without_samples_merged_time_is_given_to_no_one) {
-	analyse(1, sampled, false);
-	ck_assert_int_eq(summary.rankings[KEY_PROGRAM].items.count, 1);
-	ck_assert_str_eq(summary.rankings[KEY_PROGRAM].items.items[0].name, RANK_MERGED);
+/* Two windows, redrawn every 20 ms; with one context, or one each. */
+static void two_windows(struct frame *frame, int own_contexts) {
+	int64_t pair = (int64_t)frame->number / 2;
+	bool second = frame->number % 2 == 1;
+	frame->surface = own_contexts ? 1 : 1 + second;
+	frame->context = own_contexts ? 1 + second : 1;
+	frame->frame_ns = (own_contexts ? 20 : second ? 8 : 12) * NS_PER_MS;
+	sample_move(frame, (20 * pair + (second ? 40 : 32)) * NS_PER_MS - frame->frame_ns);
+}
+
+TEST_EACH(windows_that_are_redrawn_together_make_one_frame, 2) {
+	analyse(100, two_windows, _i);
+	ck_assert(summary.frames == 50 && summary.pacing.hitches.count <= 1);
+	ck_assert_double_eq(summary.frame_time.mean, 20);
+	ck_assert_double_eq(summary.gpu_time.median, 15);
+}
+
+static void one_window_then_another(struct frame *frame, int variant) {
+	frame->surface = frame->number >= 30 && frame->number < 30 + (uint64_t)variant ? 2 : 1;
+}
+
+TEST(windows_that_take_turns_keep_their_frames) {
+	analyse(100, one_window_then_another, 20);
+	ck_assert(summary.frames == 100 && summary.pacing.hitches.count == 0);
+}
+
+static void long_load(struct frame *frame, int boundary) {
+	frame->boundary = frame->number >= 20 && frame->number < 29 ? boundary : BOUNDARY_SWAP;
+}
+
+TEST_EACH(the_pieces_of_a_long_frame_make_one_hitch, 2) {
+	analyse(50, long_load, _i ? BOUNDARY_FLUSH : BOUNDARY_TIMER);
+	ck_assert(summary.frames == 41 && summary.pacing.hitches.count == 1);
+	ck_assert_int_eq(summary.pacing.hitches.items[0].row->frame_ns, 100 * NS_PER_MS);
+}
+
+static void front_buffer(struct frame *frame, int first_frames) {
+	frame->boundary = BOUNDARY_FLUSH;
+	frame->frame_ns *= frame->number == 0 ? first_frames : 1;
+	for (size_t i = 0; frame->number == 0 && i < frame->event_count; i++) {
+		frame->events[i].calls *= (uint32_t)first_frames;
+		frame->events[i].duration_ns *= first_frames;
+	}
+}
+
+TEST(the_first_second_of_a_program_that_only_flushes_is_many_frames) {
+	analyse(51, front_buffer, 100);
+	ck_assert(summary.frames == 150 && summary.pacing.hitches.count == 0);
+	ck_assert_double_eq(summary.frame_time.max, 10);
+	ck_assert_double_eq(summary.gpu_time.mean, 7.5);
+}
+
+static void loads_then_finishes(struct frame *frame, int calls) {
+	frame->boundary = BOUNDARY_FINISH;
+	frame->frame_ns *= frame->number == 0 ? 100 : 1;
+	frame->events[1].calls = frame->number == 0 ? (uint32_t)calls : 1;
+}
+
+TEST(the_calls_of_loading_are_not_taken_for_frames) {
+	analyse(50, loads_then_finishes, 20000);
+	ck_assert_int_eq(summary.frames, 50);
+}
+
+static void two_threads(struct frame *frame, int frozen_ms) {
+	two_windows(frame, true);
+	frame->thread = frame->context;
+	frame->frame_ns += frame->number == 41 ? frozen_ms * NS_PER_MS : 0;
+	frame->start_ns -= frame->number == 41 ? frozen_ms * NS_PER_MS : 0;
+}
+
+TEST(a_window_with_its_own_thread_has_its_own_hitches) {
+	analyse(100, two_threads, 500);
+	ck_assert(summary.frames == 50 && summary.pacing.hitches.count == 1);
+	ck_assert_int_eq(summary.pacing.hitches.items[0].row->number, 41);
+}
+
+/* The program needs 1 ms for a frame, and the GPU 10. */
+static void runs_ahead(struct frame *frame, int untimed) {
+	frame->frame_ns = NS_PER_MS;
+	frame->start_ns /= 10;
+	bool lost = frame->number >= 40 && frame->number < 40 + (uint64_t)untimed;
+	frame->timing = lost ? TIMING_NONE : TIMING_ASYNC;
+}
+
+TEST_EACH(frames_last_until_the_gpu_has_finished_them, 2) {
+	analyse(100, runs_ahead, 10 * _i);
+	ck_assert_double_eq_tol(summary.frame_time.median, 10, 1e-3);
+	ck_assert_double_lt(summary.frame_time.max, 10.01);
+}
+
+static void flushed_in_vain(struct frame *frame, int idle_ms) {
+	frame->counted = true;
+	frame->idle_ns = idle_ms * NS_PER_MS;
+	for (size_t i = 0; i < frame->event_count; i++) {
+		frame->events[i].flushed = true;
+	}
+}
+
+TEST_EACH(a_flushed_frame_that_may_be_mostly_idle_is_an_upper_bound, 2) {
+	analyse(30, flushed_in_vain, 7 * _i);
+	ck_assert_int_eq(summary.busy.at_most, _i);
+}
+
+static void timed_alone(struct frame *frame, int timing) {
+	summary.times_every_call = true;
+	frame->counted = true;
+	frame->timing = (uint8_t)timing;
+	frame->floor_ns = NS_PER_MS / 2;
+}
+
+/* The clear takes as long as an empty event. */
+TEST_EACH(the_cost_of_timing_is_taken_off_the_events_that_hold_it, 2) {
+	analyse(1, timed_alone, _i ? TIMING_SYNC : TIMING_ASYNC);
+	ck_assert_double_eq(summary.categories[CATEGORY_RENDER].mean, _i ? 4 : 6);
+	ck_assert_double_eq(summary.categories[CATEGORY_OTHER].mean, _i ? 0 : 0.125);
+	ck_assert(_i || summary.busy.high_ns >= summary.busy.total_ns + 0.375e6);
+	ck_assert_double_eq(summary.rankings[KEY_PROGRAM].items.items[0].ns, _i ? 3e6 : 4e6);
 }

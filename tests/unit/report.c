@@ -119,9 +119,9 @@ TEST_EACH(a_long_report_is_read_whole_or_up_to_its_fault, 3) {
 	EXPECT(memcmp(lines.items, plain.items, lines.count) == 0);
 }
 
-TEST(a_hurried_report_holds_the_same_lines_in_members_that_end_with_one) {
+TEST(a_report_compressed_fast_holds_the_same_lines) {
 	struct encoder *encoder = encoder_create(SAMPLE_RUN, sample_store, &written);
-	encoder_set_hurry(encoder, true);
+	encoder_set_fast(encoder, true);
 	for (uint64_t number = 0; number < 2000; number++) {
 		struct event events[4];
 		struct frame frame = sample_frame(number, events);
@@ -133,15 +133,6 @@ TEST(a_hurried_report_holds_the_same_lines_in_members_that_end_with_one) {
 	struct reader_status status = read_back(written.items, written.count, &lines);
 	ck_assert(status.error == NULL && !status.unclean && !status.torn);
 	EXPECT(strcmp(buffer_text(&lines), buffer_text(&plain)) == 0);
-	int members = 0;
-	const char *end = written.items + written.count;
-	for (const char *at = written.items + 1;
-	     (at = memmem(at, (size_t)(end - at), "\x1f\x8b\x08\0\0\0\0\0", 8)) != NULL;
-	     at++, members++) {
-		status = read_back(written.items, (size_t)(at - written.items), &lines);
-		ck_assert(status.unclean && !status.torn && status.frames > 0);
-	}
-	ck_assert_int_eq(members, 2); /* besides the two with a mark */
 }
 
 TEST(events_that_differ_only_in_their_tails_stay_different) {

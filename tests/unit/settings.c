@@ -1,6 +1,6 @@
-#include "settings/settings.h"
+#include "preload/settings/settings.h"
 
-#include "preload/hook_table.h"
+#include "preload/link/hook_table.h"
 #include "tests/support/test.h"
 
 static struct settings settings;

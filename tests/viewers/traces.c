@@ -81,6 +81,12 @@ TEST(tracy_gets_nested_zones_marks_and_plots_at_the_reports_pace) {
 	           "loopback only 0");
 }
 
+TEST(tracy_0_14_gets_the_same_messages) {
+	const char *format = "glprof tracy --tracy-client \"$BUILD/tests/libtracy_stand_in%s.so\" "
+	                     "\"$SOURCE/tests/samples/format-1.jsonl.gz\" | grep ^message";
+	ck_assert_str_eq(output_of(format, "_14"), output_of(format, ""));
+}
+
 TEST(a_live_run_is_played_whole_from_outside_the_program) {
 	const char *calls =
 	    output_of("glprof run --tracy --duration 1.5 -o r.gz" STAND_IN

@@ -44,6 +44,8 @@ static void add_argument(struct buffer *out, bool *first, struct argument argume
 	buffer_printf(out, "%s\"%s\":", *first ? "" : ",", argument.name);
 	if (argument.text != NULL) {
 		text_add_json(out, argument.text);
+	} else if (argument.is_time) {
+		buffer_add_ms(out, (int64_t)argument.number);
 	} else {
 		buffer_add_uint(out, argument.number);
 	}
@@ -52,9 +54,9 @@ static void add_argument(struct buffer *out, bool *first, struct argument argume
 
 static void begin_slice(void *data, const struct track *track, const struct trace_slice *slice) {
 	struct buffer *out =
-	    open_event(data, track, slice->kind == SLICE_MARK ? 'i' : 'X', slice->name);
+	    open_event(data, track, slice->kind == SLICE_INSTANT ? 'i' : 'X', slice->name);
 	add_time(out, "ts", slice->start_ns);
-	if (slice->kind == SLICE_MARK) {
+	if (slice->kind == SLICE_INSTANT) {
 		buffer_add_text(out, ",\"s\":\"t\"");
 	} else {
 		add_time(out, "dur", slice->end_ns - slice->start_ns);
@@ -69,11 +71,12 @@ static void begin_slice(void *data, const struct track *track, const struct trac
 		add_argument(out, &first, slice->arguments[i]);
 	}
 	if (slice->source.function != NULL) {
-		add_argument(out, &first, (struct argument){"function", slice->source.function, 0});
+		add_argument(out, &first, (struct argument){"function", .text = slice->source.function});
 	}
 	if (slice->source.file != NULL) {
-		add_argument(out, &first, (struct argument){"file", slice->source.file, 0});
-		add_argument(out, &first, (struct argument){"line", NULL, (uint64_t)slice->source.line});
+		add_argument(out, &first, (struct argument){"file", .text = slice->source.file});
+		add_argument(out, &first,
+		             (struct argument){"line", .number = (uint64_t)slice->source.line});
 	}
 	buffer_add_text(out, "}}");
 }

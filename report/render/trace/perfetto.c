@@ -124,7 +124,8 @@ static void begin_slice(void *data, const struct track *track, const struct trac
 	}
 	uint64_t flow = slice->flow;
 	event.flow_ids = event.terminating_flow_ids = &flow;
-	*(track->kind == TRACK_CPU ? &event.n_flow_ids : &event.n_terminating_flow_ids) = flow != 0;
+	event.n_flow_ids = flow != 0 && track->kind == TRACK_CPU;
+	event.n_terminating_flow_ids = flow != 0 && track->kind != TRACK_CPU;
 
 	Perfetto__DebugAnnotation annotations[MAX_ARGUMENTS];
 	Perfetto__DebugAnnotation *list[MAX_ARGUMENTS];
@@ -134,8 +135,11 @@ static void begin_slice(void *data, const struct track *track, const struct trac
 		SET(annotations[i], name_iid,
 		    name_id(file, &file->argument_names, argument->name, &argument_names, &texts));
 		annotations[i].string_value = valid(&texts, argument->text);
-		annotations[i].has_uint_value = argument->text == NULL;
-		annotations[i].uint_value = argument->number;
+		if (argument->is_time) {
+			SET(annotations[i], double_value, to_ms((int64_t)argument->number));
+		} else if (argument->text == NULL) {
+			SET(annotations[i], uint_value, argument->number);
+		}
 	}
 	event.debug_annotations = list;
 	event.n_debug_annotations = slice->argument_count;
@@ -154,7 +158,7 @@ static void begin_slice(void *data, const struct track *track, const struct trac
 	interned.debug_annotation_names = argument_names.list;
 	interned.n_debug_annotation_names = argument_names.count;
 	write_event(file, track, slice->start_ns,
-	            slice->kind == SLICE_MARK ? EVENT_INSTANT : EVENT_BEGIN, &event,
+	            slice->kind == SLICE_INSTANT ? EVENT_INSTANT : EVENT_BEGIN, &event,
 	            event_names.count + argument_names.count > 0 ? &interned : NULL, &texts);
 }
 

@@ -18,6 +18,8 @@ static char *name_track(const struct frame *frame, enum track_kind kind, uint32_
 	struct buffer name = {0};
 	if (kind == TRACK_CPU) {
 		buffer_printf(&name, "CPU thread %u", owner);
+	} else if (kind == TRACK_STACKS) {
+		buffer_printf(&name, "Stacks of thread %u", owner);
 	} else if (kind == TRACK_GPU) {
 		buffer_printf(&name, "GPU context %u: %s", owner,
 		              frame->context_name != NULL ? frame->context_name : frame->gpu);
@@ -57,16 +59,27 @@ static struct track *find_track(struct timeline *timeline, enum track_kind kind,
 	return track;
 }
 
-static void add_text(struct trace_slice *slice, const char *name, const char *text) {
-	if (text != NULL) {
-		slice->arguments[slice->argument_count++] = (struct argument){name, text, 0};
-	}
-}
+/* The arguments of a slice, and the text that they may point at. */
+struct field_arguments {
+	struct argument items[MAX_ARGUMENTS];
+	char texts[MAX_ARGUMENTS][FIELD_TEXT_SIZE];
+};
 
-static void add_number(struct trace_slice *slice, const char *name, uint64_t number, bool always) {
-	if (number != 0 || always) {
-		slice->arguments[slice->argument_count++] = (struct argument){name, NULL, number};
+static void show_fields(struct trace_slice *slice, struct field_arguments *arguments,
+                        const struct object_type *type, const void *object) {
+	size_t count = 0;
+	EACH_FIELD (field, type) {
+		if (field->traits & NOT_IN_TRACES || !field_has_value(field, object)) {
+			continue;
+		}
+		const char *text =
+		    field_is_text(field) ? field_text(field, object, arguments->texts[count]) : NULL;
+		arguments->items[count++] = (struct argument){
+		    field->name, text, text == NULL ? (uint64_t)field_get(field, object) : 0,
+		    field_is_time(field)};
 	}
+	slice->arguments = arguments->items;
+	slice->argument_count = count;
 }
 
 static struct symbol *resolve_source(struct timeline *timeline, const char *text, bool is_site) {
@@ -110,14 +123,8 @@ static void add_call(struct timeline *timeline, const struct track *track,
 	    SLICE_CALL, event->keys[KEY_CALL],         category_names[event->category],
 	    start_ns,   start_ns + event->duration_ns, .event = event};
 	slice.source = source_of(timeline, event->keys[KEY_SITE], true);
-	add_number(&slice, "eventId", event->id, true);
-	add_number(&slice, "calls", event->calls, true);
-	for (int key = KEY_CALL + 1; key < KEY_COUNT; key++) {
-		add_text(&slice, key_names[key], event->keys[key]);
-	}
-	add_number(&slice, "vertices", event->work.vertices, false);
-	add_number(&slice, "instances", event->work.instances, false);
-	add_number(&slice, "workGroups", event->work.work_groups, false);
+	struct field_arguments arguments;
+	show_fields(&slice, &arguments, &event_type, event);
 	timeline->sink->begin(timeline->data, track, &slice);
 	timeline->sink->end(timeline->data, track, slice.end_ns);
 }
@@ -184,23 +191,29 @@ static void add_gpu_frame(struct timeline *timeline, struct trace_slice slice) {
 	}
 }
 
-static void add_marks(struct timeline *timeline, const struct track *track) {
+static void add_instants(struct timeline *timeline, const struct track *track) {
 	const struct frame *frame = timeline->frame;
 	for (size_t i = 0; i < frame->stall_count; i++) {
 		const struct stall *stall = &frame->stalls[i];
-		struct trace_slice mark = {SLICE_MARK, stall->name, "stall", .start_ns = stall->start_ns};
-		add_text(&mark, "kind", stall_kind_names[stall->kind]);
-		add_number(&mark, "calls", stall->calls, true);
-		add_number(&mark, "cpuNs", (uint64_t)stall->duration_ns, true);
-		timeline->sink->begin(timeline->data, track, &mark);
+		const struct argument arguments[] = {{"kind", .text = stall_kind_names[stall->kind]},
+		                                     {"calls", .number = stall->calls},
+		                                     {"cpuNs", .number = (uint64_t)stall->duration_ns}};
+		struct trace_slice instant = {SLICE_INSTANT,
+		                              stall->name,
+		                              "stall",
+		                              stall->start_ns,
+		                              .arguments = arguments,
+		                              .argument_count = LENGTH(arguments)};
+		timeline->sink->begin(timeline->data, track, &instant);
 	}
 	for (size_t i = 0; i < frame->allocation_count; i++) {
 		const struct allocation *allocation = &frame->allocations[i];
-		struct trace_slice mark = {SLICE_MARK, resource_names[allocation->kind], "allocation",
-		                           .start_ns = allocation->start_ns};
-		add_number(&mark, "count", allocation->count, true);
-		add_number(&mark, "bytes", allocation->bytes, true);
-		timeline->sink->begin(timeline->data, track, &mark);
+		const struct argument arguments[] = {{"count", .number = allocation->count},
+		                                     {"bytes", .number = allocation->bytes}};
+		struct trace_slice instant = {SLICE_INSTANT,          resource_names[allocation->kind],
+		                              "allocation",           allocation->start_ns,
+		                              .arguments = arguments, .argument_count = LENGTH(arguments)};
+		timeline->sink->begin(timeline->data, track, &instant);
 	}
 }
 
@@ -211,7 +224,7 @@ static void add_cpu_frame(struct timeline *timeline, const struct trace_slice *s
 		return;
 	}
 	timeline->sink->begin(timeline->data, track, slice);
-	add_marks(timeline, track);
+	add_instants(timeline, track);
 	if (frame->swap_ns > 0 && frame->swap_ns <= frame->frame_ns) {
 		timeline->sink->begin(timeline->data, track,
 		                      &(struct trace_slice){SLICE_GROUP, "swap", "swap",
@@ -221,6 +234,32 @@ static void add_cpu_frame(struct timeline *timeline, const struct trace_slice *s
 	}
 	timeline->sink->end(timeline->data, track, slice->end_ns);
 	track->busy_until = slice->end_ns;
+}
+
+/* Each sample is a pile of slices, as long as the time that it stands for. */
+static void add_samples(struct timeline *timeline) {
+	const struct frame *frame = timeline->frame;
+	for (size_t i = 0; timeline->stacks != NULL && i < frame->sample_count; i++) {
+		const struct cpu_sample *sample = &frame->samples[i];
+		uint32_t path[DEEPEST_STACK];
+		uint32_t leaf = stack_tree_find(timeline->stacks, sample);
+		struct track *track =
+		    leaf != NO_NODE ? find_track(timeline, TRACK_STACKS, sample->thread, INT64_MAX, true)
+		                    : NULL;
+		size_t length = track != NULL && track->busy_until < sample->at_ns
+		                    ? stack_tree_path(timeline->stacks, leaf, path)
+		                    : 0;
+		for (size_t depth = 0; depth < length; depth++) {
+			struct trace_slice slice = {
+			    SLICE_GROUP, timeline->stacks->nodes.items[path[depth]].function, "sample",
+			    max64(sample->at_ns - sample->ns, track->busy_until), .end_ns = sample->at_ns};
+			timeline->sink->begin(timeline->data, track, &slice);
+		}
+		for (size_t depth = 0; depth < length; depth++) {
+			timeline->sink->end(timeline->data, track, sample->at_ns);
+			track->busy_until = sample->at_ns;
+		}
+	}
 }
 
 /* A counter gets a track with its first value that is not 0. */
@@ -234,6 +273,9 @@ static void add_counter(struct timeline *timeline, uint32_t which, int64_t ns, d
 }
 
 void timeline_add(struct timeline *timeline, const struct frame *frame) {
+	if (frame->experiment != NULL) {
+		return;
+	}
 	timeline->frame = frame;
 	bool timed = frame->timing != TIMING_NONE;
 	bool has_gpu_work = timed && frame->event_count > 0;
@@ -246,14 +288,15 @@ void timeline_add(struct timeline *timeline, const struct frame *frame) {
 	                            start_ns,
 	                            start_ns + frame->frame_ns,
 	                            .flow = has_gpu_work && !frame->foreign ? ++timeline->flows : 0};
-	add_number(&slice, "frame", frame->number, true);
-	if (!frame->foreign) {
-		add_number(&slice, "context", frame->context, true);
-		add_text(&slice, "boundary", boundary_names[frame->boundary]);
-		add_text(&slice, "detail", detail_names[frame->detail]);
-		add_text(&slice, "timing", timing_names[frame->timing]);
-		add_number(&slice, "dropped", frame->dropped, false);
+	struct field_arguments arguments;
+	if (frame->foreign) {
+		arguments.items[0] = (struct argument){"frame", .number = frame->number};
+		slice.arguments = arguments.items;
+		slice.argument_count = 1;
+	} else {
+		show_fields(&slice, &arguments, &frame_type, frame);
 		add_cpu_frame(timeline, &slice);
+		add_samples(timeline);
 		add_counter(timeline, COUNTER_FRAME, start_ns, to_ms(frame->frame_ns));
 	}
 	if (has_gpu_work) {

@@ -1,12 +1,14 @@
 #ifndef REPORT_RENDER_TRACE_TIMELINE_H
 #define REPORT_RENDER_TRACE_TIMELINE_H
 
-/* Lays frames out as tracks of nested slices, marks and counters, for any trace viewer. */
+/* Lays frames out as tracks of nested slices, instants and counters, for any trace viewer. */
 
+#include "report/analyze/stacks.h"
 #include "report/analyze/symbols.h"
+#include "report/fields.h"
 #include "report/read/reader.h"
 
-enum track_kind { TRACK_CPU, TRACK_GPU, TRACK_TIME_COUNTER, TRACK_BYTE_COUNTER };
+enum track_kind { TRACK_CPU, TRACK_STACKS, TRACK_GPU, TRACK_TIME_COUNTER, TRACK_BYTE_COUNTER };
 
 struct track {
 	enum track_kind kind;
@@ -17,14 +19,15 @@ struct track {
 	int64_t busy_until;
 };
 
-enum slice_kind { SLICE_FRAME, SLICE_GROUP, SLICE_CALL, SLICE_MARK };
+enum slice_kind { SLICE_FRAME, SLICE_GROUP, SLICE_CALL, SLICE_INSTANT };
 
 struct argument {
 	const char *name, *text; /* with no text, it is the number */
 	uint64_t number;
+	bool is_time; /* nanoseconds, to be shown as milliseconds */
 };
 
-#define MAX_ARGUMENTS 16
+#define MAX_ARGUMENTS 48 /* the most fields that any object has */
 
 struct trace_slice {
 	enum slice_kind kind;
@@ -33,7 +36,7 @@ struct trace_slice {
 	uint64_t flow; /* leads from a CPU frame to its GPU frame; 0 for none */
 	const struct event *event;
 	struct symbol source;
-	struct argument arguments[MAX_ARGUMENTS];
+	const struct argument *arguments;
 	size_t argument_count;
 };
 
@@ -41,16 +44,17 @@ struct trace_slice {
 struct trace_sink {
 	void (*track)(void *data, const struct track *track, const char *program);
 	void (*begin)(void *data, const struct track *track, const struct trace_slice *slice);
-	void (*end)(void *data, const struct track *track, int64_t ns); /* not for marks */
+	void (*end)(void *data, const struct track *track, int64_t ns); /* not for instants */
 	void (*counter)(void *data, const struct track *track, int64_t ns, double value);
 	bool overlap_allowed; /* between frames, which otherwise get tracks of their own */
 };
 
-/* All zero but for the first three members is ready. */
+/* All zero but for the first four members is ready. */
 struct timeline {
 	const struct trace_sink *sink;
 	void *data;
 	const struct reader *reader;
+	const struct stack_tree *stacks; /* NULL to leave samples out */
 	ARRAY(struct track *) tracks;
 	struct symbols symbols;
 	ARRAY(struct symbol *) sources; /* by the intern index of a site or a location */

@@ -20,7 +20,7 @@ const char *tracy_player_load(struct tracy_player *player, const char *library) 
 	             LOAD(emit_gpu_new_context_serial) && LOAD(emit_gpu_context_name_serial) &&
 	             LOAD(emit_gpu_zone_begin_alloc_serial) && LOAD(emit_gpu_zone_end_serial) &&
 	             LOAD(emit_gpu_time_serial) && LOAD(emit_frame_mark) && LOAD(emit_plot) &&
-	             LOAD(emit_message);
+	             (LOAD(emit_logString) || LOAD(emit_message));
 	if (!whole) {
 		return dlerror();
 	}
@@ -125,18 +125,25 @@ static void calibrate(struct tracy_player *player, uint8_t id) {
 	}
 }
 
-static void send_mark(struct tracy_player *player, const struct trace_slice *slice) {
+static void send_message(struct tracy_player *player, const struct trace_slice *slice) {
 	struct buffer text = {0};
 	struct buffer safe = {0};
 	buffer_printf(&text, "%s %s", slice->category, slice->name);
 	for (size_t i = 0; i < slice->argument_count; i++) {
 		const struct argument *argument = &slice->arguments[i];
 		buffer_printf(&text, ", %s ", argument->name);
-		argument->text != NULL ? buffer_add_text(&text, argument->text)
-		                       : buffer_add_uint(&text, argument->number);
+		if (argument->text != NULL) {
+			buffer_add_text(&text, argument->text);
+		} else {
+			buffer_add_uint(&text, argument->number);
+		}
 	}
 	size_t length = clean(&safe, buffer_text(&text));
-	player->client.emit_message(buffer_text(&safe), length, 0);
+	if (player->client.emit_logString != NULL) {
+		player->client.emit_logString(TRACY_SEVERITY_INFO, 0, 0, length, buffer_text(&safe));
+	} else {
+		player->client.emit_message(buffer_text(&safe), length, 0);
+	}
 	array_finish(&text);
 	array_finish(&safe);
 }
@@ -145,8 +152,8 @@ static void send_mark(struct tracy_player *player, const struct trace_slice *sli
 static void begin_slice(void *data, const struct track *track, const struct trace_slice *slice) {
 	struct tracy_player *player = data;
 	int id = context_of(player, track);
-	if (slice->kind == SLICE_MARK) {
-		send_mark(player, slice);
+	if (slice->kind == SLICE_INSTANT) {
+		send_message(player, slice);
 	} else if (track->kind == TRACK_CPU && slice->kind == SLICE_FRAME) {
 		player->client.emit_frame_mark(NULL);
 	} else if (id >= 0) {

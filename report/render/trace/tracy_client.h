@@ -1,7 +1,7 @@
 #ifndef REPORT_RENDER_TRACE_TRACY_CLIENT_H
 #define REPORT_RENDER_TRACE_TRACY_CLIENT_H
 
-/* The part of the Tracy client's C interface that glprof uses, as it is from 0.9.1 to 0.13.1.
+/* The part of the Tracy client's C interface that glprof uses, as it is from 0.9.1 to 0.14.
  * The client exports each function with the prefix "___tracy_". */
 
 #include "util/common.h"
@@ -10,7 +10,8 @@ enum {
 	TRACY_CONTEXT_OPENGL = 1,
 	TRACY_CONTEXT_CALIBRATED = 1,
 	TRACY_PLOT_NUMBER = 0,
-	TRACY_PLOT_MEMORY = 1
+	TRACY_PLOT_MEMORY = 1,
+	TRACY_SEVERITY_INFO = 2
 };
 
 struct tracy_new_context {
@@ -63,7 +64,10 @@ struct tracy_client {
 	void (*emit_plot)(const char *name, double value); /* keeps the pointer */
 	void (*emit_plot_config)(const char *name, int32_t type, int32_t step, int32_t fill,
 	                         uint32_t colour);
+	/* A client has the first until 0.13, and the second from 0.14. */
 	void (*emit_message)(const char *text, size_t length, int32_t call_stack_depth);
+	void (*emit_logString)(int8_t severity, int32_t colour, int32_t call_stack_depth, size_t length,
+	                       const char *text);
 };
 
 #endif

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -10,24 +11,28 @@
 #define GL_GPU_DISJOINT_EXT 0x8FBB
 #define MAX_CONTEXTS 2048
 #define CLOCK_OFFSET 987654321987
+#define TILES 16
 #define POLLS_TO_CATCH_UP 20
 
 struct query {
 	uint64_t value;
 	unsigned frame;
-	bool stamped, done;
+	bool stamped, done, queued; /* while queued, the value is the work queued before it */
 };
 
 struct context {
 	bool alive, current;
 	struct query *queries;
 	unsigned query_count, query_capacity, frame, polls;
-	int64_t busy_until;
+	int64_t busy_until, queued_ns;
+	unsigned queued_draws;
 };
 
 struct fake fake = {.version = "3.3 Fake",
                     .extensions = "",
                     .missing = "",
+                    .renderer = "Fake GPU",
+                    .vendor = "Fake",
                     .counter_bits = 64,
                     .youngest_poll = 1000000};
 
@@ -35,6 +40,17 @@ static struct context contexts[MAX_CONTEXTS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static __thread struct context *current;
 static atomic_bool shut_down;
+
+static bool constructed;
+
+/* Like libglvnd, it looks things up while the libraries that need it are not set up yet. */
+__attribute__((constructor)) static void construct(void) {
+	constructed = dlsym(dlopen(NULL, RTLD_LAZY), "pthread_create") != NULL;
+}
+
+bool fake_is_constructed(void) {
+	return constructed;
+}
 
 static void require(bool condition, const char *fault) {
 	if (!condition) {
@@ -87,10 +103,38 @@ static int64_t work(int64_t ns) {
 	if (current == NULL) {
 		return 0;
 	}
+	if (fake.batch_draws > 0) {
+		return current->queued_ns += ns;
+	}
 	if (current->busy_until <= 0) {
 		current->busy_until = max64(-current->busy_until, clock_now());
 	}
 	return current->busy_until += ns;
+}
+
+static int64_t stamp_time(const struct query *query, int64_t start) {
+	int64_t before = (int64_t)query->value;
+	int64_t end = start + current->queued_ns;
+	return fake.tiler == TILER_LAST_TILE     ? end - (current->queued_ns - before) / TILES
+	       : fake.tiler != TILER_END_OF_PASS ? start + before
+	       : before > 0                      ? end
+	                                         : clock_now();
+}
+
+static void submit(void) {
+	if (current == NULL || fake.batch_draws == 0) {
+		return;
+	}
+	int64_t start = max64(llabs(current->busy_until), clock_now());
+	for (unsigned i = 0; i < current->query_count; i++) {
+		struct query *query = &current->queries[i];
+		query->value = query->queued ? gpu_clock(stamp_time(query, start)) : query->value;
+		query->queued = false;
+	}
+	fake.passes += current->queued_ns > 0;
+	current->busy_until = start + current->queued_ns;
+	current->queued_ns = 0;
+	current->queued_draws = 0;
 }
 
 void glGenQueries(GLsizei count, GLuint *names) {
@@ -116,7 +160,12 @@ void glDeleteQueries(GLsizei count, const GLuint *names) {
 void glQueryCounter(GLuint name, GLenum target) {
 	if (enter()) {
 		require(target == GL_TIMESTAMP, "a bad query target");
-		*find(name) = (struct query){gpu_clock(work(0)), current->frame, true, false};
+		if (fake.tiler == TILER_SPLITS) {
+			submit();
+		}
+		bool queued = fake.batch_draws > 0;
+		*find(name) = (struct query){queued ? (uint64_t)work(0) : gpu_clock(work(0)),
+		                             current->frame, .stamped = true, .queued = queued};
 		fake.stamps++;
 	}
 	for (int64_t start = fake.stamp_cost_ns > 0 ? clock_now() : 0;
@@ -127,6 +176,7 @@ void glQueryCounter(GLuint name, GLenum target) {
 void glGetQueryObjectuiv(GLuint name, GLenum wanted, GLuint *value) {
 	require(wanted == GL_QUERY_RESULT_AVAILABLE, "a timestamp read as 32 bits");
 	*value = !enter() || is_available(find(name));
+	fake.waits += fake.poll_blocks && !*value;
 	if (!fake.lost) {
 		fake.youngest_poll =
 		    (unsigned)min64(fake.youngest_poll, current->frame - find(name)->frame);
@@ -150,7 +200,8 @@ void glGetQueryiv(GLenum target, GLenum wanted, GLint *value) {
 
 void glGetInteger64v(GLenum name, GLint64 *value) {
 	if (enter() && name == GL_TIMESTAMP) {
-		*value = (GLint64)gpu_clock(clock_now());
+		*value = (GLint64)gpu_clock(clock_now() + fake.clock_error_ns);
+		fake.waits += fake.clock_waits;
 	}
 }
 
@@ -171,7 +222,8 @@ void glGetIntegerv(GLenum name, GLint *value) {
 const GLubyte *glGetString(GLenum name) {
 	return (const GLubyte *)(name == GL_VERSION      ? fake.version
 	                         : name == GL_EXTENSIONS ? fake.extensions
-	                                                 : "Fake GPU");
+	                         : name == GL_VENDOR     ? fake.vendor
+	                                                 : fake.renderer);
 }
 
 const GLubyte *glGetStringi(GLenum name, GLuint index) {
@@ -186,11 +238,47 @@ GLenum glGetError(void) {
 void glDrawArrays(GLenum mode, GLint first, GLsizei count) {
 	(void)mode, (void)first;
 	fake.draws++;
-	work(count * NS_PER_US);
+	if (fake.on_draw != NULL) {
+		fake.on_draw();
+	}
+	work(count * NS_PER_US + (fake.late_barriers ? FAKE_CLEAR_NS : 0));
+	if (current != NULL && ++current->queued_draws == fake.batch_draws) {
+		submit();
+	}
 }
 
 void glDispatchCompute(GLuint x, GLuint y, GLuint z) {
-	work((int64_t)x * y * z * NS_PER_US);
+	work(fake.compute_apart ? 0 : (int64_t)x * y * z * NS_PER_US);
+}
+
+static void memory_barrier(GLbitfield bits) {
+	work(bits == 0 || fake.late_barriers ? 0 : FAKE_CLEAR_NS);
+}
+
+static void bind_framebuffer(void) {
+	if (fake.tiler != TILER_NONE) {
+		submit();
+	}
+}
+
+static GLuint create_object(void) {
+	static atomic_uint last;
+	return ++last;
+}
+
+/* A fence is the number of its frame, plus one. */
+GLsync glFenceSync(GLenum condition, GLbitfield flags) {
+	(void)condition, (void)flags;
+	return (GLsync)(uintptr_t)(current->frame + 1);
+}
+
+GLenum glClientWaitSync(GLsync fence, GLbitfield flags, GLuint64 patience) {
+	(void)flags;
+	require(patience == 0, "a wait for a fence");
+	struct query query = {.frame = (unsigned)(uintptr_t)fence - 1, .stamped = true};
+	bool passed = is_available(&query);
+	current->polls++;
+	return passed ? GL_ALREADY_SIGNALED : GL_TIMEOUT_EXPIRED;
 }
 
 void glClear(GLbitfield mask) {
@@ -198,9 +286,12 @@ void glClear(GLbitfield mask) {
 }
 
 void glFlush(void) {
+	submit();
 }
 
 void glFinish(void) {
+	submit();
+	pthread_testcancel();
 	fake.waits++;
 }
 
@@ -250,6 +341,10 @@ EGLBoolean eglMakeCurrent(EGLDisplay display, EGLSurface draw, EGLSurface read, 
 	return allowed;
 }
 
+EGLBoolean eglTerminate(EGLDisplay display) {
+	return display == FAKE_DISPLAY;
+}
+
 EGLBoolean eglReleaseThread(void) {
 	return eglMakeCurrent(NULL, NULL, NULL, NULL);
 }
@@ -275,6 +370,7 @@ int XCloseDisplay(void *connection) {
 
 EGLBoolean eglSwapBuffers(EGLDisplay display, EGLSurface surface) {
 	(void)display, (void)surface;
+	submit();
 	if (current != NULL) {
 		current->frame++;
 		current->polls = 0;
@@ -286,8 +382,9 @@ EGLBoolean eglSwapBuffers(EGLDisplay display, EGLSurface surface) {
 	return true;
 }
 
-#define ENTRY(name) \
-	{ #name, (__eglMustCastToProperFunctionPointerType)(name) }
+#define ENTRY_FOR(name, function) \
+	{ #name, (__eglMustCastToProperFunctionPointerType)(function) }
+#define ENTRY(name) ENTRY_FOR(name, name)
 
 __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char *name) {
 	static const struct {
@@ -309,6 +406,12 @@ __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char *name) {
 	    ENTRY(glClear),
 	    ENTRY(glFlush),
 	    ENTRY(glFinish),
+	    ENTRY(glFenceSync),
+	    ENTRY(glClientWaitSync),
+	    ENTRY_FOR(glMemoryBarrier, memory_barrier),
+	    ENTRY_FOR(glBindFramebuffer, bind_framebuffer),
+	    ENTRY_FOR(glCreateShader, create_object),
+	    ENTRY_FOR(glCreateProgram, create_object),
 	    ENTRY(eglMakeCurrent),
 	    ENTRY(eglReleaseThread),
 	};

@@ -40,6 +40,23 @@ SCENARIO(two_providers) {
 	EXPECT(render(first, 10) == 10 && render(second, 20) == 20 && render(first, 10) == 20);
 }
 
+/* A sanitizer refuses RTLD_DEEPBIND. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+SCENARIO(binds_deeply) {
+	void *plugin = dlopen("libplugin_a.so", (variant % 2 ? RTLD_NOW : RTLD_LAZY) | RTLD_DEEPBIND |
+	                                            (variant / 2 ? RTLD_GLOBAL : RTLD_LOCAL));
+	EXPECT(plugin != NULL && render(plugin, 10) == 10);
+	((void (*)(void))dlsym(plugin, "plugin_render_by_lookup"))();
+}
+#endif
+
+/* Prints whether the plug-in's calls go to the thunk of its provider, which has the fast path. */
+SCENARIO(plugin_binding) {
+	void *plugin = load(LIBRARY("libplugin_a.so"));
+	void *(*bound)(void) = dlsym(plugin, "plugin_binding");
+	printf("%d", bound() == dlsym(plugin, "glClear"));
+}
+
 SCENARIO(reloads) {
 	for (int i = 0; i < 20; i++) {
 		void *plugin = load(LIBRARY("libplugin_a.so"));

@@ -83,9 +83,17 @@ void ___tracy_emit_plot(const char *name, double value) {
 	printf("plot %s %g\n", name, value);
 }
 
+#ifdef TRACY_0_14
+void ___tracy_emit_logString(int8_t severity, int32_t colour, int32_t depth, size_t length,
+                             const char *text) {
+	require(severity == TRACY_SEVERITY_INFO && colour == 0 && depth == 0);
+	printf("message %.*s\n", (int)length, text);
+}
+#else
 void ___tracy_emit_message(const char *text, size_t length, int32_t depth) {
 	require(depth == 0);
 	printf("message %.*s\n", (int)length, text);
 }
+#endif
 
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -1,0 +1,29 @@
+#ifndef CLI_CPU_CALLS_H
+#define CLI_CPU_CALLS_H
+
+/* Turns the addresses of one process's stacks into a tree of named calls. */
+
+#include "cli/cpu/image.h"
+#include "report/frame.h"
+#include "util/intern.h"
+
+/* All zero but for the first two members is empty. */
+struct call_tree {
+	struct image *image;
+	const char *lookups; /* see entries.h */
+	ARRAY(struct stack_node) nodes;
+	struct edge *edges;
+	struct place *places; /* what is known of addresses */
+	unsigned generation;  /* of the image, for those */
+	struct intern_table strings;
+};
+
+void call_tree_finish(struct call_tree *tree);
+
+enum activity { ACTIVITY_RUNNING, ACTIVITY_ASLEEP, ACTIVITY_QUEUED };
+
+/* Returns the id of the stack's last node, or 0 when memory is short. */
+uint32_t call_tree_add(struct call_tree *tree, const char *thread_name, const struct trace *trace,
+                       enum activity activity);
+
+#endif

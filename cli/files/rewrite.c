@@ -1,0 +1,42 @@
+#include "cli/files/rewrite.h"
+
+#include "cli/files/input.h"
+#include "cli/files/output.h"
+
+static bool copy_frames(struct input *input, const struct frame *frame, struct encoder *encoder,
+                        struct editor editor) {
+	for (; frame != NULL; frame = input_next(input)) {
+		struct frame copy = *frame;
+		reader_announce(input->reader, &copy);
+		editor.add_frame(editor.data, encoder, &copy);
+	}
+	editor.add_frame(editor.data, encoder, NULL);
+	struct reader_status status = reader_status(input->reader);
+	if (status.last_word != WORD_NONE) {
+		encoder_add_state(encoder, status.last_word, status.silent_ns);
+	}
+	(status.unclean || status.torn ? encoder_flush : encoder_end)(encoder);
+	return input_check(input);
+}
+
+bool report_rewrite(const char *from, const char *to, struct editor editor) {
+	struct input input;
+	bool ok = input_open(&input, from, false);
+	input.warned = true;
+	const struct frame *first = ok ? input_next(&input) : NULL;
+	json_t *run = first != NULL ? json_deep_copy(reader_run(input.reader)) : NULL;
+	ok = ok && (first != NULL || input_check(&input));
+	if (run != NULL && editor.edit_run(editor.data, run)) {
+		struct output output;
+		char *text = json_dumps(run, JSON_COMPACT | JSON_REAL_PRECISION(15));
+		ok = text != NULL && output_open(&output, to, NULL, 0);
+		struct encoder *encoder = ok ? encoder_create(text, encoder_file_sink, output.file) : NULL;
+		ok = ok &&
+		     output_close(&output, encoder != NULL && copy_frames(&input, first, encoder, editor));
+		encoder_destroy(encoder);
+		free(text);
+	}
+	json_decref(run);
+	input_close(&input);
+	return ok;
+}

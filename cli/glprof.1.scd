@@ -1,0 +1,29 @@
+glprof(1)
+
+# NAME
+
+glprof - tell where the GPU time of an OpenGL program goes
+
+# SYNOPSIS
+
+*glprof* _command_ [_option_...]
+
+LD_PRELOAD=libglprof.so _program_
+
+# DESCRIPTION
+
+glprof times the draws and dispatches of an unmodified OpenGL or OpenGL ES program while it runs,
+and writes a compressed report with a line for each frame. Its commands record, summarise, convert
+and compare such reports. *why* experiments on the program to find what would make it faster.
+
+# EXIT STATUS
+
+*run* exits with the status of its program. The other commands exit with 2 on a usage error or
+unusable input. *diff* exits with 1 for a regression or a broken run, and *doctor* for a failed
+check. *ab* exits with 1 for a regression, and with 125 for whatever it cannot judge.
+
+# SEE ALSO
+
+The manual, in share/doc/glprof/docs under the installation's prefix.
+
+# COMMANDS

@@ -1,0 +1,118 @@
+#include "cli/processes/outcome.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "cli/base/cli.h"
+#include "cli/files/install.h"
+#include "cli/files/summarise.h"
+#include "report/render/table.h"
+#include "util/path.h"
+
+static int open_command(const char *command) {
+	const char *folders = strchr(command, '/') == NULL ? getenv("PATH") : NULL;
+	while (folders != NULL && *folders != '\0') {
+		char path[PATH_MAX];
+		size_t length = strcspn(folders, ":");
+		snprintf(path, sizeof(path), "%.*s/%s", (int)length, folders, command);
+		if (access(path, X_OK) == 0) {
+			return open(path, O_RDONLY | O_CLOEXEC);
+		}
+		folders += length + (folders[length] == ':');
+	}
+	return open(command, O_RDONLY | O_CLOEXEC);
+}
+
+static bool has_interpreter(int fd, const unsigned char *header, bool wide) {
+	Elf64_Ehdr header64;
+	Elf32_Ehdr header32;
+	memcpy(&header64, header, sizeof(header64));
+	memcpy(&header32, header, sizeof(header32));
+	off_t at = (off_t)(wide ? header64.e_phoff : header32.e_phoff);
+	uint32_t type;
+	for (int left = wide ? header64.e_phnum : header32.e_phnum;
+	     left > 0 && pread(fd, &type, sizeof(type), at) > 0; left--) {
+		if (type == PT_INTERP) {
+			return true;
+		}
+		at += wide ? header64.e_phentsize : header32.e_phentsize;
+	}
+	return false;
+}
+
+static const char *obstacle(int fd) {
+	struct stat status;
+	struct install install;
+	unsigned char header[sizeof(Elf64_Ehdr)];
+	if (fstat(fd, &status) != 0 || read(fd, header, sizeof(header)) != sizeof(header) ||
+	    memcmp(header, ELFMAG, SELFMAG) != 0) {
+		return NULL;
+	}
+	bool wide = header[EI_CLASS] == ELFCLASS64;
+	if ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+	    (status.st_mode & S_ISGID && status.st_gid != getgid())) {
+		return "it is set-user-ID or set-group-ID, so the loader ignores LD_PRELOAD";
+	}
+	if (!has_interpreter(fd, header, wide)) {
+		return "it is linked statically, so nothing can be preloaded into it";
+	}
+	if (!wide && sizeof(void *) == 8 && install_find(&install) && install.platforms[0] == '\0') {
+		return "it is a 32-bit program, and this glprof was built without its 32-bit library";
+	}
+	return NULL;
+}
+
+static void explain_silence(const char *command, struct child_result result) {
+	int fd = open_command(command);
+	const char *reason = fd >= 0 ? obstacle(fd) : NULL;
+	if (fd >= 0) {
+		close(fd);
+	}
+	if (reason == NULL && result.signal != 0) {
+		say("nothing was recorded from %s: signal %d (%s) ended it before its first frame was "
+		    "stored",
+		    command, result.signal, strsignal(result.signal));
+		return;
+	}
+	say("nothing was recorded from %s: %s", command,
+	    reason != NULL
+	        ? reason
+	        : "it finished no OpenGL frame through EGL or GLX. It may use Vulkan, have "
+	          "ended early, or start its real program without LD_PRELOAD or in a sandbox "
+	          "that does not share the report's folder");
+}
+
+static void print_report(const char *path, bool summarises, bool warns) {
+	if (summarises && path_is_file(path)) {
+		putchar('\n');
+		summarise_file(path,
+		               (struct summary_request){.chooses = true, .analysis.top = DEFAULT_TOP});
+		print_line(stdout, NULL, "Report: %s", path);
+		fflush(stdout);
+	} else if (warns && access(path, F_OK) != 0) {
+		say("%s was recorded, and is not there now: it was removed, or lay inside a sandbox", path);
+	}
+}
+
+void outcome_print(struct launch *launch, const char *command, struct child_result result,
+                   bool summarises, bool warns) {
+	struct buffer notes = {0};
+	launch_read_notes(launch, &notes);
+	bool any_report = false;
+	BUFFER_EACH_STRING (note, &notes) {
+		if (note[0] == NOTE_REPORT) {
+			print_report(note + 1, summarises, warns);
+			any_report = true;
+		}
+	}
+	BUFFER_EACH_STRING (note, &notes) {
+		if (warns && note[0] != NOTE_REPORT && (note[0] == NOTE_LOSS || !any_report)) {
+			say("%s%s", any_report ? "" : "nothing was recorded: ", note + 1);
+		}
+	}
+	if (warns && notes.count == 0) {
+		explain_silence(command, result);
+	}
+	array_finish(&notes);
+}

@@ -1,0 +1,46 @@
+#ifndef CLI_PROCESSES_PROC_H
+#define CLI_PROCESSES_PROC_H
+
+/* What /proc says of other processes. */
+
+#include <sys/types.h>
+
+#include "util/buffer.h"
+
+struct pid_list {
+	pid_t *items;
+	size_t count, capacity;
+};
+
+/* Adds the processes for which `wanted` holds. */
+void proc_list(struct pid_list *pids, bool (*wanted)(pid_t pid));
+
+pid_t proc_parent(pid_t pid);
+
+/* The thread that traces it, or 0. */
+pid_t proc_tracer(pid_t pid);
+
+/* Whether a process or a thread has ended, though it may not have been waited for. */
+bool proc_is_ending(pid_t pid);
+
+/* The path of its program, which the caller frees; or NULL. */
+char *proc_executable(pid_t pid);
+
+bool proc_is_descendant(pid_t pid);
+
+/* Returns the text of a file, which is "" if it cannot be read. */
+const char *file_read(struct buffer *text, const char *path);
+
+/* Returns the text of /proc/PID/NAME, which is "" if it cannot be read. */
+const char *proc_read(struct buffer *text, pid_t pid, const char *name);
+
+/* The number of its "pid" or "net" namespace; our own where that cannot be seen. */
+unsigned long proc_namespace(pid_t pid, const char *kind);
+
+/* The pid that the process has in its own namespace. */
+pid_t proc_inner_pid(pid_t pid);
+
+/* A new Unix socket of that type in the process's network namespace, or -1. */
+int proc_socket_beside(pid_t pid, int type);
+
+#endif

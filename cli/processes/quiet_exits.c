@@ -1,0 +1,73 @@
+#include "cli/processes/quiet_exits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/base/cli.h"
+#include "report/json/value.h"
+#include "report/read/reader.h"
+#include "report/write/members.h"
+#include "util/path.h"
+
+#define TAIL_SIZE 48 /* an empty member fits */
+
+/* This spares nearly every report a reading. */
+static bool is_ended(int fd) {
+	char tail[TAIL_SIZE];
+	off_t size = lseek(fd, 0, SEEK_END);
+	return pread(fd, tail, sizeof(tail), size - TAIL_SIZE) == TAIL_SIZE &&
+	       memmem(tail, sizeof(tail), EXTRA_LAST, EXTRA_SIZE) != NULL;
+}
+
+static bool is_of_any(const struct reader *reader, const struct pid_list *pids) {
+	bool found = false;
+	for (size_t i = 0; i < pids->count; i++) {
+		found |= pids->items[i] == (pid_t)number_at(reader_run(reader), "pid");
+	}
+	return found;
+}
+
+/* The silence before the end stays, since it tells of a hang. */
+static void add_last_member(struct buffer *member, int fd, const struct pid_list *succeeded) {
+	struct reader *reader = lseek(fd, 0, SEEK_SET) == 0 ? reader_create(fd, NULL, NULL) : NULL;
+	if (reader != NULL && reader_next(reader) != NULL && is_of_any(reader, succeeded)) {
+		while (reader_next(reader) != NULL) {
+		}
+		struct reader_status status = reader_status(reader);
+		if (status.error == NULL && !status.torn &&
+		    (status.last_word == WORD_NONE || status.last_word == WORD_SILENT)) {
+			member_add(member, "", 0, state_field(WORD_EXIT, status.silent_ns).text, true);
+		}
+	}
+	reader_destroy(reader);
+}
+
+void quiet_exit_note(const char *path, const struct pid_list *succeeded) {
+	struct buffer member = {0};
+	int fd = open(path, O_RDWR | O_APPEND | O_CLOEXEC);
+	if (fd < 0) {
+		return;
+	}
+	if (!is_ended(fd)) {
+		add_last_member(&member, fd, succeeded);
+	}
+	if (member.count > 0 && !member.failed &&
+	    write(fd, member.items, member.count) != (ssize_t)member.count) {
+		say("cannot note in %s that its program ended well: %s", path, strerror(errno));
+	}
+	array_finish(&member);
+	close(fd);
+}
+
+void quiet_exits_note(const struct launch *launch, const struct pid_list *succeeded) {
+	struct buffer notes = {0};
+	launch_read_notes(launch, &notes);
+	BUFFER_EACH_STRING (note, &notes) {
+		if (note[0] == NOTE_REPORT && path_is_file(note + 1) &&
+		    !report_is_being_written(note + 1)) {
+			quiet_exit_note(note + 1, succeeded);
+		}
+	}
+	array_finish(&notes);
+}

@@ -1,9 +1,0 @@
-import js from "@eslint/js";
-import globals from "globals";
-
-export default [
-  { ignores: ["build*/"] },
-  js.configs.recommended,
-  { files: ["report/**"], languageOptions: { globals: { ...globals.browser, Dygraph: "readonly" } } },
-  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
-];

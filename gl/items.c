@@ -1,0 +1,31 @@
+#include "gl/items.h"
+
+#define MANY_ITEMS 8192
+
+struct item *item_table_get(struct item_table *table, const char *const keys[KEY_COUNT]) {
+	struct item *item;
+	HASH_FIND(hh, table->items, keys, sizeof(item->keys), item);
+	if (item != NULL || HASH_COUNT(table->items) == MAX_ITEMS ||
+	    (item = calloc(1, sizeof(*item))) == NULL) {
+		return item;
+	}
+	memcpy(item->keys, keys, sizeof(item->keys));
+	HASH_ADD(hh, table->items, keys, sizeof(item->keys), item);
+	if (item->hh.tbl == NULL) {
+		free(item);
+		return NULL;
+	}
+	return item;
+}
+
+void item_table_trim(struct item_table *table, uint32_t runs) {
+	size_t count = HASH_COUNT(table->items);
+	if (count == MAX_ITEMS || (count >= MANY_ITEMS && count / 4 > runs)) {
+		item_table_finish(table);
+		table->epoch++;
+	}
+}
+
+void item_table_finish(struct item_table *table) {
+	HASH_RELEASE(table->items, free);
+}

@@ -1,0 +1,36 @@
+#ifndef PRELOAD_BASE_PROCESS_H
+#define PRELOAD_BASE_PROCESS_H
+
+#include "preload/settings/notes.h"
+#include "preload/settings/settings.h"
+
+/* What was true when the library was loaded. Programs change their arguments, environment
+ * and working folder later. */
+struct process {
+	bool ready;
+	struct settings settings;
+	struct buffer warnings;  /* about settings, kept until the program turns out to use GL */
+	char *name, *executable; /* they differ under Wine */
+	char *folder;
+	char *notes[NOTES_PLACES]; /* NULL without `glprof run` */
+	char *turn, *why;          /* see rendezvous.h; NULL without `glprof ab` or `why` */
+	char *lookups;             /* see notes.h; NULL without --cpu */
+	char *cache;               /* our folder in the user's cache, or NULL */
+	struct buffer command;     /* a JSON list */
+	struct buffer origin;      /* further members of the run key */
+	int64_t started_ns, started_wall_ns;
+};
+
+/* Reads it all, when the library is loaded. */
+void process_load(char **arguments);
+
+/* Returns NULL only when memory is short. */
+const struct process *process_get(void);
+
+/* Adds `path`, made absolute. */
+void process_add_path(const struct process *process, struct buffer *out, const char *path);
+
+/* Adds the JSON text of the run key. */
+void process_add_run(const struct process *process, struct buffer *out);
+
+#endif

@@ -1,0 +1,13 @@
+#include "preload/base/unseen.h"
+
+#include <stdatomic.h>
+
+static atomic_uint caveats;
+
+void unseen_note(enum caveat caveat) {
+	caveats |= caveat;
+}
+
+unsigned unseen_caveats(void) {
+	return atomic_load_explicit(&caveats, memory_order_relaxed);
+}

@@ -1,0 +1,278 @@
+#include "preload/lab/lab.h"
+
+#include <sys/syscall.h>
+
+#include "preload/base/usage.h"
+#include "preload/lab/pictures.h"
+#include "preload/lab/veils.h"
+#include "preload/settings/rendezvous.h"
+#include "preload/track/programs.h"
+#include "util/cancel.h"
+#include "util/clock.h"
+
+#define FRAMES_TO_RETRY 60
+
+/* All zero is ready to ask for an order. */
+struct trial {
+	struct trial_order order;
+	struct trial_result result;
+	struct buffer pictures;
+	bool has_texture;
+	int64_t swap_began_cpu_ns;
+	/* For the call that is being made. */
+	enum veil veil;
+	bool diverted;
+	struct diversion diversion;
+	int64_t hidden_since_ns; /* 0 unless its time goes to the driver */
+};
+
+static __thread __attribute__((tls_model("initial-exec"))) struct trial trial;
+static atomic_bool reads_buffers, others_draw;
+atomic_uint list_effects;
+
+void lab_yield_query(const struct context *context, unsigned name) {
+	if (context->bench != NULL && context->bench->empty_query == name) {
+		context->bench->empty_query = 0;
+	}
+}
+
+void lab_note_buffer_read(bool reads) {
+	if (reads) {
+		reads_buffers = true;
+	}
+}
+
+void lab_note_stall(enum stall_kind kind, int64_t ns) {
+	trial.result.facts |= kind == STALL_READBACK ? FACT_READS_BACK : 0;
+	trial.result.driver_ns += kind != STALL_WAIT && kind != STALL_READBACK ? ns : 0;
+}
+
+static struct size picture_size_of_order(void) {
+	return (struct size){trial.order.width, trial.order.height};
+}
+
+/* What a trial takes from one call. */
+enum loss { LOSE_NOTHING, LOSE_PIXELS, LOSE_GEOMETRY, LOSE_ALL };
+
+static enum loss loss_of(const struct call *call, const struct item *item) {
+	bool draws = call->entry->flags & FLAG_DRAW;
+	bool dispatches = call->entry->flags & FLAG_DISPATCH;
+	bool fills = draws || call->entry->category == CATEGORY_OTHER;
+	enum key key = trial.order.arm == ARM_ITEMS ? KEY_PROGRAM : KEY_TARGET;
+	switch (trial.order.arm) {
+	case ARM_NO_PIXELS:
+		return fills ? LOSE_PIXELS : LOSE_NOTHING;
+	case ARM_NO_GEOMETRY:
+		return draws ? LOSE_GEOMETRY : fills ? LOSE_PIXELS : LOSE_NOTHING;
+	case ARM_NO_DRAWS:
+		return draws ? LOSE_ALL : fills ? LOSE_PIXELS : LOSE_NOTHING;
+	case ARM_NO_DISPATCHES:
+		return dispatches ? LOSE_ALL : LOSE_NOTHING;
+	case ARM_ITEMS:
+	case ARM_PASSES:
+		if (!trial_leaves_out(trial.order.seed, trial_key(item->keys[key]))) {
+			return LOSE_NOTHING;
+		}
+		return draws || dispatches ? LOSE_ALL : fills ? LOSE_PIXELS : LOSE_NOTHING;
+	default:
+		return LOSE_NOTHING;
+	}
+}
+
+static enum treatment take_away(struct bench *bench, const struct call *call, enum ability ability,
+                                enum loss loss) {
+	if (loss == LOSE_ALL && ability != ABLE_ONLY_TO_CALL) {
+		return TREAT_SKIP;
+	}
+	bool shrinks = loss == LOSE_GEOMETRY && ability == ABLE_TO_SHRINK;
+	enum veil wanted = loss == LOSE_NOTHING             ? VEIL_NONE
+	                   : loss == LOSE_PIXELS || shrinks ? VEIL_SCISSOR
+	                                                    : VEIL_CONDITION;
+	trial.veil = veil_draw(bench, wanted,
+	                       call->entry->style == CALL_LIST && list_effects & LISTS_SET_SCISSOR);
+	trial.result.facts |= wanted != VEIL_NONE && trial.veil == VEIL_NONE ? FACT_UNHIDDEN_DRAWS : 0;
+	if (loss == LOSE_ALL) {
+		trial.result.facts |=
+		    trial.veil == VEIL_CONDITION ? FACT_HIDDEN_DRAWS : FACT_UNHIDDEN_DRAWS;
+		trial.hidden_since_ns = clock_now();
+	}
+	return shrinks ? TREAT_SHRINK : TREAT_AS_IS;
+}
+
+/* A call that changes state can be made only once, so it is missing from that frame. */
+static enum treatment photograph(struct bench *bench, const struct call *call,
+                                 const struct item *item, enum ability ability) {
+	const struct trial_order *order = &trial.order;
+	if (!(call->entry->flags & FLAG_DRAW) || trial_key(item->keys[KEY_TARGET]) != order->target ||
+	    (order->item != 0 && trial_key(item->keys[KEY_PROGRAM]) != order->item)) {
+		return TREAT_AS_IS;
+	}
+	if (order->item != 0 && !trial.has_texture) {
+		picture_of_texture(&trial.pictures, bench);
+		trial.has_texture = true;
+	}
+	if (program_writes_memory(&bench->context->tracker) ||
+	    (call->entry->style == CALL_LIST && list_effects & LISTS_SET_TARGET)) {
+		return TREAT_AS_IS;
+	}
+	if (ability != ABLE_ONLY_TO_CALL) {
+		return TREAT_TWICE;
+	}
+	lab_before_repeat(bench->context);
+	return TREAT_AS_IS;
+}
+
+bool lab_before_repeat(struct context *context) {
+	trial.diverted = coverage_divert(context->bench, picture_size_of_order(), &trial.diversion);
+	return trial.diverted;
+}
+
+/* A context that never swaps would else record a frame that is partly altered. */
+static void follow_captures(struct bench *bench) {
+	bool suspended = bench->context->reporter->captures.suspended;
+	if (bench->suspended != suspended) {
+		bench->suspended = suspended;
+		recorder_switch_capture(bench->context->recorder);
+	}
+}
+
+static bool is_observed(struct context *context, const struct call *call) {
+	trial.result.facts |= reads_buffers ? FACT_READS_BACK : 0;
+	if (call->entry->flags & FLAG_DISPATCH) {
+		trial.result.facts |= FACT_DISPATCHES | (reads_buffers ? FACT_READS_BUFFERS : 0);
+		return reads_buffers;
+	}
+	bool observed = context->tracker.bindings.modes & OBSERVING_MODES ||
+	                (half_blocks && call->entry->style != CALL_PLAIN);
+	observed |= reads_buffers && program_writes_memory(&context->tracker);
+	trial.result.facts |= observed ? FACT_OBSERVED_DRAWS : 0;
+	return observed;
+}
+
+enum treatment lab_call_begin(struct context *context, const struct call *call,
+                              enum ability ability) {
+	NO_CANCELLING();
+	context->tracker.bindings.scissor_changes +=
+	    call->entry->style == CALL_LIST && list_effects & LISTS_SET_SCISSOR;
+	struct bench *bench = recorder_may_call_gl(context->recorder) ? bench_of(context) : NULL;
+	if (bench == NULL) {
+		return TREAT_AS_IS;
+	}
+	lab_call_end(context); /* of one that never returned */
+	follow_captures(bench);
+	if (bench->suspended && trial.order.arm == ARM_WATCH &&
+	    call->entry->category <= CATEGORY_RENDER) {
+		others_draw = true;
+	}
+	if (is_observed(context, call) || trial.order.arm == ARM_WATCH) {
+		return TREAT_AS_IS;
+	}
+	/* In every arm, so that all bear its cost. */
+	const struct item *item = recorder_identify(context->recorder, call);
+	if (item == NULL) {
+		return TREAT_AS_IS;
+	}
+	return trial.order.arm == ARM_PICTURE ? photograph(bench, call, item, ability)
+	                                      : take_away(bench, call, ability, loss_of(call, item));
+}
+
+void lab_call_end(struct context *context) {
+	if (context->bench == NULL || !recorder_may_call_gl(context->recorder)) {
+		return;
+	}
+	NO_CANCELLING();
+	veil_lift(context->bench, trial.veil);
+	if (trial.diverted) {
+		coverage_restore(context->bench, &trial.diversion);
+	}
+	if (trial.hidden_since_ns != 0) {
+		trial.result.driver_ns += clock_now() - trial.hidden_since_ns;
+	}
+	trial.veil = VEIL_NONE;
+	trial.diverted = false;
+	trial.hidden_since_ns = 0;
+}
+
+void lab_before_switch(struct context *context) {
+	if (context->bench != NULL && recorder_may_call_gl(context->recorder)) {
+		NO_CANCELLING();
+		lab_call_end(context);
+		picture_of_coverage(&trial.pictures, context->bench, picture_size_of_order());
+	}
+}
+
+void lab_before_swap(struct context *context) {
+	lab_before_switch(context);
+	if (trial.order.arm == ARM_PICTURE && recorder_may_call_gl(context->recorder) &&
+	    bench_of(context) != NULL) {
+		NO_CANCELLING();
+		picture_of_window(&trial.pictures, context->bench);
+	}
+	trial.swap_began_cpu_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* Without an answer, the program runs on unaltered. */
+static struct trial_order exchange(const char *name) {
+	struct trial_order order;
+	int fd = rendezvous_connect(name);
+	trial.result.thread = (uint64_t)getpid() << 32 | (uint64_t)syscall(SYS_gettid);
+	trial.result.facts |= others_draw ? FACT_OTHER_THREADS : 0;
+	trial.result.picture_bytes = trial.pictures.count;
+	if (fd < 0 || !rendezvous_send(fd, &trial.result, sizeof(trial.result)) ||
+	    !rendezvous_send(fd, trial.pictures.items, trial.pictures.count) ||
+	    !rendezvous_receive(fd, &order, sizeof(order))) {
+		order = (struct trial_order){.arm = ARM_WATCH, .frames = FRAMES_TO_RETRY};
+	}
+	rendezvous_keep(fd, false);
+	array_finish(&trial.pictures);
+	return order;
+}
+
+/* Until the trial ends, its times are those of its start. */
+static void start_clocks(struct trial_result *result, const struct process *process) {
+	int64_t waited_ns = usage_queue_wait_ns();
+	result->busy_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) + waited_ns;
+	result->own_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + waited_ns;
+	result->start_ns = clock_now() - process->started_ns;
+	result->driver_ns = 0;
+}
+
+static void stop_clocks(struct trial_result *result, const struct process *process) {
+	result->wall_ns = clock_now() - process->started_ns - result->start_ns;
+	int64_t waited_ns = usage_queue_wait_ns();
+	result->busy_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) + waited_ns - result->busy_ns;
+	result->own_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + waited_ns - result->own_ns;
+}
+
+/* A trial begins and ends with an idle GPU, so that it has all its own work and no other. */
+void lab_after_swap(struct context *context) {
+	struct trial_result *result = &trial.result;
+	result->driver_ns += clock_read(CLOCK_THREAD_CPUTIME_ID) - trial.swap_began_cpu_ns;
+	bool leads = trial.order.has_lead && result->lead_ns == 0;
+	result->frames += !leads;
+	if ((!leads && result->frames < trial.order.frames) ||
+	    !recorder_may_call_gl(context->recorder) || bench_of(context) == NULL) {
+		return;
+	}
+	NO_CANCELLING();
+	struct reporter *reporter = context->reporter;
+	bool was_altered = trial.order.arm != ARM_WATCH;
+	if (was_altered) {
+		context->bench->gl.Finish();
+	}
+	stop_clocks(result, reporter->process);
+	if (leads) {
+		result->lead_ns = max64(result->wall_ns, 1);
+		start_clocks(result, reporter->process);
+		return;
+	}
+	trial = (struct trial){.order = exchange(reporter->process->why)};
+	if (was_altered != (trial.order.arm != ARM_WATCH)) {
+		reporter->captures.suspended = !was_altered;
+		context->bench->gl.Finish();
+	}
+	follow_captures(context->bench);
+	recorder_restart_clock(context->recorder);
+	result->first_frame = reporter->captures.next_frame;
+	start_clocks(result, reporter->process);
+}

@@ -1,0 +1,54 @@
+#ifndef PRELOAD_LAB_LAB_H
+#define PRELOAD_LAB_LAB_H
+
+/* Carries out the orders of `glprof why`, on the thread that swaps. Owns that thread's trial.
+ * Without `why`, no context has `in_lab`, and none of this runs. All of it needs a current context
+ * with a recorder. */
+
+#include "preload/window/context.h"
+#include "report/why/arms.h"
+
+/* What a hook can do to its call. */
+enum ability {
+	ABLE_ONLY_TO_CALL, /* it changes state too, or has a result */
+	ABLE_TO_SKIP,
+	ABLE_TO_SHRINK, /* its count of vertices, and also to skip */
+};
+
+enum treatment {
+	TREAT_AS_IS,
+	TREAT_SKIP,
+	TREAT_SHRINK,
+	TREAT_TWICE, /* with lab_before_repeat() in between */
+};
+
+#define SHRUNK_VERTICES 4
+
+/* Before the recorder hears of a call that makes the GPU work. */
+enum treatment lab_call_begin(struct context *context, const struct call *call,
+                              enum ability ability);
+
+/* Returns false if the call is not to be made again after all. */
+bool lab_before_repeat(struct context *context);
+
+/* After the recorder has heard of its end, or of glEnd. */
+void lab_call_end(struct context *context);
+
+void lab_before_switch(struct context *context);
+void lab_before_swap(struct context *context);
+void lab_after_swap(struct context *context);
+
+/* After a call that the program had to wait for. */
+void lab_note_stall(enum stall_kind kind, int64_t ns);
+
+/* The program takes that query name for itself. Safe without `why`. */
+void lab_yield_query(const struct context *context, unsigned name);
+
+/* State that some display list of the process sets, and that we therefore cannot set around one. */
+enum list_effect { LISTS_SET_SCISSOR = 1, LISTS_SET_TARGET = 2 /* or the stencil */ };
+extern atomic_uint list_effects __attribute__((visibility("hidden")));
+
+/* Safe at any time, and without `why`. */
+void lab_note_buffer_read(bool reads);
+
+#endif

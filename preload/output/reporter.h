@@ -1,0 +1,32 @@
+#ifndef PRELOAD_OUTPUT_REPORTER_H
+#define PRELOAD_OUTPUT_REPORTER_H
+
+/* Holds together what all contexts of a process share on the way out: the names, the captures and
+ * the writer. Safe from any thread. */
+
+#include "preload/output/writer.h"
+
+struct reporter {
+	const struct process *process;
+	struct names names;
+	struct captures captures;
+	struct writer writer;
+	_Atomic int64_t gpu_bytes; /* the size of all GL objects, which the trackers add to */
+};
+
+/* `reporter` is all zero. The writer thread calls `tick` about every 50 ms; see writer_sources. */
+static inline bool reporter_init(struct reporter *reporter, const struct process *process,
+                                 void (*tick)(void *data), void (*submit_pending)(void *data),
+                                 void *data) {
+	reporter->process = process;
+	names_init(&reporter->names);
+	if (!captures_init(&reporter->captures, process)) {
+		return false;
+	}
+	writer_init(&reporter->writer,
+	            (struct writer_sources){&reporter->captures, &reporter->names, &reporter->gpu_bytes,
+	                                    tick, submit_pending, data});
+	return true;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* What happens when the library is loaded, and at the very end of the process. */
+
+#include <errno.h>
+
+#include "preload/base/process.h"
+#include "preload/exec.h"
+#include "preload/exit.h"
+#include "preload/link/rebind.h"
+
+__attribute__((constructor)) static void on_load(int count, char **arguments) {
+	(void)count;
+	int saved_errno = errno;
+	process_load(arguments);
+	exec_prepare();
+	rebind_start();
+	exit_watch_main_thread();
+	errno = saved_errno;
+}
+
+/* Runs after every atexit handler, so the driver may be gone. */
+__attribute__((destructor)) static void on_unload(void) {
+	exit_end_session();
+}

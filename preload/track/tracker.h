@@ -1,0 +1,115 @@
+#ifndef PRELOAD_TRACK_TRACKER_H
+#define PRELOAD_TRACK_TRACKER_H
+
+/* Owns the part of one context's state that says what a call is. The other files of this folder are
+ * its methods, by topic. The state is followed from the program's own calls: asking the driver
+ * would make a threaded one catch up, on every draw. */
+
+#include "gl/recorder.h"
+#include "preload/base/names.h"
+#include "preload/base/process.h"
+#include "preload/track/objects.h"
+
+#define MAX_TEXTURE_UNITS 192
+#define TEXTURE_TARGETS 10
+#define BUFFER_TARGETS 13
+#define MAX_GROUP_DEPTH 64
+
+/* Everything that decides an event's program. */
+struct shading {
+	unsigned program, pipeline;
+	unsigned assembly[2]; /* vertex and fragment; 0 unless enabled */
+	unsigned texture;     /* the last one bound to unit 0 */
+};
+
+/* What glPixelStore has set; 0 until then. */
+struct unpacking {
+	unsigned row_length, skip_rows, skip_pixels, alignment;
+};
+
+/* What the program has switched on around its draws. */
+enum mode {
+	MODE_SAMPLES_QUERY = 1,
+	MODE_PRIMITIVES_QUERY = 2,
+	MODE_OTHER_QUERY = 4,
+	MODE_FEEDBACK = 8,
+	MODE_SELECTION = 16,
+	MODE_CONDITIONAL = 32,
+	MODE_MULTIVIEW = 64, /* these two at any time so far */
+	MODE_MANY_SCISSORS = 128,
+};
+#define OBSERVING_MODES (MODE_CONDITIONAL - 1) /* the program reads what its draws do */
+
+struct bindings {
+	struct shading shading;
+	struct shading run_shading; /* that of the last call that was identified */
+	unsigned assembly_bound[2];
+	bool assembly_enabled[2];
+	unsigned unit, units_used, renderbuffer, vertex_array;
+	unsigned draw_framebuffer, read_framebuffer;
+	struct size viewport;
+	struct unpacking unpacking;
+	unsigned modes, scissor_changes;
+	unsigned buffers[BUFFER_TARGETS];
+	ARRAY(unsigned) element_buffers; /* by vertex array, which owns that binding */
+	unsigned textures[MAX_TEXTURE_UNITS][TEXTURE_TARGETS];
+};
+
+enum group_kind { GROUP_DEBUG, GROUP_MARKER, GROUP_ZONE };
+
+struct group {
+	enum group_kind kind;
+	const char *name, *path;
+	const char *own_location, *location; /* the second is inherited where the first is NULL */
+};
+
+struct cached_name {
+	struct cache_key {
+		uint64_t kind, site;
+		struct shading shading;
+		unsigned number;
+	} key;
+	unsigned generation;
+	const char *name, *label;
+	struct size size; /* of a target, where it is known */
+};
+
+struct tracker {
+	struct fast_path *fast_path; /* is told when a call would differ from the open event */
+	const struct process *process;
+	struct names *names;
+	_Atomic int64_t *gpu_bytes;
+	struct recorder *recorder; /* is told of passes and allocations */
+
+	bool compiling; /* state changes go into a display list, and do not happen */
+	struct bindings bindings;
+	struct known_target {
+		unsigned texture, generation, target;
+	} known_targets[256]; /* of textures that were bound by name alone */
+	struct object_table *shared, *own;
+	struct group groups[MAX_GROUP_DEPTH];
+	unsigned depth, overflow;
+	struct size window, window_this_frame;
+	struct identity_cache *cache; /* made with the first call */
+};
+
+/* Set the first four members, and zero the rest, before this. `sharing` is the tracker of a context
+ * whose objects this one shares, or NULL. */
+bool tracker_init(struct tracker *tracker, struct tracker *sharing);
+void tracker_finish(struct tracker *tracker);
+
+/* Only the functions of bindings.h may be called before this. */
+void tracker_start(struct tracker *tracker, struct recorder *recorder, struct size viewport);
+
+static inline void tracker_set_compiling(struct tracker *tracker, bool compiling) {
+	tracker->compiling = compiling;
+}
+
+/* Returns the table for that kind of object, locked. */
+struct object_table *tracker_lock(struct tracker *tracker, enum object_kind kind);
+
+static inline void tracker_unlock(struct object_table *table) {
+	pthread_mutex_unlock(&table->lock);
+}
+
+#endif

@@ -1,0 +1,29 @@
+#include "report/analyze/bridges.h"
+
+#include <fnmatch.h>
+
+static bool is_in_bridge(const char *site) {
+	static const char *const bridges[] = {
+	    "*opengl32.so+*", "*opengl32.dll*+*", /* Wine */
+	    "*liblwjgl*+*",   "*libjogl*+*",      /* Java */
+	    "*libffi.so*+*",                      /* Python's ctypes, and others */
+	};
+	for (size_t i = 0; i < LENGTH(bridges); i++) {
+		if (fnmatch(bridges[i], site, 0) == 0) {
+			return true;
+		}
+	}
+	return false;
+}
+
+bool sites_are_bridged(const struct ledger *ledger) {
+	double calls = 0;
+	double bridged = 0;
+	EACH_ACCOUNT(account, ledger) {
+		const char *site = account->id.keys[KEY_SITE];
+		double own = account->clean.calls + account->idle.calls + account->merged.calls;
+		calls += site != NULL ? own : 0;
+		bridged += site != NULL && is_in_bridge(site) ? own : 0;
+	}
+	return bridged > 0.9 * calls;
+}

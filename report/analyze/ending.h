@@ -1,0 +1,23 @@
+#ifndef REPORT_ANALYZE_ENDING_H
+#define REPORT_ANALYZE_ENDING_H
+
+/* How a run ended. docs/report-format.md gives the rules. */
+
+#include "report/analyze/summary.h"
+#include "report/read/reader.h"
+
+enum ending {
+	ENDING_UNKNOWN,
+	ENDING_EXIT,
+	ENDING_DURATION,
+	ENDING_KILLED,
+	ENDING_HANG,
+	ENDING_COUNT
+};
+
+/* The first is NULL. */
+extern const char *const ending_names[ENDING_COUNT];
+
+enum ending ending_of(struct reader_status status, const struct summary *summary);
+
+#endif

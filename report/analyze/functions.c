@@ -1,0 +1,206 @@
+#include "report/analyze/functions.h"
+
+#include <math.h>
+
+#include "util/text.h"
+
+#define DEVIATIONS 1.96
+#define UNSEEN_SAMPLES 3 /* what is expected this often is missed one time in twenty */
+
+struct node_time {
+	double ms, squares;
+	size_t samples;
+};
+
+/* Each node's own time, and NULL when memory is short. The caller frees it. */
+static struct node_time *time_nodes(const struct cpu_profile *profile) {
+	struct node_time *times = calloc(profile->tree.nodes.count + 1, sizeof(*times));
+	for (size_t i = 0; times != NULL && i < profile->samples.count; i++) {
+		const struct kept_sample *sample = &profile->samples.items[i];
+		if (!call_node_is_idle(&profile->tree.nodes.items[sample->node])) {
+			times[sample->node].ms += sample->ms;
+			times[sample->node].squares += (double)sample->ms * sample->ms;
+			times[sample->node].samples++;
+		}
+	}
+	return times;
+}
+
+/* By the intern index of a function's title. */
+struct tallies {
+	struct function_tally {
+		struct rank_item item;
+		size_t counted_for; /* the last node whose time went to its total, plus one */
+	} * items;
+	size_t count, capacity;
+};
+
+static struct function_tally *tally_of(struct tallies *tallies, const struct call_node *node,
+                                       struct intern_table *strings) {
+	struct buffer text = {0};
+	call_node_add_name(&text, node);
+	const char *title = intern(strings, buffer_text(&text), text.count, SIZE_MAX);
+	array_finish(&text);
+	while (title != NULL && tallies->count <= intern_index(title) &&
+	       array_append(tallies, (struct function_tally){0})) {
+	}
+	if (title == NULL || tallies->count <= intern_index(title)) {
+		return NULL;
+	}
+	struct function_tally *tally = &tallies->items[intern_index(title)];
+	tally->item.name = tally->item.title = title;
+	tally->item.module = node->module;
+	return tally;
+}
+
+/* A function that calls itself counts once. */
+static bool add_node(struct tallies *tallies, const struct cpu_profile *profile, uint32_t leaf,
+                     struct node_time time, double ns_a_ms, struct intern_table *strings) {
+	const struct call_node *nodes = profile->tree.nodes.items;
+	for (uint32_t node = leaf; nodes[node].parent != NO_NODE; node = nodes[node].parent) {
+		struct function_tally *tally = tally_of(tallies, &nodes[node], strings);
+		if (tally == NULL) {
+			return false;
+		}
+		tally->item.total_ns += tally->counted_for != leaf + 1U ? time.ms * ns_a_ms : 0;
+		tally->counted_for = leaf + 1U;
+		if (node == leaf) {
+			tally->item.ns += time.ms * ns_a_ms;
+			tally->item.samples += time.samples;
+			tally->item.above_ns =
+			    hypot(tally->item.above_ns, DEVIATIONS * sqrt(time.squares) * ns_a_ms);
+		}
+	}
+	return true;
+}
+
+static int by_own_time(const void *a, const void *b) {
+	const struct rank_item *left = a;
+	const struct rank_item *right = b;
+	double lead = left->ns != right->ns ? left->ns - right->ns : left->total_ns - right->total_ns;
+	return lead != 0 ? (lead < 0) - (lead > 0) : strcmp(left->name, right->name);
+}
+
+static double mean_sample_ms(const struct cpu_profile *profile) {
+	double ms = 0;
+	for (size_t i = 0; i < profile->samples.count; i++) {
+		ms += profile->samples.items[i].ms;
+	}
+	return ms / fmax((double)profile->samples.count, 1);
+}
+
+bool functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
+                    struct intern_table *strings) {
+	struct tallies tallies = {0};
+	struct node_time *times = time_nodes(profile);
+	bool ok = times != NULL;
+	double ns_a_ms = 1e6 * frames / fmax(profile->frames, 1);
+	double unseen_ns = UNSEEN_SAMPLES * mean_sample_ms(profile) * ns_a_ms;
+	*ranking = (struct ranking){0};
+	for (uint32_t node = 0; ok && node < profile->tree.nodes.count; node++) {
+		ok = times[node].samples == 0 ||
+		     add_node(&tallies, profile, node, times[node], ns_a_ms, strings);
+	}
+	for (size_t i = 0; ok && i < tallies.count; i++) {
+		struct rank_item item = tallies.items[i].item;
+		item.estimated_ns = item.ns;
+		item.below_ns = fmin(item.above_ns, item.ns);
+		item.above_ns = fmax(item.above_ns, unseen_ns);
+		item.low_ns = item.ns - item.below_ns;
+		item.high_ns = item.ns + item.above_ns;
+		item.category = CATEGORY_OTHER;
+		ok = item.name == NULL || array_append(&ranking->items, item);
+	}
+	if (ranking->items.count > 1) {
+		qsort(ranking->items.items, ranking->items.count, sizeof(struct rank_item), by_own_time);
+	}
+	array_finish(&tallies);
+	free(times);
+	return ok;
+}
+
+/* Whatever runs below the driver is the driver's, libc too; and the same for glprof. A driver's own
+ * threads show by their names where their code cannot be unwound. */
+static struct cpu_share owner_of(const struct stack_tree *tree, uint32_t leaf, const char **entry) {
+	static const char *const driver_threads[] = {"llvmpipe", "gl0", "gdrv", "zinkfq"};
+	const struct call_node *nodes = tree->nodes.items;
+	struct cpu_share owner = {nodes[leaf].module != NULL ? nodes[leaf].module
+	                                                     : nodes[leaf].function,
+	                          .kind = nodes[leaf].kind};
+	bool decided = false;
+	*entry = NULL;
+	for (uint32_t at = leaf; at != NO_NODE; at = nodes[at].parent) {
+		enum node_kind kind = nodes[at].kind;
+		for (size_t i = 0; kind == NODE_THREAD && i < LENGTH(driver_threads); i++) {
+			kind = strstr(nodes[at].function, driver_threads[i]) != NULL ? NODE_DRIVER : kind;
+		}
+		*entry = kind == NODE_ENTRY ? nodes[at].function : *entry;
+		if (!decided && (kind == NODE_DRIVER || kind == NODE_ENTRY || kind == NODE_GLPROF)) {
+			owner = kind == NODE_GLPROF ? (struct cpu_share){"glprof", .kind = kind}
+			                            : (struct cpu_share){"the GL driver", .kind = NODE_DRIVER};
+			decided = true;
+		}
+	}
+	return owner;
+}
+
+static bool add_share(struct share_list *list, struct cpu_share share, struct node_time time,
+                      double frames) {
+	size_t i = 0;
+	while (i < list->count && strcmp(list->items[i].name, share.name) != 0) {
+		i++;
+	}
+	if (i == list->count && !array_append(list, share)) {
+		return false;
+	}
+	list->items[i].ms += time.ms / frames;
+	list->items[i].margin_ms =
+	    hypot(list->items[i].margin_ms, DEVIATIONS * sqrt(time.squares) / frames);
+	return true;
+}
+
+static int by_share(const void *a, const void *b) {
+	double lead = ((const struct cpu_share *)a)->ms - ((const struct cpu_share *)b)->ms;
+	return (lead < 0) - (lead > 0);
+}
+
+static void sort_shares(struct share_list *list) {
+	if (list->count > 1) {
+		qsort(list->items, list->count, sizeof(*list->items), by_share);
+	}
+}
+
+bool cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profile) {
+	struct node_time *times = time_nodes(profile);
+	double frames = fmax(profile->frames, 1);
+	bool ok = times != NULL;
+	*shares = (struct cpu_shares){0};
+	for (uint32_t node = 0; ok && node < profile->tree.nodes.count; node++) {
+		if (times[node].samples == 0) {
+			continue;
+		}
+		const char *entry;
+		uint32_t path[DEEPEST_STACK];
+		struct cpu_share owner = owner_of(&profile->tree, node, &entry);
+		bool lost = stack_tree_path(&profile->tree, node, path) > 1 &&
+		            profile->tree.nodes.items[path[1]].kind == NODE_NOT_UNWOUND;
+		shares->ms += times[node].ms / frames;
+		shares->not_unwound_ms += lost ? times[node].ms / frames : 0;
+		shares->samples += times[node].samples;
+		ok = add_share(&shares->owners, owner, times[node], frames) &&
+		     (owner.kind != NODE_DRIVER ||
+		      add_share(&shares->entry_points,
+		                (struct cpu_share){entry != NULL ? entry : "(its own threads)",
+		                                   .kind = NODE_ENTRY},
+		                times[node], frames));
+	}
+	sort_shares(&shares->owners);
+	sort_shares(&shares->entry_points);
+	free(times);
+	return ok;
+}
+
+void cpu_shares_finish(struct cpu_shares *shares) {
+	array_finish(&shares->owners);
+	array_finish(&shares->entry_points);
+}

@@ -1,0 +1,35 @@
+#ifndef REPORT_ANALYZE_FUNCTIONS_H
+#define REPORT_ANALYZE_FUNCTIONS_H
+
+/* Where the CPU's time went: by function, and by whose code it is. Only samples of running threads
+ * count. */
+
+#include "report/analyze/ranking.h"
+#include "report/analyze/stacks.h"
+
+/* Its items are sums over `frames` frames; `ns` is their own time. Returns false when memory is
+ * short. */
+bool functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
+                    struct intern_table *strings);
+
+struct cpu_share {
+	const char *name;
+	enum node_kind kind;  /* NODE_ENTRY only among the entry points */
+	double ms, margin_ms; /* a frame; half the width of the 95% interval */
+};
+
+struct share_list {
+	struct cpu_share *items;
+	size_t count, capacity;
+};
+
+struct cpu_shares {
+	struct share_list owners, entry_points; /* the largest first */
+	double ms, not_unwound_ms;
+	size_t samples;
+};
+
+bool cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profile);
+void cpu_shares_finish(struct cpu_shares *shares);
+
+#endif

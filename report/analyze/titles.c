@@ -1,0 +1,228 @@
+#include "report/analyze/titles.h"
+
+#include "util/text.h"
+
+#define WORDS_A_TITLE 3
+#define MAIN_SHARE 0.66 /* of a pass's calls */
+#define FIXED "fixed"
+#define WINDOW "window "
+#define TIMES "\xc3\x97"
+
+struct word {
+	const char *text;
+	size_t length;
+	json_int_t shaders; /* that have it */
+	enum { WORD_SWITCH, WORD_SAMPLER, WORD_UNIFORM, WORD_CONSTANT } kind;
+};
+
+static struct word first_word(const struct titles *titles, const char *text) {
+	text += strspn(text, " ");
+	size_t length = strcspn(text, " ");
+	return (struct word){
+	    text, length,
+	    .shaders = json_integer_value(json_object_getn(titles->word_counts, text, length))};
+}
+
+/* Those that say most come first. */
+#define EACH_WORD(word, titles, description) \
+	for (int list = 0; list < 4; list++) \
+		for (struct word word = first_word( \
+		         titles, or_empty((const char *[]){ \
+		                     (description)->defines, (description)->samplers, \
+		                     (description)->uniforms, (description)->constants}[list])); \
+		     (word).length > 0; (word) = first_word(titles, (word).text + (word).length))
+
+bool titles_add(struct titles *titles, const struct description *description) {
+	if (titles->positions == NULL) {
+		titles->positions = json_object();
+		titles->word_counts = json_object();
+	}
+	/* A target may be described again, when it has got other attachments. */
+	if (titles_find(titles, description->name) != NULL && description->attachments == NULL) {
+		return true;
+	}
+	titles->shaders += description->attachments == NULL;
+	EACH_WORD(word, titles, description) {
+		json_object_setn_new_nocheck(titles->word_counts, word.text, word.length,
+		                             json_integer(word.shaders + 1));
+	}
+	return array_append(&titles->descriptions, *description) &&
+	       json_object_set_new_nocheck(titles->positions, description->name,
+	                                   json_integer((json_int_t)titles->descriptions.count)) == 0;
+}
+
+void titles_finish(struct titles *titles) {
+	array_finish(&titles->descriptions);
+	json_decref(titles->positions);
+	json_decref(titles->word_counts);
+	intern_table_finish(&titles->strings);
+}
+
+static const struct description *find(const struct titles *titles, const char *name,
+                                      size_t length) {
+	json_int_t position = json_integer_value(json_object_getn(titles->positions, name, length));
+	return position > 0 ? &titles->descriptions.items[position - 1] : NULL;
+}
+
+const struct description *titles_find(const struct titles *titles, const char *name) {
+	return find(titles, name, strlen(name));
+}
+
+static const char *keep(struct titles *titles, struct buffer *title, const char *otherwise) {
+	const char *kept =
+	    title->count > 0 ? intern(&titles->strings, title->items, title->count, SIZE_MAX) : NULL;
+	array_finish(title);
+	return kept != NULL ? kept : otherwise;
+}
+
+/* A constant, such as PI, says little. */
+static json_int_t commonness(struct word word) {
+	return word.shaders + (word.kind == WORD_CONSTANT ? 2 : 0);
+}
+
+/* Keeps the rarest, and of those the first. */
+static void offer(struct word best[WORDS_A_TITLE], struct word word) {
+	for (int i = 0; i < WORDS_A_TITLE; i++) {
+		if (best[i].length == 0 || commonness(word) < commonness(best[i])) {
+			memmove(best + i + 1, best + i, (size_t)(WORDS_A_TITLE - i - 1) * sizeof(*best));
+			best[i] = word;
+			return;
+		}
+	}
+}
+
+/* A pipeline's name joins those of its programs. */
+static void add_shader(struct buffer *out, const struct titles *titles, const char *name) {
+	struct word best[WORDS_A_TITLE] = {0};
+	struct word switches[WORDS_A_TITLE] = {0};
+	for (; *name != '\0'; name += strcspn(name, "+"), name += *name == '+') {
+		const struct description *description = find(titles, name, strcspn(name, "+"));
+		if (description == NULL) {
+			continue;
+		}
+		EACH_WORD(word, titles, description) {
+			if ((size_t)word.shaders < titles->shaders || titles->shaders == 1) {
+				word.kind = list;
+				offer(best, word);
+				if (word.kind == WORD_SWITCH) {
+					offer(switches, word);
+				}
+			}
+		}
+	}
+	/* A switch that a few shaders share, such as SMAA, names the effect that they make up. */
+	if (switches->length > 0 && (size_t)switches->shaders <= titles->shaders / 4 &&
+	    commonness(*switches) > commonness(best[WORDS_A_TITLE - 1])) {
+		memmove(best + 1, best, (WORDS_A_TITLE - 1) * sizeof(*best));
+		best[0] = *switches;
+	}
+	for (int i = 0; i < WORDS_A_TITLE && best[i].length > 0; i++) {
+		buffer_printf(out, "%s%.*s", i == 0 ? "shader with " : ", ", (int)best[i].length,
+		              best[i].text);
+	}
+}
+
+/* "fixed list 3 texture 7 64x64 at game+0x20" */
+static void add_material(struct buffer *out, const char *name) {
+	const char *at = strstr(name, " at ");
+	const char *list = strstr(name, " list ");
+	const char *texture = strstr(name, " texture ");
+	if (list != NULL && list < at) {
+		buffer_printf(out, "display list %lu", strtoul(list + strlen(" list "), NULL, 10));
+	}
+	if (texture != NULL && texture < at) {
+		char *rest;
+		buffer_printf(out, "%stexture %lu", out->count > 0 ? " with " : "",
+		              strtoul(texture + strlen(" texture "), &rest, 10));
+		long width = strtol(rest, &rest, 10);
+		if (width > 0) {
+			buffer_printf(out, " (%ld" TIMES "%ld)", width, strtol(rest + 1, NULL, 10));
+		}
+	}
+	if (out->count == 0 && at != NULL) {
+		buffer_printf(out, "untextured draws%s", at);
+	}
+}
+
+const char *title_of_program(struct titles *titles, const char *name, const char *label) {
+	struct buffer title = {0};
+	if (or_empty(label)[0] != '\0') {
+		return label;
+	}
+	if (strncmp(name, FIXED, strlen(FIXED)) == 0) {
+		add_material(&title, name);
+	} else {
+		add_shader(&title, titles, name);
+	}
+	return keep(titles, &title, name);
+}
+
+bool title_adds_to(const char *title, const char *name) {
+	return title != NULL && strcmp(title, name) != 0 && strncmp(name, FIXED, strlen(FIXED)) != 0;
+}
+
+struct extent target_extent(const char *name) {
+	const char *last = strrchr(name, ' ');
+	char *rest;
+	long width = strtol(or_empty(last), &rest, 10);
+	long height = *rest == 'x' ? strtol(rest + 1, NULL, 10) : 0;
+	bool fits = width > 0 && height > 0 && width <= UINT16_MAX && height <= UINT16_MAX;
+	return fits ? (struct extent){(int)width, (int)height} : (struct extent){0};
+}
+
+static double draws_of(const struct account *account, const char *target) {
+	bool counts = account->id.keys[KEY_TARGET] == target && account->id.mixed == 0 &&
+	              account->id.category == CATEGORY_RENDER;
+	return counts ? account->clean.calls + account->idle.calls + account->merged.calls : 0;
+}
+
+/* An account with the value of that key that most of a target's draws have, or NULL. The first pass
+ * is Boyer and Moore's majority vote. */
+static const struct account *main_account(const struct ledger *ledger, const char *target,
+                                          enum key key) {
+	const struct account *leader = NULL;
+	double lead = 0;
+	EACH_ACCOUNT(account, ledger) {
+		double draws = draws_of(account, target);
+		lead += leader != NULL && leader->id.keys[key] == account->id.keys[key] ? draws : -draws;
+		if (lead < 0) {
+			leader = account;
+			lead = -lead;
+		}
+	}
+	if (leader == NULL) {
+		return NULL;
+	}
+	double own = 0;
+	double all = 0;
+	EACH_ACCOUNT(account, ledger) {
+		all += draws_of(account, target);
+		own += account->id.keys[key] == leader->id.keys[key] ? draws_of(account, target) : 0;
+	}
+	return own > MAIN_SHARE * all && leader->id.keys[key] != NULL ? leader : NULL;
+}
+
+const char *title_of_target(struct titles *titles, const char *name, const struct ledger *ledger) {
+	const struct description *description = titles_find(titles, name);
+	const char *kind = strncmp(name, WINDOW, strlen(WINDOW)) == 0 ? "the window"
+	                   : description != NULL                      ? description->attachments
+	                                                              : NULL;
+	struct extent extent = target_extent(name);
+	struct buffer title = {0};
+	if (kind == NULL || extent.width == 0) {
+		return name;
+	}
+	buffer_printf(&title, "%s, %d" TIMES "%d", kind, extent.width, extent.height);
+	const struct account *group = main_account(ledger, name, KEY_GROUP);
+	const struct account *program = main_account(ledger, name, KEY_PROGRAM);
+	if (group != NULL) {
+		buffer_printf(&title, " (%s)", group->id.keys[KEY_GROUP]);
+	} else if (strcmp(kind, DEPTH_ONLY) == 0 && extent.width == extent.height) {
+		buffer_add_text(&title, " (probably a shadow map)");
+	} else if (program != NULL && description != NULL) {
+		buffer_printf(
+		    &title, " (%s)",
+		    title_of_program(titles, program->id.keys[KEY_PROGRAM], program->id.keys[KEY_LABEL]));
+	}
+	return keep(titles, &title, name);
+}

@@ -1,0 +1,42 @@
+#ifndef REPORT_ANALYZE_TITLES_H
+#define REPORT_ANALYZE_TITLES_H
+
+/* What a person would call an item. docs/analysis.md gives the rules. */
+
+#include <jansson.h>
+
+#include "report/analyze/ledger.h"
+#include "util/array.h"
+#include "util/intern.h"
+
+/* All zero is empty. It points at the reader's strings. */
+struct titles {
+	ARRAY(struct description) descriptions;
+	json_t *positions;   /* of the descriptions, by name */
+	json_t *word_counts; /* the number of shaders that have each */
+	size_t shaders;
+	struct intern_table strings;
+};
+
+/* Returns false when memory is short. */
+bool titles_add(struct titles *titles, const struct description *description);
+void titles_finish(struct titles *titles);
+
+/* NULL if the report has none. */
+const struct description *titles_find(const struct titles *titles, const char *name);
+
+/* Both return `name` if they know no better. `label` may be NULL. */
+const char *title_of_program(struct titles *titles, const char *name, const char *label);
+const char *title_of_target(struct titles *titles, const char *name, const struct ledger *ledger);
+
+/* Whether a title tells more than its name does. */
+bool title_adds_to(const char *title, const char *name);
+
+struct extent {
+	int width, height;
+};
+
+/* The size that a target's name ends with; 0 by 0 if it has none. */
+struct extent target_extent(const char *name);
+
+#endif

@@ -1,0 +1,25 @@
+#ifndef REPORT_COMPARE_CIRCUMSTANCES_H
+#define REPORT_COMPARE_CIRCUMSTANCES_H
+
+/* What was different about two runs, besides the program. */
+
+#include "report/compare/digest.h"
+
+/* It points into the digests. A value is NULL where a variable was not set. */
+struct change {
+	const char *name, *before, *after;
+};
+
+struct change_list {
+	struct change *items;
+	size_t count, capacity;
+};
+
+/* Adds the differences in what both runs record. Returns false when memory is short. */
+bool circumstances_compare(struct change_list *changes, const struct digest *before,
+                           const struct digest *after);
+
+/* "kernel from 6.1 to 6.8" */
+void change_add_text(struct buffer *out, const struct change *change);
+
+#endif

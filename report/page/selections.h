@@ -1,0 +1,35 @@
+#ifndef REPORT_PAGE_SELECTIONS_H
+#define REPORT_PAGE_SELECTIONS_H
+
+/* Figures, tables and hitches for each choice of frames that the page offers. The page computes
+ * none of them: each range is analysed here just as `summary --frames` does it. */
+
+#include "report/analyze/view.h"
+#include "report/page/grid.h"
+
+struct selections {
+	const struct view *view;
+	struct span_list spans;
+	struct summary **open; /* for each span, while its lines come */
+	size_t *last_rows;     /* for each span, of the whole run */
+	size_t row;
+	size_t top;
+	struct stack_tree tree; /* which all open summaries borrow */
+	struct ledger idle;     /* as that of a summary which has skipped every line so far */
+	json_t *main, *ranges, *hitches, *items;
+	json_t *item_ids[RANKING_COUNT];
+	bool failed;
+};
+
+/* `room` is in bytes. Returns false when memory is short; selections_finish() follows either way.
+ */
+bool selections_init(struct selections *selections, const struct view *view, size_t room, int runs);
+
+/* Takes every line of the report, in order. */
+void selections_add(struct selections *selections, const struct frame *frame);
+
+/* The keys "main", "ranges", "hitches", "items" and "columns". NULL when memory is short. */
+json_t *selections_to_json(struct selections *selections);
+void selections_finish(struct selections *selections);
+
+#endif

@@ -1,0 +1,88 @@
+// Two sets of runs, side by side.
+
+import { go } from "./address.js";
+import { ceilingOf } from "./bars.js";
+import { costsOf } from "./costs.js";
+import { button, card, element, note, shareBar, swatch } from "./dom.js";
+import { ms, signed, spanOption, whole } from "./format.js";
+import { addBarChart, barLegend } from "./frames.js";
+import { nearestRange } from "./model.js";
+import { clickThrough, sortableTable } from "./table.js";
+
+/** @param {Change} row */
+function nameOfChange(row) {
+  return [...new Set([row.title, row.status && row.name, row.function])].filter(Boolean).join(" · ");
+}
+
+/** @param {Change} row */
+function remarkOn(row) {
+  return row.verdict ?? [row.status !== "kept" && row.status, !row.significant && "within noise", row.explanation].filter(Boolean).join("; ");
+}
+
+/** A row of items leads to that item in the run that has it. @param {string} key @param {Change[]} rows @param {Change | undefined} culprit @param {Run} run */
+function changeTable(key, rows, culprit, run) {
+  const longest = Math.max(...rows.map((row) => Math.max(row.baseMs, row.newMs)));
+  const leads = Object.hasOwn(run.main.tables, key);
+  /** @param {Change} row */
+  const link = (row) => button(nameOfChange(row), () => go({ tab: row.newMs > 0 ? "new" : "base", table: key, item: row.name }, { anew: true }), { class: "plain" });
+  return sortableTable(key, [
+    { title: key, value: nameOfChange, show: (row) => element("span", {}, row === culprit && element("b", { class: "badge" }, "culprit"), leads ? link(row) : nameOfChange(row)) },
+    { title: "base ms", value: (row) => row.baseMs, show: (row) => shareBar(row.baseMs / longest, "soft", ms(row.baseMs)) },
+    { title: "new ms", value: (row) => row.newMs, show: (row) => shareBar(row.newMs / longest, row === culprit ? "hitch" : "render", ms(row.newMs)) },
+    { title: "change", value: (row) => row.change ?? Infinity, show: (row) => signed(row.change) },
+    { title: "interval", value: (row) => row.low ?? 0, show: (row) => (row.low === null ? "" : `${signed(row.low)} to ${signed(row.high)}`) },
+    rows.some(remarkOn) && { title: "verdict", value: remarkOn, show: (row) => element("span", { class: row.verdict === "regression" ? "warning" : "" }, remarkOn(row)) },
+  ], rows, leads ? clickThrough : undefined);
+}
+
+/** @param {Circumstance} change */
+export function describeChange({ name, before, after }) {
+  return `${name} from ${before ?? "unset"} to ${after ?? "unset"}`;
+}
+
+/** @param {Count[]} counts */
+function workTable(counts) {
+  return sortableTable("work", [
+    { title: "count", value: (row) => row.title },
+    { title: "base", value: (row) => row.base, show: (row) => whole(row.base) },
+    { title: "new", value: (row) => row.new, show: (row) => whole(row.new) },
+    { title: "change", value: (row) => row.change ?? Infinity, show: (row) => signed(row.change) },
+  ], counts);
+}
+
+/** @param {HTMLElement} main @param {Run[]} runs @param {string} key @param {Change | undefined} culprit */
+function addSides(main, runs, key, culprit) {
+  const sides = runs.map((run, i) => element("div", {}, element("h3", {}, `${i === 0 ? "Base" : "New"}: ${run.summary.file}`)));
+  main.append(card("Frames, on one scale", [...barLegend(), culprit && swatch("text", "the culprit")], element("div", { class: "pair" }, ...sides)));
+  const top = Math.max(...runs.map((run) => ceilingOf(run.bars)));
+  runs.forEach((run, i) => {
+    const name = (i === 0 ? culprit?.baseName : null) ?? culprit?.name ?? null;
+    const marks = { chosen: null, counts: () => true, costs: costsOf(run, key, name) };
+    addBarChart(sides[i], run, "Click a frame to open it, or drag over several.", () => marks, (from, to) => {
+      const [first, last] = [run.bars[from].frame, run.bars[to].frame];
+      go({ tab: i === 0 ? "base" : "new", ...(from === to ? { frame: first } : { frames: spanOption(nearestRange(run, { first, last })) }) }, { anew: true });
+    }, top);
+  });
+}
+
+/** @param {HTMLElement} main @param {Diff} diff @param {Run[]} runs one of each side */
+export function showComparison(main, diff, runs) {
+  /** @param {Change[]} rows */
+  const culpritOf = (rows) => (diff.verdict === "regression" ? rows.find((row) => row.significant && row.newMs > row.baseMs) : undefined);
+  const key = ["program", "site", "function"].find((each) => culpritOf(diff.culprits[each] ?? [])) ?? "program";
+  const culprit = culpritOf(diff.culprits[key] ?? []);
+  main.append(element("section", {},
+    element("h1", { class: ["regression", "broken"].includes(diff.verdict) ? "warning" : "" }, `${runs[1].summary.source}${diff.size ? ` (${diff.size})` : ""}: ${diff.verdict}`),
+    culprit && element("p", { id: "verdict", class: "verdict" }, "The culprit is ", element("b", {}, nameOfChange(culprit)), `, from ${ms(culprit.baseMs)} to ${ms(culprit.newMs)} ms a frame.`),
+    ...[diff.breakage && `${diff.breakage}.`, diff.runsNeeded && `About ${whole(diff.runsNeeded)} runs a side would settle it.`,
+      ...diff.changes.map((change) => `Changed: ${describeChange(change)}`)].filter(Boolean).map((text) => element("p", {}, String(text))),
+    note(`Runs: ${whole(diff.base.runs)} base, ${whole(diff.new.runs)} new. Threshold ${100 * diff.threshold}%.`,
+      diff.base.runs + diff.new.runs > 2 && "The charts and the other tabs show the first run of each side."),
+    ...diff.notes.map((text) => element("p", {}, `Note: ${text}.`))));
+  addSides(main, runs, key, culprit);
+  for (const [each, rows] of Object.entries(diff.culprits)) {
+    if (rows.length > 0) main.append(card(`What changed, by ${each}`, [], changeTable(each, rows, culpritOf(rows), runs[1])));
+  }
+  main.append(card("Time a frame", [], changeTable("figure", diff.metrics, undefined, runs[1])));
+  if (diff.work.length > 0) main.append(card("Work a frame", [], workTable(diff.work)));
+}

@@ -1,0 +1,48 @@
+import { forgetWatchers, go, viewed, watch } from "./address.js";
+import { showComparison } from "./compare.js";
+import { button, fill } from "./dom.js";
+import { showHistory } from "./history.js";
+import { unpackRun } from "./model.js";
+import { showRun } from "./run.js";
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {PageData} data @returns {{id: string, name: string, show: (main: HTMLElement) => void}[]} */
+function tabsOf({ runs: packed, diff, history }) {
+  const runs = packed.map(unpackRun);
+  const sides = diff ? [["base", "Base: "], ["new", "New: "]] : [];
+  return [
+    ...(history ? [{ id: "history", name: "History", show: (/** @type {HTMLElement} */ main) => showHistory(main, history.series) }] : []),
+    ...(diff ? [{ id: "comparison", name: "Comparison", show: (/** @type {HTMLElement} */ main) => showComparison(main, diff, runs) }] : []),
+    ...runs.map((run, i) => ({ id: sides[i]?.[0] ?? String(i + 1), name: `${sides[i]?.[1] ?? ""}${run.summary.file}`, show: (/** @type {HTMLElement} */ main) => showRun(main, run) })),
+  ];
+}
+
+const pageTabs = tabsOf(JSON.parse(byId("data").textContent ?? ""));
+const currentTheme = () => viewed("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+
+/** A frame belongs to a run, so without a tab it is one of the new side. */
+function viewedTab() {
+  return pageTabs.find(({ id }) => id === (viewed("tab") ?? (viewed("frame") && "new"))) ?? pageTabs[0];
+}
+
+let drawnView = "";
+
+watch(["tab", "theme", "frame"], () => {
+  const [tab, top] = [viewedTab(), scrollY];
+  if (drawnView === `${tab.id} ${currentTheme()}`) return;
+  const isSameTab = drawnView.startsWith(`${tab.id} `);
+  drawnView = `${tab.id} ${currentTheme()}`;
+  forgetWatchers();
+  document.documentElement.dataset.theme = currentTheme();
+  document.title = `${tab.name} · glprof`;
+  fill(byId("views"), pageTabs.map(({ id, name }) => button(name, () => go({ tab: id }, { anew: true }), { "aria-pressed": String(id === tab.id) })));
+  fill(byId("main"), []);
+  tab.show(byId("main"));
+  scrollTo(0, isSameTab ? top : 0);
+  if (!isSameTab && viewed("frame") !== null) document.getElementById("frame")?.scrollIntoView({ block: "nearest" });
+});
+byId("theme").addEventListener("click", () => go({ theme: currentTheme() === "dark" ? "light" : "dark" }, { slight: true }));

@@ -1,0 +1,87 @@
+// The view of one run.
+
+import { watch } from "./address.js";
+import { lineChart } from "./charts.js";
+import { cpuCard } from "./cpu.js";
+import { CATEGORIES, card, colourOf, element, note, region, shareBar, swatch } from "./dom.js";
+import { ms, percent, whole } from "./format.js";
+import { addOpenFrame } from "./frame.js";
+import { addFrameChart, frameLink } from "./frames.js";
+import { figureTiles, headline, selectionBar } from "./headline.js";
+import { selectionOf } from "./model.js";
+import { addRanking } from "./ranking.js";
+import { clickThrough, sortableTable } from "./table.js";
+import { whyCards } from "./why.js";
+
+const MIB = 1024 * 1024;
+
+/** @param {Selected} selection */
+function categoryCard({ categories }) {
+  /** @param {string} title @param {keyof Times} key @returns {Column<string>} */
+  const column = (title, key) => ({ title, value: (name) => categories[name][key], show: (name) => ms(categories[name][key]) });
+  return card("Categories, in ms a frame", [], sortableTable("categories", [
+    { title: "category", value: (name) => name, show: (name) => swatch(name, name) },
+    column("mean", "meanMs"), column("median", "medianMs"), column("p95", "p95Ms"), column("p99", "p99Ms"),
+    { title: "share", value: (name) => categories[name].share, show: (name) => shareBar(categories[name].share, name) },
+  ], CATEGORIES));
+}
+
+/** @param {Run} run */
+function hitchCard(run) {
+  const { hitches, hitchCount } = selectionOf(run);
+  const table = sortableTable("hitches", [
+    { title: "frame", value: (hitch) => hitch.frame, show: (hitch) => frameLink(run, hitch.frame) },
+    { title: "ms", value: (hitch) => hitch.frameMs, show: (hitch) => ms(hitch.frameMs) },
+    { title: "likely cause", value: (hitch) => hitch.explanation },
+  ], hitches.map((frame) => run.hitches[frame]), clickThrough);
+  table.classList.add("short");
+  return card(hitches.length < hitchCount ? `The worst ${whole(hitches.length)} hitches` : "Hitches", [], hitches.length > 0 ? table : note("None."));
+}
+
+/** @param {Selected} selection */
+function histogramCard({ frameTime }) {
+  if (frameTime === null) return null;
+  const tallest = Math.max(...frameTime.histogram.map((bin) => bin.frames), 1);
+  const columns = frameTime.histogram.map((bin) =>
+    element("div", {}, whole(bin.frames), element("i", { style: `height: ${130 * bin.frames / tallest}px` }), `${ms(bin.fromMs)}+`));
+  return card("Frames by frame time, in ms", [], element("div", { class: "histogram" }, ...columns));
+}
+
+/** @param {HTMLElement} parent @param {Run} run */
+function addMemoryCard(parent, run) {
+  const holder = element("div", { class: "chart small" });
+  parent.append(card("Memory, by frame", [swatch("compute", "GL objects, estimated"), swatch("render", "resident")], holder));
+  const chart = lineChart(holder, run.memory.map(([frame, gpu, resident]) => [frame, gpu / MIB, resident / MIB]), {
+    labels: ["frame", "GL", "resident"], colors: [colourOf("compute"), colourOf("render")], drawPoints: run.memory.length < 3, interactionModel: {},
+    axes: { y: { axisLabelWidth: 60, axisLabelFormatter: (value) => `${value} MiB` } },
+  });
+  watch(["frames"], () => {
+    const { first, last } = selectionOf(run);
+    chart.updateOptions({ dateWindow: [first, last + 1] });
+  });
+}
+
+/** @param {Run} run */
+function footnote({ summary, stride, details, ranges, main }) {
+  const finest = Math.min(...ranges.map(({ step }) => step || Infinity));
+  const paragraph = note(
+    summary.run && `Measured with ${summary.timing} timing at ${summary.run.settings?.detail} detail; profiling cost about ${percent(main.overheadShare)}.`,
+    details.length < summary.lines && `To stay small, this page holds the events of ${whole(details.length)} of ${whole(summary.lines)} frames: the worst ones, and others evenly spread. Figures and tables cover every frame.`,
+    stride > 1 && `Each bar is the slowest of ${stride} frames.`,
+    ranges.length > 1 && finest < Infinity && `A selection moves to the nearest of ${whole(ranges.length)} ranges, in steps of ${whole(finest)} frames or more; glprof summary --frames takes any.`);
+  paragraph.id = "thinned";
+  return paragraph;
+}
+
+/** @param {HTMLElement} main @param {Run} run */
+export function showRun(main, run) {
+  main.append(headline(run), ...(run.why === null ? [] : whyCards(run, run.why)), selectionBar(run),
+    region("figures", ["frames"], () => figureTiles(selectionOf(run))));
+  addFrameChart(main, run);
+  addOpenFrame(main, run);
+  addRanking(main, run);
+  main.append(region("hitches", ["frames"], () => [hitchCard(run)]), ...(run.stacks === null ? [] : [cpuCard(run)]),
+    region("spread", ["frames"], () => [categoryCard(selectionOf(run)), histogramCard(selectionOf(run))]));
+  if (run.memory.length > 0) addMemoryCard(main, run);
+  main.append(footnote(run));
+}

@@ -1,0 +1,132 @@
+#include "report/render/screen.h"
+#include "util/path.h"
+
+void item_add_name(struct buffer *out, const struct view *view, const struct rank_item *item) {
+	buffer_add_text(out, item->name);
+	if (view->by == KEY_PROGRAM && strcmp(item->name, RANK_NONE) == 0 && !view->summary->foreign) {
+		buffer_add_text(out, " clears, copies and barriers");
+	}
+	if (item->label != NULL) {
+		buffer_printf(out, " \"%s\"", item->label);
+	} else if (title_adds_to(item->title, item->name)) {
+		buffer_printf(out, ": %s", item->title);
+	}
+	struct symbol symbol = view_symbol(view, view->by, item);
+	if (symbol.function != NULL) {
+		buffer_printf(out, " in %s", symbol.function);
+	}
+	if (symbol.file != NULL) {
+		buffer_printf(out, " (%s:%d)", path_name(symbol.file), symbol.line);
+	}
+}
+
+bool item_is_estimate(const struct rank_item *item) {
+	return item->estimated_ns > item->ns / 100;
+}
+
+static bool has_interval(const struct rank_item *item) {
+	return item->high_ns - item->low_ns > item->ns / 100;
+}
+
+static void add_item(const struct screen *screen, struct table *table, const struct rank_item *item,
+                     bool with_interval, const char *name) {
+	double frames = view_ranked_frames(screen->view);
+	double mean_ms = item->ns / 1e6 / frames;
+	bool exact = screen->summary->rankings[screen->view->by].counts_are_exact;
+	table_cell(table, "%s%.3f", item_is_estimate(item) ? "~" : "", mean_ms);
+	if (with_interval && has_interval(item)) {
+		table_cell(table, "%.3f-%.3f", item->low_ns / 1e6 / frames, item->high_ns / 1e6 / frames);
+	} else if (with_interval) {
+		table_cell(table, " ");
+	}
+	table_cell(table, "%.1f%%", percent(mean_ms, screen->summary->gpu_time.mean));
+	table_cell(table, "%s%.1f", exact || !item_is_estimate(item) ? "" : "~", item->calls / frames);
+	table_cell(table, "%s", name);
+}
+
+static void print_table(const struct screen *screen, size_t shown, bool with_intervals) {
+	const struct ranking *ranking = &screen->summary->rankings[screen->view->by];
+	char heading[64] = "<passes, in frame order";
+	if (!screen->view->as_passes) {
+		snprintf(heading, sizeof(heading), "<costliest %ss",
+		         view_key_name(screen->view, (char[KEY_NAME_SIZE]){0}));
+	}
+	struct table *table = table_create(
+	    with_intervals ? (const char *[]){"place", "ms a frame", "95% interval", "share", "calls",
+	                                      heading, NULL}
+	                   : (const char *[]){"ms a frame", "share", "calls", heading, NULL});
+	struct buffer name = {0};
+	for (size_t place = 0; place < shown; place++) {
+		size_t i = view_listed(screen->view, screen->view->by, place);
+		if (with_intervals) {
+			table_cell(table, "%zu", ranking_place(ranking, i));
+		}
+		item_add_name(&name, screen->view, &ranking->items.items[i]);
+		add_item(screen, table, &ranking->items.items[i], with_intervals, buffer_text(&name));
+		buffer_clear(&name);
+	}
+	struct rank_item rest = {0};
+	for (size_t i = shown; i < ranking->items.count; i++) {
+		rest.ns += ranking->items.items[i].ns;
+		rest.calls += ranking->items.items[i].calls;
+		rest.estimated_ns += ranking->items.items[i].estimated_ns;
+	}
+	if (rest.calls > 0) {
+		if (with_intervals) {
+			table_cell(table, " ");
+		}
+		buffer_printf(&name, "%zu more", ranking->items.count - shown);
+		add_item(screen, table, &rest, with_intervals, buffer_text(&name));
+	}
+	array_finish(&name);
+	table_print(table, screen->out, screen->colour);
+}
+
+void print_ranking(const struct screen *screen) {
+	const struct view *view = screen->view;
+	const struct ranking *ranking = &screen->summary->rankings[view->by];
+	size_t shown = ranking->items.count < view->top ? ranking->items.count : view->top;
+	bool any_estimate = false;
+	bool any_interval = false;
+	bool any_merged = false;
+	for (size_t i = 0; i < shown; i++) {
+		const struct rank_item *item = &ranking->items.items[i];
+		any_estimate |= item_is_estimate(item);
+		any_interval |= has_interval(item);
+		any_merged |= strcmp(item->name, RANK_MERGED) == 0;
+	}
+	print_table(screen, shown, any_interval);
+	if (any_estimate) {
+		print_line(screen->out, styled(screen, STYLE_FAINT),
+		           "~ estimated from samples. Items with the same place cannot be told apart.");
+	}
+	if (any_merged) {
+		print_line(screen->out, styled(screen, STYLE_FAINT),
+		           RANK_MERGED " are runs with more than one %s, and no samples to tell them apart",
+		           view_key_name(view, (char[KEY_NAME_SIZE]){0}));
+	}
+}
+
+void print_lead(const struct screen *screen) {
+	const struct view *view = screen->view;
+	char room[KEY_NAME_SIZE];
+	const char *key = view_key_name(view, room);
+	struct lead lead = view_lead(view, view->by);
+	if (screen->summary->rankings[view->by].items.count < 2 ||
+	    screen->summary->busy.total_ns == 0 || !view_can_rank(view, view->by)) {
+		return;
+	}
+	if (lead.item != NULL) {
+		struct buffer name = {0};
+		item_add_name(&name, screen->view, lead.item);
+		print_line(screen->out, NULL, "The costliest %s, with %.0f%% of GPU time: %s", key,
+		           percent(lead.item->ns, screen->summary->busy.total_ns), buffer_text(&name));
+		array_finish(&name);
+	} else if (lead.seconds > 0) {
+		print_line(screen->out, NULL,
+		           "No %s is clearly the costliest yet; record for about %.0f s to tell.", key,
+		           lead.seconds);
+	} else {
+		print_line(screen->out, NULL, "No %s is clearly the costliest.", key);
+	}
+}

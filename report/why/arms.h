@@ -1,0 +1,48 @@
+#ifndef REPORT_WHY_ARMS_H
+#define REPORT_WHY_ARMS_H
+
+/* The ways in which `glprof why` alters a frame, and what it learns of a program on the way. */
+
+#include <string.h>
+
+#include "util/common.h"
+#include "util/hash.h"
+
+enum arm {
+	ARM_WATCH, /* recorded as by `glprof run` */
+	ARM_UNCHANGED,
+	ARM_CONTROL, /* the same again */
+	ARM_NO_PIXELS,
+	ARM_NO_GEOMETRY, /* and no pixels */
+	ARM_NO_DRAWS,    /* and no pixels */
+	ARM_NO_DISPATCHES,
+	ARM_ITEMS,
+	ARM_PASSES,
+	ARM_PICTURE,
+	ARM_COUNT
+};
+
+enum fact {
+	FACT_DISPATCHES = 1,
+	FACT_OBSERVED_DRAWS = 2, /* some were left alone, since the program reads what they do */
+	FACT_READS_BACK = 4,
+	FACT_READS_BUFFERS = 8,   /* so dispatches are left alone */
+	FACT_HIDDEN_DRAWS = 16,   /* some could not be left out, only hidden */
+	FACT_UNHIDDEN_DRAWS = 32, /* some could not even be hidden */
+	FACT_OTHER_THREADS = 64,  /* draw too, and are not altered */
+};
+enum { FACT_COUNT = 7 };
+#define SPARING_FACTS (FACT_OBSERVED_DRAWS | FACT_UNHIDDEN_DRAWS | FACT_OTHER_THREADS)
+
+/* Stands for the name of a program or a target. */
+static inline uint64_t trial_key(const char *name) {
+	return name != NULL ? XXH3_64bits(name, strlen(name)) : 0;
+}
+
+/* Each is left out of a third of the trials. As that follows from its key, the command need not
+ * know it beforehand. */
+static inline bool trial_leaves_out(uint64_t seed, uint64_t key) {
+	return key != 0 && XXH3_64bits_withSeed(&key, sizeof(key), seed) % 3 == 0;
+}
+
+#endif

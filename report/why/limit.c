@@ -1,0 +1,113 @@
+#include "report/why/limit.h"
+
+#include <math.h>
+
+#include "util/number.h"
+
+/* Less work for the GPU shortens a frame by more than this only if the frame waits for the GPU. */
+#define GPU_RELIEF 0.1
+
+const char *const limit_names[LIMIT_COUNT] = {"fill",   "geometry", "compute",
+                                              "driver", "program",  "capped"};
+
+static double unchanged_ms(const struct round *round) {
+	return (round_find(round, ARM_UNCHANGED)->ms + round_find(round, ARM_CONTROL)->ms) / 2;
+}
+
+/* Each arm takes away one thing more than the last. The parts add up to the frame. */
+static double part_of(const struct round *round, enum limit part, double compute_ms) {
+	const struct trial *bare = round_find(round, ARM_NO_DRAWS);
+	const struct trial *no_dispatches = round_find(round, ARM_NO_DISPATCHES);
+	double no_pixels_ms = round_find(round, ARM_NO_PIXELS)->ms;
+	double no_geometry_ms = round_find(round, ARM_NO_GEOMETRY)->ms;
+	compute_ms = no_dispatches != NULL ? unchanged_ms(round) - no_dispatches->ms : compute_ms;
+	double rest_ms = bare->ms - bare->driver_ms - compute_ms;
+	double idle_ms = clamp(bare->idle_ms, 0, most(rest_ms, 0));
+	return (double[LIMIT_COUNT]){
+	    [LIMIT_FILL] = unchanged_ms(round) - no_pixels_ms,
+	    [LIMIT_GEOMETRY] = no_pixels_ms - no_geometry_ms,
+	    [LIMIT_COMPUTE] = compute_ms,
+	    [LIMIT_DRIVER] = no_geometry_ms - bare->ms + bare->driver_ms,
+	    [LIMIT_PROGRAM] = rest_ms - idle_ms,
+	    [LIMIT_CAPPED] = idle_ms,
+	}[part];
+}
+
+static void measure_arms(struct diagnosis *diagnosis, const struct round_list *rounds,
+                         double *values) {
+	for (int arm = ARM_CONTROL; arm <= ARM_NO_DISPATCHES; arm++) {
+		size_t count = 0;
+		for (const struct round *round = rounds->items; round < rounds->items + rounds->count;
+		     round++) {
+			const struct trial *trial = round_find(round, arm);
+			if (trial != NULL) {
+				values[count++] = (arm == ARM_CONTROL ? round_find(round, ARM_UNCHANGED)->ms
+				                                      : unchanged_ms(round)) -
+				                  trial->ms;
+			}
+		}
+		diagnosis->arms[arm] = saving_of(values, count);
+		diagnosis->tried[arm] = count > 0;
+	}
+}
+
+/* A part counts for as much as it is known to have, so that noise alone makes none the largest. */
+static double proven_ms(struct saving part) {
+	return fmax(part.ms - part.margin, part.ms / 4);
+}
+
+/* Among the first `count` parts. */
+static enum limit largest_but(const struct saving *parts, int count, enum limit other) {
+	int best = other == 0;
+	for (int i = 0; i < count; i++) {
+		best = i != (int)other && proven_ms(parts[i]) > proven_ms(parts[best]) ? i : best;
+	}
+	return best;
+}
+
+/* While other threads run. It may wait for them, or they may have nothing to do with it. */
+static bool mostly_sleeps(const struct round_list *rounds) {
+	double lead_ms = 0;
+	for (size_t i = 0; i < rounds->count; i++) {
+		const struct trial *bare = round_find(&rounds->items[i], ARM_NO_DRAWS);
+		lead_ms += bare->ms - 3 * bare->own_ms;
+	}
+	return lead_ms > 0;
+}
+
+bool diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, double compute_ms,
+              bool overlaps) {
+	*diagnosis = (struct diagnosis){.limit = LIMIT_COUNT};
+	double *values = calloc(rounds->count + 1, sizeof(*values));
+	if (values == NULL || rounds->count == 0) {
+		free(values);
+		return rounds->count == 0;
+	}
+	measure_arms(diagnosis, rounds, values);
+	struct saving *parts = diagnosis->parts;
+	for (int part = 0; part < LIMIT_COUNT; part++) {
+		for (size_t i = 0; i < rounds->count; i++) {
+			values[i] = part_of(&rounds->items[i], part, compute_ms);
+		}
+		parts[part] = saving_of(values, rounds->count);
+		diagnosis->frame_ms += parts[part].ms;
+	}
+	double relief_ms = parts[LIMIT_FILL].ms + parts[LIMIT_GEOMETRY].ms + parts[LIMIT_COMPUTE].ms;
+	int count =
+	    overlaps && relief_ms > GPU_RELIEF * diagnosis->frame_ms ? LIMIT_DRIVER : LIMIT_COUNT;
+	enum limit first = largest_but(parts, count, LIMIT_COUNT);
+	diagnosis->runner_up = largest_but(parts, count, first);
+	for (size_t i = 0; i < rounds->count; i++) {
+		values[i] = part_of(&rounds->items[i], first, compute_ms) -
+		            part_of(&rounds->items[i], diagnosis->runner_up, compute_ms);
+	}
+	struct saving lead = saving_of(values, rounds->count);
+	diagnosis->clear = lead.ms > lead.margin;
+	if (first == LIMIT_PROGRAM && mostly_sleeps(rounds)) {
+		diagnosis->runner_up = LIMIT_CAPPED;
+		diagnosis->clear = false;
+	}
+	diagnosis->limit = isfinite(lead.margin) ? first : LIMIT_COUNT;
+	free(values);
+	return true;
+}

@@ -1,0 +1,274 @@
+/* glprof why, on scenes that check what it leaves behind. They run until it ends them. */
+
+#include "tests/mesa/mesa.h"
+#include "util/clock.h"
+
+#define WHY "glprof why --skip 5 --duration 2 -o r.gz "
+#define SIDE 64
+
+static GLuint program_with(const char *declarations, const char *colour) {
+	char fragment[512];
+	snprintf(fragment, sizeof(fragment),
+	         "#version 100\nprecision mediump float; // </script>\n%s\nuniform float fade;\nvoid "
+	         "main() { gl_FragColor = fade + %s; }",
+	         declarations, colour);
+	return load_program(
+	    GL_VERTEX_SHADER,
+	    "#version 100\nattribute vec4 position; void main() { gl_Position = position; }",
+	    GL_FRAGMENT_SHADER, fragment);
+}
+
+static GLuint depth_target(void) {
+	GLuint framebuffer, texture;
+	glGenTextures(1, &texture);
+	glBindTexture(GL_TEXTURE_2D, texture);
+	glTexStorage2D(GL_TEXTURE_2D, 1, GL_DEPTH_COMPONENT24, 128, 128);
+	glGenFramebuffers(1, &framebuffer);
+	glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, texture, 0);
+	return framebuffer;
+}
+
+static void bind_green_texture(void) {
+	GLuint texture;
+	glGenTextures(1, &texture);
+	glActiveTexture(GL_TEXTURE3);
+	glBindTexture(GL_TEXTURE_2D, texture);
+	glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+	             (GLubyte[]){0, 200, 0, 255});
+	glActiveTexture(GL_TEXTURE1);
+}
+
+struct state {
+	GLint values[20][4];
+};
+
+static struct state read_state(void) {
+	static const GLenum names[] = {GL_SCISSOR_BOX,
+	                               GL_SCISSOR_TEST,
+	                               GL_STENCIL_TEST,
+	                               GL_STENCIL_FAIL,
+	                               GL_STENCIL_BACK_PASS_DEPTH_PASS,
+	                               GL_STENCIL_WRITEMASK,
+	                               GL_RASTERIZER_DISCARD,
+	                               GL_DRAW_FRAMEBUFFER_BINDING,
+	                               GL_READ_FRAMEBUFFER_BINDING,
+	                               GL_RENDERBUFFER_BINDING,
+	                               GL_ACTIVE_TEXTURE,
+	                               GL_PACK_ALIGNMENT,
+	                               GL_PACK_ROW_LENGTH,
+	                               GL_PIXEL_PACK_BUFFER_BINDING,
+	                               GL_READ_BUFFER,
+	                               GL_DRAW_BUFFER0};
+	struct state state = {0};
+	for (size_t i = 0; i < LENGTH(names); i++) {
+		glGetIntegerv(names[i], state.values[i]);
+	}
+	return state;
+}
+
+#define KEEPS_STATE(calls) \
+	do { \
+		struct state before = read_state(); \
+		calls; \
+		struct state after = read_state(); \
+		EXPECT(memcmp(&before, &after, sizeof(before)) == 0 && glGetError() == GL_NO_ERROR); \
+	} while (0)
+
+static void set_odd_state(int frame) {
+	glScissor(0, 0, SIDE + frame % 5, SIDE);
+	(frame % 2 ? glEnable : glDisable)(GL_SCISSOR_TEST);
+	glStencilMask((GLuint)frame % 200);
+	glStencilOpSeparate(GL_BACK, GL_ZERO, GL_KEEP, frame % 3 ? GL_INVERT : GL_INCR);
+	glPixelStorei(GL_PACK_ROW_LENGTH, 1000 + frame % 7);
+}
+
+/* A shadow map, and a green triangle in the lower left of the window. Variant 1 is OpenGL ES. */
+SCENARIO(shaded) {
+	static const GLfloat corners[] = {-1, -1, 0.2F, -1, -1, 0.2F};
+	GLuint buffer;
+	EXPECT(headless_open(&headless, SIDE, variant ? EGL_OPENGL_ES_API : EGL_OPENGL_API,
+	                     (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE}) == NULL);
+	GLuint shadows = depth_target();
+	GLuint plain = program_with("#define DEPTH_PASS", "vec4(0)");
+	GLuint mossy = program_with("#define TAU 6.28\n#define MOSS\nuniform lowp sampler2D leaves;",
+	                            "texture2D(leaves, vec2(0))");
+	bind_green_texture();
+	glUseProgram(mossy);
+	glUniform1i(glGetUniformLocation(mossy, "leaves"), 3);
+	glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, corners);
+	glEnableVertexAttribArray(0);
+	glGenBuffers(1, &buffer);
+	glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
+	for (int frame = 0;; frame++) {
+		set_odd_state(frame);
+		for (int pass = 0; pass < 2; pass++) {
+			glBindFramebuffer(GL_FRAMEBUFFER, pass == 0 ? shadows : 0);
+			glUseProgram(pass == 0 ? plain : mossy);
+			KEEPS_STATE(glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT));
+			KEEPS_STATE(glDrawArrays(GL_TRIANGLES, 0, 3));
+		}
+		KEEPS_STATE(swap());
+	}
+}
+
+TEST_EACH(experiments_leave_all_state_and_their_page_shows_the_item, 2) {
+	const char *answer = output_of(WHY "--json -- $SELF shaded %d | jq -c '[.experiments[].name], "
+	                                   "(.passes, .items | map([.title, .callsPerFrame]) | sort)'",
+	                               _i);
+	ck_assert_str_eq(
+	    answer, "[\"control\",\"no pixels\",\"no geometry\",\"no draws\"]\n"
+	            "[[\"depth only, 128×128 (probably a shadow map)\",2],[\"the window, 64×64\",2]]\n"
+	            "[[\"shader with DEPTH_PASS\",1],[\"shader with MOSS, leaves, TAU\",1]]");
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -c '[.experimentFrames > 20, "
+	                           ".calls == 4 * .frames, .complete]'"),
+	                 "[true,true,true]");
+	ck_assert_str_eq(output_of("glprof export --format chrome r.gz | grep -c cpu-frame"),
+	                 output_of("zgrep -vc '\"experiment\":' r.gz"));
+	output_of("glprof html -o page.html r.gz && test -z \"$(ls -A | grep glprof-)\"");
+	drive_page("why");
+}
+
+TEST(passes_come_in_frame_order_and_two_keys_combine) {
+	ASSERT_HAS(output_of("glprof run --duration 1 -o r.gz -- $SELF shaded"), ": shader with MOSS");
+	ck_assert_str_eq(
+	    output_of("glprof summary --json --by pass r.gz | jq -c '[.by, .items[].name]'"),
+	    "[\"pass\",\"fbo 1 128x128\",\"window 64x64\"]");
+	ASSERT_HAS(output_of("glprof summary --by target,program r.gz"),
+	           "the window, 64×64 / shader with MOSS");
+	ck_assert_int_eq(shell("glprof summary --by target,colour r.gz").status, 2);
+	ck_assert_int_eq(shell("zgrep -q gl_FragColor r.gz").status, 1);
+	output_of("glprof run --shaders s --duration 1 -o r.gz -- $SELF shaded && glprof html r.gz | "
+	          "grep -c gl_FragColor");
+}
+
+static void draw_block(void) {
+	glBegin(GL_QUADS);
+	for (int i = 0; i < 4; i++) {
+		glVertex2i(i == 1 || i == 2, i / 2);
+	}
+	glEnd();
+}
+
+/* The list and the bitmap change state, and the program reads what two other draws do. */
+SCENARIO(legacy) {
+	GLuint query, hits[16];
+	open_gl(SIDE);
+	glGenQueries(1, &query);
+	glSelectBuffer(LENGTH(hits), hits);
+	glNewList(1, GL_COMPILE);
+	draw_block();
+	glBitmap(1, 1, 0, 0, 2, 0, (GLubyte[]){128});
+	if (variant == 1) {
+		glScissor(1, 2, 60, 61);
+		glEnable(GL_SCISSOR_TEST);
+		glEnable(GL_STENCIL_TEST);
+		glDrawBuffer(GL_BACK);
+	}
+	glEndList();
+	for (int frame = 0;; frame++) {
+		GLint box[4], position[4], passed;
+		set_odd_state(frame);
+		KEEPS_STATE(draw_block());
+		glDisable(GL_STENCIL_TEST);
+		glWindowPos2i(5, 5);
+		glCallList(1);
+		KEEPS_STATE(glRectf(-1, -1, 0, 0));
+		glGetIntegerv(GL_SCISSOR_BOX, box);
+		glBitmap(1, 1, 0, 0, 3, 0, (GLubyte[]){128});
+		glGetIntegerv(GL_CURRENT_RASTER_POSITION, position);
+		EXPECT(position[0] == 10 && box[3] == (variant ? 61 : SIDE) &&
+		       glIsEnabled(GL_STENCIL_TEST) == variant);
+		glBeginQuery(GL_SAMPLES_PASSED, query);
+		glRectf(-0.5F, -0.5F, 0, 0);
+		glEndQuery(GL_SAMPLES_PASSED);
+		glGetQueryObjectiv(query, GL_QUERY_RESULT, &passed);
+		glBeginConditionalRender(query, GL_QUERY_WAIT);
+		KEEPS_STATE(glCallList(1));
+		glEndConditionalRender();
+		glRenderMode(GL_SELECT);
+		draw_block();
+		EXPECT(glRenderMode(GL_RENDER) == 1 && passed == 256 && debug_errors == 0);
+		glNewList(2, GL_COMPILE_AND_EXECUTE);
+		draw_block();
+		glEndList();
+		swap();
+	}
+}
+
+TEST_EACH(lists_keep_their_effects_and_what_the_program_reads_stays_true, 2) {
+	const char *text = output_of(WHY "-- $SELF legacy %d", _i);
+	ASSERT_HAS(text, "no geometry");
+	ASSERT_HAS(text, "own queries, transform feedback or selection were left alone");
+}
+
+/* It would wait for ever if the dispatch were left out. */
+SCENARIO(awaits_compute) {
+	GLuint buffer;
+	open_gl(SIDE);
+	glUseProgram(load_program(GL_COMPUTE_SHADER,
+	                          "#version 430\nlayout(local_size_x = 1) in; layout(binding = 0) "
+	                          "buffer B { int n; }; void main() { n++; }",
+	                          0, NULL));
+	glGenBuffers(1, &buffer);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+	glBufferData(GL_SHADER_STORAGE_BUFFER, sizeof(GLint), (GLint[]){0}, GL_DYNAMIC_READ);
+	for (GLint frame = 1, count;; frame++) {
+		glDispatchCompute(1, 1, 1);
+		glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+		glGetBufferSubData(GL_SHADER_STORAGE_BUFFER, 0, sizeof(count), &count);
+		EXPECT(count == frame);
+		swap();
+	}
+}
+
+TEST(dispatches_whose_results_are_read_are_left_alone) {
+	ASSERT_HAS(output_of(WHY "-- $SELF awaits_compute"), "its dispatches were left alone");
+}
+
+/* On a busy machine a short study says that it is not clear, and so a longer one follows. */
+TEST_EACH(the_limit_of_a_plain_scene_is_found, 4) {
+	static const char *const limits[] = {"fill", "geometry", "compute", "program"};
+	output_of("for seconds in 2 8 40; do glprof why --skip 5 --duration $seconds -o r.gz --json -- "
+	          "\"$BUILD/bench/limited\" %s >answer || exit; ! jq -e .clear answer || break; done",
+	          limits[_i]);
+	ck_assert_str_eq(output_of("jq -r .limit answer"), limits[_i]);
+}
+
+/* Its draw counts itself, and then the program stops swapping. */
+SCENARIO(stores_and_hangs) {
+	GLuint buffer;
+	open_gl(1);
+	glUseProgram(load_program(GL_FRAGMENT_SHADER,
+	                          "#version 430 compatibility\nlayout(binding = 0) buffer B { int n; "
+	                          "}; void main() { gl_FragColor = vec4(atomicAdd(n, 1)); }",
+	                          0, NULL));
+	glGenBuffers(1, &buffer);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+	glBufferData(GL_SHADER_STORAGE_BUFFER, sizeof(GLint), (GLint[]){0}, GL_DYNAMIC_READ);
+	int64_t began = clock_now();
+	for (GLint frame = 1; clock_now() - began < 2 * NS_PER_S; frame++) {
+		glRectf(-1, -1, 1, 1);
+		glMemoryBarrier(GL_ALL_BARRIER_BITS);
+		glFinish(); /* llvmpipe's map does not wait for what a fragment shader stores */
+		EXPECT(*(GLint *)glMapBuffer(GL_SHADER_STORAGE_BUFFER, GL_READ_ONLY) == frame);
+		glUnmapBuffer(GL_SHADER_STORAGE_BUFFER);
+		swap();
+	}
+	clock_sleep(100 * NS_PER_S);
+}
+
+TEST(draws_that_store_what_is_read_are_left_alone_and_a_hang_ends_the_study) {
+	const char *text = output_of("glprof why --skip 5 -o r.gz -- $SELF stores_and_hangs 2>&1");
+	ASSERT_HAS(text, "the program stopped swapping in a trial");
+	ASSERT_HAS(text, "reads pixels or buffers back");
+}
+
+TEST(a_program_that_gives_no_answer_gets_a_reason_and_its_status) {
+	struct outcome outcome = shell("glprof why -- \"$BUILD/bench/scene\" mixed 1 5");
+	ck_assert_int_eq(outcome.status, 125);
+	ASSERT_HAS(outcome.err, "ended in its warm-up");
+	ck_assert_int_eq(shell("glprof why -- sh -c 'exit 7'").status, 7);
+	ck_assert_int_eq(shell("glprof why -- ./none").status, 127);
+	ck_assert_str_eq(output_of("ls -A | grep glprof- || true"), "");
+}

@@ -1,0 +1,78 @@
+/* glprof ab. The fake driver's times have no noise. */
+
+#include "tests/support/test.h"
+
+#define GAME "\"$BUILD/tests/fake/test_fake\" "
+
+/* A game whose one draw has this many vertices, a microsecond each. */
+#define SOURCE_OF_GAME \
+	"'#include <unistd.h>\n#include \"tests/fake/driver/fake.h\"\n" \
+	"int main(void) { fake.missing = \"glBeginQuery\"; fake_context(); for (int i = 0; i < 40; " \
+	"i++) { fake_frames(1, 1, %%d); " \
+	"usleep(2000); } }\n'"
+
+TEST(git_bisect_finds_the_commit_that_made_a_title_slower) {
+	test_needs("command -v git", "git");
+	output_of(
+	    "git init -q . && git config user.name test && git config user.email test@example.org && "
+	    "for n in 1 2 3 4 5 6 7 8; do printf " SOURCE_OF_GAME " $((n < 6 ? 300 : 900)) > game.c; "
+	    "[ $n != 4 ] || echo typo >> game.c; echo $n > notes; git add game.c notes; git commit -qm "
+	    "\"change $n\"; done");
+	const char *log =
+	    output_of("lib=$(ldd " GAME "| awk '/tests.fake/ {print $3}'); export make=\"cc -I$SOURCE "
+	              "game.c $lib -Wl,-rpath,${lib%%/*}\"; "
+	              "git checkout -q HEAD~7 && $make -o good && git checkout -q - && git bisect "
+	              "start HEAD HEAD~7 && "
+	              "git bisect run sh -c '$make -o game || exit 125; glprof ab --threshold 100 "
+	              "./good ./game' && git log -1 --format=%%n%%s refs/bisect/bad");
+	ASSERT_HAS(log, "(GPU total +193.5%): regression");
+	ASSERT_HAS(log, "more vertices, +200%");
+	ASSERT_LACKS(log, "vanished");
+	ck_assert_str_eq(strrchr(log, '\n'), "\nchange 6");
+}
+
+TEST(what_cannot_be_judged_gives_125_and_the_reason) {
+	static const char *const cases[][2] = {
+	    {"'" GAME "plain' 'echo no map; exit 3'", "the new command ended with status 3"},
+	    {"'" GAME "plain' 'echo no map; exit 3'", "no map"},
+	    {"true '" GAME "plain'", "the base command recorded no OpenGL frame"},
+	    {"--duration 3 '" GAME "title' '" GAME "title 3'", "the new program hung"},
+	    {"'" GAME "title 2; true' '" GAME "title 2; true'", "the base program crashed"},
+	    {"true", "two commands"},
+	};
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		struct outcome outcome = shell("glprof ab %s 2>&1", cases[i][0]);
+		ck_assert_int_eq(outcome.status, 125);
+		ASSERT_HAS(outcome.out, cases[i][1]);
+	}
+}
+
+TEST(a_program_that_leaves_by_exit_with_status_0_is_compared) {
+	ASSERT_HAS(output_of("side='exec " GAME
+	                     "leaves_quietly'; glprof ab --threshold 1000 \"$side\" \"$side\""),
+	           "no change");
+}
+
+TEST(the_sides_take_turns_between_frames_and_a_setting_shows) {
+	const char *text = output_of("glprof ab -o kept --threshold 100 --duration 0.5 '" GAME
+	                             "title 1' 'mesa_glthread=true " GAME "title 1' 2>&1");
+	ASSERT_HAS(text, "pair 1, ");
+	ASSERT_HAS(text, "Changed: mesa_glthread from unset to true");
+	ck_assert_str_eq(
+	    output_of("zcat kept/new/002/*.gz | jq -s '[range(1; length) as $i | .[$i].startMs - .[$i "
+	              "- 1].startMs - .[$i - 1].frameMs | select(. > 50)] | length > 1'"),
+	    "true");
+	ASSERT_HAS(shell("glprof ab -o kept true true").err, "holds an earlier comparison");
+}
+
+TEST_EACH(no_process_outlives_it_even_if_it_is_killed, 2) {
+	struct outcome outcome =
+	    shell("mkdir tmp; side='echo $$ >> pids; exec " GAME
+	          "title 1'; TMPDIR=$PWD/tmp glprof ab \"$side\" \"$side\" & "
+	          "until [ \"$(wc -l < pids)\" = 2 ]; do sleep 0.05; done; kill -%d $!; wait $!",
+	          _i ? 9 : 15);
+	ck_assert_int_eq(outcome.status, _i ? 137 : 143);
+	ck_assert_int_eq(shell("rmdir tmp").status, _i);
+	output_of("for try in $(seq 100); do for p in $(cat pids); do cat /proc/$p/cmdline; done | "
+	          "grep -q . || exit 0; sleep 0.05; done; exit 1");
+}

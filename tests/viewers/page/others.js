@@ -1,0 +1,47 @@
+// Scripts for the pages of a comparison, a history and glprof why.
+
+import assert from "node:assert/strict";
+import { address, openFrame, paintedHeights, pointOfBar, press } from "./steps.js";
+
+export async function compare(page) {
+  assert.match(await page.textContent("h1"), /: regression$/);
+  assert.match(await page.textContent("main"), /culpritwater · bbbb4.00\D*6.00\D*\+50.0%/);
+  assert.deepEqual((await page.locator("#views button").allTextContents()).map((name) => name.split("/")[0]), ["Comparison", "Base: base", "New: new"]);
+  const charts = await page.locator(".frames").all();
+  const [base, slower] = await Promise.all(charts.map(async (chart) => Math.max(...await paintedHeights(chart, "text"))));
+  assert.ok(Math.abs(slower / base - 1.5) < 0.1, `the culprit's bars are ${base} and ${slower} high`);
+  await page.mouse.click(...await pointOfBar(charts[1], 0, 3));
+  assert.equal(address(page).tab, "new");
+  assert.ok(await openFrame(page) > 0);
+  await page.goBack();
+  await press(page, "water · bbbb");
+  assert.match(await page.textContent("#item h3"), /water/);
+  await page.goBack();
+}
+
+export async function history(page) {
+  assert.match(await page.textContent("tbody"), /step in GPU total\+\d.*commit=c199.*commit=c200/);
+  const card = page.locator(".card").first();
+  const axis = await card.locator(".usual .dygraph-axis-label-y").allTextContents();
+  assert.ok(Math.max(...axis.map(parseFloat)) < 15, `${axis}`);
+  await card.locator(".usual").hover();
+  const [, night, gpuMs] = /commit=c(\d+).*GPU total (\S+) ms · median frame 10\.00 ms · p99 frame 44\.00 ms/.exec(await card.locator(".readout").textContent());
+  const isBadNight = night % 50 === 17;
+  assert.ok(Math.abs(gpuMs / (isBadNight ? 10.5 : 7.5) - 1) < 0.05, `${gpuMs} ms in night ${night}`);
+}
+
+export async function why(page) {
+  assert.match(await page.textContent("#why"), /Limited by|Too few/);
+  const tile = page.locator(".subject", { hasText: "shader with MOSS" });
+  /* Red, green and blue at two points, in fractions from the top left. */
+  const colours = (alt, points) => tile.getByAltText(alt).evaluate((image, at) => {
+    const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight).getContext("2d", { willReadFrequently: true });
+    canvas.drawImage(image, 0, 0);
+    return at.map(([x, y]) => [...canvas.getImageData(x * image.naturalWidth, y * image.naturalHeight, 1, 1).data.slice(0, 3)]);
+  }, points);
+  const [inside, outside] = await colours("Where it draws", [[0.25, 0.75], [0.25, 0.25]]);
+  assert.ok(inside[0] > inside[2] + 100 && outside[0] === outside[2], `${inside}; ${outside}`);
+  assert.deepEqual(await colours("Its texture", [[0.5, 0.5]]), [[0, 200, 0]]);
+  await tile.getByText("Source").click();
+  assert.match(await tile.locator("pre").innerText(), /<\/script>.*gl_FragColor/s);
+}
