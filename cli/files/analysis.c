@@ -57,5 +57,6 @@ bool analysis_list_runs(struct run_list *runs, const char *folder,
 		analysis_finish(&analysis);
 	}
 	path_list_finish(&paths);
+	run_list_close(runs);
 	return ok && runs->count > 0;
 }

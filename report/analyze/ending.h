@@ -20,4 +20,10 @@ extern const char *const ending_names[ENDING_COUNT];
 
 enum ending ending_of(struct reader_status status, const struct summary *summary);
 
+/* Whether a run is left out of `count` runs, of which `alike` ended as it did. A program that is
+ * always ended by a signal is not broken by that. */
+static inline bool ending_is_broken(enum ending ending, size_t alike, size_t count) {
+	return (ending == ENDING_KILLED || ending == ENDING_HANG) && 2 * alike <= count;
+}
+
 #endif

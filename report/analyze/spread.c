@@ -1,6 +1,5 @@
 #include "report/analyze/spread.h"
 
-#include "report/analyze/ending.h"
 #include "util/buffer.h"
 
 static double per_second(double ms) {
@@ -14,14 +13,15 @@ bool run_list_add(struct run_list *runs, const struct view *view) {
 	struct buffer kind = {0};
 	buffer_printf(&kind, "%s on %s, with %s timing at %s detail", summary->source, summary->gpu,
 	              timing_names[summary_timing(summary)], reader_setting(view->reader, "detail"));
-	struct run_figures run = {
-	    strdup(view->file),
-	    strdup(buffer_text(&kind)),
-	    ending_names[ending_of(reader_status(view->reader), view_whole(view))],
-	    summary->frames,
-	    {per_second(times->mean), per_second(times->worst_mean), times->median, times->p99,
-	     summary->gpu_time.mean, (double)summary->pacing.hitches.count},
-	    json_object()};
+	struct run_figures run = {strdup(view->file),
+	                          strdup(buffer_text(&kind)),
+	                          ending_of(reader_status(view->reader), view_whole(view)),
+	                          false,
+	                          summary->frames,
+	                          {per_second(times->mean), per_second(times->worst_mean),
+	                           times->median, times->p99, summary->gpu_time.mean,
+	                           (double)summary->pacing.hitches.count},
+	                          json_object()};
 	array_finish(&kind);
 	for (size_t i = 0; i < ranking->items.count; i++) {
 		const struct rank_item *item = &ranking->items.items[i];
@@ -35,6 +35,23 @@ bool run_list_add(struct run_list *runs, const struct view *view) {
 	free(run.kind);
 	json_decref(run.items);
 	return false;
+}
+
+void run_list_close(struct run_list *runs) {
+	for (struct run_figures *run = runs->items; run < runs->items + runs->count; run++) {
+		size_t endings[ENDING_COUNT] = {0};
+		size_t count = 0;
+		for (size_t i = 0; i < runs->count; i++) {
+			bool alike = runs_are_alike(&runs->items[i], run);
+			endings[runs->items[i].ending] += alike;
+			count += alike;
+		}
+		bool any_sound = false;
+		for (enum ending ending = 0; ending < ENDING_COUNT; ending++) {
+			any_sound |= endings[ending] > 0 && !ending_is_broken(ending, endings[ending], count);
+		}
+		run->broken = any_sound && ending_is_broken(run->ending, endings[run->ending], count);
+	}
 }
 
 void run_list_finish(struct run_list *runs) {
@@ -56,12 +73,14 @@ const struct run_figures *run_list_middle(const struct run_list *runs) {
 	size_t most = 0;
 	for (const struct run_figures *run = runs->items; run < runs->items + runs->count; run++) {
 		size_t alike = 0;
+		size_t pooled = 0;
 		size_t before = 0;
 		for (size_t i = 0; i < runs->count; i++) {
 			alike += runs_are_alike(&runs->items[i], run);
-			before += runs_are_alike(&runs->items[i], run) && is_before(&runs->items[i], run);
+			pooled += run_is_pooled(&runs->items[i], run);
+			before += run_is_pooled(&runs->items[i], run) && is_before(&runs->items[i], run);
 		}
-		if (before == (alike - 1) / 2 &&
+		if (!run->broken && before == (pooled - 1) / 2 &&
 		    (middle == NULL || alike > most || (alike == most && run->frames > middle->frames))) {
 			middle = run;
 			most = alike;
@@ -76,7 +95,7 @@ static struct distribution describe(const struct spread *spread, double *values,
 	size_t count = 0;
 	for (size_t i = 0; i < spread->runs->count; i++) {
 		const struct run_figures *run = &spread->runs->items[i];
-		if (runs_are_alike(run, spread->middle)) {
+		if (run_is_pooled(run, spread->middle)) {
 			values[count++] = name != NULL ? json_number_value(json_object_get(run->items, name))
 			                               : run->values[figure];
 		}

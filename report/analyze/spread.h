@@ -3,6 +3,7 @@
 
 /* How far repeated runs of one program lie apart. */
 
+#include "report/analyze/ending.h"
 #include "report/analyze/stats.h"
 #include "report/analyze/view.h"
 
@@ -22,7 +23,8 @@ enum spread_figure {
 struct run_figures {
 	char *path;
 	char *kind; /* runs that differ in this are never pooled */
-	const char *ending;
+	enum ending ending;
+	bool broken; /* it hung or was killed, unlike most of its kind */
 	uint64_t frames;
 	double values[SPREAD_FIGURES];
 	json_t *items; /* by name, the ms a frame of each */
@@ -35,9 +37,12 @@ struct run_list {
 
 /* Returns false when memory is short. */
 bool run_list_add(struct run_list *runs, const struct view *view);
+/* After the last run: finds the broken ones. Each kind keeps at least one that is not. */
+void run_list_close(struct run_list *runs);
 void run_list_finish(struct run_list *runs);
 
-/* The run with the median frame rate, or failing that GPU time, of the kind that has most runs. */
+/* The run with the median frame rate, or failing that GPU time, of the kind that has most runs.
+ * Broken runs have no say in the median. */
 const struct run_figures *run_list_middle(const struct run_list *runs);
 
 struct item_spread {
@@ -45,7 +50,7 @@ struct item_spread {
 	struct distribution ms;
 };
 
-/* Over the runs that are like the middle one. */
+/* Over the runs that are pooled with the middle one. */
 struct spread {
 	const struct run_list *runs;
 	const struct run_figures *middle;
@@ -60,6 +65,10 @@ bool spread_init(struct spread *spread, const struct run_list *runs,
 
 static inline bool runs_are_alike(const struct run_figures *a, const struct run_figures *b) {
 	return strcmp(a->kind, b->kind) == 0;
+}
+
+static inline bool run_is_pooled(const struct run_figures *run, const struct run_figures *middle) {
+	return runs_are_alike(run, middle) && !run->broken;
 }
 
 #endif

@@ -136,7 +136,6 @@ static void finish_findings(struct finding_list *list) {
 	array_finish(list);
 }
 
-/* A program that is always ended by a signal is not broken by that. */
 static bool set_broken_aside(struct series *series) {
 	size_t endings[ENDING_COUNT] = {0};
 	size_t count = series->runs.count;
@@ -146,7 +145,7 @@ static bool set_broken_aside(struct series *series) {
 	series->runs.count = 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct digest *run = series->runs.items[i];
-		if (run->ending < ENDING_KILLED || 2 * endings[run->ending] > count) {
+		if (!ending_is_broken(run->ending, endings[run->ending], count)) {
 			series->runs.items[series->runs.count++] = run;
 		} else if (!array_append(&series->broken, run)) {
 			return false;

@@ -21,7 +21,7 @@ static void add_run(struct table *table, const struct run_figures *run) {
 	for (int i = 0; i < SPREAD_FIGURES; i++) {
 		table_cell(table, "%.*f", figures[i].decimals, run->values[i]);
 	}
-	table_cell(table, "%s", run->ending != NULL ? run->ending : " ");
+	table_cell(table, "%s", run->ending != ENDING_UNKNOWN ? ending_names[run->ending] : " ");
 }
 
 static void add_totals(struct table *table, const struct spread *spread, bool as_width) {
@@ -53,6 +53,18 @@ static void print_items(FILE *out, const struct spread *spread, bool colour) {
 	table_print(table, out, colour);
 }
 
+static void print_left_out(FILE *out, const struct spread *spread, const char *style) {
+	for (size_t i = 0; i < spread->runs->count; i++) {
+		const struct run_figures *run = &spread->runs->items[i];
+		if (!runs_are_alike(run, spread->middle)) {
+			print_line(out, style, "Left out: %s, which is %s.", run->path, run->kind);
+		} else if (run->broken) {
+			print_line(out, style, "Left out: %s, which %s.", run->path,
+			           run->ending == ENDING_HANG ? "hung" : "crashed or was killed");
+		}
+	}
+}
+
 void spread_print(FILE *out, const struct spread *spread, bool colour) {
 	const struct run_list *runs = spread->runs;
 	size_t count = spread->figures[0].count;
@@ -62,7 +74,7 @@ void spread_print(FILE *out, const struct spread *spread, bool colour) {
 	    table_create((const char *[]){"<run", "frames", "FPS", "1% low", "median ms", "p99 ms",
 	                                  "GPU ms", "hitches", "<ending", NULL});
 	for (size_t i = 0; i < runs->count; i++) {
-		if (runs_are_alike(&runs->items[i], spread->middle)) {
+		if (run_is_pooled(&runs->items[i], spread->middle)) {
 			add_run(table, &runs->items[i]);
 		}
 	}
@@ -72,12 +84,7 @@ void spread_print(FILE *out, const struct spread *spread, bool colour) {
 	print_items(out, spread, colour);
 	print_line(out, colour ? STYLE_FAINT : NULL,
 	           "The spread is the highest less the lowest, as a share of the median.");
-	for (size_t i = 0; i < runs->count; i++) {
-		if (!runs_are_alike(&runs->items[i], spread->middle)) {
-			print_line(out, colour ? STYLE_YELLOW : NULL, "Left out: %s, which is %s.",
-			           runs->items[i].path, runs->items[i].kind);
-		}
-	}
+	print_left_out(out, spread, colour ? STYLE_YELLOW : NULL);
 	fputc('\n', out);
 	print_line(out, NULL, "The middle run, %s:", spread->middle->path);
 }
@@ -92,9 +99,10 @@ json_t *spread_to_json(const struct spread *spread) {
 	json_t *runs = json_array();
 	for (size_t i = 0; i < spread->runs->count; i++) {
 		const struct run_figures *run = &spread->runs->items[i];
-		json_t *row = json_pack("{so sb so sI}", "file", json_text(run->path), "pooled",
-		                        runs_are_alike(run, spread->middle), "ending",
-		                        json_text(run->ending), "frames", (json_int_t)run->frames);
+		json_t *row =
+		    json_pack("{so sb so sI}", "file", json_text(run->path), "pooled",
+		              run_is_pooled(run, spread->middle), "ending",
+		              json_text(ending_names[run->ending]), "frames", (json_int_t)run->frames);
 		for (int figure = 0; figure < SPREAD_FIGURES; figure++) {
 			json_object_set_new(row, figures[figure].key, json_rounded(run->values[figure]));
 		}

@@ -158,3 +158,27 @@ TEST(a_folder_shows_the_spread_of_like_runs) {
 	ASSERT_HAS(page.out, "c.gz");
 	output_of("script -qec 'glprof html runs/' /dev/null && test -s runs.html");
 }
+
+/* The runs exit, crash, or hang until the time limit. Each is slower than the one before. */
+static const struct {
+	const char *words, *middle_and_pooled, *text;
+} endings[] = {
+    {"xdx", "[\"runs/2.gz\",true,false,true]", "Left out: runs/1.gz, which hung."},
+    {"xc", "[\"runs/0.gz\",true,false]", "Left out: runs/1.gz, which crashed or was killed."},
+    {"xdc", "[\"runs/0.gz\",true,false,false]", "1 run of"},
+    {"xcc", "[\"runs/1.gz\",true,true,true]", "3 runs of"},
+    {"dc", "[\"runs/1.gz\",true,true]", "2 runs of"},
+};
+
+TEST_EACH(a_broken_run_does_not_stand_for_its_folder, LENGTH(endings)) {
+	output_of("mkdir runs");
+	for (int run = 0; endings[_i].words[run] != '\0'; run++) {
+		enum last_word word = (enum last_word)endings[_i].words[run];
+		pace_ms = 12 + run;
+		sample_write_ended((const char *[]){"runs/0.gz", "runs/1.gz", "runs/2.gz"}[run], 200,
+		                   slow_down_later, word, word == WORD_DURATION ? 5 * NS_PER_S : 0);
+	}
+	ck_assert_str_eq(output_of("glprof summary --json runs | jq -c '[.file, .runs[].pooled]'"),
+	                 endings[_i].middle_and_pooled);
+	ASSERT_HAS(output_of("glprof summary runs"), endings[_i].text);
+}

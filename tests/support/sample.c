@@ -56,6 +56,11 @@ bool sample_store(void *buffer, const void *bytes, size_t size) {
 }
 
 void sample_write(const char *path, int frames, void (*change)(struct frame *frame)) {
+	sample_write_ended(path, frames, change, WORD_NONE, 0);
+}
+
+void sample_write_ended(const char *path, int frames, void (*change)(struct frame *frame),
+                        enum last_word word, int64_t silent_ns) {
 	struct buffer bytes = {0};
 	struct encoder *encoder = encoder_create(sample_run, sample_store, &bytes);
 	for (int number = 0; number < frames; number++) {
@@ -68,6 +73,9 @@ void sample_write(const char *path, int frames, void (*change)(struct frame *fra
 		if (number % 64 == 63) {
 			encoder_flush(encoder);
 		}
+	}
+	if (word != WORD_NONE) {
+		encoder_add_state(encoder, word, silent_ns);
 	}
 	encoder_end(encoder);
 	encoder_destroy(encoder);

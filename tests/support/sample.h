@@ -26,4 +26,8 @@ extern const char *sample_run;
 /* `change` may be NULL. */
 void sample_write(const char *path, int frames, void (*change)(struct frame *frame));
 
+/* The same, with how the run ended. */
+void sample_write_ended(const char *path, int frames, void (*change)(struct frame *frame),
+                        enum last_word word, int64_t silent_ns);
+
 #endif
