@@ -25,7 +25,8 @@ function(add_suite name)
 endfunction()
 
 add_suite(unit hook_table)
-target_sources(test_unit PRIVATE "${PROJECT_SOURCE_DIR}/preload/output/keep.c")
+target_sources(test_unit PRIVATE "${PROJECT_SOURCE_DIR}/preload/output/keep.c"
+	"${PROJECT_SOURCE_DIR}/preload/output/tally.c")
 add_suite(cli)
 add_suite(mesa scenes)
 add_suite(titles PkgConfig::GL PkgConfig::X11)

@@ -7,6 +7,8 @@
 
 #define BISECTIONS 80
 #define ENOUGH_SAMPLES 8
+#define BOUNDING_SAMPLES 3
+#define BOUND_SLACK 2 /* among others, an event can read less than its work takes alone */
 #define TAIL_DEVIATIONS 4
 /* What an item's own runs are weighed against, in runs: the usual time, and the usual spread. */
 #define USUAL_TIME_RUNS 1.5
@@ -38,8 +40,9 @@ double estimator_event_cost(const struct ledger *ledger) {
 	double floor_ns = ledger_floor_ns(ledger);
 	double cost_ns = ledger->in_software ? 2 * floor_ns : floor_ns;
 	EACH_ACCOUNT(account, ledger) {
-		if (account->clean.events >= ENOUGH_SAMPLES && account->id.category == CATEGORY_RENDER) {
-			cost_ns = least(cost_ns, 0.9 * account->clean.ns / account->clean.events);
+		double events = account->clean.events + account->kept_clean.runs;
+		if (events >= ENOUGH_SAMPLES && account->id.category == CATEGORY_RENDER) {
+			cost_ns = least(cost_ns, 0.9 * (account->clean.ns + account->kept_clean.ns) / events);
 		}
 	}
 	return most(cost_ns, floor_ns);
@@ -75,8 +78,12 @@ static double effective_events(const struct moments *sums) {
 	return sums->weight > 0 ? sums->weight * sums->weight / sums->squared.weight : 0;
 }
 
+static double untimed_calls(const struct account *account) {
+	return most(account->merged.calls - account->kept_clean.calls - account->kept_idle.calls, 0);
+}
+
 static const struct moments *evidence_of(const struct account *account) {
-	bool for_merged = account->merged.calls > account->idle.calls && !account->go_by_all;
+	bool for_merged = untimed_calls(account) > account->idle.calls + account->kept_idle.calls;
 	bool enough =
 	    effective_events(&account->samples) >= ENOUGH_SAMPLES || account->guessed.sampled_calls > 0;
 	return for_merged && enough ? &account->samples : &account->all;
@@ -98,7 +105,9 @@ static double open_calls(const struct problem *problem, const struct account *ac
 	if (!problem->fit->by_item) {
 		return account->idle.calls;
 	}
-	return account->id.mixed == 0 ? account->idle.calls + account->merged.calls : 0;
+	return account->id.mixed == 0
+	           ? account->idle.calls + account->kept_idle.calls + untimed_calls(account)
+	           : 0;
 }
 
 /* Mixed events are shared out if there are samples, or if nearly all their items were timed. */
@@ -111,7 +120,7 @@ static bool can_share_by_item(const struct problem *problem) {
 				return true;
 			}
 			merged += account->merged.calls;
-			timed += account->all.events > 0 ? account->merged.calls : 0;
+			timed += account->all.events > 0 ? account->merged.calls : account->kept_clean.calls;
 		}
 	}
 	return merged > 0 && timed >= 0.9 * merged;
@@ -173,6 +182,20 @@ static double steady_call_ns(const struct problem *problem, const struct moments
 	return own_ns + (usual_ns - own_ns) * doubt / (doubt + effective_events(sums));
 }
 
+/* `call_ns` may come from a heavier part of the run than the open calls. What was measured of
+ * those, even with idle time, is an upper bound. */
+static double open_ns(const struct problem *problem, const struct account *account,
+                      double call_ns) {
+	struct kept_runs kept = problem->fit->by_item ? account->kept_idle : (struct kept_runs){0};
+	double idle_ns = least((account->idle.calls + kept.calls) * call_ns,
+	                       BOUND_SLACK * (account->idle.ns + kept.ns));
+	const struct moments *any = &account->any_samples;
+	if (any->events >= BOUNDING_SAMPLES) {
+		call_ns = least(call_ns, BOUND_SLACK * (any->t + any->tail.sum) / any->c);
+	}
+	return idle_ns + (problem->fit->by_item ? untimed_calls(account) * call_ns : 0);
+}
+
 static struct estimated estimate_alone(const struct problem *problem,
                                        const struct account *account) {
 	const struct moments *sums = evidence_of(account);
@@ -185,7 +208,7 @@ static struct estimated estimate_alone(const struct problem *problem,
 	double events = effective_events(sums);
 	double run_ns = sums->t / sums->weight;
 	double runs = calls * sums->weight / sums->c;
-	double ns = calls * steady_call_ns(problem, sums);
+	double ns = open_ns(problem, account, steady_call_ns(problem, sums));
 	double run_variance = (events * residual_variance(sums, problem->cost_ns) +
 	                       USUAL_SPREAD_RUNS * problem->spread * run_ns * run_ns) /
 	                      (events - 1 + USUAL_SPREAD_RUNS);
@@ -198,6 +221,16 @@ static struct estimated estimate_alone(const struct problem *problem,
 	}
 	variance += pow(OWN_COST_ERROR * problem->cost_ns * runs, 2) + pow(OWN_SCALE_ERROR * ns, 2);
 	return (struct estimated){ns, calls, variance, runs, ns};
+}
+
+/* Kept times hold for their own calls, as their events would have. They take part in the fit since
+ * the total of reduced frames is a little off that of their events, but not in its common scale. */
+static struct estimated estimate_kept(const struct account *account, struct timing_cost cost) {
+	const struct kept_runs *kept = &account->kept_clean;
+	double ns = most(kept->ns - (cost.everywhere ? cost.event_ns * kept->runs : 0), 0);
+	double variance =
+	    pow(OWN_COST_ERROR * cost.event_ns * kept->runs, 2) + pow(OWN_SCALE_ERROR * ns, 2);
+	return (struct estimated){ns, kept->calls, variance, kept->runs, .unfitted_ns = 0};
 }
 
 static double corrected(const struct fit *fit, const struct account *account, double multiplier) {
@@ -223,7 +256,7 @@ static void reconcile(const struct problem *problem, double total_ns) {
 		return;
 	}
 	double high = (total_ns - fit->sum.ns) / variance;
-	double low = high - (fit->sum.unfitted_ns + total_ns + 1) / variance * 1e6;
+	double low = high - (fit->sum.ns + total_ns + 1) / variance * 1e6;
 	for (int i = 0; i < BISECTIONS && corrected_sum(problem, high) > total_ns * (1 + 1e-9); i++) {
 		double middle = (low + high) / 2;
 		*(corrected_sum(problem, middle) > total_ns ? &high : &low) = middle;
@@ -258,6 +291,10 @@ static void solve(struct problem *problem, double total_ns, struct timing_cost c
 	EACH_ACCOUNT(account, problem->ledger) {
 		if (account->id.category == problem->category) {
 			account->estimated = estimate_alone(problem, account);
+			if (fit->by_item) {
+				struct estimated kept = estimate_kept(account, cost);
+				estimated_add(&account->estimated, &kept);
+			}
 			estimated_add(&fit->sum, &account->estimated);
 			total_ns -=
 			    fit->by_item && account->id.mixed != 0 ? 0 : account_clean_ns(account, cost);
@@ -265,8 +302,8 @@ static void solve(struct problem *problem, double total_ns, struct timing_cost c
 	}
 	fit->cost_variance = pow(COMMON_COST_ERROR * problem->cost_ns, 2);
 	reconcile(problem, most(total_ns, 0));
-	if (fit->sum.unfitted_ns > 0) {
-		scale_errors(problem, most(total_ns / fit->sum.unfitted_ns, SMALLEST_SCALE));
+	if (fit->sum.ns > 0) {
+		scale_errors(problem, most(total_ns / fit->sum.ns, SMALLEST_SCALE));
 	}
 }
 
@@ -274,11 +311,10 @@ static void take_as_measured(struct account *account) {
 	account->clean.ns += account->idle.ns;
 	account->clean.calls += account->idle.calls;
 	account->idle.ns = account->idle.calls = 0;
-	/* Kept times stand for other calls too, so they must cover most, and clean ones be scarce. */
-	if (account->kept.c > account->merged.calls / 2 &&
-	    account->all.events < account->kept.events / 4) {
-		account->all = account->kept;
-	}
+	account->kept_clean.ns += account->kept_idle.ns;
+	account->kept_clean.calls += account->kept_idle.calls;
+	account->kept_clean.runs += account->kept_idle.runs;
+	account->kept_idle = (struct kept_runs){0};
 }
 
 void estimator_run(struct ledger *ledger, const struct busy_time *busy, struct timing_cost cost,

@@ -156,13 +156,14 @@ static bool add_work(struct ledger *ledger, const struct frame *frame) {
 	return true;
 }
 
-static void add_kept_times(struct account *account, const struct tally_entry *entry) {
+static void add_kept_times(struct account *account, const struct tally_entry *entry, double part) {
 	double runs = (double)entry->runs;
-	double t = (double)entry->duration_ns / runs;
-	double c = most((double)entry->calls / runs, 1);
-	moments_add(&account->kept, runs, entry->sample_weight + 1.0, t, c);
-	observe(account, runs, entry->sample_weight, t, c, entry->may_hold_idle);
-	account->go_by_all |= !entry->may_hold_idle;
+	struct kept_runs *kept = entry->may_hold_idle ? &account->kept_idle : &account->kept_clean;
+	kept->ns += part * (double)entry->duration_ns;
+	kept->calls += part * (double)entry->calls;
+	kept->runs += part * runs;
+	observe(account, runs, entry->sample_weight, (double)entry->duration_ns / runs,
+	        (double)entry->calls / runs, entry->may_hold_idle);
 }
 
 bool ledger_add_tally(struct ledger *ledger, const struct frame *frame) {
@@ -189,7 +190,7 @@ bool ledger_add_tally(struct ledger *ledger, const struct frame *frame) {
 		account->merged.calls += part * (double)entry->calls;
 		account->merged.vertices += part * (double)entry->vertices;
 		if (entry->duration_ns != NO_TIME && entry->runs > 0) {
-			add_kept_times(account, entry);
+			add_kept_times(account, entry, part);
 		}
 	}
 	return true;
@@ -214,9 +215,11 @@ static void choose_samples(struct ledger *ledger) {
 	}
 	EACH_ACCOUNT(account, ledger) {
 		account->samples = account->any_samples;
-		/* `all` lacks most of these samples, so it is better only if they stand for few calls. */
-		account->go_by_all &= account->samples.c < account->merged.calls / 2;
 	}
+}
+
+static void stretch_kept(struct kept_runs *kept, double stretch) {
+	*kept = (struct kept_runs){kept->ns * stretch, kept->calls * stretch, kept->runs * stretch};
 }
 
 void ledger_close(struct ledger *ledger) {
@@ -231,6 +234,8 @@ void ledger_close(struct ledger *ledger) {
 		size_t category = account->id.category;
 		account->merged.calls *= stretch;
 		account->merged.vertices *= stretch;
+		stretch_kept(&account->kept_clean, stretch);
+		stretch_kept(&account->kept_idle, stretch);
 		account->guessed.sampled_calls = ledger->uncounted_calls[category] *
 		                                 guessed_calls(account) / most(guesses[category], 1e-9);
 		account->merged.calls += account->guessed.sampled_calls;

@@ -51,8 +51,9 @@ struct account {
 	struct moments any_samples; /* with those that may hold idle time */
 	struct moments all;         /* standing for all runs */
 	/* In frames that were reduced, runs that had been timed alone are among the merged ones. */
-	struct moments kept; /* those runs, with idle time or without */
-	bool go_by_all;      /* since some stand in `all`, it says more of merged runs than `samples` */
+	struct kept_runs {
+		double ns, calls, runs;
+	} kept_clean, kept_idle;
 
 	/* The estimator's, for the time that no clean event of this account shows. */
 	struct estimated {

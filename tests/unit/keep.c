@@ -1,6 +1,7 @@
 /* A run of which only the hitches are kept ranks as the whole run does. */
 
 #include "preload/output/keep.h"
+#include "preload/output/tally.h"
 #include "tests/unit/analyse.h"
 
 #define FRAMES 600
@@ -13,6 +14,13 @@ enum world {
 	IDLE_IN_HALF_THE_FRAMES,
 	IDLE_IN_A_LONE_CALL,
 	COSTLIER_NEAR_HITCHES,
+	/* In these, "a" turns costly for the last third. */
+	SAMPLED_THEN_ALONE,
+	SAMPLED_THEN_ALONE_WITH_IDLE,
+	SAMPLED_ONLY_WITH_IDLE, /* and then alone, when the GPU no longer waits */
+	GPU_BOUND_LATER,
+	GPU_BOUND_LATER_WITH_FLUSHING,
+	IDLE_BESIDE_FLUSHED_FRAMES, /* here it only seems to, in all frames that are not flushed */
 };
 
 /* Means a frame in milliseconds, of programs "a" and "b"; 0 where nothing can tell them apart. */
@@ -22,14 +30,48 @@ static const double expected_ms[][2] = {
     [IDLE_IN_HALF_THE_FRAMES] = {2.5, 3.75}, /* with their parts of 1.25 ms of idle time */
     [IDLE_IN_A_LONE_CALL] = {0, 0},
     [COSTLIER_NEAR_HITCHES] = {2 + 4.0 * 11 / 30, 3},
+    [SAMPLED_THEN_ALONE] = {8, 3},
+    [SAMPLED_THEN_ALONE_WITH_IDLE] = {8, 3},
+    [SAMPLED_ONLY_WITH_IDLE] = {8, 3},
+    [GPU_BOUND_LATER] = {8, 3},
+    [GPU_BOUND_LATER_WITH_FLUSHING] = {8, 3},
+    [IDLE_BESIDE_FLUSHED_FRAMES] = {2, 3},
 };
 
 static const char *const programs[2] = {"a", "b"};
 static unsigned short state[3];
 
+static bool is_flushed(enum world world, uint64_t number) {
+	return world == SAMPLED_ONLY_WITH_IDLE
+	           ? number == 0
+	           : world >= GPU_BOUND_LATER_WITH_FLUSHING && number % 20 == 0;
+}
+
+static bool is_costly(enum world world, uint64_t number) {
+	return world >= SAMPLED_THEN_ALONE && number >= FRAMES * 2 / 3 &&
+	       !(world == IDLE_BESIDE_FLUSHED_FRAMES && is_flushed(world, number));
+}
+
+static bool gpu_waits(enum world world, uint64_t number) {
+	switch (world) {
+	case IDLE_IN_HALF_THE_FRAMES:
+		return number >= FRAMES / 2;
+	case COSTLIER_NEAR_HITCHES:
+	case SAMPLED_THEN_ALONE:
+		return false;
+	case SAMPLED_ONLY_WITH_IDLE:
+	case GPU_BOUND_LATER:
+	case GPU_BOUND_LATER_WITH_FLUSHING:
+		return !is_costly(world, number) && !is_flushed(world, number);
+	default:
+		return !is_flushed(world, number);
+	}
+}
+
 static int64_t draw_ns(enum world world, uint64_t number, int draw) {
 	bool near_hitch = number % 30 >= 10 && number % 30 <= 20;
 	int64_t us = draw % 2 == 1                                              ? 150
+	             : is_costly(world, number)                                 ? 1000
 	             : world == COSTLIER_NEAR_HITCHES && near_hitch             ? 300
 	             : world == IDLE_IN_HALF_THE_FRAMES && number >= FRAMES / 2 ? 225
 	             : world == IDLE_IN_A_LONE_CALL && draw == 0                ? 1100
@@ -46,16 +88,22 @@ static void fill(struct frame *frame, enum world world) {
 		tally[i] = (struct tally_entry){
 		    {"glDrawArrays()", programs[i]}, .duration_ns = NO_TIME, .category = CATEGORY_RENDER};
 	}
-	bool samples = world != IDLE_IN_CALLS && world != IDLE_IN_A_LONE_CALL;
+	uint32_t one_in = is_costly(world, frame->number) ? ONE_IN / 2 : ONE_IN;
+	merged.flushed = is_flushed(world, frame->number);
+	bool every_call = world == IDLE_IN_CALLS || world >= GPU_BOUND_LATER;
 	frame->event_count = 0;
 	for (int draw = 0; draw < DRAWS; draw++) {
 		int64_t ns = draw_ns(world, frame->number, draw);
-		if (samples ? erand48(state) * ONE_IN < 1 : world == IDLE_IN_CALLS || draw < 2) {
-			events[frame->event_count++] = (struct event){{"glDrawArrays()", programs[draw % 2]},
-			                                              .duration_ns = ns,
-			                                              .calls = 1,
-			                                              .sample_weight = samples ? ONE_IN - 1 : 0,
-			                                              .category = CATEGORY_RENDER};
+		bool alone = every_call || (draw % 2 == 0 && is_costly(world, frame->number));
+		bool samples = !alone && world != IDLE_IN_A_LONE_CALL;
+		if (samples ? erand48(state) * one_in < 1 : alone || draw < 2) {
+			events[frame->event_count++] =
+			    (struct event){{"glDrawArrays()", programs[draw % 2]},
+			                   .duration_ns = ns,
+			                   .calls = 1,
+			                   .sample_weight = samples ? one_in - 1 : 0,
+			                   .category = CATEGORY_RENDER,
+			                   .flushed = is_flushed(world, frame->number)};
 		} else {
 			merged.duration_ns += ns;
 			merged.calls++;
@@ -70,15 +118,22 @@ static void fill(struct frame *frame, enum world world) {
 	}
 	frame->events = events;
 	frame->counted = true;
-	bool waits = world == IDLE_IN_HALF_THE_FRAMES ? frame->number >= FRAMES / 2
-	                                              : world != COSTLIER_NEAR_HITCHES;
-	frame->idle_ns = waits ? frame_totals(frame).total_ns : 0;
+	frame->idle_ns = gpu_waits(world, frame->number) ? frame_totals(frame).total_ns : 0;
 	frame->frame_ns *= world == COSTLIER_NEAR_HITCHES && frame->number % 30 == 15 ? 3 : 1;
 }
 
+/* Tallies are added up over several lines, as in a report. */
 static void add_frame(void *events, struct frame *frame) {
+	static struct tally_sum sum;
 	*(size_t *)events += frame->event_count;
+	tally_sum_add(&sum, frame->tally, frame->tally_count);
+	bool ends = tally_ends_with(frame->number);
+	frame->tally = sum.entries.items;
+	frame->tally_count = ends ? sum.entries.count : 0;
 	add_to_summary(frame);
+	if (ends) {
+		tally_sum_finish(&sum);
+	}
 }
 
 /* Returns the number of events that were kept. */
@@ -101,7 +156,10 @@ static size_t analyse_world(enum world world, bool hitches_only) {
 	return events;
 }
 
-static void assert_ranking(const double ms[2]) {
+static void assert_ranking(enum world world) {
+	const double *ms = expected_ms[world];
+	/* Here only their upper bound tells that the early calls of "a" are cheap, and it has slack. */
+	bool bounded = world == SAMPLED_ONLY_WITH_IDLE || world == GPU_BOUND_LATER_WITH_FLUSHING;
 	const struct rank_item *items = summary.rankings[KEY_PROGRAM].items.items;
 	if (ms[0] == 0) {
 		ck_assert_str_eq(items[0].name, RANK_MERGED);
@@ -110,13 +168,14 @@ static void assert_ranking(const double ms[2]) {
 	for (int place = 0; place < 2; place++) {
 		int program = (ms[1] > ms[0]) != place;
 		ck_assert_str_eq(items[place].name, programs[program]);
-		ck_assert_double_eq_tol(items[place].ns / FRAMES / NS_PER_MS, ms[program], 0.2);
+		ck_assert_double_eq_tol(items[place].ns / FRAMES / NS_PER_MS, ms[program],
+		                        bounded ? 0.7 : 0.2);
 	}
 }
 
 TEST_EACH(the_ranking_is_that_of_the_whole_run, LENGTH(expected_ms)) {
 	size_t all_events = analyse_world(_i, false);
-	assert_ranking(expected_ms[_i]);
+	assert_ranking(_i);
 	ck_assert_uint_lt(analyse_world(_i, true), all_events);
-	assert_ranking(expected_ms[_i]);
+	assert_ranking(_i);
 }
