@@ -73,6 +73,7 @@ static const struct field event_fields[] = {
      .traits = FIELD_ALWAYS | FIELD_REQUIRED | NOT_IN_TRACES | NOT_IN_PAGE},
     {KEY(event, "calls", calls, NUMBER), .fallback = 1},
     {KEY(event, "sampleWeight", sample_weight, NUMBER), .traits = NOT_SHOWN},
+    {KEY(event, "timings", timings, NUMBER), .traits = NOT_SHOWN},
     {KEY(event, "totalVertices", total_vertices, NUMBER), .traits = NOT_IN_CSV},
     {KEY(event, "commonCalls", common_calls, NUMBER), .traits = NOT_SHOWN},
     {KEY(event, "name", keys[KEY_CALL], TEXT),

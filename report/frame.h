@@ -98,6 +98,7 @@ struct event {
 	const char *common_name; /* the entry point that most of them have, if they differ in it */
 	uint32_t id, calls, common_calls;
 	uint32_t sample_weight; /* merged runs of its item that it is a sample of */
+	uint32_t timings;       /* if it is a sum of events, the sum of their event_timings() */
 	uint8_t category, flags;
 	uint8_t mixed;  /* a bit for each key in which the calls differ */
 	bool split;     /* continues the run of the event before it */
@@ -254,6 +255,16 @@ enum idle_time frame_idle_time(const struct frame *frame);
 
 static inline bool event_is_all_work(const struct event *event, enum idle_time idle) {
 	return idle == IDLE_IN_NONE || (idle == IDLE_IN_UNFLUSHED && event->flushed);
+}
+
+/* How often an event holds the cost of timing. A GPU works while it takes a stamp, so only an event
+ * that is as short as an empty one holds any. */
+static inline uint32_t event_timings(const struct frame *frame, const struct event *event) {
+	if (event->timings > 0) {
+		return event->timings;
+	}
+	return frame->timing != TIMING_ASYNC ||
+	       event->duration_ns <= frame->floor_ns + frame->floor_ns / 12;
 }
 
 /* Merges an event into another of its category. Keys are compared by address. */

@@ -51,6 +51,7 @@ static void reduce(struct hitch_filter *filter, struct frame *frame,
 		if (sum == sums + count) {
 			sums[count++] = frame->events[i];
 		} else {
+			sum->timings = event_timings(frame, sum) + event_timings(frame, &frame->events[i]);
 			event_absorb(sum, &frame->events[i]);
 		}
 	}

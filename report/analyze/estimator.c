@@ -227,7 +227,7 @@ static struct estimated estimate_alone(const struct problem *problem,
  * the total of reduced frames is a little off that of their events, but not in its common scale. */
 static struct estimated estimate_kept(const struct account *account, struct timing_cost cost) {
 	const struct kept_runs *kept = &account->kept_clean;
-	double ns = most(kept->ns - (cost.everywhere ? cost.event_ns * kept->runs : 0), 0);
+	double ns = most(kept->ns - (cost.everywhere ? cost.event_ns * kept->timings : 0), 0);
 	double variance =
 	    pow(OWN_COST_ERROR * cost.event_ns * kept->runs, 2) + pow(OWN_SCALE_ERROR * ns, 2);
 	return (struct estimated){ns, kept->calls, variance, kept->runs, .unfitted_ns = 0};

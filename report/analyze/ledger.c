@@ -156,12 +156,15 @@ static bool add_work(struct ledger *ledger, const struct frame *frame) {
 	return true;
 }
 
-static void add_kept_times(struct account *account, const struct tally_entry *entry, double part) {
+static void add_kept_times(struct account *account, const struct frame *frame,
+                           const struct tally_entry *entry, double part) {
 	double runs = (double)entry->runs;
 	struct kept_runs *kept = entry->may_hold_idle ? &account->kept_idle : &account->kept_clean;
 	kept->ns += part * (double)entry->duration_ns;
 	kept->calls += part * (double)entry->calls;
 	kept->runs += part * runs;
+	struct event usual = {.duration_ns = (int64_t)((double)entry->duration_ns / runs)};
+	kept->timings += entry->may_hold_idle ? 0 : part * runs * timing_share(frame, &usual);
 	observe(account, runs, entry->sample_weight, (double)entry->duration_ns / runs,
 	        (double)entry->calls / runs, entry->may_hold_idle);
 }
@@ -190,7 +193,7 @@ bool ledger_add_tally(struct ledger *ledger, const struct frame *frame) {
 		account->merged.calls += part * (double)entry->calls;
 		account->merged.vertices += part * (double)entry->vertices;
 		if (entry->duration_ns != NO_TIME && entry->runs > 0) {
-			add_kept_times(account, entry, part);
+			add_kept_times(account, frame, entry, part);
 		}
 	}
 	return true;
@@ -219,7 +222,8 @@ static void choose_samples(struct ledger *ledger) {
 }
 
 static void stretch_kept(struct kept_runs *kept, double stretch) {
-	*kept = (struct kept_runs){kept->ns * stretch, kept->calls * stretch, kept->runs * stretch};
+	*kept = (struct kept_runs){kept->ns * stretch, kept->calls * stretch, kept->runs * stretch,
+	                           kept->timings * stretch};
 }
 
 void ledger_close(struct ledger *ledger) {

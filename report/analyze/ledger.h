@@ -53,6 +53,7 @@ struct account {
 	/* In frames that were reduced, runs that had been timed alone are among the merged ones. */
 	struct kept_runs {
 		double ns, calls, runs;
+		double timings; /* the sum of timing_share() */
 	} kept_clean, kept_idle;
 
 	/* The estimator's, for the time that no clean event of this account shows. */

@@ -46,13 +46,9 @@ struct frame_row {
 
 struct frame_row frame_row_of(const struct frame *frame);
 
-/* How much of the cost of timing an event holds. A GPU works while it takes a stamp, so only an
- * event that is as short as an empty one holds any, and even that hides some work. */
+/* How much of the cost of timing an event holds. On a GPU, even a short one hides some work. */
 static inline float timing_share(const struct frame *frame, const struct event *event) {
-	if (frame->timing != TIMING_ASYNC) {
-		return 1;
-	}
-	return event->duration_ns <= frame->floor_ns + frame->floor_ns / 12 ? 0.75F : 0;
+	return (float)event_timings(frame, event) * (frame->timing == TIMING_ASYNC ? 0.75F : 1);
 }
 
 /* Returns the rows by context, and within one in the order of the file. The caller frees the list.

@@ -7,6 +7,7 @@
 #define FRAMES 600
 #define DRAWS 40 /* a frame, of two programs in turn */
 #define ONE_IN 20
+#define FLOOR_NS (30 * NS_PER_US)
 
 enum world {
 	IDLE_IN_SAMPLES,
@@ -14,6 +15,8 @@ enum world {
 	IDLE_IN_HALF_THE_FRAMES,
 	IDLE_IN_A_LONE_CALL,
 	COSTLIER_NEAR_HITCHES,
+	TIMING_ADDS_TO_CALLS,
+	TIMING_IS_HIDDEN, /* a GPU works while it takes a stamp */
 	/* In these, "a" turns costly for the last third. */
 	SAMPLED_THEN_ALONE,
 	SAMPLED_THEN_ALONE_WITH_IDLE,
@@ -30,6 +33,8 @@ static const double expected_ms[][2] = {
     [IDLE_IN_HALF_THE_FRAMES] = {2.5, 3.75}, /* with their parts of 1.25 ms of idle time */
     [IDLE_IN_A_LONE_CALL] = {0, 0},
     [COSTLIER_NEAR_HITCHES] = {2 + 4.0 * 11 / 30, 3},
+    [TIMING_ADDS_TO_CALLS] = {2, 3},
+    [TIMING_IS_HIDDEN] = {2, 3},
     [SAMPLED_THEN_ALONE] = {8, 3},
     [SAMPLED_THEN_ALONE_WITH_IDLE] = {8, 3},
     [SAMPLED_ONLY_WITH_IDLE] = {8, 3},
@@ -40,6 +45,10 @@ static const double expected_ms[][2] = {
 
 static const char *const programs[2] = {"a", "b"};
 static unsigned short state[3];
+
+static bool has_floor(enum world world) {
+	return world == TIMING_ADDS_TO_CALLS || world == TIMING_IS_HIDDEN;
+}
 
 static bool is_flushed(enum world world, uint64_t number) {
 	return world == SAMPLED_ONLY_WITH_IDLE
@@ -57,6 +66,8 @@ static bool gpu_waits(enum world world, uint64_t number) {
 	case IDLE_IN_HALF_THE_FRAMES:
 		return number >= FRAMES / 2;
 	case COSTLIER_NEAR_HITCHES:
+	case TIMING_ADDS_TO_CALLS:
+	case TIMING_IS_HIDDEN:
 	case SAMPLED_THEN_ALONE:
 		return false;
 	case SAMPLED_ONLY_WITH_IDLE:
@@ -76,7 +87,7 @@ static int64_t draw_ns(enum world world, uint64_t number, int draw) {
 	             : world == IDLE_IN_HALF_THE_FRAMES && number >= FRAMES / 2 ? 225
 	             : world == IDLE_IN_A_LONE_CALL && draw == 0                ? 1100
 	                                                                        : 100;
-	return us * NS_PER_US;
+	return us * NS_PER_US + (world == TIMING_ADDS_TO_CALLS ? 2 * FLOOR_NS : 0);
 }
 
 static void fill(struct frame *frame, enum world world) {
@@ -90,7 +101,7 @@ static void fill(struct frame *frame, enum world world) {
 	}
 	uint32_t one_in = is_costly(world, frame->number) ? ONE_IN / 2 : ONE_IN;
 	merged.flushed = is_flushed(world, frame->number);
-	bool every_call = world == IDLE_IN_CALLS || world >= GPU_BOUND_LATER;
+	bool every_call = world == IDLE_IN_CALLS || has_floor(world) || world >= GPU_BOUND_LATER;
 	frame->event_count = 0;
 	for (int draw = 0; draw < DRAWS; draw++) {
 		int64_t ns = draw_ns(world, frame->number, draw);
@@ -118,6 +129,8 @@ static void fill(struct frame *frame, enum world world) {
 	}
 	frame->events = events;
 	frame->counted = true;
+	frame->timing = world == TIMING_ADDS_TO_CALLS ? TIMING_SYNC : TIMING_ASYNC;
+	frame->floor_ns = has_floor(world) ? FLOOR_NS : 0;
 	frame->idle_ns = gpu_waits(world, frame->number) ? frame_totals(frame).total_ns : 0;
 	frame->frame_ns *= world == COSTLIER_NEAR_HITCHES && frame->number % 30 == 15 ? 3 : 1;
 }
@@ -152,6 +165,7 @@ static size_t analyse_world(enum world world, bool hitches_only) {
 		}
 	}
 	hitch_filter_flush(&filter, 0);
+	summary.times_every_call = has_floor(world);
 	ck_assert(summary_analyse(&summary));
 	return events;
 }

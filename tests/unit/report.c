@@ -65,6 +65,7 @@ TEST_EACH(a_report_cut_at_any_byte_yields_every_whole_frame, 4) {
 		events[2].calls = 1 + (uint32_t)rand_r(&seed) % 3;
 		events[2].mixed = (uint8_t)(rand_r(&seed) % 128);
 		events[3].sample_weight = (uint32_t)rand_r(&seed) % 2;
+		events[3].timings = 3 * events[3].sample_weight;
 		encoder_add(encoder, &frame);
 		line_add_frame(&plain, &frame, NULL);
 		if (rand_r(&seed) % 3 == 0) {
