@@ -120,7 +120,8 @@ static bool can_share_by_item(const struct problem *problem) {
 				return true;
 			}
 			merged += account->merged.calls;
-			timed += account->all.events > 0 ? account->merged.calls : account->kept_clean.calls;
+			timed += account->all.events > 0 ? account->merged.calls
+			                                 : account->merged.calls - untimed_calls(account);
 		}
 	}
 	return merged > 0 && timed >= 0.9 * merged;
@@ -200,9 +201,12 @@ static struct estimated estimate_alone(const struct problem *problem,
                                        const struct account *account) {
 	const struct moments *sums = evidence_of(account);
 	double calls = open_calls(problem, account);
-	if (calls == 0 || sums->c == 0) {
-		double ns = calls * problem->call_ns;
-		ns = account->merged.calls == 0 ? least(ns, account->idle.ns) : ns;
+	if (calls == 0) {
+		return (struct estimated){0};
+	}
+	if (sums->c == 0) {
+		double ns = open_ns(problem, account, problem->call_ns);
+		ns = untimed_calls(account) < 1 ? least(ns, account->idle.ns + account->kept_idle.ns) : ns;
 		return (struct estimated){ns, calls, pow(UNTIMED_SPREAD * ns, 2), .unfitted_ns = ns};
 	}
 	double events = effective_events(sums);
@@ -228,8 +232,8 @@ static struct estimated estimate_alone(const struct problem *problem,
 static struct estimated estimate_kept(const struct account *account, struct timing_cost cost) {
 	const struct kept_runs *kept = &account->kept_clean;
 	double ns = most(kept->ns - (cost.everywhere ? cost.event_ns * kept->timings : 0), 0);
-	double variance =
-	    pow(OWN_COST_ERROR * cost.event_ns * kept->runs, 2) + pow(OWN_SCALE_ERROR * ns, 2);
+	double variance = pow(OWN_COST_ERROR * cost.event_ns * kept->runs, 2) +
+	                  pow(OWN_SCALE_ERROR * ns, 2) + account->prorated_variance;
 	return (struct estimated){ns, kept->calls, variance, kept->runs, .unfitted_ns = 0};
 }
 

@@ -1,5 +1,6 @@
 #include "report/analyze/ledger.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "report/analyze/rows.h"
@@ -116,7 +117,7 @@ bool ledger_add_events(struct ledger *ledger, const struct frame *frame) {
 		} else {
 			account->clean.ns += (double)event->duration_ns;
 			account->clean.calls += event->calls;
-			account->clean.events++;
+			account->clean.events += most(event->timings, 1);
 			account->clean.timings += timing_share(frame, event);
 			account->clean.flushed_timings +=
 			    event->flushed && idle == IDLE_IN_NONE ? timing_share(frame, event) : 0;
@@ -163,6 +164,7 @@ static void add_kept_times(struct account *account, const struct frame *frame,
 	kept->ns += part * (double)entry->duration_ns;
 	kept->calls += part * (double)entry->calls;
 	kept->runs += part * runs;
+	account->prorated_variance += most(1 - part, 0) * pow(part * (double)entry->duration_ns, 2);
 	struct event usual = {.duration_ns = (int64_t)((double)entry->duration_ns / runs)};
 	kept->timings += entry->may_hold_idle ? 0 : part * runs * timing_share(frame, &usual);
 	observe(account, runs, entry->sample_weight, (double)entry->duration_ns / runs,

@@ -55,6 +55,8 @@ struct account {
 		double ns, calls, runs;
 		double timings; /* the sum of timing_share() */
 	} kept_clean, kept_idle;
+	double
+	    prorated_variance; /* of their times, where a tally also covered lines that were left out */
 
 	/* The estimator's, for the time that no clean event of this account shows. */
 	struct estimated {

@@ -193,3 +193,70 @@ TEST_EACH(the_ranking_is_that_of_the_whole_run, LENGTH(expected_ms)) {
 	ck_assert_uint_lt(analyse_world(_i, true), all_events);
 	assert_ranking(_i);
 }
+
+/* Frames of ten timed draws, which alternate between two programs. */
+struct plain_run {
+	const char *programs[2];
+	int64_t us[2], later_us[2]; /* of a draw, before frame 25 and from it on */
+	enum timing timing;
+	bool waits; /* in all frames but the first, which is flushed and lacks the second program */
+	struct skip skip;
+};
+
+static void reduce_plain_run(struct plain_run run) {
+	size_t kept = 0;
+	struct hitch_filter filter = {.sink = add_frame, .data = &kept};
+	summary_finish(&summary);
+	summary_init(&summary, run.skip, 1U << KEY_PROGRAM);
+	for (uint64_t number = 0; number < 50; number++) {
+		struct event events[10];
+		struct frame frame = sample_frame(number + 100, events);
+		bool flushed = run.waits && number == 0;
+		for (size_t i = 0; i < LENGTH(events); i++) {
+			size_t which = flushed ? 0 : i % 2;
+			events[i] = (struct event){{"glDrawArrays()", run.programs[which]},
+			                           .duration_ns =
+			                               (number < 25 ? run.us : run.later_us)[which] * NS_PER_US,
+			                           .calls = 1,
+			                           .category = CATEGORY_RENDER,
+			                           .flushed = flushed};
+		}
+		frame.event_count = LENGTH(events);
+		frame.counted = true;
+		frame.timing = run.timing;
+		frame.floor_ns = FLOOR_NS;
+		frame.idle_ns = run.waits && !flushed ? frame_totals(&frame).total_ns : 0;
+		hitch_filter_add(&filter, &frame, 0);
+	}
+	hitch_filter_flush(&filter, 0);
+	ck_assert_uint_eq(kept, 50);
+	summary.times_every_call = true;
+	ck_assert(summary_analyse(&summary));
+}
+
+TEST(timing_cannot_cost_more_than_the_draws_of_a_single_item_measure) {
+	reduce_plain_run((struct plain_run){{"a", "a"}, {50, 50}, {50, 50}, .timing = TIMING_SYNC});
+	ck_assert_double_eq_tol(summary.gpu_time.mean, 0.05, 0.001);
+}
+
+TEST(an_item_that_was_only_timed_with_idle_time_is_ranked_within_that_time) {
+	reduce_plain_run((struct plain_run){
+	    {"a", "b"}, {500, 50}, {500, 50}, .timing = TIMING_ASYNC, .waits = true});
+	const struct rank_item *items = summary.rankings[KEY_PROGRAM].items.items;
+	ck_assert_str_eq(items[0].name, "a");
+	ck_assert_str_eq(items[1].name, "b");
+	ck_assert_double_eq_tol(items[1].ns / (49 * 5 * 50 * NS_PER_US), 1, 0.1);
+}
+
+TEST(intervals_allow_for_a_tally_that_also_covers_skipped_frames) {
+	reduce_plain_run((struct plain_run){
+	    {"a", "b"}, {500, 100}, {100, 500}, .timing = TIMING_ASYNC, .skip = {.frames = 125}});
+	ck_assert_uint_eq(summary.frames, 25);
+	const struct ranking *ranking = &summary.rankings[KEY_PROGRAM];
+	ck_assert_uint_eq(ranking->items.count, 2);
+	for (size_t i = 0; i < 2; i++) {
+		const struct rank_item *item = &ranking->items.items[i];
+		double true_ns = 25 * 5 * (item->name[0] == 'a' ? 100 : 500) * (double)NS_PER_US;
+		ck_assert(item->low_ns <= true_ns && true_ns <= item->high_ns);
+	}
+}
