@@ -175,8 +175,10 @@ TEST_EACH(a_broken_run_does_not_stand_for_its_folder, LENGTH(endings)) {
 	for (int run = 0; endings[_i].words[run] != '\0'; run++) {
 		enum last_word word = (enum last_word)endings[_i].words[run];
 		pace_ms = 12 + run;
-		sample_write_ended((const char *[]){"runs/0.gz", "runs/1.gz", "runs/2.gz"}[run], 200,
-		                   slow_down_later, word, word == WORD_DURATION ? 5 * NS_PER_S : 0);
+		char path[32];
+		snprintf(path, sizeof(path), "runs/%d.gz", run);
+		sample_write_ended(path, 200, slow_down_later, word,
+		                   word == WORD_DURATION ? 5 * NS_PER_S : 0);
 	}
 	ck_assert_str_eq(output_of("glprof summary --json runs | jq -c '[.file, .runs[].pooled]'"),
 	                 endings[_i].middle_and_pooled);
