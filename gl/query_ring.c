@@ -236,9 +236,8 @@ bool query_ring_owns(const struct query_ring *ring, unsigned name) {
 }
 
 void query_ring_yield(struct query_ring *ring, unsigned name, bool later) {
-	if (later && !is_claimed(ring, name) && ring->claimed.count < MAX_CLAIMED &&
-	    array_reserve(&ring->claimed, ring->claimed.count + 1)) {
-		ring->claimed.items[ring->claimed.count++] = name;
+	if (later && !is_claimed(ring, name) && ring->claimed.count < MAX_CLAIMED) {
+		(void)array_append(&ring->claimed, name);
 	}
 	if (!query_ring_owns(ring, name)) {
 		return;

@@ -32,10 +32,6 @@ static void *dlsym_past_us(void *handle, const char *name) {
 	return symbol;
 }
 
-static bool is_function(const void *symbol) {
-	return symbol != NULL && !loader_is_variable(symbol);
-}
-
 static void *dlsym_in_handle(void *handle, const char *name) {
 	void *symbol = loader_next_dlsym()(handle, name);
 	if (symbol == NULL) {
@@ -43,10 +39,10 @@ static void *dlsym_in_handle(void *handle, const char *name) {
 	}
 	int saved_errno = errno;
 	if (loader_is_ours(symbol)) {
-		if (!is_function(loader_symbol(RTLD_NEXT, name))) {
+		if (!loader_is_function(loader_symbol(RTLD_NEXT, name))) {
 			return dlsym_past_us(handle, name);
 		}
-	} else if (!thread.in_hook && is_function(symbol)) {
+	} else if (!thread.in_hook && loader_is_function(symbol)) {
 		symbol = (void *)lookup_wrap(name, (gl_function)symbol);
 	}
 	errno = saved_errno;
@@ -70,7 +66,7 @@ static dlsym_function *route_global(void *handle, const char *name, const void *
 	void *global = loader_symbol(RTLD_NEXT, name);
 	void *local =
 	    global == NULL && handle == RTLD_DEFAULT ? loader_symbol_near(caller, name) : NULL;
-	if (is_function(global) || is_function(local)) {
+	if (loader_is_function(global) || loader_is_function(local)) {
 		return loader_next_dlsym();
 	}
 	return local != NULL ? dlsym_in_caller : dlsym_past_us;

@@ -31,6 +31,12 @@ bool path_is_file(const char *path) {
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool path_leads_to(const char *path, const struct stat *file) {
+	struct stat status;
+	return stat(path, &status) == 0 && status.st_dev == file->st_dev &&
+	       status.st_ino == file->st_ino;
+}
+
 bool path_is_stream(const char *path) {
 	struct stat status;
 	bool inherited = strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||

@@ -1,6 +1,8 @@
 #ifndef UTIL_PATH_H
 #define UTIL_PATH_H
 
+#include <sys/stat.h>
+
 #include "util/common.h"
 
 /* What follows the last slash. */
@@ -12,6 +14,9 @@ int path_stem_length(const char *path);
 
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
+
+/* Whether it is a name of that very file. */
+bool path_leads_to(const char *path, const struct stat *file);
 
 /* A pipe, a device or an inherited descriptor, which is opened as it is. */
 bool path_is_stream(const char *path);

@@ -104,10 +104,9 @@ static int read_plan(const struct command *command, int argc, char **argv, struc
 
 /* A report on standard output must have it to itself, so all else goes to stderr. */
 static void reserve_stdout(struct buffer *path) {
-	struct stat report;
 	struct stat out;
-	if (stat(buffer_text(path), &report) != 0 || fstat(STDOUT_FILENO, &out) != 0 ||
-	    report.st_dev != out.st_dev || report.st_ino != out.st_ino || S_ISCHR(out.st_mode)) {
+	if (fstat(STDOUT_FILENO, &out) != 0 || !path_leads_to(buffer_text(path), &out) ||
+	    S_ISCHR(out.st_mode)) {
 		return;
 	}
 	buffer_clear(path);

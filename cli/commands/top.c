@@ -33,10 +33,8 @@ struct top {
 };
 
 static bool is_same_file(const char *a, const char *b) {
-	struct stat left;
-	struct stat right;
-	return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
-	       left.st_ino == right.st_ino;
+	struct stat file;
+	return stat(b, &file) == 0 && path_leads_to(a, &file);
 }
 
 static pid_t writer_of(const char *path) {

@@ -13,9 +13,7 @@ static bool is_in_folder(const struct stat *file, const char *folder) {
 	bool found = false;
 	runs_find(&reports, folder);
 	for (size_t i = 0; i < reports.count && !found; i++) {
-		struct stat report;
-		found = stat(reports.items[i], &report) == 0 && report.st_dev == file->st_dev &&
-		        report.st_ino == file->st_ino;
+		found = path_leads_to(reports.items[i], file);
 	}
 	path_list_finish(&reports);
 	return found;

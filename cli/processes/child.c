@@ -48,6 +48,10 @@ static void seal_reports(void) {
 	array_finish(&pids);
 }
 
+int child_shell_status(int status) {
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 /* Returns whether there is no one left to wait for. */
 static bool reap(struct family *family) {
 	int status;
@@ -61,7 +65,7 @@ static bool reap(struct family *family) {
 			uintptr_t signal = status >> 16 == 0 ? (uintptr_t)WSTOPSIG(status) : 0;
 			ptrace(PTRACE_DETACH, pid, NULL, (void *)signal);
 		} else if (pid == family->child) {
-			int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+			int code = child_shell_status(status);
 			family->child = 0;
 			family->result.status = code;
 			/* A launcher passes a signal on as a shell does. */

@@ -6,6 +6,9 @@
 /* The shell's codes for a command that cannot be run, and timeout(1)'s for our own failure. */
 enum { EXIT_RUN_FAILED = 125, EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
 
+/* What a shell makes of a status from waitpid(). */
+int child_shell_status(int status);
+
 struct child_result {
 	int status;      /* as a shell would give it; 0 if the time ran out while it, or its game, was
 	                    running */

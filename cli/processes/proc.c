@@ -14,6 +14,14 @@
 #define MAX_GENERATIONS 256
 #define PATH_SIZE 64
 
+bool pid_list_has(const struct pid_list *pids, pid_t pid) {
+	size_t i = 0;
+	while (i < pids->count && pids->items[i] != pid) {
+		i++;
+	}
+	return i < pids->count;
+}
+
 void proc_list(struct pid_list *pids, bool (*wanted)(pid_t pid)) {
 	DIR *processes = opendir("/proc");
 	for (const struct dirent *entry; processes != NULL && (entry = readdir(processes)) != NULL;) {

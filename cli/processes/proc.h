@@ -12,6 +12,8 @@ struct pid_list {
 	size_t count, capacity;
 };
 
+bool pid_list_has(const struct pid_list *pids, pid_t pid);
+
 /* Adds the processes for which `wanted` holds. */
 void proc_list(struct pid_list *pids, bool (*wanted)(pid_t pid));
 

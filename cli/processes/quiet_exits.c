@@ -21,11 +21,7 @@ static bool is_ended(int fd) {
 }
 
 static bool is_of_any(const struct reader *reader, const struct pid_list *pids) {
-	bool found = false;
-	for (size_t i = 0; i < pids->count; i++) {
-		found |= pids->items[i] == (pid_t)number_at(reader_run(reader), "pid");
-	}
-	return found;
+	return pid_list_has(pids, (pid_t)number_at(reader_run(reader), "pid"));
 }
 
 /* The silence before the end stays, since it tells of a hang. */

@@ -34,14 +34,6 @@ struct seat {
  * is still found as long as its parent is. */
 static const struct seat *listed_seat;
 
-static bool has_member(const struct seat *seat, pid_t pid) {
-	size_t i = 0;
-	while (i < seat->members.count && seat->members.items[i] != pid) {
-		i++;
-	}
-	return i < seat->members.count;
-}
-
 static bool is_member(pid_t pid) {
 	pid_t session = getsid(pid);
 	if (session == listed_seat->session || pid == listed_seat->shell) {
@@ -51,8 +43,10 @@ static bool is_member(pid_t pid) {
 		return false; /* a thread of the kernel */
 	}
 	/* The parent is slow to read, and matters only for a process that leads a session. */
-	pid_t parent = session == pid && !has_member(listed_seat, pid) ? proc_parent(pid) : 0;
-	return has_member(listed_seat, session) || has_member(listed_seat, parent);
+	pid_t parent =
+	    session == pid && !pid_list_has(&listed_seat->members, pid) ? proc_parent(pid) : 0;
+	return pid_list_has(&listed_seat->members, session) ||
+	       pid_list_has(&listed_seat->members, parent);
 }
 
 static void find_members(struct seat *seat) {
@@ -124,8 +118,7 @@ static void reap(struct seat seats[2]) {
 			}
 			if (pid == seats[i].shell) {
 				seats[i].shell = 0;
-				seats[i].player->status =
-				    WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+				seats[i].player->status = child_shell_status(status);
 			}
 		}
 	}

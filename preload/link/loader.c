@@ -78,7 +78,7 @@ void *loader_symbol_anywhere(const char *name) {
 	void *symbol = NULL;
 	BUFFER_EACH_STRING (path, &paths) {
 		void *found = loader_symbol_in(path, name);
-		if (found != NULL && !loader_is_variable(found)) {
+		if (loader_is_function(found)) {
 			symbol = found;
 			break;
 		}

@@ -35,6 +35,10 @@ bool loader_handle_holds(void *handle, const void *address);
 bool loader_is_variable(const void *address);
 bool loader_is_ours(const void *address);
 
+static inline bool loader_is_function(const void *symbol) {
+	return symbol != NULL && !loader_is_variable(symbol);
+}
+
 /* Whether another libglprof.so stands before this one. */
 bool loader_has_earlier_copy(void);
 

@@ -114,7 +114,7 @@ static intptr_t do_nothing(void) {
 }
 
 static gl_function function_or_null(void *symbol) {
-	return symbol == NULL || loader_is_variable(symbol) ? NULL : (gl_function)symbol;
+	return loader_is_function(symbol) ? (gl_function)symbol : NULL;
 }
 
 static gl_function search(unsigned id, const void *caller) {

@@ -55,7 +55,7 @@ static void *thunk_for(const struct binding *binding, void *provider) {
 static void *target_by_looking(const struct binding *binding) {
 	void *own = loader_symbol_near(binding->slot, name_of(binding));
 	void *global = loader_symbol(RTLD_NEXT, name_of(binding));
-	bool is_sure = own != NULL && !loader_is_variable(own) && (global == NULL || global == own);
+	bool is_sure = loader_is_function(own) && (global == NULL || global == own);
 	return is_sure ? thunk_for(binding, own) : NULL;
 }
 

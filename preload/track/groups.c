@@ -67,7 +67,6 @@ void object_label(struct tracker *tracker, unsigned identifier, unsigned name, c
 	if (object != NULL) {
 		object->label = label[0] != '\0' ? label : NULL;
 		table->generation++;
-		fast_path_close(tracker->fast_path);
 	}
 	tracker_unlock(table);
 	fast_path_close(tracker->fast_path);

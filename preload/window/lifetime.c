@@ -98,9 +98,7 @@ struct provider_list {
 
 static void list_provider(struct context *context, void *data) {
 	struct provider_list *providers = data;
-	if (array_reserve(providers, providers->count + 1)) {
-		providers->items[providers->count++] = context->provider;
-	}
+	(void)array_append(providers, context->provider);
 }
 
 void contexts_forget_unloaded(void) {

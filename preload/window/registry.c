@@ -121,9 +121,8 @@ void registry_hold_all(struct registry *registry, struct selection selection, st
 			continue;
 		}
 		context->destroyed |= selection.destroyed;
-		if ((!context->held || context == own) && array_reserve(held, held->count + 1)) {
+		if ((!context->held || context == own) && array_append(held, context)) {
 			context->held = true;
-			held->items[held->count++] = context;
 		} else if (selection.gone) {
 			context->gone = true;
 			fast_path_close(&context->fast_path);

@@ -21,7 +21,7 @@ bool sites_are_bridged(const struct ledger *ledger) {
 	double bridged = 0;
 	EACH_ACCOUNT(account, ledger) {
 		const char *site = account->id.keys[KEY_SITE];
-		double own = account->clean.calls + account->idle.calls + account->merged.calls;
+		double own = account_calls(account);
 		calls += site != NULL ? own : 0;
 		bridged += site != NULL && is_in_bridge(site) ? own : 0;
 	}

@@ -230,40 +230,24 @@ static bool join_windows(struct frame_row *const *rows, size_t count) {
 	return ok;
 }
 
-static int by_address(const void *a, const void *b) {
-	const struct frame_row *left = *(struct frame_row *const *)a;
-	const struct frame_row *right = *(struct frame_row *const *)b;
-	return (left > right) - (left < right);
-}
-
 /* How often a loader thread happens to flush must not change the time of a shown frame, so its
  * work is charged to the next one, or at the end to the last. */
-static bool fold_background(struct frame_row *const *rows, size_t count) {
-	struct frame_row **lines = calloc(count + 1, sizeof(struct frame_row *));
-	if (lines == NULL) {
-		return false;
-	}
-	for (size_t i = 0; i < count; i++) {
-		lines[i] = rows[i];
-	}
-	qsort(lines, count, sizeof(struct frame_row *), by_address);
+static void fold_background(struct frame_row *lines, size_t count) {
 	struct frame_row *shown = NULL;
 	for (size_t i = 0; i < count; i++) {
-		shown = lines[i]->timed && !lines[i]->background ? lines[i] : shown;
+		shown = lines[i].timed && !lines[i].background ? &lines[i] : shown;
 	}
 	for (size_t i = count; i-- > 0;) {
-		shown = lines[i]->timed && !lines[i]->background ? lines[i] : shown;
-		if (lines[i]->background && shown != NULL) {
-			absorb_gpu_time(shown, lines[i]);
+		shown = lines[i].timed && !lines[i].background ? &lines[i] : shown;
+		if (lines[i].background && shown != NULL) {
+			absorb_gpu_time(shown, &lines[i]);
 		} else {
-			lines[i]->background = false;
+			lines[i].background = false;
 		}
 	}
-	free(lines);
-	return true;
 }
 
-bool rows_join(struct frame_row *const *rows, size_t count) {
+bool rows_join(struct frame_row *lines, struct frame_row *const *rows, size_t count) {
 	/* Loader contexts beside one that swaps, and the stub of a frame at exit, set no pace. */
 	bool any_swap = count_ended_by(rows, count, BOUNDARY_SWAP) > 0;
 	bool any_whole = count_ended_by(rows, count, BOUNDARY_EXIT) < count;
@@ -281,9 +265,10 @@ bool rows_join(struct frame_row *const *rows, size_t count) {
 			split_first_line(rows + first, length);
 		}
 	}
-	if (!join_windows(rows, count) || !fold_background(rows, count)) {
+	if (!join_windows(rows, count)) {
 		return false;
 	}
+	fold_background(lines, count);
 	for (size_t first = 0, length = 0; first < count; first += length) {
 		length = rows_of_context(rows + first, count - first);
 		follow_gpu(rows + first, length);

@@ -55,8 +55,8 @@ struct account {
 		double ns, calls, runs;
 		double timings; /* the sum of timing_share() */
 	} kept_clean, kept_idle;
-	double
-	    prorated_variance; /* of their times, where a tally also covered lines that were left out */
+	/* Of their times, where a tally also covered lines that were left out. */
+	double prorated_variance;
 
 	/* The estimator's, for the time that no clean event of this account shows. */
 	struct estimated {
@@ -66,6 +66,10 @@ struct account {
 
 	UT_hash_handle hh;
 };
+
+static inline double account_calls(const struct account *account) {
+	return account->clean.calls + account->idle.calls + account->merged.calls;
+}
 
 /* All zero is empty. The frames' strings must be interned, and outlive it. */
 struct ledger {

@@ -11,7 +11,7 @@ static int compare(const void *a, const void *b) {
 	return (left > right) - (left < right);
 }
 
-void stats_sort(double *values, size_t count) {
+static void stats_sort(double *values, size_t count) {
 	if (count > 1) {
 		qsort(values, count, sizeof(*values), compare);
 	}
@@ -82,4 +82,9 @@ double stats_margin(struct estimate a, struct estimate b, double confidence) {
 	double freedom = variance * variance /
 	                 (a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom);
 	return student_quantile(freedom, confidence) * sqrt(variance);
+}
+
+double student_margin(double variance, double freedom, double confidence) {
+	return stats_margin((struct estimate){0, variance, freedom}, (struct estimate){0, 0, 1},
+	                    confidence);
 }

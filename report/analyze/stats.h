@@ -10,8 +10,6 @@ struct distribution {
 	double worst_mean; /* of the largest 1% of the values, and at least one */
 };
 
-void stats_sort(double *values, size_t count);
-
 /* A mean, the variance of that mean, and the degrees of freedom behind the variance. */
 struct estimate {
 	double mean, variance, freedom;
@@ -22,6 +20,9 @@ struct estimate stats_estimate(const double *values, size_t count);
 
 /* Half the width of Welch's confidence interval for the difference of two estimates. */
 double stats_margin(struct estimate a, struct estimate b, double confidence);
+
+/* The same for one estimate. */
+double student_margin(double variance, double freedom, double confidence);
 
 /* Sorts the values. */
 struct distribution stats_describe(double *values, size_t count);

@@ -183,19 +183,12 @@ static struct histogram histogram_of(const double *sorted, const struct distribu
 	return histogram;
 }
 
-static size_t count_contexts(const struct summary *summary, double *values) {
-	size_t count = 0;
-	for (size_t i = 0; i < summary->rows.count; i++) {
-		if (i == 0 || summary->rows.items[i].context != summary->rows.items[i - 1].context) {
-			values[count++] = summary->rows.items[i].context;
-		}
+static size_t count_contexts(struct frame_row *const *rows, size_t count) {
+	size_t contexts = 0;
+	for (size_t first = 0; first < count; first += rows_of_context(rows + first, count - first)) {
+		contexts++;
 	}
-	stats_sort(values, count);
-	size_t distinct = 0;
-	for (size_t i = 0; i < count; i++) {
-		distinct += i == 0 || values[i] != values[i - 1];
-	}
-	return distinct;
+	return contexts;
 }
 
 static void add_usage(struct thread_time *sum, struct usage usage) {
@@ -231,11 +224,12 @@ static bool analyse_rows(struct summary *summary) {
 	if (rows == NULL) {
 		return false;
 	}
+	summary->contexts = count_contexts(rows, count);
 	summary->timing_cost =
 	    (struct timing_cost){estimator_event_cost(&summary->ledger), summary->times_every_call};
 	summary->busy = busy_time_find(rows, count, summary->timing_cost);
-	bool ok =
-	    rows_join(rows, count) && pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
+	bool ok = rows_join(summary->rows.items, rows, count) &&
+	          pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
 	free(rows);
 	count_frames(summary);
 	return ok;
@@ -281,7 +275,6 @@ bool summary_analyse(struct summary *summary) {
 		summary->swap_time = describe(summary, values, offsetof(struct frame_row, swap_ns), true);
 		summary->frame_time = describe(summary, values, offsetof(struct frame_row, frame_ns), true);
 		summary->histogram = histogram_of(values, &summary->frame_time);
-		summary->contexts = count_contexts(summary, values);
 	}
 	free(values);
 	if (summary->stalls.count > 1) {

@@ -173,7 +173,7 @@ struct extent target_extent(const char *name) {
 static double draws_of(const struct account *account, const char *target) {
 	bool counts = account->id.keys[KEY_TARGET] == target && account->id.mixed == 0 &&
 	              account->id.category == CATEGORY_RENDER;
-	return counts ? account->clean.calls + account->idle.calls + account->merged.calls : 0;
+	return counts ? account_calls(account) : 0;
 }
 
 /* An account with the value of that key that most of a target's draws have, or NULL. The first pass

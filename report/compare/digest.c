@@ -145,7 +145,7 @@ static const char *window_of(const struct ledger *ledger) {
 	double most = 0;
 	EACH_ACCOUNT(account, ledger) {
 		const char *target = or_empty(account->id.keys[KEY_TARGET]);
-		double calls = account->clean.calls + account->idle.calls + account->merged.calls;
+		double calls = account_calls(account);
 		if (strncmp(target, prefix, strlen(prefix)) == 0 && calls > most) {
 			window = target + strlen(prefix);
 			most = calls;

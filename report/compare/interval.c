@@ -42,11 +42,6 @@ static double sequential_margin(double count, double confidence) {
 	return room > 0 ? sqrt((1 - root) * sum / room) : INFINITY;
 }
 
-static double student_margin(double variance, double freedom, double confidence) {
-	return stats_margin((struct estimate){0, variance, freedom}, (struct estimate){0, 0, 1},
-	                    confidence);
-}
-
 struct difference difference_of(struct sample base, struct sample new, struct method method) {
 	double small = fmax(method.small, 1e-12);
 	struct logs before = logs_of(base, NULL, small);

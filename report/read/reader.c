@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "report/json/value.h"
 #include "report/read/document.h"
 #include "report/read/prefetch.h"
 
@@ -237,7 +238,5 @@ void reader_announce(const struct reader *reader, struct frame *frame) {
 }
 
 const char *reader_setting(const struct reader *reader, const char *name) {
-	const char *value =
-	    json_string_value(json_object_get(json_object_get(reader_run(reader), "settings"), name));
-	return value != NULL ? value : "";
+	return text_at(json_object_get(reader_run(reader), "settings"), name);
 }

@@ -26,8 +26,8 @@ static const char *best_target(const struct summary *watched, const char *progra
 		    (program != NULL && keys[KEY_PROGRAM] != program)) {
 			continue;
 		}
-		double weight = (account->clean.calls + account->idle.calls + account->merged.calls) *
-		                (is_depth_only(watched, keys[KEY_TARGET]) ? 1e-6 : 1);
+		double weight =
+		    account_calls(account) * (is_depth_only(watched, keys[KEY_TARGET]) ? 1e-6 : 1);
 		best = weight > most ? keys[KEY_TARGET] : best;
 		most = fmax(most, weight);
 	}

@@ -20,17 +20,13 @@ struct design {
 	double effects[MOST_COLUMNS];
 };
 
-static double margin_of(double variance, double freedom) {
-	return stats_margin((struct estimate){0, variance, freedom}, (struct estimate){0, 0, 1},
-	                    WHY_CONFIDENCE);
-}
-
 struct saving saving_of(const double *values, size_t count) {
 	if (count < FEWEST_ROUNDS) {
 		return (struct saving){count > 0 ? (values[0] + values[count - 1]) / 2 : 0, INFINITY};
 	}
 	struct estimate estimate = stats_estimate(values, count);
-	return (struct saving){estimate.mean, margin_of(estimate.variance, estimate.freedom)};
+	return (struct saving){estimate.mean,
+	                       student_margin(estimate.variance, estimate.freedom, WHY_CONFIDENCE)};
 }
 
 static size_t freedom_of(const struct round_list *rounds) {
@@ -141,8 +137,9 @@ void savings_fit(struct saving *savings, size_t wanted, const struct factor *fac
 		bool known = rounds->count >= FEWEST_ROUNDS && left > 0 && design.inverse[i][i] < 2;
 		savings[i] = (struct saving){known ? design.effects[i] : 0, INFINITY};
 		if (known) {
-			savings[i].margin = margin_of(variances[i] * freedom / left * groups / (groups - 1),
-			                              fmin(groups - 1, left));
+			savings[i].margin =
+			    student_margin(variances[i] * freedom / left * groups / (groups - 1),
+			                   fmin(groups - 1, left), WHY_CONFIDENCE);
 		}
 	}
 }

@@ -53,14 +53,14 @@ TEST_EACH(a_broken_run_fails_the_gate_in_every_format, LENGTH(cases)) {
 	    shell("glprof run --duration %d -o new.gz -- $SELF title %d", cases[_i].seconds, _i);
 	ck_assert_int_eq(run.status, cases[_i].status);
 	ck_assert_str_eq(output_of("glprof summary --json new.gz | jq -r .ending"), cases[_i].ending);
-	ck_assert_int_eq(strstr(run.out, "the program hung") != NULL, _i == HANGS);
+	ASSERT_PART(run.out, "the program hung", _i == HANGS);
 	ck_assert(_i != HANGS || read_recording("new.gz").count == 60);
 	static const char *const formats[] = {"text", "json", "markdown", "junit"};
 	for (size_t i = 0; i < LENGTH(formats); i++) {
 		struct outcome diff =
 		    shell("glprof diff --threshold 1000 --format %s base.gz new.gz", formats[i]);
 		ck_assert_int_eq(diff.status, cases[_i].breakage != NULL);
-		ck_assert_int_eq(strstr(diff.out, "broken") != NULL, diff.status);
+		ASSERT_PART(diff.out, "broken", diff.status);
 		ASSERT_HAS(diff.out, cases[_i].breakage != NULL ? cases[_i].breakage : "");
 	}
 	ck_assert_int_eq(shell("glprof diff new.gz new.gz").status, 0);

@@ -66,9 +66,7 @@ TEST_EACH(functions_get_their_shares_stripped_or_not, 2) {
 	          ".meanMs)'");
 	output_of("rm game");
 	ASSERT_HAS(output_of("glprof summary --by function --top 1 r.gz"), _i ? "game+0x" : "heavy");
-	ck_assert_int_eq(
-	    strstr(output_of("glprof export --format folded r.gz"), ";scenario_weighs;update") != NULL,
-	    !_i);
+	ASSERT_PART(output_of("glprof export --format folded r.gz"), ";scenario_weighs;update", !_i);
 	ASSERT_HAS(output_of("glprof export --format chrome r.gz | grep -m1 Stacks || true"),
 	           "Stacks of thread");
 }

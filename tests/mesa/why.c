@@ -202,17 +202,21 @@ TEST_EACH(lists_keep_their_effects_and_what_the_program_reads_stays_true, 2) {
 	ASSERT_HAS(text, "own queries, transform feedback or selection were left alone");
 }
 
+static void bind_counter(void) {
+	GLuint buffer;
+	glGenBuffers(1, &buffer);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+	glBufferData(GL_SHADER_STORAGE_BUFFER, sizeof(GLint), (GLint[]){0}, GL_DYNAMIC_READ);
+}
+
 /* It would wait for ever if the dispatch were left out. */
 SCENARIO(awaits_compute) {
-	GLuint buffer;
 	open_gl(SIDE);
 	glUseProgram(load_program(GL_COMPUTE_SHADER,
 	                          "#version 430\nlayout(local_size_x = 1) in; layout(binding = 0) "
 	                          "buffer B { int n; }; void main() { n++; }",
 	                          0, NULL));
-	glGenBuffers(1, &buffer);
-	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
-	glBufferData(GL_SHADER_STORAGE_BUFFER, sizeof(GLint), (GLint[]){0}, GL_DYNAMIC_READ);
+	bind_counter();
 	for (GLint frame = 1, count;; frame++) {
 		glDispatchCompute(1, 1, 1);
 		glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
@@ -237,15 +241,12 @@ TEST_EACH(the_limit_of_a_plain_scene_is_found, 4) {
 
 /* Its draw counts itself, and then the program stops swapping. */
 SCENARIO(stores_and_hangs) {
-	GLuint buffer;
 	open_gl(1);
 	glUseProgram(load_program(GL_FRAGMENT_SHADER,
 	                          "#version 430 compatibility\nlayout(binding = 0) buffer B { int n; "
 	                          "}; void main() { gl_FragColor = vec4(atomicAdd(n, 1)); }",
 	                          0, NULL));
-	glGenBuffers(1, &buffer);
-	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
-	glBufferData(GL_SHADER_STORAGE_BUFFER, sizeof(GLint), (GLint[]){0}, GL_DYNAMIC_READ);
+	bind_counter();
 	int64_t began = clock_now();
 	for (GLint frame = 1; clock_now() - began < 2 * NS_PER_S; frame++) {
 		glRectf(-1, -1, 1, 1);

@@ -18,9 +18,9 @@ static void intern_keys(const char *keys[KEY_COUNT]) {
 	}
 }
 
-static void restart_summary(void) {
+static void restart_summary(struct skip skip) {
 	summary_finish(&summary);
-	summary_init(&summary, (struct skip){0}, 1U << KEY_PROGRAM);
+	summary_init(&summary, skip, 1U << KEY_PROGRAM);
 }
 
 static void add_to_summary(struct frame *frame) {
@@ -36,7 +36,7 @@ static void add_to_summary(struct frame *frame) {
 /* `change` is given each of the sample frames in turn. */
 static inline void analyse(int frames, void (*change)(struct frame *frame, int variant),
                            int variant) {
-	restart_summary();
+	restart_summary((struct skip){0});
 	for (int number = 0; number < frames; number++) {
 		struct event events[4];
 		struct frame frame = sample_frame((uint64_t)number, events);

@@ -154,7 +154,7 @@ static size_t analyse_world(enum world world, bool hitches_only) {
 	size_t events = 0;
 	struct hitch_filter filter = {.sink = add_frame, .data = &events};
 	memset(state, 0, sizeof(state));
-	restart_summary();
+	restart_summary((struct skip){0});
 	for (uint64_t number = 0; number < FRAMES; number++) {
 		struct frame frame = sample_frame(number, (struct event[4]){0});
 		fill(&frame, world);
@@ -206,8 +206,7 @@ struct plain_run {
 static void reduce_plain_run(struct plain_run run) {
 	size_t kept = 0;
 	struct hitch_filter filter = {.sink = add_frame, .data = &kept};
-	summary_finish(&summary);
-	summary_init(&summary, run.skip, 1U << KEY_PROGRAM);
+	restart_summary(run.skip);
 	for (uint64_t number = 0; number < 50; number++) {
 		struct event events[10];
 		struct frame frame = sample_frame(number + 100, events);
