@@ -9,7 +9,7 @@ _glprof() {
 	else
 		case "$command $previous" in
 		"summary --by") choices="call program label group target site location pass function target,program" ;;
-		"export --format") choices="json csv perfetto chrome folded" ;;
+		"export --format") choices="json csv perfetto chrome folded shareable" ;;
 		"diff --format" | "ab --format") choices="text json markdown junit" ;;
 		"diff --gate") choices="time work" ;;
 		"run --") mapfile -t COMPREPLY < <(compgen -c -- "$word") && return ;;

@@ -1,6 +1,8 @@
 #include <errno.h>
 #include <locale.h>
 
+#include "cli/base/disk.h"
+#include "cli/base/signals.h"
 #include "cli/commands/commands.h"
 
 static const struct command *const commands[] = {
@@ -47,9 +49,10 @@ int main(int argc, char **argv) {
 	/* Only for the widths of characters: numbers always have a decimal point. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	int status = dispatch(argc, argv);
+	signals_release();
 	if (fflush(stdout) != 0 || ferror(stdout)) {
 		say("standard output: %s", strerror(errno));
 		return status != EXIT_OK ? status : EXIT_UNUSABLE;
 	}
-	return status;
+	return status == EXIT_UNUSABLE && disk_has_failed() ? EXIT_RUN_FAILED : status;
 }

@@ -146,7 +146,8 @@ void gl_api_load(struct gl_api *api, gl_loader *load, void *data) {
 	api->version = version;
 	api->renderer = renderer;
 	api->es = strncmp(version, "OpenGL ES", strlen("OpenGL ES")) == 0;
-	api->traits = driver_traits_of(renderer, or_empty((const char *)api->GetString(GL_VENDOR)));
+	api->vendor = (const char *)api->GetString(GL_VENDOR);
+	api->traits = driver_traits_of(renderer, or_empty(api->vendor));
 	probe->version = parse_version(version);
 	if (probe->version >= 30) {
 		(void)LOAD(GetStringi, "");

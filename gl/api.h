@@ -25,8 +25,8 @@ struct gl_abilities {
 
 /* Everything that glprof itself calls in one context, and what that context can do. */
 struct gl_api {
-	const char *renderer, *version; /* the driver's own strings */
-	const char *no_timer;           /* why there are no timestamps, or NULL */
+	const char *vendor, *renderer, *version; /* the driver's own strings */
+	const char *no_timer;                    /* why there are no timestamps, or NULL */
 	int counter_bits;
 	unsigned traits; /* see drivers.h */
 	bool es, has_lists;

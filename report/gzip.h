@@ -4,6 +4,7 @@
 /* What the writer and the reader agree on about a report's gzip members. */
 
 #define GZIP_WINDOW (15 + 16)
+#define EMPTY_MEMBER_SIZE 48 /* at most */
 
 /* The extra fields of a report's first member and of its empty last one:
  * the subfield id "GP", a length of 1, and a letter. */

@@ -11,6 +11,9 @@
 
 enum { EXIT_OK = 0, EXIT_FINDING = 1, EXIT_UNUSABLE = 2 };
 
+/* The shell's codes for a command that cannot be run, and timeout(1)'s for our own failure. */
+enum { EXIT_RUN_FAILED = 125, EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
+
 struct command {
 	const char *name, *purpose;
 	const char *usage; /* what follows "glprof NAME" */

@@ -3,9 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/base/disk.h"
+#include "cli/base/signals.h"
 #include "cli/commands/commands.h"
 #include "cli/files/runs.h"
-#include "cli/processes/child.h"
+#include "cli/processes/outcome.h"
 #include "cli/processes/pair.h"
 #include "cli/processes/quiet_exits.h"
 #include "preload/settings/settings.h"
@@ -36,6 +38,7 @@ struct request {
 struct trial {
 	const struct request *request;
 	struct buffer folder;
+	struct launch launch;
 	struct turn_rules rules;
 	unsigned short random[3];
 	unsigned pairs; /* that were played */
@@ -63,9 +66,9 @@ static bool accept_run(const struct player *player, const char *side) {
 	char *report = runs_find_largest(player->output);
 	bool ran = player->status == 0 && report != NULL;
 	if (player->status != 0) {
-		say("the %s command ended with status %d: %s", side, player->status, player->command);
+		say("the %s command ended with status %d", side, player->status);
 	} else if (!ran) {
-		say("the %s command recorded no OpenGL frame: %s", side, player->command);
+		say("the %s command recorded no OpenGL frame", side);
 	}
 	if (ran) {
 		quiet_exit_note(report, &player->succeeded);
@@ -90,7 +93,7 @@ static int play_pair(struct trial *trial) {
 		    (struct player){trial->request->commands[i], buffer_text(&trial->outputs[i]),
 		                    .log = buffer_text(&trial->logs[i])};
 		if (!path_make_parents(trial->players[i].log)) {
-			say("%s: %s", trial->players[i].output, strerror(errno));
+			disk_say_failure(trial->players[i].output, errno);
 			return EXIT_RUN_FAILED;
 		}
 	}
@@ -99,7 +102,8 @@ static int play_pair(struct trial *trial) {
 	if (interrupted != 0) {
 		return 128 + interrupted;
 	}
-	return accept_run(&trial->players[0], side_names[0]) &&
+	return !outcome_say_failures(launch_read_notes(&trial->launch)) &&
+	               accept_run(&trial->players[0], side_names[0]) &&
 	               accept_run(&trial->players[1], side_names[1])
 	           ? 0
 	           : EXIT_RUN_FAILED;
@@ -248,15 +252,19 @@ static bool make_folder(struct buffer *folder, const char *wanted) {
 	                 ? realpath(path, NULL)
 	                 : NULL;
 	if (real == NULL) {
-		say("%s: %s", path, strerror(errno));
+		disk_say_failure(path, errno);
 		return false;
 	}
-	buffer_clear(folder);
-	buffer_printf(folder, "%s/%s", real, side_names[0]);
-	const char *problem =
-	    path_is_folder(buffer_text(folder)) ? "holds an earlier comparison; name another folder"
-	    : strchr(real, '%') != NULL         ? "has a % in its name, which a report's path cannot"
-	                                        : NULL;
+	bool used = false;
+	for (int i = 0; i < 2; i++) {
+		buffer_clear(folder);
+		buffer_printf(folder, "%s/%s", real, side_names[i]);
+		used |= path_is_folder(buffer_text(folder));
+	}
+	const char *problem = used ? "holds an earlier comparison; name another folder"
+	                      : strchr(real, '%') != NULL
+	                          ? "has a % in its name, which a report's path cannot"
+	                          : NULL;
 	if (problem != NULL) {
 		say("%s: %s", real, problem);
 	}
@@ -269,23 +277,23 @@ static int carry_out(const struct request *request) {
 	int64_t now = clock_read(CLOCK_REALTIME);
 	struct trial trial = {request, .random = {(unsigned short)now, (unsigned short)(now >> 16),
 	                                          (unsigned short)getpid()}};
+	signals_hold();
 	if (!make_folder(&trial.folder, request->folder)) {
 		array_finish(&trial.folder);
 		return EXIT_RUN_FAILED;
 	}
-	struct launch launch;
 	int status = EXIT_RUN_FAILED;
-	if (launch_init(&launch, buffer_text(&trial.folder))) {
+	if (launch_init(&trial.launch, buffer_text(&trial.folder))) {
 		double seconds = request->run_seconds > 0
 		                     ? request->run_seconds
 		                     : fmin(LONGEST_DEFAULT_RUN_S, request->max_seconds / RUNS_IN_MAX_TIME);
-		trial.rules =
-		    (struct turn_rules){buffer_text(&launch.preload), request->no_turns ? 0 : GPU_TURN_NS,
-		                        .limit_ns = (int64_t)(seconds * 1e9)};
+		trial.rules = (struct turn_rules){buffer_text(&trial.launch.preload),
+		                                  request->no_turns ? 0 : GPU_TURN_NS,
+		                                  .limit_ns = (int64_t)(seconds * 1e9)};
 		status = play_until_clear(&trial);
 		status = status == 0 ? conclude(&trial) : status;
 	}
-	launch_finish(&launch);
+	launch_finish(&trial.launch);
 	if (request->folder == NULL) {
 		runs_remove_folder(buffer_text(&trial.folder));
 	}

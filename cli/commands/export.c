@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands/commands.h"
+#include "cli/files/content.h"
 #include "cli/files/input.h"
 #include "cli/files/output.h"
 #include "report/json/value.h"
@@ -16,10 +17,11 @@ enum format {
 	FORMAT_PERFETTO,
 	FORMAT_CHROME,
 	FORMAT_FOLDED,
+	FORMAT_SHAREABLE,
 	FORMAT_COUNT
 };
-static const char *const format_names[FORMAT_COUNT] = {"json", "csv", "perfetto", "chrome",
-                                                       "folded"};
+static const char *const format_names[FORMAT_COUNT] = {"json",   "csv",    "perfetto",
+                                                       "chrome", "folded", "shareable"};
 
 struct job {
 	int format;
@@ -171,6 +173,18 @@ static bool export_all(struct job *job) {
 	}
 }
 
+static int export_shareable(const struct command *command, struct job *job, char **input) {
+	if (job->range.first != 0 || job->range.last != UINT64_MAX ||
+	    (job->path == NULL && isatty(STDOUT_FILENO))) {
+		return fail_usage(command,
+		                  "a shareable report has all frames, and needs a file: name one with -o");
+	}
+	return output_plan(&job->output, job->path, KIND_REPORT, input, 1) &&
+	               content_copy_without(*input, &job->output)
+	           ? EXIT_OK
+	           : EXIT_UNUSABLE;
+}
+
 static bool option_frame(struct frame_range *range) {
 	bool valid = option_count("--frame", &range->first);
 	range->last = range->first;
@@ -210,11 +224,17 @@ static int run(const struct command *command, int argc, char **argv) {
 	if (job.format == FORMAT_COUNT || argc - optind != 1) {
 		return fail_usage(command, "export takes a --format and one report");
 	}
+	if (job.format == FORMAT_SHAREABLE) {
+		return export_shareable(command, &job, argv + optind);
+	}
 	bool twice = job.format == FORMAT_JSON && job.range.first != job.range.last;
 	bool ok = input_open(&job.input, argv[optind], twice) &&
-	          output_open(&job.output, job.path, argv + optind, 1);
+	          output_open(&job.output, job.path, KIND_EXPORT, argv + optind, 1);
 	if (ok) {
 		ok = output_close(&job.output, export_all(&job));
+	}
+	if (ok && job.format == FORMAT_JSON && reader_has_content(job.input.reader)) {
+		content_say("report", CONTENT_EXPORT);
 	}
 	cpu_profile_finish(&job.cpu);
 	input_close(&job.input);
@@ -225,13 +245,14 @@ const struct command export_command = {
     "export",
     "Convert a report for other tools",
     "--format FORMAT [--frame N | --frames RANGE] [-o OUT] FILE",
-    "  --format json      One indented timing document: frame N, else the median frame\n"
-    "  --format csv       A row for each event\n"
-    "  --format perfetto  A trace for ui.perfetto.dev\n"
-    "  --format chrome    The same as Chrome's trace JSON\n"
-    "  --format folded    The stacks of run --cpu, for flame graph tools, in microseconds\n"
-    "  --frame N          Only that frame\n"
-    "  --frames RANGE     " FRAMES_HELP
-    "  -o, --output OUT   Write there, not to standard output\n",
+    "  --format json       One indented timing document: frame N, else the median frame\n"
+    "  --format csv        A row for each event\n"
+    "  --format perfetto   A trace for ui.perfetto.dev\n"
+    "  --format chrome     The same as Chrome's trace JSON\n"
+    "  --format folded     The stacks of run --cpu, for flame graph tools, in microseconds\n"
+    "  --format shareable  The report without shader sources, pictures, or values of arguments\n"
+    "  --frame N           Only that frame\n"
+    "  --frames RANGE      " FRAMES_HELP
+    "  -o, --output OUT    Write there, not to standard output\n",
     run,
 };

@@ -78,7 +78,8 @@ static void load_digests(struct digest_list *runs, const char *folder,
 	}
 	array_finish(&key);
 	struct output output;
-	if (!json_equal(cache, old_cache) && output_open(&output, buffer_text(&cache_path), NULL, 0)) {
+	if (!json_equal(cache, old_cache) &&
+	    output_open(&output, buffer_text(&cache_path), KIND_CACHE, NULL, 0)) {
 		output_close(&output, json_dumpf(cache, output.file, JSON_COMPACT) == 0);
 	}
 	json_decref(cache);
@@ -89,7 +90,7 @@ static void load_digests(struct digest_list *runs, const char *folder,
 static bool write_page(const struct history *history, const char *path,
                        const struct path_list *inputs) {
 	struct output output;
-	if (!output_open(&output, path, inputs->items, (int)inputs->count)) {
+	if (!output_open(&output, path, KIND_PAGE, inputs->items, (int)inputs->count)) {
 		return false;
 	}
 	json_t *data = json_pack("{s[] so}", "runs", "history", history_to_json(history));

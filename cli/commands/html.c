@@ -2,10 +2,11 @@
 
 #include "cli/commands/commands.h"
 #include "cli/files/analysis.h"
-#include "cli/files/output.h"
+#include "cli/files/content.h"
 #include "cli/files/sides.h"
 #include "report/page/page.h"
 #include "report/page/run.h"
+#include "report/read/shareable.h"
 #include "report/render/comparison.h"
 #include "util/path.h"
 
@@ -15,7 +16,7 @@
 struct request {
 	const char *path; /* of the page; may be NULL */
 	struct skip skip;
-	bool skips;
+	bool skips, no_content;
 };
 
 static bool read_again(void *input) {
@@ -75,6 +76,21 @@ static bool add_comparison(json_t *data, char **paths, const struct skip *skip) 
 	return ok;
 }
 
+static void treat_content(json_t *runs, bool removes) {
+	bool found = false;
+	for (size_t i = 0; i < json_array_size(runs); i++) {
+		json_t *run = json_array_get(runs, i);
+		if (removes) {
+			json_object_clear(json_object_get(run, "sources"));
+			why_remove_pictures(json_object_get(run, "why"));
+		}
+		found |= json_object_size(json_object_get(run, "sources")) > 0 || run_has_pictures(run);
+	}
+	if (found) {
+		content_say("page", CONTENT_OPTION);
+	}
+}
+
 static bool write_page(FILE *out, char **paths, int count, const struct request *request) {
 	json_t *data = json_pack("{s[]}", "runs");
 	bool ok = count != 2 || add_comparison(data, paths, request->skips ? &request->skip : NULL);
@@ -82,6 +98,9 @@ static bool write_page(FILE *out, char **paths, int count, const struct request 
 		json_t *run = path_is_folder(paths[i]) ? middle_run_to_json(paths[i], request->skip, count)
 		                                       : run_to_json(paths[i], request->skip, count, false);
 		ok = json_array_append_new(json_object_get(data, "runs"), run) == 0;
+	}
+	if (ok) {
+		treat_content(json_object_get(data, "runs"), request->no_content);
 	}
 	ok = ok && page_print(out, json_incref(data));
 	json_decref(data);
@@ -93,6 +112,9 @@ static bool read_option(void *data, int option) {
 	switch (option) {
 	case 'o':
 		request->path = optarg;
+		return true;
+	case 'n':
+		request->no_content = true;
 		return true;
 	case 's':
 		request->skips = true;
@@ -118,6 +140,7 @@ static int run(const struct command *command, int argc, char **argv) {
 	static const struct option options[] = {{"output", required_argument, NULL, 'o'},
 	                                        {"frames", required_argument, NULL, 'r'},
 	                                        {"skip", required_argument, NULL, 's'},
+	                                        {"no-content", no_argument, NULL, 'n'},
 	                                        {0}};
 	struct request request = {0};
 	int option = read_options(command, argc, argv, "o:", options, read_option, &request);
@@ -135,7 +158,7 @@ static int run(const struct command *command, int argc, char **argv) {
 		path = buffer_text(&name);
 	}
 	struct output output;
-	bool ok = output_open(&output, path, argv + optind, count) &&
+	bool ok = output_open(&output, path, KIND_PAGE, argv + optind, count) &&
 	          output_close(&output, write_page(output.file, argv + optind, count, &request));
 	if (ok && name.count > 0) {
 		say("wrote %s", path);
@@ -147,10 +170,11 @@ static int run(const struct command *command, int argc, char **argv) {
 const struct command html_command = {
     "html",
     "Make one self-contained page of reports",
-    "[-o OUT] [--frames RANGE] [--skip N] FILE|FOLDER...",
+    "[-o OUT] [--frames RANGE] [--skip N] [--no-content] FILE|FOLDER...",
     "  -o, --output OUT  Write there (default: standard output, or on a terminal NAME.html)\n"
     "  --frames RANGE    " FRAMES_HELP
-    "  --skip N          Leave out warm-up: frames, or with 2.5s seconds\n\n"
+    "  --skip N          Leave out warm-up: frames, or with 2.5s seconds\n"
+    "  --no-content      " CONTENT_HELP "\n"
     "Two reports, or two folders of repeated runs, are also compared side by side.\n",
     run,
 };

@@ -3,8 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/base/disk.h"
+#include "cli/base/signals.h"
 #include "cli/commands/commands.h"
 #include "cli/cpu/profiler.h"
+#include "cli/files/output.h"
 #include "cli/processes/outcome.h"
 #include "cli/processes/playback.h"
 #include "preload/settings/settings.h"
@@ -150,7 +153,7 @@ static void name_batch(const struct plan *plan) {
 }
 
 /* A series that is cut short, or lacks a run, must not pass for a whole one. */
-static int status_of_round(const struct plan *plan, const struct launch *launch,
+static int status_of_round(const struct plan *plan, struct launch *launch,
                            struct child_result result, uint64_t round) {
 	if (plan->repeat == 1 || result.status != 0) {
 		return result.status;
@@ -166,7 +169,13 @@ static int status_of_round(const struct plan *plan, const struct launch *launch,
 	return 0;
 }
 
-static int carry_out(struct plan *plan, struct launch *launch) {
+/* What is left to say of the last run, once its launch is cleared away. */
+struct last_run {
+	struct child_result result;
+	struct buffer notes;
+};
+
+static int run_all(struct plan *plan, struct launch *launch, struct last_run *last) {
 	if (plan->no_vsync) {
 		launch_lift_vsync();
 	}
@@ -178,24 +187,41 @@ static int carry_out(struct plan *plan, struct launch *launch) {
 		if (plan->repeat > 1 && launch->talkative) {
 			say("run %" PRIu64 " of %" PRIu64, round, plan->repeat);
 		}
-		struct child_result result =
-		    child_run(plan->command, launch, (int64_t)(plan->seconds * 1e9));
-		int status = status_of_round(plan, launch, result, round);
-		bool last = round == plan->repeat || status != 0;
+		last->result = child_run(plan->command, launch, (int64_t)(plan->seconds * 1e9));
+		bool stored = sampler == NULL || profiler_store(sampler, launch);
 		playback_live_end(channel);
-		if (sampler != NULL) {
-			profiler_store(sampler, launch);
-		}
-		if (result.started) {
-			outcome_print(launch, plan->command[0], result, launch->talkative && last,
-			              plan->settings.log >= LOG_WARN);
-		}
-		if (last) {
+		const struct buffer *notes = launch_read_notes(launch);
+		stored &= !outcome_say_failures(notes) && !disk_has_failed();
+		int status = stored ? status_of_round(plan, launch, last->result, round) : EXIT_RUN_FAILED;
+		if (round == plan->repeat || status != 0) {
+			buffer_add(&last->notes, notes->items, notes->count);
 			free(sampler);
 			return status;
 		}
+		outcome_print(notes, plan->command[0], last->result, false, plan->settings.log >= LOG_WARN);
 		launch_forget_notes(launch);
 	}
+}
+
+/* The summary can take long, so it comes when a signal can no longer do any harm. */
+static int carry_out(struct plan *plan) {
+	struct launch launch;
+	struct output unused;
+	struct last_run last = {0};
+	const char *pattern = or_empty(getenv(setting_table[SETTING_OUTPUT].variable));
+	if (path_is_file(pattern) && !output_plan(&unused, pattern, KIND_REPORT, NULL, 0)) {
+		return EXIT_RUN_FAILED;
+	}
+	signals_hold();
+	int status = launch_init(&launch, pattern) ? run_all(plan, &launch, &last) : EXIT_RUN_FAILED;
+	launch_finish(&launch);
+	signals_release();
+	if (last.result.started) {
+		outcome_print(&last.notes, plan->command[0], last.result, plan->settings.log >= LOG_INFO,
+		              plan->settings.log >= LOG_WARN);
+	}
+	array_finish(&last.notes);
+	return status;
 }
 
 static int run(const struct command *command, int argc, char **argv) {
@@ -213,12 +239,8 @@ static int run(const struct command *command, int argc, char **argv) {
 		print_settings();
 		status = EXIT_OK;
 	} else if (option == OPTION_END) {
-		struct launch launch;
 		place_output(&plan);
-		status = launch_init(&launch, or_empty(getenv(setting_table[SETTING_OUTPUT].variable)))
-		             ? carry_out(&plan, &launch)
-		             : EXIT_RUN_FAILED;
-		launch_finish(&launch);
+		status = carry_out(&plan);
 	}
 	settings_finish(&plan.settings);
 	return status;

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "cli/base/signals.h"
 #include "cli/commands/commands.h"
 #include "cli/cpu/profiler.h"
+#include "cli/files/content.h"
 #include "cli/files/runs.h"
 #include "cli/processes/outcome.h"
 #include "cli/why/record.h"
@@ -22,12 +24,13 @@
 struct request {
 	struct study study;
 	const char *path;
+	struct output output;
 	bool json;
 	char **command;
 	struct cpu_sampler *sampler;
 };
 
-static void set_settings(const char *folder) {
+static void set_settings(const char *folder, bool no_content) {
 	static const struct {
 		enum setting_id id;
 		const char *value;
@@ -41,7 +44,7 @@ static void set_settings(const char *folder) {
 	buffer_printf(&output, "%s%%p/", folder);
 	setenv(setting_table[SETTING_OUTPUT].variable, buffer_text(&output), true);
 	array_finish(&output);
-	setenv(setting_table[SETTING_SHADERS].variable, folder, true);
+	setenv(setting_table[SETTING_SHADERS].variable, no_content ? "" : folder, true);
 	launch_lift_vsync();
 }
 
@@ -75,13 +78,17 @@ static bool conclude(struct request *request, struct launch *launch, struct chil
 	if (request->sampler != NULL) {
 		profiler_store(request->sampler, launch);
 	}
+	launch_read_notes(launch);
 	if (study->trials_began_ns != 0 && (study->stalled || result.signal != 0)) {
 		say("the program %s in a trial of the kind \"%s\", which may be the cause",
 		    study->stalled ? "stopped swapping" : "was ended by a signal",
 		    arm_names[study->order.arm]);
 	}
 	if (study->trials_began_ns == 0 || !study_review(study)) {
-		outcome_print(launch, request->command[0], result, false, true);
+		if (outcome_say_failures(&launch->notes_so_far)) {
+			return false;
+		}
+		outcome_print(&launch->notes_so_far, request->command[0], result, false, true);
 		say("%s", study->trials_began_ns != 0 ? "too few frames were stored for an answer"
 		          : study->began_ns != 0
 		              ? "the program ended in its warm-up; give it a scene that "
@@ -90,19 +97,24 @@ static bool conclude(struct request *request, struct launch *launch, struct chil
 		                "and is in no sandbox without a network");
 		return false;
 	}
-	bool written = record_write(study, request->path);
+	bool written = record_write(study, &request->output);
+	const char *path = request->output.name;
 	if (request->json) {
 		json_t *json = why_to_json(&study->answer, false);
-		json_object_set_new(json, "report", json_text(written ? request->path : NULL));
+		json_object_set_new(json, "report", json_text(written ? path : NULL));
 		json_print(stdout, json);
 	} else {
 		putchar('\n');
 		why_print(stdout, &study->answer, wants_colour(stdout));
 	}
 	if (written && !request->json) {
-		print_line(stdout, NULL, "To see the pictures: glprof html -o why.html %s", request->path);
+		print_line(stdout, NULL, "To see the %s: glprof html -o why.html %s",
+		           study->album.closed ? "page" : "pictures", path);
 	}
-	return written;
+	if (written && !study->album.closed) {
+		content_say("report", CONTENT_OPTION);
+	}
+	return !outcome_say_failures(&launch->notes_so_far) && written;
 }
 
 static int carry_out(struct request *request) {
@@ -110,12 +122,13 @@ static int carry_out(struct request *request) {
 	struct launch launch;
 	struct server server;
 	int status = EXIT_RUN_FAILED;
+	signals_hold();
 	if (!runs_make_temporary(&folder, request->path)) {
 		array_finish(&folder);
 		return status;
 	}
 	request->study.folder = buffer_text(&folder);
-	set_settings(request->study.folder);
+	set_settings(request->study.folder, request->study.album.closed);
 	if (launch_init(&launch, request->study.folder) && server_start(&server, &request->study)) {
 		struct child_result result = run_program(request, &launch);
 		server_stop(&server);
@@ -137,6 +150,9 @@ static bool read_option(void *data, int option) {
 		return option_number("--duration", "s", &request->study.seconds);
 	case 's':
 		return option_skip(&request->study.warm_up);
+	case 'n':
+		request->study.album.closed = true;
+		return true;
 	case 'j':
 		request->json = true;
 		return true;
@@ -149,11 +165,10 @@ static bool read_option(void *data, int option) {
 }
 
 static int run(const struct command *command, int argc, char **argv) {
-	static const struct option options[] = {{"duration", required_argument, NULL, 'd'},
-	                                        {"skip", required_argument, NULL, 's'},
-	                                        {"json", no_argument, NULL, 'j'},
-	                                        {"output", required_argument, NULL, 'o'},
-	                                        {0}};
+	static const struct option options[] = {
+	    {"duration", required_argument, NULL, 'd'}, {"skip", required_argument, NULL, 's'},
+	    {"json", no_argument, NULL, 'j'},           {"no-content", no_argument, NULL, 'n'},
+	    {"output", required_argument, NULL, 'o'},   {0}};
 	char name[48];
 	snprintf(name, sizeof(name), "glprof-why-%d.jsonl.gz", getpid());
 	struct request request = {.study.warm_up.ns = WARM_UP_NS, .path = name};
@@ -161,13 +176,13 @@ static int run(const struct command *command, int argc, char **argv) {
 	if (option != OPTION_END) {
 		return finish_options(command, option) == EXIT_OK ? EXIT_OK : EXIT_RUN_FAILED;
 	}
-	if (optind == argc || path_is_folder(request.path)) {
-		fail_usage(command,
-		           optind == argc ? "why needs a command" : "--output names a file, not a folder");
+	if (optind == argc) {
+		fail_usage(command, "why needs a command");
 		return EXIT_RUN_FAILED;
 	}
 	request.command = argv + optind;
-	return carry_out(&request);
+	return output_plan(&request.output, request.path, KIND_REPORT, NULL, 0) ? carry_out(&request)
+	                                                                        : EXIT_RUN_FAILED;
 }
 
 const struct command why_command = {
@@ -179,6 +194,7 @@ const struct command why_command = {
     "  --skip N             The warm-up, in frames or as 2.5s (default 2s): leave time to load a "
     "scene\n"
     "  --json               Print JSON\n"
+    "  --no-content         " CONTENT_HELP
     "  -o, --output REPORT  The report, with its pictures (default glprof-why-PID.jsonl.gz)\n\n"
     "It leaves out parts of randomly chosen frames, and ends the program when it has its answer.\n"
     "Exits as run does.\n",

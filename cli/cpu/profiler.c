@@ -96,15 +96,14 @@ static void add_samples(void *data, struct encoder *encoder, struct frame *frame
 	encoder_add(encoder, frame);
 }
 
-void profiler_store(struct cpu_sampler *sampler, const struct launch *launch) {
-	struct buffer notes = {0};
-	launch_read_notes(launch, &notes);
+bool profiler_store(struct cpu_sampler *sampler, struct launch *launch) {
+	const struct buffer *notes = launch_read_notes(launch);
 	if (sampler->refusal != 0) {
 		bool denied = sampler->refusal == EPERM || sampler->refusal == EACCES;
 		say("some stacks were not sampled: %s%s", strerror(sampler->refusal),
 		    denied ? RIGHTS_ADVICE : "");
 	}
-	BUFFER_EACH_STRING (note, &notes) {
+	BUFFER_EACH_STRING (note, notes) {
 		struct merge merge = {sampler, .last_swap_ns = -2 * BACKGROUND_NS};
 		if (note[0] != NOTE_REPORT) {
 			continue;
@@ -113,13 +112,12 @@ void profiler_store(struct cpu_sampler *sampler, const struct launch *launch) {
 			say("%s is no file, so its stacks cannot be added", note + 1);
 		} else if (report_is_being_written(note + 1)) {
 			say("%s is still being written, so its stacks cannot be added", note + 1);
-		} else if (report_rewrite(note + 1, note + 1,
-		                          (struct editor){find_process, add_samples, &merge}) &&
+		} else if (report_rewrite(note + 1, (struct editor){find_process, add_samples, &merge}) &&
 		           merge.process == NULL && launch->talkative) {
 			say("%s has no stacks: its program ended at once, or has no control socket", note + 1);
 		}
 		array_finish(&merge.samples);
 	}
-	array_finish(&notes);
 	cpu_sampler_finish(sampler);
+	return true;
 }

@@ -11,6 +11,6 @@
 struct cpu_sampler *profiler_start(struct launch *launch);
 
 /* After each run. Says what goes wrong, and forgets the samples. */
-void profiler_store(struct cpu_sampler *sampler, const struct launch *launch);
+bool profiler_store(struct cpu_sampler *sampler, struct launch *launch);
 
 #endif

@@ -1,12 +1,19 @@
 #include "cli/files/output.h"
 
 #include <errno.h>
-#include <sys/stat.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "cli/base/cli.h"
+#include "cli/base/disk.h"
+#include "cli/base/signals.h"
 #include "cli/files/runs.h"
+#include "report/write/claim.h"
 #include "util/path.h"
+
+/* Of the output that is open. */
+static char temporary[PATH_MAX];
+static struct sigaction earlier_actions[NSIG];
 
 static bool is_in_folder(const struct stat *file, const char *folder) {
 	struct path_list reports = {0};
@@ -34,29 +41,103 @@ static bool is_an_input(const struct stat *file, char *const *inputs, int count)
 	return false;
 }
 
-bool output_open(struct output *output, const char *path, char *const *inputs, int input_count) {
+bool output_plan(struct output *output, const char *path, enum file_kind kind, char *const *inputs,
+                 int input_count) {
 	if (path == NULL || strcmp(path, "-") == 0) {
-		*output = (struct output){.file = stdout, .name = "standard output"};
+		*output = (struct output){"standard output", kind, .file = stdout, .is_stream = true};
 		return true;
 	}
-	*output = (struct output){.name = path};
-	struct stat status;
-	bool exists = stat(path, &status) == 0;
-	if (exists && S_ISREG(status.st_mode) && is_an_input(&status, inputs, input_count)) {
+	*output = (struct output){path, kind, .is_stream = path_is_stream(path)};
+	output->existed = stat(path, &output->old) == 0;
+	if (output->existed && S_ISDIR(output->old.st_mode)) {
+		say("%s: is a folder; name a file", path);
+		return false;
+	}
+	if (!output->existed || !S_ISREG(output->old.st_mode)) {
+		return true;
+	}
+	if (is_an_input(&output->old, inputs, input_count)) {
 		say("%s: is also the input, and would be overwritten", path);
 		return false;
 	}
-	if (exists && !S_ISREG(status.st_mode)) {
-		output->file = fopen(path, "we");
-	} else if (path_make_parents(path) &&
-	           (output->target = exists ? realpath(path, NULL) : strdup(path)) != NULL &&
-	           asprintf(&output->temporary, "%s.%d.part", output->target, getpid()) >= 0) {
-		output->file = fopen(output->temporary, "wxe");
+	if (!output->is_stream && output->old.st_size > 0 && !file_has_kind(path, kind)) {
+		say("%s: exists, and is not %s; remove it, or name another file", path,
+		    file_kind_names[kind]);
+		return false;
+	}
+	if (!output->is_stream && access(path, W_OK) != 0) {
+		disk_say_failure(path, errno);
+		return false;
+	}
+	return true;
+}
+
+/* A limit on file size then only makes the write fail. */
+static void on_signal(int number) {
+	if (number != SIGXFSZ) {
+		unlink(temporary);
+		sigaction(number, &earlier_actions[number], NULL);
+		raise(number);
+	}
+}
+
+static void watch_signals(bool watches) {
+	sigset_t signals = signals_that_end();
+	sigaddset(&signals, SIGPIPE);
+	sigaddset(&signals, SIGXFSZ);
+	for (int number = 1; number < NSIG; number++) {
+		struct sigaction *earlier = &earlier_actions[number];
+		if (sigismember(&signals, number) != 1) {
+			continue;
+		}
+		if (!watches) {
+			sigaction(number, earlier, NULL);
+		} else if (sigaction(number, NULL, earlier) == 0 && earlier->sa_handler != SIG_IGN) {
+			sigaction(number, &(struct sigaction){.sa_handler = on_signal}, NULL);
+		}
+	}
+}
+
+/* A link is followed, and stays. The caller frees the result. */
+static char *target_of(const char *path) {
+	char *real = realpath(path, NULL);
+	return real != NULL ? real : strdup(path);
+}
+
+static FILE *create_temporary(const struct output *output) {
+	char *target = path_make_parents(output->name) ? target_of(output->name) : NULL;
+	if (target == NULL) {
+		return NULL;
+	}
+	snprintf(temporary, sizeof(temporary), "%.*s.glprof-XXXXXX", (int)(path_name(target) - target),
+	         target);
+	free(target);
+	int fd = mkostemp(temporary, O_CLOEXEC);
+	if (fd < 0) {
+		return NULL;
+	}
+	mode_t mask = umask(0);
+	umask(mask);
+	/* Only root can keep the owner, but a member can keep the group. */
+	if (output->existed && fchown(fd, output->old.st_uid, output->old.st_gid) != 0) {
+		(void)!fchown(fd, (uid_t)-1, output->old.st_gid);
+	}
+	fchmod(fd, output->existed ? output->old.st_mode & 0777 : 0666 & ~mask);
+	return fdopen(fd, "w");
+}
+
+bool output_begin(struct output *output) {
+	if (!output->is_stream) {
+		watch_signals(true);
+		output->file = create_temporary(output);
+	} else if (output->file == NULL) {
+		output->file = fopen(output->name, "ae");
 	}
 	if (output->file == NULL) {
-		say("%s: %s", path, strerror(errno));
-		free(output->target);
-		free(output->temporary);
+		disk_say_failure(output->name, errno);
+	}
+	if (output->file == NULL && !output->is_stream) {
+		watch_signals(false);
 	}
 	return output->file != NULL;
 }
@@ -71,20 +152,56 @@ bool output_drain(struct output *output, struct buffer *bytes) {
 	return written;
 }
 
+/* Another command has written it while ours ran. */
+static bool is_newcomer(const void *data, const char *path) {
+	const struct output *output = data;
+	return !output->existed || !path_leads_to(path, &output->old);
+}
+
+static bool replace(const char *path) {
+	char *target = target_of(path);
+	bool replaced = target != NULL && rename(temporary, target) == 0;
+	free(target);
+	return replaced;
+}
+
+/* A report cannot be made again. */
+static bool store_report(struct output *output) {
+	struct buffer path = {0};
+	buffer_add_text(&path, output->name);
+	struct claim claim = {&path, getpid(), is_newcomer, output, false};
+	int fd = claim_file(&claim);
+	bool stored = fd >= 0 && replace(buffer_text(&path));
+	if (stored && strcmp(buffer_text(&path), output->name) != 0) {
+		say("%s is taken, so the report is %s", output->name, buffer_text(&path));
+		snprintf(output->other_name, sizeof(output->other_name), "%s", buffer_text(&path));
+		output->name = output->other_name;
+	} else if (claim.replaced_old) {
+		say(REPLACED_OLD_FORMAT, output->name);
+	}
+	if (fd >= 0) {
+		close(fd);
+	}
+	array_finish(&path);
+	return stored;
+}
+
 bool output_close(struct output *output, bool keep) {
-	bool written = fflush(output->file) == 0 && !ferror(output->file);
+	bool stores = keep && !output->is_stream;
+	bool written = fflush(output->file) == 0 && !ferror(output->file) &&
+	               (!stores || fsync(fileno(output->file)) == 0);
 	written &= output->file == stdout || fclose(output->file) == 0;
-	if (written && keep && output->temporary != NULL) {
-		written = rename(output->temporary, output->target) == 0;
+	if (written && stores) {
+		written = output->kind == KIND_REPORT && !output->in_place ? store_report(output)
+		                                                           : replace(output->name);
 	}
 	if (!written) {
-		say("%s: %s", output->name, strerror(errno));
+		disk_say_failure(output->name, errno);
 		clearerr(stdout);
 	}
-	if (output->temporary != NULL && !(written && keep)) {
-		unlink(output->temporary);
+	if (!output->is_stream) {
+		unlink(temporary);
+		watch_signals(false);
 	}
-	free(output->target);
-	free(output->temporary);
 	return written && keep;
 }

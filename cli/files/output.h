@@ -1,20 +1,39 @@
 #ifndef CLI_FILES_OUTPUT_H
 #define CLI_FILES_OUTPUT_H
 
-#include <stdio.h>
+/* The one way in which the command writes a file. It never replaces an input or a file of another
+ * kind. The old file stays whole until the new one is, and passes its mode on; an old report is
+ * then kept as NAME.old. A signal leaves nothing behind. These functions say what goes wrong. */
 
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "cli/files/kinds.h"
 #include "util/buffer.h"
 
-/* Where a result goes. A file is replaced only when the new one is whole. These functions say
- * what goes wrong. */
 struct output {
+	const char *name; /* once it is closed, the one that the file got */
+	enum file_kind kind;
+	bool in_place; /* its user sets this for a report that the new one has all of */
 	FILE *file;
-	const char *name;
-	char *target, *temporary;
+	bool is_stream, existed;
+	struct stat old; /* if it existed */
+	char other_name[PATH_MAX];
 };
 
-/* `path` NULL or "-" is stdout. It may not be one of the `inputs`, or a report in one. */
-bool output_open(struct output *output, const char *path, char *const *inputs, int input_count);
+/* Checks the place, and touches nothing. `path` NULL or "-" is stdout. `inputs` are files, folders
+ * of reports, or any other words. */
+bool output_plan(struct output *output, const char *path, enum file_kind kind, char *const *inputs,
+                 int input_count);
+
+/* Opens `file`. Only one output can be open at a time. */
+bool output_begin(struct output *output);
+
+static inline bool output_open(struct output *output, const char *path, enum file_kind kind,
+                               char *const *inputs, int input_count) {
+	return output_plan(output, path, kind, inputs, input_count) && output_begin(output);
+}
 
 /* Writes the buffer and empties it. Returns false on an error, which output_close() reports. */
 bool output_drain(struct output *output, struct buffer *bytes);

@@ -1,7 +1,7 @@
 #include "cli/files/rewrite.h"
 
+#include "cli/base/cli.h"
 #include "cli/files/input.h"
-#include "cli/files/output.h"
 
 static bool copy_frames(struct input *input, const struct frame *frame, struct encoder *encoder,
                         struct editor editor) {
@@ -19,24 +19,32 @@ static bool copy_frames(struct input *input, const struct frame *frame, struct e
 	return input_check(input);
 }
 
-bool report_rewrite(const char *from, const char *to, struct editor editor) {
+bool report_copy(const char *from, struct output *to, struct editor editor) {
 	struct input input;
 	bool ok = input_open(&input, from, false);
 	input.warned = true;
 	const struct frame *first = ok ? input_next(&input) : NULL;
 	json_t *run = first != NULL ? json_deep_copy(reader_run(input.reader)) : NULL;
-	ok = ok && (first != NULL || input_check(&input));
+	if (ok && run == NULL && input_check(&input)) {
+		say("%s: has no run key, so it is no report of glprof's", input.name);
+	}
+	ok = run != NULL;
 	if (run != NULL && editor.edit_run(editor.data, run)) {
-		struct output output;
 		char *text = json_dumps(run, JSON_COMPACT | JSON_REAL_PRECISION(15));
-		ok = text != NULL && output_open(&output, to, NULL, 0);
-		struct encoder *encoder = ok ? encoder_create(text, encoder_file_sink, output.file) : NULL;
-		ok = ok &&
-		     output_close(&output, encoder != NULL && copy_frames(&input, first, encoder, editor));
+		ok = text != NULL && output_begin(to);
+		struct encoder *encoder = ok ? encoder_create(text, encoder_file_sink, to->file) : NULL;
+		ok = ok && output_close(to, encoder != NULL && copy_frames(&input, first, encoder, editor));
 		encoder_destroy(encoder);
 		free(text);
 	}
 	json_decref(run);
 	input_close(&input);
 	return ok;
+}
+
+bool report_rewrite(const char *path, struct editor editor) {
+	struct output output;
+	bool planned = output_plan(&output, path, KIND_REPORT, NULL, 0);
+	output.in_place = true;
+	return planned && report_copy(path, &output, editor);
 }

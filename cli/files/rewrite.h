@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "cli/files/output.h"
 #include "report/write/encoder.h"
 
 struct editor {
@@ -15,7 +16,8 @@ struct editor {
 	void *data;
 };
 
-/* The two paths may be the same. Says what goes wrong. */
-bool report_rewrite(const char *from, const char *to, struct editor editor);
+/* `to` is planned, and not begun. Both say what goes wrong. */
+bool report_copy(const char *from, struct output *to, struct editor editor);
+bool report_rewrite(const char *path, struct editor editor);
 
 #endif

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/base/cli.h"
+#include "cli/base/disk.h"
 #include "util/path.h"
 
 static bool add_path(struct path_list *paths, const char *path) {
@@ -86,10 +87,11 @@ bool runs_make_temporary(struct buffer *folder, const char *path) {
 	char *made = path_make_parents(buffer_text(folder)) ? mkdtemp(folder->items) : NULL;
 	char *real = made != NULL ? realpath(made, NULL) : NULL;
 	bool usable = real != NULL && strchr(real, '%') == NULL;
-	if (!usable) {
-		say("cannot record beside %s: %s", path,
-		    real == NULL ? strerror(errno) : "its folder has a % in its name");
-		rmdir(buffer_text(folder));
+	if (real == NULL) {
+		disk_say_failure(path, errno);
+	} else if (!usable) {
+		say("cannot record beside %s: its folder has a %% in its name", path);
+		rmdir(real);
 	}
 	buffer_clear(folder);
 	buffer_printf(folder, "%s/", usable ? real : "");

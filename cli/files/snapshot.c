@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/base/cli.h"
+#include "cli/files/content.h"
 #include "cli/files/input.h"
 #include "cli/files/output.h"
 #include "report/render/table.h"
@@ -61,12 +62,15 @@ bool snapshot_write(const char *report, struct buffer *name, double seconds) {
 		              span.last_number);
 	}
 	const char *path = buffer_text(name);
-	ok = ok && output_open(&output, path, (char *[]){(char *)report}, 1);
+	ok = ok && output_open(&output, path, KIND_REPORT, (char *[]){(char *)report}, 1);
 	ok =
 	    ok && output_close(&output, copy_from(&input, &span, span.end_ns - (int64_t)(seconds * 1e9),
 	                                          output.file));
 	if (ok && strcmp(path, "-") != 0) {
-		print_line(stdout, NULL, "%s", path);
+		print_line(stdout, NULL, "%s", output.name);
+	}
+	if (ok && reader_has_content(input.reader)) {
+		content_say("snapshot", CONTENT_EXPORT);
 	}
 	input_close(&input);
 	return ok;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/base/cli.h"
+#include "cli/base/signals.h"
 #include "cli/processes/quiet_exits.h"
 #include "cli/processes/remote.h"
 #include "util/clock.h"
@@ -24,7 +25,7 @@ struct family {
 	pid_t child; /* 0 once it has ended */
 	bool whole;  /* wait for descendants too */
 	sigset_t signals;
-	const struct launch *launch;
+	struct launch *launch;
 	int64_t tick_ns;           /* when its next tick is due */
 	struct pid_list succeeded; /* ended with status 0 */
 	struct child_result result;
@@ -132,7 +133,7 @@ static void end_family(struct family *family) {
 
 /* A launcher may end before its game has begun. What it leaves may as well be a server that never
  * ends. */
-static void wait_for_leftovers(struct family *family, const struct launch *launch) {
+static void wait_for_leftovers(struct family *family, struct launch *launch) {
 	int64_t began = clock_now();
 	int64_t active = began;
 	bool said = false;
@@ -156,7 +157,7 @@ static void wait_for_leftovers(struct family *family, const struct launch *launc
 }
 
 /* Returns the errno of a failed start, else 0. */
-static int start(struct family *family, char **command, const char *preload, const sigset_t *mask) {
+static int start(struct family *family, char **command, const char *preload) {
 	int channel[2];
 	int cause = 0;
 	if (pipe2(channel, O_CLOEXEC) != 0) {
@@ -165,7 +166,7 @@ static int start(struct family *family, char **command, const char *preload, con
 	fflush(NULL);
 	family->child = fork();
 	if (family->child == 0) {
-		sigprocmask(SIG_SETMASK, mask, NULL);
+		signals_release();
 		setenv("LD_PRELOAD", preload, true);
 		execvp(command[0], command);
 		cause = errno;
@@ -181,19 +182,15 @@ static int start(struct family *family, char **command, const char *preload, con
 }
 
 struct child_result child_run(char **command, struct launch *launch, int64_t limit_ns) {
-	static const int passed_on[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGALRM};
 	struct family family = {
 	    .whole = limit_ns > 0, .launch = launch, .tick_ns = launch->tick != NULL ? 0 : INT64_MAX};
-	sigset_t before;
-	sigemptyset(&family.signals);
-	for (size_t i = 0; i < LENGTH(passed_on); i++) {
-		sigaddset(&family.signals, passed_on[i]);
-	}
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &family.signals, &before);
+	family.signals = signals_that_end();
+	sigaddset(&family.signals, SIGCHLD);
+	sigaddset(&family.signals, SIGALRM);
+	sigprocmask(SIG_BLOCK, &family.signals, NULL);
 	/* Orphans then become our children, and can still be found. */
 	prctl(PR_SET_CHILD_SUBREAPER, true);
-	int cause = start(&family, command, buffer_text(&launch->preload), &before);
+	int cause = start(&family, command, buffer_text(&launch->preload));
 	if (cause != 0) {
 		say("cannot run %s: %s", command[0], strerror(cause));
 		family.result.status = cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
@@ -205,8 +202,9 @@ struct child_result child_run(char **command, struct launch *launch, int64_t lim
 	family.result.started = cause == 0;
 	quiet_exits_note(launch, &family.succeeded);
 	array_finish(&family.succeeded);
-	while (sigtimedwait(&family.signals, NULL, &(struct timespec){0}) > 0) {
+	for (int number; (number = sigtimedwait(&family.signals, NULL, &(struct timespec){0})) > 0;) {
+		family.result.interrupted =
+		    number != SIGCHLD && number != SIGALRM ? number : family.result.interrupted;
 	}
-	sigprocmask(SIG_SETMASK, &before, NULL);
 	return family.result;
 }

@@ -3,9 +3,6 @@
 
 #include "cli/processes/launch.h"
 
-/* The shell's codes for a command that cannot be run, and timeout(1)'s for our own failure. */
-enum { EXIT_RUN_FAILED = 125, EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
-
 /* What a shell makes of a status from waitpid(). */
 int child_shell_status(int status);
 
@@ -19,7 +16,7 @@ struct child_result {
 
 /* Runs a command under the launch's preload, and passes on the signals that are sent to us. Then
  * waits for those of its descendants that record, or may soon. With a time limit, waits for all of
- * them; when the time is up, completes their reports and ends them. */
+ * them; when the time is up, completes their reports and ends them. Call signals_hold() first. */
 struct child_result child_run(char **command, struct launch *launch, int64_t limit_ns);
 
 #endif

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "cli/base/cli.h"
+#include "cli/base/disk.h"
 #include "cli/files/install.h"
 #include "util/path.h"
 
 #define PRELOAD_SEPARATORS " :$"
+#define NOTES_ROOM 8192
 
 static bool choose_preload(struct launch *launch) {
 	struct install install;
@@ -51,7 +53,7 @@ static bool make_folder(struct launch *launch) {
 	              strpbrk(parent, PRELOAD_SEPARATORS) == NULL && access(parent, W_OK) == 0;
 	snprintf(launch->folder, sizeof(launch->folder), "%s/glprof-XXXXXX", usable ? parent : "/tmp");
 	if (mkdtemp(launch->folder) == NULL) {
-		say("cannot make a temporary folder: %s: %s", launch->folder, strerror(errno));
+		disk_say_failure(launch->folder, errno);
 		return false;
 	}
 	return true;
@@ -83,13 +85,27 @@ static bool open_notes(struct launch *launch, int place, const char *folder) {
 	return launch->notes[place].fd >= 0;
 }
 
+/* A process must be able to say that a disk is full, be it this one. */
+static bool reserve_notes(const struct launch *launch) {
+	bool reserved = false;
+	for (int place = NOTES_PLACES; place-- > 0;) {
+		int fd = launch->notes[place].fd;
+		reserved |= fd >= 0 &&
+		            (fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, NOTES_ROOM) == 0 || errno == EOPNOTSUPP);
+	}
+	if (!reserved) {
+		disk_say_failure(launch->folder, errno);
+	}
+	return reserved;
+}
+
 bool launch_init(struct launch *launch, const char *output) {
 	*launch = (struct launch){.notes = {{.fd = -1}, {.fd = -1}}};
 	if (!make_folder(launch)) {
 		return false;
 	}
 	if (!open_notes(launch, NOTES_TEMPORARY, launch->folder)) {
-		say("%s: %s", launch->folder, strerror(errno));
+		disk_say_failure(launch->folder, errno);
 		return false;
 	}
 	struct buffer folder = {0};
@@ -98,7 +114,7 @@ bool launch_init(struct launch *launch, const char *output) {
 		unsetenv(NOTES_VARIABLE(NOTES_BESIDE_REPORTS));
 	}
 	array_finish(&folder);
-	return choose_preload(launch);
+	return reserve_notes(launch) && choose_preload(launch);
 }
 
 void launch_finish(struct launch *launch) {
@@ -113,6 +129,7 @@ void launch_finish(struct launch *launch) {
 	}
 	unlink(buffer_text(&launch->link));
 	rmdir(launch->folder);
+	array_finish(&launch->notes_so_far);
 	array_finish(&launch->preload);
 	array_finish(&launch->link);
 }
@@ -125,7 +142,8 @@ static bool has_note(const struct buffer *notes, const char *wanted) {
 	return found;
 }
 
-void launch_read_notes(const struct launch *launch, struct buffer *notes) {
+const struct buffer *launch_read_notes(struct launch *launch) {
+	struct buffer *notes = &launch->notes_so_far;
 	struct buffer all = {0};
 	for (int place = 0; place < NOTES_PLACES; place++) {
 		notes_read(launch->notes[place].fd, &all);
@@ -137,6 +155,7 @@ void launch_read_notes(const struct launch *launch, struct buffer *notes) {
 		}
 	}
 	array_finish(&all);
+	return notes;
 }
 
 void launch_forget_notes(struct launch *launch) {
@@ -145,6 +164,7 @@ void launch_forget_notes(struct launch *launch) {
 			say("%s: %s", buffer_text(&launch->notes[place].path), strerror(errno));
 		}
 	}
+	reserve_notes(launch);
 }
 
 bool report_is_being_written(const char *path) {
@@ -156,16 +176,14 @@ bool report_is_being_written(const char *path) {
 	return locked;
 }
 
-enum launch_progress launch_progress(const struct launch *launch) {
-	struct buffer notes = {0};
+enum launch_progress launch_progress(struct launch *launch) {
+	const struct buffer *notes = launch_read_notes(launch);
 	enum launch_progress progress = LAUNCH_SILENT;
-	launch_read_notes(launch, &notes);
-	BUFFER_EACH_STRING (note, &notes) {
+	BUFFER_EACH_STRING (note, notes) {
 		if (note[0] == NOTE_REPORT && progress != LAUNCH_RECORDING) {
 			progress = report_is_being_written(note + 1) ? LAUNCH_RECORDING : LAUNCH_RECORDED;
 		}
 	}
-	array_finish(&notes);
 	return progress;
 }
 

@@ -15,6 +15,7 @@ struct launch {
 		int fd;
 		struct buffer path;
 	} notes[NOTES_PLACES];
+	struct buffer notes_so_far; /* as launch_read_notes() last found them; each comes once */
 	struct buffer lookups;
 	/* Its user sets these. `tick` is called while the program runs, and returns when it is next
 	 * due. */
@@ -28,8 +29,7 @@ struct launch {
 bool launch_init(struct launch *launch, const char *output);
 void launch_finish(struct launch *launch);
 
-/* Replaces the content of `notes`; each comes once. */
-void launch_read_notes(const struct launch *launch, struct buffer *notes);
+const struct buffer *launch_read_notes(struct launch *launch);
 
 /* Sets the drivers' variables that lift the cap on the frame rate. */
 void launch_lift_vsync(void);
@@ -44,6 +44,6 @@ void launch_forget_notes(struct launch *launch);
 bool report_is_being_written(const char *path);
 
 enum launch_progress { LAUNCH_SILENT, LAUNCH_RECORDING, LAUNCH_RECORDED };
-enum launch_progress launch_progress(const struct launch *launch);
+enum launch_progress launch_progress(struct launch *launch);
 
 #endif

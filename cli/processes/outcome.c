@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "cli/base/cli.h"
+#include "cli/base/disk.h"
 #include "cli/files/install.h"
 #include "cli/files/summarise.h"
 #include "report/render/table.h"
@@ -95,24 +96,34 @@ static void print_report(const char *path, bool summarises, bool warns) {
 	}
 }
 
-void outcome_print(struct launch *launch, const char *command, struct child_result result,
+void outcome_print(const struct buffer *notes, const char *command, struct child_result result,
                    bool summarises, bool warns) {
-	struct buffer notes = {0};
-	launch_read_notes(launch, &notes);
 	bool any_report = false;
-	BUFFER_EACH_STRING (note, &notes) {
+	BUFFER_EACH_STRING (note, notes) {
 		if (note[0] == NOTE_REPORT) {
 			print_report(note + 1, summarises, warns);
 			any_report = true;
 		}
 	}
-	BUFFER_EACH_STRING (note, &notes) {
-		if (warns && note[0] != NOTE_REPORT && (note[0] == NOTE_LOSS || !any_report)) {
+	BUFFER_EACH_STRING (note, notes) {
+		if (warns && (note[0] == NOTE_LOSS || (note[0] == NOTE_SILENCE && !any_report))) {
 			say("%s%s", any_report ? "" : "nothing was recorded: ", note + 1);
 		}
 	}
-	if (warns && notes.count == 0) {
+	if (warns && notes->count == 0) {
 		explain_silence(command, result);
 	}
-	array_finish(&notes);
+}
+
+bool outcome_say_failures(const struct buffer *notes) {
+	bool any = false;
+	BUFFER_EACH_STRING (note, notes) {
+		char *path;
+		long cause = note[0] == NOTE_FAILURE ? strtol(note + 1, &path, 10) : 0;
+		if (cause != 0) {
+			disk_say_failure(path + (*path == ' '), (int)cause);
+			any = true;
+		}
+	}
+	return any;
 }

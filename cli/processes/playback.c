@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/base/cli.h"
+#include "cli/base/signals.h"
 #include "cli/files/input.h"
 #include "preload/settings/settings.h"
 #include "report/compare/digest.h"
@@ -161,19 +162,15 @@ int playback_file(const struct playback_options *options, const char *path) {
 }
 
 static int play_first_report(struct playback *playback, struct launch *launch) {
-	struct buffer notes = {0};
 	for (bool last_look = false; !last_look; clock_sleep(POLL_NS)) {
 		last_look = program_has_ended(playback);
-		launch_read_notes(launch, &notes);
-		BUFFER_EACH_STRING (note, &notes) {
+		const struct buffer *notes = launch_read_notes(launch);
+		BUFFER_EACH_STRING (note, notes) {
 			if (note[0] == NOTE_REPORT) {
-				int status = play(playback, note + 1);
-				array_finish(&notes);
-				return status;
+				return play(playback, note + 1);
 			}
 		}
 	}
-	array_finish(&notes);
 	return EXIT_OK;
 }
 
@@ -189,6 +186,7 @@ int playback_live_start(const struct playback_options *options, struct launch *l
 			_exit(0);
 		}
 		close(ends[0]);
+		signals_release();
 		struct playback playback = {options, .channel = ends[1]};
 		exit(load_client(options) ? play_first_report(&playback, launch) : EXIT_UNUSABLE);
 	}

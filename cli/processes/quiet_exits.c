@@ -10,13 +10,11 @@
 #include "report/write/members.h"
 #include "util/path.h"
 
-#define TAIL_SIZE 48 /* an empty member fits */
-
 /* This spares nearly every report a reading. */
 static bool is_ended(int fd) {
-	char tail[TAIL_SIZE];
+	char tail[EMPTY_MEMBER_SIZE];
 	off_t size = lseek(fd, 0, SEEK_END);
-	return pread(fd, tail, sizeof(tail), size - TAIL_SIZE) == TAIL_SIZE &&
+	return pread(fd, tail, sizeof(tail), size - EMPTY_MEMBER_SIZE) == EMPTY_MEMBER_SIZE &&
 	       memmem(tail, sizeof(tail), EXTRA_LAST, EXTRA_SIZE) != NULL;
 }
 
@@ -56,14 +54,12 @@ void quiet_exit_note(const char *path, const struct pid_list *succeeded) {
 	close(fd);
 }
 
-void quiet_exits_note(const struct launch *launch, const struct pid_list *succeeded) {
-	struct buffer notes = {0};
-	launch_read_notes(launch, &notes);
-	BUFFER_EACH_STRING (note, &notes) {
+void quiet_exits_note(struct launch *launch, const struct pid_list *succeeded) {
+	const struct buffer *notes = launch_read_notes(launch);
+	BUFFER_EACH_STRING (note, notes) {
 		if (note[0] == NOTE_REPORT && path_is_file(note + 1) &&
 		    !report_is_being_written(note + 1)) {
 			quiet_exit_note(note + 1, succeeded);
 		}
 	}
-	array_finish(&notes);
 }

@@ -12,6 +12,6 @@
 void quiet_exit_note(const char *path, const struct pid_list *succeeded);
 
 /* The same for all reports of the launch. */
-void quiet_exits_note(const struct launch *launch, const struct pid_list *succeeded);
+void quiet_exits_note(struct launch *launch, const struct pid_list *succeeded);
 
 #endif

@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/base/cli.h"
+#include "cli/base/signals.h"
 #include "cli/processes/child.h"
 #include "cli/processes/remote.h"
 #include "preload/settings/rendezvous.h"
@@ -71,9 +73,10 @@ static pid_t start_guard(struct seat *seat) {
 	if (guard != 0) {
 		return guard;
 	}
-	sigset_t hang_up; /* blocked, as in the parent */
+	sigset_t hang_up;
 	sigemptyset(&hang_up);
 	sigaddset(&hang_up, SIGHUP);
+	sigprocmask(SIG_BLOCK, &hang_up, NULL);
 	closefrom(STDIN_FILENO); /* the other side waits for its socket to be closed */
 	setsid();
 	prctl(PR_SET_PDEATHSIG, SIGHUP);
@@ -86,7 +89,7 @@ static pid_t start_guard(struct seat *seat) {
 	_exit(0);
 }
 
-static void start(struct seat *seat, const char *preload, const sigset_t *mask) {
+static void start(struct seat *seat, const char *preload) {
 	snprintf(seat->name, sizeof(seat->name), "glprof-turn-%d-%lld", getpid(),
 	         (long long)clock_now());
 	fflush(NULL);
@@ -94,7 +97,7 @@ static void start(struct seat *seat, const char *preload, const sigset_t *mask) 
 	if (seat->shell == 0) {
 		int log = open(seat->player->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 		setsid();
-		sigprocmask(SIG_SETMASK, mask, NULL);
+		signals_release();
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 		dup2(log, STDOUT_FILENO);
 		dup2(log, STDERR_FILENO);
@@ -226,15 +229,10 @@ void player_finish(struct player *player) {
 }
 
 int turns_play(struct player players[2], struct turn_rules rules) {
-	static const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 	struct seat seats[2] = {{&players[0], .listener = -1}, {&players[1], .listener = -1}};
-	sigset_t signals;
+	sigset_t signals = signals_that_end();
 	sigset_t before;
-	sigemptyset(&signals);
-	for (size_t i = 0; i < LENGTH(awaited); i++) {
-		sigaddset(&signals, awaited[i]);
-	}
-	signal(SIGCHLD, SIG_DFL);
+	sigaddset(&signals, SIGCHLD);
 	sigset_t blocked = signals;
 	sigaddset(&blocked, SIGTSTP); /* Ctrl-Z waits for the end of the pair */
 	sigprocmask(SIG_BLOCK, &blocked, &before);
@@ -244,7 +242,7 @@ int turns_play(struct player players[2], struct turn_rules rules) {
 	for (int turn = rules.first; interrupted == 0 && !(seats[0].over && seats[1].over); turn ^= 1) {
 		struct seat *seat = &seats[turn];
 		if (seat->session == 0) {
-			start(seat, rules.preload, &before);
+			start(seat, rules.preload);
 		}
 		bool alone = rules.turn_ns == 0 || seats[turn ^ 1].over;
 		if (!seat->over) {

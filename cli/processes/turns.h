@@ -31,7 +31,7 @@ struct turn_rules {
 	int first;
 };
 
-/* Returns the signal that interrupted us, after ending both; else 0. */
+/* Returns the signal that interrupted us, after ending both; else 0. Call signals_hold() first. */
 int turns_play(struct player players[2], struct turn_rules rules);
 
 #endif

@@ -61,7 +61,7 @@ bool album_order(struct album *album, const struct answer *answer, bool only_fir
 			consider(&wish, album, NULL, answer->passes.items[i].target);
 		}
 	}
-	if (wish.target == NULL) {
+	if (wish.target == NULL || album->closed) {
 		return false;
 	}
 	struct extent extent = target_extent(wish.target);

@@ -11,6 +11,7 @@ struct album {
 	ARRAY(struct shot) shots;
 	size_t pending; /* the shot that was last ordered */
 	char *frame, *overdraw;
+	bool closed; /* its user wants no pictures */
 };
 
 void album_finish(struct album *album);

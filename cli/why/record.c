@@ -42,12 +42,11 @@ static void add_frame(void *data, struct encoder *encoder, struct frame *frame) 
 	}
 }
 
-bool record_write(const struct study *study, const char *path) {
+bool record_write(const struct study *study, struct output *output) {
 	char *watched = study_find_report(study);
-	bool ok =
-	    watched != NULL &&
-	    report_rewrite(watched, path,
-	                   (struct editor){add_answer, add_frame, &(struct progress){.study = study}});
+	bool ok = watched != NULL && report_copy(watched, output,
+	                                         (struct editor){add_answer, add_frame,
+	                                                         &(struct progress){.study = study}});
 	free(watched);
 	return ok;
 }

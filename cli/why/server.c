@@ -22,7 +22,8 @@ static bool is_studied(struct study *study, int64_t heard_ns, uint64_t thread) {
 			return false;
 		}
 		study_finish(study);
-		*study = (struct study){study->folder, study->warm_up, .seconds = study->seconds};
+		*study = (struct study){study->folder, study->warm_up, .seconds = study->seconds,
+		                        .album.closed = study->album.closed};
 	}
 	study->thread = thread;
 	return true;

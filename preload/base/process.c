@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "preload/base/command.h"
 #include "preload/base/log.h"
 #include "preload/base/surroundings.h"
 #include "preload/settings/rendezvous.h"
@@ -16,15 +17,11 @@
 static struct process process;
 static char **arguments;
 
-static void add_command(struct buffer *out) {
+static void copy_words(struct buffer *out) {
 	char *only_name[] = {program_invocation_name, NULL};
-	char **words = arguments != NULL ? arguments : only_name;
-	buffer_add_text(out, "[");
-	for (char **word = words; *word != NULL; word++) {
-		buffer_add_text(out, word == words ? "" : ",");
-		text_add_json(out, *word);
+	for (char **word = arguments != NULL ? arguments : only_name; *word != NULL; word++) {
+		buffer_add(out, *word, strlen(*word) + 1);
 	}
-	buffer_add_text(out, "]");
 }
 
 /* Wine's loader is given the Windows program as its first argument. */
@@ -77,7 +74,7 @@ static void read_process(void) {
 	process.executable = strdup(program_invocation_short_name);
 	process.name = strdup(program_name());
 	process.folder = getcwd(NULL, 0);
-	add_command(&process.command);
+	copy_words(&process.command);
 	surroundings_add_environment(&process.origin, environ);
 	if (getenv(BATCH_VARIABLE) != NULL) {
 		buffer_add_text(&process.origin, ",\"batch\":");
@@ -139,16 +136,15 @@ static void add_tags(struct buffer *out, const char *tags) {
 	array_finish(&value);
 }
 
-void process_add_run(const struct process *self, struct buffer *out) {
+void process_add_run(const struct process *self, const struct module *driver, struct buffer *out) {
 	struct utsname system;
 	struct tm utc;
 	char started[32];
 	uname(&system);
 	gmtime_r(&(time_t){(time_t)(self->started_wall_ns / NS_PER_S)}, &utc);
 	strftime(started, sizeof(started), "%Y-%m-%dT%H:%M:%S", &utc);
-	buffer_printf(out, "{\"format\":%d,\"version\":\"%s\",\"command\":", REPORT_FORMAT,
-	              GLPROF_VERSION);
-	buffer_add(out, self->command.items, self->command.count);
+	buffer_printf(out, "{\"format\":%d,\"version\":\"%s\"", REPORT_FORMAT, GLPROF_VERSION);
+	command_add(out, &self->command, self->settings.arguments == ARGUMENTS_ALL);
 	buffer_printf(out, ",\"pid\":%d,\"started\":\"%s.%03dZ\"", getpid(), started,
 	              (int)(self->started_wall_ns / NS_PER_MS % 1000));
 	buffer_add_text(out, ",\"clockUs\":");
@@ -156,6 +152,10 @@ void process_add_run(const struct process *self, struct buffer *out) {
 	add_pair(out, false, "host", system.nodename);
 	buffer_add(out, self->origin.items, self->origin.count);
 	surroundings_add_machine(out);
+	if (driver != NULL) {
+		add_pair(out, false, "driverFile", driver->path);
+		add_pair(out, false, "driverBuildId", driver->build_id);
+	}
 	buffer_add_text(out, ",\"settings\":{");
 	for (int id = 0; id < SETTING_COUNT; id++) {
 		add_pair(out, id == 0, setting_table[id].option, self->settings.text[id]);

@@ -3,6 +3,7 @@
 
 #include "preload/settings/notes.h"
 #include "preload/settings/settings.h"
+#include "report/frame.h"
 
 /* What was true when the library was loaded. Programs change their arguments, environment
  * and working folder later. */
@@ -16,7 +17,7 @@ struct process {
 	char *turn, *why;          /* see rendezvous.h; NULL without `glprof ab` or `why` */
 	char *lookups;             /* see notes.h; NULL without --cpu */
 	char *cache;               /* our folder in the user's cache, or NULL */
-	struct buffer command;     /* a JSON list */
+	struct buffer command;     /* its words, each with a NUL */
 	struct buffer origin;      /* further members of the run key */
 	int64_t started_ns, started_wall_ns;
 };
@@ -30,7 +31,8 @@ const struct process *process_get(void);
 /* Adds `path`, made absolute. */
 void process_add_path(const struct process *process, struct buffer *out, const char *path);
 
-/* Adds the JSON text of the run key. */
-void process_add_run(const struct process *process, struct buffer *out);
+/* Adds the JSON text of the run key. `driver` is NULL if its file is not known. */
+void process_add_run(const struct process *process, const struct module *driver,
+                     struct buffer *out);
 
 #endif

@@ -4,41 +4,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "report/driver_variables.h"
 #include "util/text.h"
-
-static bool steers_a_driver(const char *entry) {
-	static const char *const prefixes[] = {
-	    "MESA_",
-	    "mesa_",
-	    "GALLIUM_",
-	    "LIBGL_",
-	    "LP_",
-	    "DRI_PRIME=",
-	    "force_gl",
-	    "vblank_mode=",
-	    "AMD_DEBUG=",
-	    "R600_DEBUG=",
-	    "radeonsi_",
-	    "INTEL_DEBUG=",
-	    "ZINK_",
-	    "PAN_MESA_",
-	    "V3D_DEBUG=",
-	    "FD_MESA_",
-	    "__GL_",
-	    "__GLX_",
-	    "__EGL_",
-	    "__NV_PRIME_",
-	    "EGL_PLATFORM=",
-	    "VK_ICD_FILENAMES=",
-	    "VK_DRIVER_FILES=",
-	};
-	for (size_t i = 0; i < LENGTH(prefixes); i++) {
-		if (strncmp(entry, prefixes[i], strlen(prefixes[i])) == 0) {
-			return true;
-		}
-	}
-	return false;
-}
 
 void surroundings_add_environment(struct buffer *out, char **environment) {
 	struct buffer name = {0};
@@ -46,7 +13,7 @@ void surroundings_add_environment(struct buffer *out, char **environment) {
 	buffer_add_text(out, ",\"environment\":{");
 	for (; environment != NULL && *environment != NULL; environment++) {
 		const char *value = strchr(*environment, '=');
-		if (value != NULL && steers_a_driver(*environment)) {
+		if (value != NULL && is_driver_variable(*environment, (size_t)(value - *environment))) {
 			buffer_clear(&name);
 			buffer_add(&name, *environment, (size_t)(value - *environment));
 			buffer_add_text(out, separator);

@@ -8,10 +8,13 @@
 #include "preload/base/files.h"
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
-#include "preload/output/claim.h"
+#include "preload/output/pattern.h"
+#include "report/gzip.h"
+#include "report/write/claim.h"
 #include "util/path.h"
 
 #define OPEN_FLAGS (O_APPEND | O_CLOEXEC | O_NOCTTY)
+#define ROOM_FOR_ENDING 4096
 
 static void announce(struct report_file *file) {
 	const char *path = buffer_text(&file->path);
@@ -49,16 +52,30 @@ static int open_again(struct report_file *file) {
 	return fd;
 }
 
+static bool is_of_this_run(const void *process, const char *path) {
+	return launcher_may_own(process, path);
+}
+
+static int claim(struct report_file *file, bool unique) {
+	struct claim claim = {&file->path, getpid(), unique ? NULL : is_of_this_run, file->process,
+	                      false};
+	int fd = claim_file(&claim);
+	if (claim.replaced_old) {
+		log_message(LOG_WARN, REPLACED_OLD_FORMAT, buffer_text(&file->path));
+	}
+	return fd;
+}
+
 static int open_file(struct report_file *file) {
 	int fd = checked_fd_get(&file->fd);
 	if (fd >= 0) {
 		return fd;
 	}
-	bool unique = !file->claimed && claim_expand(file->process, file->pattern, &file->path);
+	bool unique = !file->claimed && pattern_expand(file->process, file->pattern, &file->path);
 	file->regular = file->claimed ? file->regular : !path_is_stream(buffer_text(&file->path));
 	fd = !file->regular  ? open(buffer_text(&file->path), O_WRONLY | OPEN_FLAGS)
 	     : file->claimed ? open_again(file)
-	                     : claim_file(file->process, &file->path, unique);
+	                     : claim(file, unique);
 	if (fd < 0) {
 		return -1;
 	}
@@ -86,7 +103,7 @@ static int restore_if_removed(struct report_file *file, int fd) {
 		return fd;
 	}
 	file->gone = true;
-	int fresh = claim_file(file->process, &file->path, true);
+	int fresh = claim(file, true);
 	if (fresh < 0) {
 		return -1;
 	}
@@ -106,22 +123,34 @@ static int restore_if_removed(struct report_file *file, int fd) {
 	return file->fd.fd;
 }
 
+/* A reader that closes its pipe has had all that it wants. */
 static void complain(struct report_file *file) {
-	char cause[128];
-	struct buffer text = {0};
-	buffer_printf(&text, "cannot write %s: %s", buffer_text(&file->path),
-	              strerror_r(errno, cause, sizeof(cause)));
-	log_message(LOG_WARN, "%s; frames are lost until it can be written", buffer_text(&text));
-	launcher_tell(file->process, NOTE_SILENCE, buffer_text(&text));
-	array_finish(&text);
+	char text[128];
+	int cause = errno;
+	struct buffer note = {0};
+	log_message(LOG_WARN, "cannot write %s: %s; frames are lost until it can be written",
+	            buffer_text(&file->path), strerror_r(cause, text, sizeof(text)));
+	buffer_printf(&note, "%d %s", cause, buffer_text(&file->path));
+	if (cause != EPIPE) {
+		launcher_tell(file->process, NOTE_FAILURE, buffer_text(&note));
+	}
+	array_finish(&note);
 	file->complained = true;
+}
+
+/* Frames may not take the last of a disk: the members that say how the run ended must still fit. */
+static bool leaves_room(const struct report_file *file, int fd, size_t size) {
+	return !file->regular || size <= EMPTY_MEMBER_SIZE ||
+	       fallocate(fd, FALLOC_FL_KEEP_SIZE, file->size, (off_t)size + ROOM_FOR_ENDING) == 0 ||
+	       (errno != ENOSPC && errno != EDQUOT);
 }
 
 bool report_file_append(void *data, const void *bytes, size_t size) {
 	struct report_file *file = data;
 	int fd = open_file(file);
 	fd = fd >= 0 ? restore_if_removed(file, fd) : fd;
-	if (fd >= 0 && file_write(fd, bytes, size)) {
+	bool tries = fd >= 0 && leaves_room(file, fd, size);
+	if (tries && file_write(fd, bytes, size)) {
 		if (file->size == 0) {
 			announce(file);
 		}
@@ -132,7 +161,7 @@ bool report_file_append(void *data, const void *bytes, size_t size) {
 		complain(file);
 	}
 	/* Half a member would spoil the ones after it. */
-	if (fd >= 0 && file->regular && ftruncate(fd, file->size) != 0) {
+	if (tries && file->regular && ftruncate(fd, file->size) != 0) {
 		log_message(LOG_DEBUG, "cannot cut %s back to its last whole frame",
 		            buffer_text(&file->path));
 	}

@@ -59,19 +59,15 @@ static void count_frame(struct report *report, const struct frame *frame) {
 	}
 }
 
-void report_add(struct report *report, struct frame *frame, struct names *names, int64_t now) {
+void report_add(struct report *report, struct frame *frame, struct names *names, const char *run,
+                int64_t now) {
 	if (report->sealed) {
 		return;
 	}
 	count_frame(report, frame);
-	if (report->encoder == NULL) {
-		struct buffer run = {0};
-		process_add_run(report->file.process, &run);
-		const char *text = buffer_text(&run);
-		report->encoder =
-		    run.failed ? NULL : encoder_create(text, report_file_append, &report->file);
+	if (report->encoder == NULL && run != NULL) {
+		report->encoder = encoder_create(run, report_file_append, &report->file);
 		report->names = names;
-		array_finish(&run);
 	}
 	if (report->encoder == NULL) {
 		LOG_ONCE(LOG_WARN, "out of memory; frames are lost");

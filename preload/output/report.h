@@ -32,8 +32,9 @@ struct report {
 
 bool report_init(struct report *report, const struct process *process, const char *pattern);
 
-/* The frame's times are on CLOCK_MONOTONIC; it is changed. */
-void report_add(struct report *report, struct frame *frame, struct names *names, int64_t now);
+/* The frame's times are on CLOCK_MONOTONIC; it is changed. `run` is the text of the run key. */
+void report_add(struct report *report, struct frame *frame, struct names *names, const char *run,
+                int64_t now);
 
 /* Stores what has gathered if that is due, or if `force`. */
 void report_flush(struct report *report, int64_t now, bool force, bool fast);

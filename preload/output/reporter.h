@@ -11,6 +11,7 @@ struct reporter {
 	struct names names;
 	struct captures captures;
 	struct writer writer;
+	_Atomic(char *) run;       /* the JSON text of the run key, from the first context on */
 	_Atomic int64_t gpu_bytes; /* the size of all GL objects, which the trackers add to */
 };
 
@@ -24,8 +25,8 @@ static inline bool reporter_init(struct reporter *reporter, const struct process
 		return false;
 	}
 	writer_init(&reporter->writer,
-	            (struct writer_sources){&reporter->captures, &reporter->names, &reporter->gpu_bytes,
-	                                    tick, submit_pending, data});
+	            (struct writer_sources){&reporter->captures, &reporter->names, &reporter->run,
+	                                    &reporter->gpu_bytes, tick, submit_pending, data});
 	return true;
 }
 

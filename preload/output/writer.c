@@ -8,8 +8,8 @@
 
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
-#include "preload/output/claim.h"
 #include "preload/output/control.h"
+#include "preload/output/pattern.h"
 #include "report/pack.h"
 #include "util/cancel.h"
 #include "util/clock.h"
@@ -31,7 +31,7 @@ struct queued_frame {
 void writer_init(struct writer *writer, struct writer_sources sources) {
 	const struct process *process = sources.captures->process;
 	struct buffer path = {0};
-	claim_expand(process, process->settings.text[SETTING_OUTPUT], &path);
+	pattern_expand(process, process->settings.text[SETTING_OUTPUT], &path);
 	writer->writes_stream = path_is_stream(buffer_text(&path));
 	array_finish(&path);
 	writer->sources = sources;
@@ -82,7 +82,8 @@ static void write_batch(struct writer *writer) {
 			frame->contention = machine_sample_contention(&writer->machine);
 			writer->memory_sampled_ns = now;
 		}
-		report_add(&queued->capture->report, frame, writer->sources.names, now);
+		report_add(&queued->capture->report, frame, writer->sources.names, *writer->sources.run,
+		           now);
 		report_flush(&queued->capture->report, now, false, fast);
 		queued->capture->frames_coming--;
 		writer->progress++;
@@ -294,7 +295,7 @@ static void say_stuck(const struct writer *writer) {
 	struct buffer path = {0};
 	struct buffer text = {0};
 	struct stat status;
-	claim_expand(process, process->settings.text[SETTING_OUTPUT], &path);
+	pattern_expand(process, process->settings.text[SETTING_OUTPUT], &path);
 	/* Asking about a file on a disk that has hung would hang too. */
 	bool is_pipe =
 	    writer->writes_stream && stat(buffer_text(&path), &status) == 0 && S_ISFIFO(status.st_mode);

@@ -13,6 +13,7 @@
 struct writer_sources {
 	struct captures *captures;
 	struct names *names;
+	_Atomic(char *) *run;
 	const _Atomic int64_t *gpu_bytes;
 	void (*tick)(void *data);
 	void (*submit_pending)(void *data); /* all ended frames, without waiting for their times */

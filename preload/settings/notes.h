@@ -22,6 +22,7 @@ enum { NOTES_TEMPORARY, NOTES_BESIDE_REPORTS, NOTES_PLACES };
 enum note_kind {
 	NOTE_REPORT = 'R',  /* the path of a report */
 	NOTE_SILENCE = 'N', /* why a process recorded nothing */
+	NOTE_FAILURE = 'F', /* an errno, a space, and the report that could not be written */
 	NOTE_LOSS = 'L',    /* what a report lacks */
 };
 

@@ -32,6 +32,8 @@ const struct setting setting_table[SETTING_COUNT] = {
     {"GLPROF_SYSCALLS", "syscalls", "all|basic", "all",
      "With basic, for a strict seccomp filter, use no sockets; glprof ctl then cannot work"},
     {"GLPROF_FRAGMENTS", "fragments", "off|on", "off", "Count the fragments of each item"},
+    {"GLPROF_ARGUMENTS", "arguments", "names|all", "names",
+     "With all, store the program's arguments as they are, secrets too"},
 };
 
 static void add_trimmed(struct buffer *out, const char *text, size_t length) {
@@ -154,6 +156,7 @@ static const char *parse(struct settings *settings, enum setting_id id, const ch
 	    [SETTING_LOG] = &settings->log,
 	    [SETTING_SYSCALLS] = &settings->syscalls,
 	    [SETTING_FRAGMENTS] = &settings->recorder.fragments,
+	    [SETTING_ARGUMENTS] = &settings->arguments,
 	};
 	const char *choices = setting_table[id].argument;
 	switch (id) {

@@ -12,6 +12,7 @@
 enum capture_option { CAPTURE_OPTION_START, CAPTURE_OPTION_MANUAL };
 enum keep_option { KEEP_ALL, KEEP_HITCHES };
 enum syscalls_option { SYSCALLS_ALL, SYSCALLS_BASIC };
+enum arguments_option { ARGUMENTS_NAMES, ARGUMENTS_ALL };
 enum log_level { LOG_QUIET, LOG_WARN, LOG_INFO, LOG_DEBUG };
 
 enum setting_id {
@@ -30,6 +31,7 @@ enum setting_id {
 	SETTING_LOG,
 	SETTING_SYSCALLS,
 	SETTING_FRAGMENTS,
+	SETTING_ARGUMENTS,
 	SETTING_COUNT,
 };
 
@@ -43,7 +45,7 @@ struct settings {
 	char *text[SETTING_COUNT]; /* each value in force, in its normal spelling */
 	struct recorder_options recorder;
 	struct frame_range frames;
-	int capture, keep, log, syscalls;
+	int capture, keep, log, syscalls, arguments;
 };
 
 struct setting {

@@ -107,6 +107,22 @@ uint32_t context_number_surface(struct context *context, uintptr_t surface) {
 	return context->surface_count;
 }
 
+/* The functions that a program calls belong to libglvnd, but the vendor's name is a constant in the
+ * driver itself. */
+static void describe_run(struct reporter *reporter, const char *vendor) {
+	struct loaded_module loaded;
+	struct buffer run = {0};
+	char *file = loader_module_at(vendor, &loaded) ? realpath(loaded.path, NULL) : NULL;
+	process_add_run(
+	    reporter->process,
+	    file != NULL ? &(struct module){.path = file, .build_id = loaded.build_id} : NULL, &run);
+	buffer_text(&run);
+	if (run.failed || !atomic_compare_exchange_strong(&reporter->run, &(char *){NULL}, run.items)) {
+		array_finish(&run);
+	}
+	free(file);
+}
+
 void context_start_recording(struct context *context) {
 	static const struct host_functions functions = {
 	    number_frame, admit_frame, expects_frame, identify, usage_of_frame, deliver, log_problem};
@@ -120,6 +136,9 @@ void context_start_recording(struct context *context) {
 	}
 	log_message(LOG_DEBUG, "context %p is %s, %s, with %d-bit timestamps", context->id.handle,
 	            gl.renderer, gl.version, gl.counter_bits);
+	if (reporter->run == NULL) {
+		describe_run(reporter, gl.vendor);
+	}
 	context->gpu = names_intern(&reporter->names, gl.renderer);
 	context->driver = names_intern(&reporter->names, gl.version);
 	context->sizes = gl.sizes;

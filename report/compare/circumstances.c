@@ -1,6 +1,9 @@
 #include "report/compare/circumstances.h"
 
+#include "report/arguments.h"
 #include "util/text.h"
+
+static const char arguments[] = "arguments";
 
 static bool add_if_changed(struct change_list *changes, struct change change) {
 	bool same = (change.before == NULL) == (change.after == NULL) &&
@@ -8,16 +11,42 @@ static bool add_if_changed(struct change_list *changes, struct change change) {
 	return same || array_append(changes, change);
 }
 
+static const char *next_shown(const char *text) {
+	return text + 1 + (*text == ARGUMENT_MARK[0] ? strspn(text + 1, "0123456789abcdef") : 0);
+}
+
+/* Digests under two keys differ whatever they stand for, so then only the names can tell. */
+static bool arguments_differ(const struct digest *before, const struct digest *after) {
+	const char *old = before->arguments;
+	const char *new = after->arguments;
+	if (old == NULL || new == NULL) {
+		return false;
+	}
+	if (strcmp(or_empty(before->arguments_key), or_empty(after->arguments_key)) == 0) {
+		return strcmp(old, new) != 0;
+	}
+	for (; *old == *new &&*old != '\0'; old = next_shown(old), new = next_shown(new)) {
+	}
+	return *old != *new;
+}
+
 bool circumstances_compare(struct change_list *changes, const struct digest *before,
                            const struct digest *after) {
-	const struct change facts[] = {{"driver", before->driver, after->driver},
-	                               {"window", before->window, after->window},
-	                               {"kernel", before->kernel, after->kernel},
-	                               {"CPU governor", before->governor, after->governor}};
+	const struct change facts[] = {
+	    {"driver", before->driver, after->driver},
+	    {"driver's file", before->driver_file, after->driver_file},
+	    {"driver's build ID", before->driver_build_id, after->driver_build_id},
+	    {"window", before->window, after->window},
+	    {"kernel", before->kernel, after->kernel},
+	    {"CPU governor", before->governor, after->governor}};
 	bool ok = true;
 	for (size_t i = 0; i < LENGTH(facts); i++) {
 		ok &=
 		    facts[i].before == NULL || facts[i].after == NULL || add_if_changed(changes, facts[i]);
+	}
+	if (arguments_differ(before, after)) {
+		ok &= array_append(changes,
+		                   ((struct change){arguments, before->arguments, after->arguments}));
 	}
 	if (!before->environment.known || !after->environment.known) {
 		return ok;
@@ -35,7 +64,32 @@ bool circumstances_compare(struct change_list *changes, const struct digest *bef
 	return ok;
 }
 
+/* From the last word that both begin with, to the last one in which they differ. */
+static void add_differing_words(struct buffer *out, const char *text, const char *other) {
+	size_t first = 0;
+	for (size_t at = 0, word = 0; text[at] != '\0' && text[at] == other[at]; at++) {
+		if (text[at] == ' ') {
+			first = word;
+			word = at + 1;
+		}
+	}
+	size_t end = strlen(text);
+	for (size_t at = end, rest = strlen(other);
+	     at > first && rest > first && text[--at] == other[--rest];) {
+		end = text[at] == ' ' ? at : end;
+	}
+	buffer_printf(out, "\"%s%.*s%s\"", first > 0 ? "... " : "", (int)(end - first), text + first,
+	              text[end] != '\0' ? " ..." : "");
+}
+
 void change_add_text(struct buffer *out, const struct change *change) {
+	if (change->name == arguments) {
+		buffer_printf(out, "%s from ", change->name);
+		add_differing_words(out, change->before, change->after);
+		buffer_add_text(out, " to ");
+		add_differing_words(out, change->after, change->before);
+		return;
+	}
 	buffer_printf(out, "%s from %s to %s", change->name,
 	              change->before != NULL ? change->before : "unset",
 	              change->after != NULL ? change->after : "unset");

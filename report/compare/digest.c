@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "report/json/value.h"
+#include "report/read/shareable.h"
 #include "util/text.h"
 
 #define BLOCKS 8
@@ -25,8 +26,10 @@ const char *const work_titles[] = {"calls", "vertices", "work groups", "fragment
 static const struct {
 	const char *key;
 	size_t offset;
-} texts[] = {TEXT(file),   TEXT(source), TEXT(gpu),    TEXT(driver), TEXT(started),
-             TEXT(timing), TEXT(detail), TEXT(window), TEXT(kernel), TEXT(governor)};
+} texts[] = {TEXT(file),      TEXT(source),       TEXT(gpu),         TEXT(driver),
+             TEXT(started),   TEXT(timing),       TEXT(detail),      TEXT(window),
+             TEXT(kernel),    TEXT(governor),     TEXT(driver_file), TEXT(driver_build_id),
+             TEXT(arguments), TEXT(arguments_key)};
 
 /* Returns the digest's own copy, as valid UTF-8. */
 static const char *keep(struct digest *digest, const char *text) {
@@ -167,15 +170,35 @@ static double slowness_of(const struct summary *summary) {
 	return to_ms(sum->probe_ns) / (double)summary->probes * (1 + waiting);
 }
 
-static void keep_run(struct digest *digest, const struct view *view) {
-	const struct summary *summary = view->summary;
-	json_t *run = reader_run(view->reader);
-	struct reader_status status = reader_status(view->reader);
+static void keep_arguments(struct digest *digest, const json_t *command) {
+	struct buffer text = {0};
+	for (size_t i = 1; i < json_array_size(command); i++) {
+		buffer_printf(&text, "%s%s", i > 1 ? " " : "",
+		              or_empty(json_string_value(json_array_get(command, i))));
+	}
+	digest->arguments = command != NULL ? keep(digest, buffer_text(&text)) : NULL;
+	array_finish(&text);
+}
+
+static void keep_circumstances(struct digest *digest, const struct reader *reader) {
+	json_t *run = run_shareable(reader_run(reader));
 	keep_tags(digest, &digest->tags, json_object_get(run, "tags"));
 	keep_tags(digest, &digest->environment, json_object_get(run, "environment"));
 	digest->batch = keep(digest, json_string_value(json_object_get(run, "batch")));
 	digest->kernel = keep(digest, json_string_value(json_object_get(run, "kernel")));
 	digest->governor = keep(digest, json_string_value(json_object_get(run, "governor")));
+	digest->driver_file = keep(digest, json_string_value(json_object_get(run, "driverFile")));
+	digest->driver_build_id =
+	    keep(digest, json_string_value(json_object_get(run, "driverBuildId")));
+	digest->arguments_key = keep(digest, json_string_value(json_object_get(run, "argumentsKey")));
+	keep_arguments(digest, json_object_get(run, "command"));
+	json_decref(run);
+}
+
+static void keep_run(struct digest *digest, const struct view *view) {
+	const struct summary *summary = view->summary;
+	struct reader_status status = reader_status(view->reader);
+	keep_circumstances(digest, view->reader);
 	digest->window = keep(digest, window_of(&summary->ledger));
 	digest->ending = ending_of(status, summary);
 	digest->frames = status.frames;

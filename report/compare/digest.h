@@ -46,7 +46,8 @@ struct tag_list {
 
 struct digest {
 	const char *file, *source, *gpu, *driver, *started, *timing, *detail;
-	const char *batch, *window, *kernel, *governor;
+	const char *batch, *window, *kernel, *governor, *driver_file, *driver_build_id;
+	const char *arguments, *arguments_key; /* joined by spaces; see report/arguments.h */
 	enum ending ending;
 	uint64_t frames; /* with those that were skipped */
 	double seconds, silent_seconds;

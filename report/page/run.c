@@ -5,6 +5,7 @@
 #include "report/page/details.h"
 #include "report/page/page.h"
 #include "report/page/selections.h"
+#include "report/read/shareable.h"
 #include "report/render/summary.h"
 #include "util/text.h"
 
@@ -50,12 +51,14 @@ json_t *page_run_to_json(const struct view *view, int runs_on_page, bool (*rewin
 	const struct frame *frame;
 	brief.top = 0;
 	page_texts_init(&texts);
-	json_t *run = json_pack("{so so so so so so sO? sO}", "summary", summary_to_json(&brief),
-	                        "stride", json_count(stride), "chart", chart_to_json(whole, stride),
-	                        "memory", memory_to_json(whole), "stacks",
-	                        stacks_to_json(whole, &texts, STACK_BYTES / runs), "sources",
-	                        sources_to_json(whole, SOURCE_BYTES / runs), "why",
-	                        json_object_get(reader_run(view->reader), "why"), "texts", texts.list);
+	json_t *summary = summary_to_json(&brief);
+	json_object_set_new(summary, "run", run_shareable(json_object_get(summary, "run")));
+	json_t *run =
+	    json_pack("{so so so so so so sO? sO}", "summary", summary, "stride", json_count(stride),
+	              "chart", chart_to_json(whole, stride), "memory", memory_to_json(whole), "stacks",
+	              stacks_to_json(whole, &texts, STACK_BYTES / runs), "sources",
+	              sources_to_json(whole, SOURCE_BYTES / runs), "why",
+	              json_object_get(reader_run(view->reader), "why"), "texts", texts.list);
 	bool ok =
 	    selections_init(&selections, view, room_left(run, runs_on_page) / 5 * 2, runs_on_page) &&
 	    rewind(data);

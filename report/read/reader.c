@@ -7,6 +7,7 @@
 #include "report/json/value.h"
 #include "report/read/document.h"
 #include "report/read/prefetch.h"
+#include "report/read/shareable.h"
 
 #define READ_STEP ((size_t)256 << 10)
 #define LONG_FILE (64 << 10) /* bytes from which a second thread pays */
@@ -235,6 +236,14 @@ void reader_announce(const struct reader *reader, struct frame *frame) {
 	frame->modules = reader_modules(reader, &frame->module_count);
 	frame->descriptions = reader->descriptions.items;
 	frame->description_count = reader->descriptions.count;
+}
+
+bool reader_has_content(const struct reader *reader) {
+	bool found = run_has_pictures(reader->run);
+	for (size_t i = 0; i < reader->descriptions.count; i++) {
+		found |= reader->descriptions.items[i].source != NULL;
+	}
+	return found;
 }
 
 const char *reader_setting(const struct reader *reader, const char *name) {

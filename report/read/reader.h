@@ -37,6 +37,9 @@ const struct module *reader_modules(const struct reader *reader, size_t *count);
 /* Gives a copy of a frame all modules and descriptions so far, as an encoder wants them. */
 void reader_announce(const struct reader *reader, struct frame *frame);
 
+/* Whether the lines so far hold shader sources or pictures. */
+bool reader_has_content(const struct reader *reader);
+
 /* A setting of the run, or "" if the report does not say. */
 const char *reader_setting(const struct reader *reader, const char *name);
 

@@ -83,7 +83,9 @@ void diff_print_junit(FILE *out, const struct diff *diff, bool strict) {
 		         diff->verdict == VERDICT_NOISY ? verdict_names[VERDICT_NOISY] : NULL);
 	}
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
-	fprintf(out, "<testsuite name=\"glprof diff\" tests=\"%d\" failures=\"%d\">\n%s</testsuite>\n",
+	fprintf(out,
+	        "<testsuite name=\"glprof diff\" tests=\"%d\" failures=\"%d\" "
+	        "errors=\"0\">\n%s</testsuite>\n",
 	        suite.cases, suite.failures, buffer_text(&suite.xml));
 	array_finish(&message);
 	array_finish(&suite.xml);

@@ -320,4 +320,9 @@ void summary_print(FILE *out, const struct view *view, bool colour) {
 	}
 	print_method(&screen);
 	print_losses(&screen);
+	if (reader_has_content(view->reader)) {
+		print_line(out, NULL,
+		           "The report holds the program's shader sources or pictures; glprof export "
+		           "--format shareable makes a copy without them.");
+	}
 }

@@ -1,0 +1,50 @@
+#include "cli/files/content.h"
+
+#include "cli/base/cli.h"
+#include "cli/files/rewrite.h"
+#include "report/json/value.h"
+#include "report/read/shareable.h"
+
+struct descriptions {
+	struct description *items;
+	size_t count, capacity;
+};
+
+void content_say(const char *what, const char *advice) {
+	say("the %s holds the program's shader sources or pictures; %s", what, advice);
+}
+
+static bool clean_run(void *data, json_t *run) {
+	(void)data;
+	json_t *settings = json_object_get(run, "settings");
+	if (strcmp(text_at(settings, "arguments"), "all") == 0) {
+		json_object_del(settings, "arguments");
+	}
+	json_object_update_new(run, run_shareable(run));
+	why_remove_pictures(json_object_get(run, "why"));
+	return true;
+}
+
+static void add_clean_frame(void *data, struct encoder *encoder, struct frame *frame) {
+	struct descriptions *clean = data;
+	if (frame == NULL) {
+		return;
+	}
+	for (size_t i = clean->count; i < frame->description_count; i++) {
+		struct description description = frame->descriptions[i];
+		description.source = NULL;
+		if (!array_append(clean, description)) {
+			break;
+		}
+	}
+	frame->descriptions = clean->items;
+	frame->description_count = clean->count;
+	encoder_add(encoder, frame);
+}
+
+bool content_copy_without(const char *from, struct output *to) {
+	struct descriptions clean = {0};
+	bool ok = report_copy(from, to, (struct editor){clean_run, add_clean_frame, &clean});
+	array_finish(&clean);
+	return ok;
+}
