@@ -17,7 +17,16 @@ void collector_finish(struct collector *collector) {
 	pthread_mutex_destroy(&collector->lock);
 }
 
+static void clear_times(struct record *record) {
+	for (size_t i = 0; i < record->events.count; i++) {
+		record->events.items[i].start_ns = record->sources.items[i].measurement.began_ns;
+		record->events.items[i].duration_ns = 0;
+	}
+}
+
 void collector_add(struct collector *collector, struct record *record, uint64_t due) {
+	clear_times(record);
+	collector->host.call->expect(collector->host.data, record->capture, &record->frame);
 	pthread_mutex_lock(&collector->lock);
 	pending_push(&collector->pending, record, due);
 	pthread_mutex_unlock(&collector->lock);
@@ -84,10 +93,7 @@ static void add_fragments(const struct query_ring *ring, struct record *record) 
 static void deliver(const struct collector *collector, struct record *record, bool timed) {
 	if (!timed) {
 		record->frame.timing = TIMING_NONE;
-		for (size_t i = 0; i < record->events.count; i++) {
-			record->events.items[i].start_ns = record->sources.items[i].measurement.began_ns;
-			record->events.items[i].duration_ns = 0;
-		}
+		clear_times(record);
 	}
 	collector->host.call->deliver(collector->host.data, record->capture, &record->frame);
 }

@@ -17,6 +17,9 @@ struct host_functions {
 	struct item *(*identify)(void *data, const struct call *call, struct item_table *items);
 	/* For a frame that is ending on the calling thread. */
 	struct usage (*usage)(int64_t frame_ns, int64_t now);
+	/* Shown each admitted frame as it ends, before its GPU times have come. It may set the members
+	 * that are the host's to know. */
+	void (*expect)(void *data, void *capture, struct frame *frame);
 	/* Receives each admitted frame once, in order, and only for the length of the call. Its times
 	 * are on CLOCK_MONOTONIC. */
 	void (*deliver)(void *data, void *capture, const struct frame *frame);

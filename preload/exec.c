@@ -5,11 +5,16 @@
 
 #include <dlfcn.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "preload/base/launcher.h"
 #include "preload/base/log.h"
 #include "preload/link/loader.h"
+#include "preload/settings/loading.h"
 #include "preload/window/session.h"
+#include "util/path.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -17,16 +22,25 @@ static struct {
 	int (*execve)(const char *, char *const *, char *const *);
 	int (*execvpe)(const char *, char *const *, char *const *);
 	int (*fexecve)(int, char *const *, char *const *);
+	int (*execveat)(int, const char *, char *const *, char *const *, int); /* since glibc 2.34 */
 	int (*execv)(const char *, char *const *);
 	int (*execvp)(const char *, char *const *);
 } next;
 
 #define FIND(name) (next.name = (__typeof__(next.name))loader_symbol(RTLD_NEXT, #name))
 
+static int exec_by_kernel(int folder, const char *path, char *const *arguments,
+                          char *const *environment, int flags) {
+	return (int)syscall(SYS_execveat, folder, path, arguments, environment, flags);
+}
+
 void exec_prepare(void) {
 	FIND(execve);
 	FIND(execvpe);
 	FIND(fexecve);
+	if (FIND(execveat) == NULL) {
+		next.execveat = exec_by_kernel;
+	}
 	FIND(execv);
 	FIND(execvp);
 }
@@ -42,6 +56,25 @@ static struct writer *store_reports(void) {
 	return &session->reporter.writer;
 }
 
+/* For `glprof run` to say, should nothing be recorded. Its own frame, since stacks may be small. */
+static __attribute__((noinline)) void look_at(const struct process *process, const char *file,
+                                              bool searches) {
+	char room[PATH_MAX];
+	char note[512];
+	const char *reason = why_preload_is_dropped(searches ? path_of_program(file, room) : file);
+	if (reason != NULL) {
+		snprintf(note, sizeof(note), "%.300s %s", file, reason);
+		launcher_tell(process, NOTE_SILENCE, note);
+	}
+}
+
+static void note_if_dropped(const char *file, bool searches) {
+	const struct process *process = process_get();
+	if (process != NULL && process->notes[NOTES_TEMPORARY] != NULL) {
+		look_at(process, file, searches);
+	}
+}
+
 /* A constructor that runs before ours may exec too. */
 #define PASS_ON(name, ...) \
 	if (next.name == NULL) { \
@@ -55,10 +88,12 @@ static struct writer *store_reports(void) {
 	return status
 
 EXPORT int execve(const char *path, char *const arguments[], char *const environment[]) {
+	note_if_dropped(path, false);
 	PASS_ON(execve, path, arguments, environment);
 }
 
 EXPORT int execvpe(const char *file, char *const arguments[], char *const environment[]) {
+	note_if_dropped(file, true);
 	PASS_ON(execvpe, file, arguments, environment);
 }
 
@@ -66,11 +101,18 @@ EXPORT int fexecve(int fd, char *const arguments[], char *const environment[]) {
 	PASS_ON(fexecve, fd, arguments, environment);
 }
 
+EXPORT int execveat(int folder, const char *path, char *const arguments[],
+                    char *const environment[], int flags) {
+	PASS_ON(execveat, folder, path, arguments, environment, flags);
+}
+
 EXPORT int execv(const char *path, char *const arguments[]) {
+	note_if_dropped(path, false);
 	PASS_ON(execv, path, arguments);
 }
 
 EXPORT int execvp(const char *file, char *const arguments[]) {
+	note_if_dropped(file, true);
 	PASS_ON(execvp, file, arguments);
 }
 

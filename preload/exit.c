@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "preload/base/log.h"
+#include "preload/cpu/sampling.h"
 #include "preload/window/lifetime.h"
 #include "preload/window/session.h"
 #include "preload/window/thread.h"
@@ -163,6 +164,7 @@ void exit_watch_thread(void) {
 		return;
 	}
 	thread.exit_watched = true;
+	sampling_note_render_thread();
 	thread.blocked_signals = blocked_signals();
 	watch_end_of_thread(NULL);
 	writer_add_thread(&session_get()->reporter.writer);

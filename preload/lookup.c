@@ -6,7 +6,22 @@
 #include "preload/base/launcher.h"
 #include "preload/link/providers.h"
 #include "preload/link/rebind.h"
+#include "preload/link/redirect.h"
 #include "preload/window/thread.h"
+
+/* In thunks.S. The library finds libc's dlsym with dlvsym, and so cannot export that too. */
+__attribute__((visibility("hidden"))) dlsym_function own_dlsym;
+__attribute__((visibility("hidden"))) dlvsym_function own_dlvsym;
+
+static struct redirect versioned_lookups = {(void *)own_dlvsym, true, .list.only = "dlvsym"};
+static atomic_bool started;
+
+void lookup_start(void) {
+	if (!loader_has_earlier_copy()) {
+		redirect_apply(&versioned_lookups);
+		started = true;
+	}
+}
 
 static gl_function wrap(const char *name, gl_function found) {
 	int id = found != NULL && name != NULL ? hook_find(name) : -1;
@@ -72,10 +87,67 @@ static dlsym_function *route_global(void *handle, const char *name, const void *
 	return local != NULL ? dlsym_in_caller : dlsym_past_us;
 }
 
-EARLY dlsym_function *dlsym_route(void *handle, const char *name, const void *caller) {
+/* A loader that looks up libc's own dlsym would find GL without us, so it gets ours. But a module
+ * that replaces dlsym needs libc's to call. */
+EARLY static bool wants_our_lookup(const char *name, const void *caller) {
+	struct loaded_module module;
+	if (!started || name == NULL || (strcmp(name, "dlsym") != 0 && strcmp(name, "dlvsym") != 0) ||
+	    !loader_module_at(caller, &module)) {
+		return false;
+	}
+	int saved_errno = errno;
+	uintptr_t found = (uintptr_t)loader_symbol_in(module.path, "dlsym");
+	errno = saved_errno;
+	return found < module.start || found >= module.end;
+}
+
+static void *our_lookup_if(const void *found, const char *name) {
+	return found == NULL                ? NULL
+	       : strcmp(name, "dlsym") == 0 ? (void *)own_dlsym
+	                                    : (void *)own_dlvsym;
+}
+
+static void *dlsym_of_lookup(void *handle, const char *name) {
+	return our_lookup_if(loader_next_dlsym()(handle, name), name);
+}
+
+static void *dlvsym_of_lookup(void *handle, const char *name, const char *version) {
+	return our_lookup_if(dlvsym(handle, name, version), name);
+}
+
+static void *dlvsym_in_handle(void *handle, const char *name, const char *version) {
+	void *symbol = dlvsym(handle, name, version);
+	int saved_errno = errno;
+	if (!thread.in_hook && loader_is_function(symbol)) {
+		symbol = (void *)lookup_wrap(name, (gl_function)symbol);
+	}
+	errno = saved_errno;
+	return symbol;
+}
+
+EARLY dlvsym_function *dlvsym_route(void *handle, const char *name, const char *version,
+                                    const void *caller) {
+	(void)version;
+	if (wants_our_lookup(name, caller)) {
+		return dlvsym_of_lookup;
+	}
+	return handle != RTLD_DEFAULT && handle != RTLD_NEXT && name != NULL && hook_find(name) >= 0
+	           ? dlvsym_in_handle
+	           : dlvsym;
+}
+
+EARLY dlsym_function *dlsym_route(void *handle, const char *name, const void *unused,
+                                  const void *caller) {
+	(void)unused;
 	bool in_handle = handle != RTLD_DEFAULT && handle != RTLD_NEXT;
 	if (in_handle) {
 		rebind_running_module(((const struct link_map *)handle)->l_ld);
+	}
+	if (in_handle && started) {
+		redirect_apply(&versioned_lookups);
+	}
+	if (wants_our_lookup(name, caller)) {
+		return dlsym_of_lookup;
 	}
 	if (name == NULL || hook_find(name) < 0) {
 		return loader_next_dlsym();

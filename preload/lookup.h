@@ -8,7 +8,13 @@
 /* What to give the program for a lookup of `name` that found `found`. */
 gl_function lookup_wrap(const char *name, gl_function found);
 
-/* Called by our dlsym, which then jumps to the result with its own arguments. */
-dlsym_function *dlsym_route(void *handle, const char *name, const void *caller);
+/* When the library is loaded. */
+void lookup_start(void);
+
+/* Called by our dlsym and dlvsym, which then jump to the result with their own arguments. */
+typedef void *dlvsym_function(void *handle, const char *name, const char *version);
+dlsym_function *dlsym_route(void *handle, const char *name, const void *unused, const void *caller);
+dlvsym_function *dlvsym_route(void *handle, const char *name, const char *version,
+                              const void *caller);
 
 #endif

@@ -5,14 +5,24 @@
 #include "preload/base/process.h"
 #include "preload/exec.h"
 #include "preload/exit.h"
+#include "preload/jumps.h"
 #include "preload/link/rebind.h"
+#include "preload/lookup.h"
+#include "preload/settings/loading.h"
+
+// NOLINTNEXTLINE: the sanitizer's name
+__attribute__((visibility("default"))) EARLY const char *__asan_default_options(void) {
+	return ASAN_ANY_ORDER;
+}
 
 __attribute__((constructor)) static void on_load(int count, char **arguments) {
 	(void)count;
 	int saved_errno = errno;
 	process_load(arguments);
 	exec_prepare();
+	jumps_prepare();
 	rebind_start();
+	lookup_start();
 	exit_watch_main_thread();
 	errno = saved_errno;
 }

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 
+#include "preload/cpu/sampling.h"
 #include "preload/link/loader.h"
 #include "preload/link/providers.h"
 #include "preload/track/sites.h"
@@ -28,6 +29,7 @@ __attribute__((visibility("default"))) int dlclose(void *handle) {
 	}
 	providers_forget_unloaded();
 	sites_invalidate();
+	sampling_note_unload();
 	if (outermost && thread_enter(ENTRY_OWN, &saved_errno)) {
 		contexts_forget_unloaded();
 		thread_leave(saved_errno);

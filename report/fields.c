@@ -60,6 +60,8 @@ static const struct field frame_fields[] = {
     {KEY(frame, "experiment", experiment, TEXT), .traits = NOT_IN_CSV | NOT_IN_PAGE},
     {KEY(frame, "dropped", dropped, NUMBER), .traits = NOT_IN_CSV},
     {KEY(frame, "lostFrames", lost_frames, NUMBER), .traits = NOT_SHOWN},
+    {KEY(frame, "runState", run_state, KEYWORD), WORDS(run_state_names), .traits = NOT_SHOWN},
+    {KEY(frame, "silentMs", silent_ns, DURATION), .traits = NOT_SHOWN},
 };
 const struct object_type frame_type = {"a frame", sizeof(struct frame), frame_fields,
                                        LENGTH(frame_fields)};

@@ -8,9 +8,10 @@ const char *const flag_names[] = {"Draw", "Dispatch", "Clear", "PassBoundary"};
 const char *const boundary_names[] = {"swap", "finish", "flush", "timer", "api", "exit"};
 const char *const detail_names[] = {"call", "pass", "frame", "mixed"};
 const char *const timing_names[] = {"async", "sync", "none"};
+const char *const run_state_names[] = {"", "running", "exit", "duration", "handler", "crash"};
 const char *const caveat_names[CAVEAT_COUNT] = {"computeUntimed", "lateBarriers",  "wholePasses",
                                                 "unknownContext", "unhookedCalls", "bridgedSites",
-                                                "someFragments"};
+                                                "someFragments",  "lostNames"};
 const char *const key_names[] = {"call", "program", "label", "group", "target", "site", "location"};
 const char *const stall_kind_names[] = {"compile", "upload", "readback", "map", "wait"};
 const char *const node_kind_names[] = {"thread", "program",   "library",    "entry",  "driver",
@@ -27,6 +28,20 @@ struct frame_totals frame_totals(const struct frame *frame) {
 		totals.calls += event->calls;
 	}
 	return totals;
+}
+
+void frame_set_origin(struct frame *frame, int64_t origin_ns) {
+	frame->start_ns -= origin_ns;
+	for (size_t i = 0; i < frame->event_count; i++) {
+		frame->events[i].id = (uint32_t)i + 1;
+		frame->events[i].start_ns = max64(frame->events[i].start_ns - origin_ns, 0);
+	}
+	for (size_t i = 0; i < frame->stall_count; i++) {
+		frame->stalls[i].start_ns -= origin_ns;
+	}
+	for (size_t i = 0; i < frame->allocation_count; i++) {
+		frame->allocations[i].start_ns -= origin_ns;
+	}
 }
 
 enum idle_time frame_idle_time(const struct frame *frame) {

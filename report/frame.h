@@ -31,6 +31,18 @@ enum boundary {
 enum detail { DETAIL_CALL, DETAIL_PASS, DETAIL_FRAME, DETAIL_MIXED, DETAIL_COUNT };
 enum timing { TIMING_ASYNC, TIMING_SYNC, TIMING_NONE, TIMING_COUNT };
 
+/* How the run stood when a line was stored. It repeats what the gzip members say (see gzip.h), for
+ * a report that has been unpacked. */
+enum run_state {
+	STATE_UNSAID,
+	STATE_RUNNING,
+	STATE_EXIT,
+	STATE_DURATION,
+	STATE_HANDLER,
+	STATE_CRASH,
+	STATE_COUNT
+};
+
 /* Why some figure of a frame cannot be right. */
 enum caveat {
 	CAVEAT_COMPUTE_UNTIMED = 1,
@@ -40,10 +52,11 @@ enum caveat {
 	CAVEAT_UNHOOKED_CALLS = 16,
 	CAVEAT_BRIDGED_SITES = 32, /* found by the analysis, and not stored */
 	CAVEAT_SOME_FRAGMENTS = 64,
+	CAVEAT_LOST_NAMES = 128,
 };
-enum { CAVEAT_COUNT = 7 };
+enum { CAVEAT_COUNT = 8 };
 
-#define UNSEEN_CAVEATS (CAVEAT_UNKNOWN_CONTEXT | CAVEAT_UNHOOKED_CALLS)
+#define UNSEEN_CAVEATS (CAVEAT_UNKNOWN_CONTEXT | CAVEAT_UNHOOKED_CALLS | CAVEAT_LOST_NAMES)
 
 /* What identifies an event. KEY_CALL is the entry point's name, which every event has. */
 enum key {
@@ -74,6 +87,7 @@ extern const char *const flag_names[FLAG_COUNT];
 extern const char *const boundary_names[BOUNDARY_COUNT];
 extern const char *const detail_names[DETAIL_COUNT];
 extern const char *const timing_names[TIMING_COUNT];
+extern const char *const run_state_names[STATE_COUNT];
 extern const char *const caveat_names[CAVEAT_COUNT];
 extern const char *const key_names[KEY_COUNT];
 extern const char *const stall_kind_names[STALL_KIND_COUNT];
@@ -151,6 +165,8 @@ struct module {
 	const char *name, *path, *build_id;
 };
 
+#define GENERATED_CODE "(generated code)" /* a site or a function that is in no file */
+#define SHORT_LIVED "(short-lived)"       /* stands for the names of things that come and go */
 #define DEPTH_ONLY "depth only"
 
 /* What lies behind the name of a program or a target. Each text may be NULL. */
@@ -207,7 +223,9 @@ struct frame {
 	uint64_t number;
 	uint32_t context, thread, surface;
 	uint8_t boundary, detail, timing, caveats;
-	bool foreign; /* a bare timing document, with none of glprof's own keys */
+	uint8_t run_state;
+	int64_t silent_ns; /* with `run_state`: since the last frame */
+	bool foreign;      /* a bare timing document, with none of glprof's own keys */
 	bool fragments_counted, sampled;
 	bool counted; /* the calls of its mixed events are in this line's tally, or in a later one */
 	int64_t start_ns, frame_ns, swap_ns;
@@ -230,6 +248,7 @@ struct frame {
 	struct cpu_sample *samples;
 	size_t event_count, stall_count, allocation_count, module_count, tally_count, texture_count;
 	size_t description_count, stack_count, sample_count;
+	struct journal_frame *journaled; /* in the library: its copy for `glprof run`, or NULL */
 };
 
 /* Whether a tally ends with this frame, so that --skip at a round number finds exact counts. */
@@ -243,6 +262,10 @@ struct frame_totals {
 };
 
 struct frame_totals frame_totals(const struct frame *frame);
+
+/* For a frame that goes into a report: counts its times from the start of the run, and numbers its
+ * events. */
+void frame_set_origin(struct frame *frame, int64_t origin_ns);
 
 /* Of one call or of all that were merged; 0 is unknown. */
 static inline uint64_t event_vertices(const struct event *event) {

@@ -26,4 +26,7 @@ enum last_word {
 	WORD_CRASH = 'c',   /* that of a fault did */
 };
 
+/* The word of each enum run_state. */
+#define STATE_WORDS "-sxdhc"
+
 #endif

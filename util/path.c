@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char *path_name(const char *path) {
 	const char *slash = strrchr(path, '/');
@@ -43,6 +45,19 @@ bool path_is_stream(const char *path) {
 	                 strncmp(path, "/proc/", 6) == 0;
 	return inherited ||
 	       (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+const char *path_of_program(const char *name, char room[PATH_MAX]) {
+	const char *folders = strchr(name, '/') == NULL ? getenv("PATH") : NULL;
+	while (folders != NULL && *folders != '\0') {
+		size_t length = strcspn(folders, ":");
+		snprintf(room, PATH_MAX, "%.*s/%s", (int)length, folders, name);
+		if (access(room, X_OK) == 0) {
+			return room;
+		}
+		folders += length + (folders[length] == ':');
+	}
+	return name;
 }
 
 bool path_make_parents(const char *path) {

@@ -1,6 +1,7 @@
 #ifndef UTIL_PATH_H
 #define UTIL_PATH_H
 
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "util/common.h"
@@ -20,6 +21,9 @@ bool path_leads_to(const char *path, const struct stat *file);
 
 /* A pipe, a device or an inherited descriptor, which is opened as it is. */
 bool path_is_stream(const char *path);
+
+/* Finds a program as execvp() does. Returns `name`, or `room`. Allocates nothing. */
+const char *path_of_program(const char *name, char room[PATH_MAX]);
 
 /* Creates the folders that lead to `path`. On failure, errno says why. */
 bool path_make_parents(const char *path);

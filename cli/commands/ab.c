@@ -7,9 +7,9 @@
 #include "cli/base/signals.h"
 #include "cli/commands/commands.h"
 #include "cli/files/runs.h"
+#include "cli/processes/inbox.h"
 #include "cli/processes/outcome.h"
 #include "cli/processes/pair.h"
-#include "cli/processes/quiet_exits.h"
 #include "preload/settings/settings.h"
 #include "report/render/comparison.h"
 #include "util/clock.h"
@@ -70,9 +70,7 @@ static bool accept_run(const struct player *player, const char *side) {
 	} else if (!ran) {
 		say("the %s command recorded no OpenGL frame", side);
 	}
-	if (ran) {
-		quiet_exit_note(report, &player->succeeded);
-	} else {
+	if (!ran) {
 		show_log(player->log);
 	}
 	free(report);
@@ -98,7 +96,11 @@ static int play_pair(struct trial *trial) {
 		}
 	}
 	trial->rules.first = erand48(trial->random) < 0.5;
-	int interrupted = turns_play(trial->players, trial->rules);
+	struct pid_list succeeded = {0};
+	launch_forget_notes(&trial->launch);
+	int interrupted = turns_play(trial->players, trial->rules, &succeeded);
+	inbox_finish(&(struct inbox){0}, &trial->launch, &succeeded);
+	array_finish(&succeeded);
 	if (interrupted != 0) {
 		return 128 + interrupted;
 	}

@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/files/snapshot.h"
 #include "cli/processes/remote.h"
+#include "preload/settings/control.h"
 #include "report/json/value.h"
 #include "report/render/status_text.h"
 #include "report/render/table.h"
@@ -15,7 +16,7 @@ struct request {
 	enum action action;
 	const char *output;
 	double seconds;
-	bool json, listing;
+	bool json;
 };
 
 static void print_status(const json_t *status) {
@@ -32,22 +33,21 @@ static int act(pid_t pid, const struct request *request) {
 	    action == ACTION_STOP
 	        ? remote_stop(pid)
 	        : remote_ask(pid, action == ACTION_SNAPSHOT ? "flush" : action_names[action]);
-	if (status == NULL && request->listing && errno != EAGAIN) {
-		return EXIT_OK; /* it has ended since the list was made */
-	}
 	if (status == NULL) {
 		remote_say_failure(pid, errno);
 		return EXIT_UNUSABLE;
 	}
 	bool ok = true;
 	if (action != ACTION_SNAPSHOT && request->json) {
+		json_object_del(status, CONTROL_STACKS_KEY);
 		ok = json_print(stdout, json_incref(status));
 	} else if (action != ACTION_SNAPSHOT) {
 		print_status(status);
 	} else if (text_at(status, "path")[0] != '\0') {
 		struct buffer name = {0};
 		buffer_add_text(&name, or_empty(request->output));
-		ok = snapshot_write(text_at(status, "path"), &name, request->seconds);
+		ok = snapshot_write(text_at(status, "path"), text_at(status, CONTROL_STACKS_KEY), &name,
+		                    request->seconds);
 		array_finish(&name);
 	} else {
 		say("process %d has recorded nothing yet; use glprof ctl start first", pid);
@@ -57,14 +57,21 @@ static int act(pid_t pid, const struct request *request) {
 	return ok ? EXIT_OK : EXIT_UNUSABLE;
 }
 
+/* In JSON, one process is an object, and several are a list of them. */
 static int list_all(const struct request *request) {
-	struct pid_list pids = {0};
-	int status = remote_find_all(&pids) ? EXIT_OK : EXIT_UNUSABLE;
-	for (size_t i = 0; i < pids.count && status == EXIT_OK; i++) {
-		status = act(pids.items[i], request);
+	json_t *list = remote_list();
+	size_t count = json_array_size(list);
+	for (size_t i = 0; i < count; i++) {
+		json_object_del(json_array_get(list, i), CONTROL_STACKS_KEY);
+		if (!request->json) {
+			print_status(json_array_get(list, i));
+		}
 	}
-	array_finish(&pids);
-	return status;
+	bool ok =
+	    count > 0 && (!request->json ||
+	                  json_print(stdout, json_incref(count > 1 ? list : json_array_get(list, 0))));
+	json_decref(list);
+	return ok ? EXIT_OK : EXIT_UNUSABLE;
 }
 
 static bool read_option(void *data, int option) {
@@ -103,15 +110,14 @@ static int run(const struct command *command, int argc, char **argv) {
 		return fail_usage(command, "ctl takes one of start, stop, snapshot and status");
 	}
 	request.action = action;
-	request.listing = words == 1 && action == ACTION_STATUS;
-	if (request.listing) {
+	if (words == 1 && action == ACTION_STATUS) {
 		return list_all(&request);
 	}
 	pid_t pid;
 	if (words == 2 && !remote_parse_pid(argv[optind], &pid)) {
 		return fail_usage(command, "%s is not a process id", argv[optind]);
 	}
-	return words == 2 || remote_find_only(&pid) ? act(pid, &request) : EXIT_UNUSABLE;
+	return words == 2 || remote_choose(&pid, false) ? act(pid, &request) : EXIT_UNUSABLE;
 }
 
 const struct command ctl_command = {

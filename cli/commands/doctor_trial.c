@@ -87,6 +87,10 @@ static void deliver(void *data, void *capture, const struct frame *frame) {
 	}
 }
 
+static void expect(void *data, void *capture, struct frame *frame) {
+	(void)data, (void)capture, (void)frame;
+}
+
 static void warn(const char *problem) {
 	say("%s", problem);
 }
@@ -98,7 +102,7 @@ void trial_load_api(struct gl_api *gl) {
 const char *trial_run(const struct gl_api *gl, const struct recorder_options *options,
                       const struct load *load, bool with_barrier, struct trial_result *result) {
 	static const struct host_functions functions = {
-	    number_frame, admit_frame, expects_frame, identify, no_usage, deliver, warn};
+	    number_frame, admit_frame, expects_frame, identify, no_usage, expect, deliver, warn};
 	static const struct entry_point entries[] = {
 	    [LOAD_DRAW] = {"glDrawArrays()", .category = CATEGORY_RENDER, .flags = FLAG_DRAW},
 	    [LOAD_COMPUTE] = {"glDispatchCompute()", .category = CATEGORY_COMPUTE,

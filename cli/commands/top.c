@@ -7,6 +7,7 @@
 #include "cli/processes/remote.h"
 #include "cli/top/board.h"
 #include "cli/top/terminal.h"
+#include "preload/settings/control.h"
 #include "report/json/value.h"
 #include "report/render/status_text.h"
 #include "util/clock.h"
@@ -60,7 +61,7 @@ static void take_status(struct top *top, json_t *status) {
 		}
 		json_decref(top->status);
 		top->status = status;
-	} else if (proc_is_ending(top->pid)) {
+	} else if (proc_living_thread(top->pid) == 0) {
 		top->ended = true;
 		top->pid = 0;
 	}
@@ -125,8 +126,9 @@ static void take_snapshot(struct top *top) {
 		take_status(top, remote_ask(top->pid, "flush"));
 	}
 	terminal_leave();
-	bool ok =
-	    top->path.count > 0 && snapshot_write(buffer_text(&top->path), &name, SNAPSHOT_SECONDS);
+	bool ok = top->path.count > 0 &&
+	          snapshot_write(buffer_text(&top->path), text_at(top->status, CONTROL_STACKS_KEY),
+	                         &name, SNAPSHOT_SECONDS);
 	buffer_clear(&top->message);
 	buffer_printf(&top->message, "%s%s", ok ? "Wrote " : "No snapshot could be taken",
 	              ok ? buffer_text(&name) : "");
@@ -233,7 +235,7 @@ static bool find_subject(struct top *top, const char *word) {
 	if (!top->follows_process) {
 		buffer_add_text(&top->path, word);
 		top->pid = writer_of(word);
-	} else if (word == NULL && !remote_find_only(&top->pid)) {
+	} else if (word == NULL && !remote_choose(&top->pid, isatty(STDIN_FILENO))) {
 		return false;
 	}
 	if (top->pid != 0 && (top->status = remote_ask(top->pid, "status")) == NULL) {
@@ -269,6 +271,6 @@ const struct command top_command = {
     "  s   Copy the last 10 seconds to a report of their own\n"
     "  b   Rank by the next key: program, target, group, site or call\n"
     "  q   Quit; the program goes on\n\n"
-    "PID can be left out when only one of your processes runs under glprof.\n",
+    "Without PID it takes your process that runs under glprof, or lets you choose among several.\n",
     run,
 };

@@ -17,7 +17,7 @@
 #include "util/clock.h"
 #include "util/path.h"
 
-#define LOOK_NS (250 * NS_PER_MS)
+#define LOOK_NS (100 * NS_PER_MS)
 #define WARM_UP_NS (2 * NS_PER_S)
 #define LONGEST_RUN_NS (NS_PER_S * 3600 * 24) /* the study ends it much sooner */
 

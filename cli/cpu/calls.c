@@ -64,10 +64,6 @@ static struct stack_node describe(struct call_tree *tree, Dwfl_Module *module, u
 	const char *path = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 	char file[NAME_MAX + 1];
 	snprintf(file, sizeof(file), "%s", path[0] == '/' ? path_name(path) : "[vdso]");
-	char *mark = strstr(file, DELETED_MARK);
-	if (mark != NULL) {
-		*mark = '\0';
-	}
 	struct buffer name = {0};
 	Dwarf_Addr bias = 0;
 	if (start == 0) {
@@ -104,7 +100,7 @@ static struct stack_node add_place(struct call_tree *tree, uint64_t key, struct 
 static struct stack_node function_at(struct call_tree *tree, uint64_t address) {
 	Dwfl_Module *module = image_file_at(tree->image, address);
 	if (module == NULL) {
-		return (struct stack_node){.function = "(generated code)", .kind = NODE_GENERATED};
+		return (struct stack_node){.function = GENERATED_CODE, .kind = NODE_GENERATED};
 	}
 	Dwarf_Addr base;
 	dwfl_module_info(module, NULL, &base, NULL, NULL, NULL, NULL, NULL);
@@ -165,7 +161,7 @@ static uint32_t child_of(struct call_tree *tree, uint32_t parent, struct stack_n
 }
 
 uint32_t call_tree_add(struct call_tree *tree, const char *thread_name, const struct trace *trace,
-                       enum activity activity) {
+                       bool asleep) {
 	if (tree->generation != tree->image->generation) {
 		HASH_RELEASE(tree->places, free);
 		tree->generation = tree->image->generation;
@@ -188,10 +184,7 @@ uint32_t call_tree_add(struct call_tree *tree, const char *thread_name, const st
 		}
 		id = child_of(tree, id, node);
 	}
-	if (activity == ACTIVITY_RUNNING) {
-		return id;
-	}
-	struct stack_node asleep = {.function = "(asleep)", .kind = NODE_ASLEEP};
-	struct stack_node queued = {.function = "(waiting for a core)", .kind = NODE_QUEUED};
-	return child_of(tree, id, activity == ACTIVITY_ASLEEP ? asleep : queued);
+	return asleep ? child_of(tree, id,
+	                         (struct stack_node){.function = "(asleep)", .kind = NODE_ASLEEP})
+	              : id;
 }

@@ -20,10 +20,8 @@ struct call_tree {
 
 void call_tree_finish(struct call_tree *tree);
 
-enum activity { ACTIVITY_RUNNING, ACTIVITY_ASLEEP, ACTIVITY_QUEUED };
-
 /* Returns the id of the stack's last node, or 0 when memory is short. */
 uint32_t call_tree_add(struct call_tree *tree, const char *thread_name, const struct trace *trace,
-                       enum activity activity);
+                       bool asleep);
 
 #endif

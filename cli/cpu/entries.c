@@ -24,7 +24,7 @@ static int32_t offset_at(const uint8_t *code) {
 
 static uint64_t word_at(const struct image *image, uint64_t address) {
 	uint64_t word = 0;
-	memory_read(image->thread, address, &word, image->word_size);
+	proc_read_memory(image->thread, address, &word, image->word_size);
 	return word;
 }
 
@@ -93,7 +93,7 @@ static bool follow(struct search *search, uint64_t address) {
 		if (add_if_entry(search, address)) {
 			return true;
 		}
-		memory_read(search->image->thread, address, code, sizeof(code));
+		proc_read_memory(search->image->thread, address, code, sizeof(code));
 		size_t at = memcmp(code, "\xf3\x0f\x1e", 3) == 0 ? 4 : 0; /* endbr */
 		at += code[at] == 0xf2;                                   /* bnd */
 		bool jumps = code[at] == 0xff && (code[at + 1] & 0x38) == 0x20;
@@ -120,7 +120,7 @@ void entry_add_name(struct buffer *out, const struct image *image, uint64_t retu
 	struct search search = {image, out, .caller = return_address};
 	uint8_t code[LOOK_BACK];
 	const uint8_t *end = code + LOOK_BACK;
-	if (memory_read(image->thread, return_address - LOOK_BACK, code, LOOK_BACK) != LOOK_BACK) {
+	if (proc_read_memory(image->thread, return_address - LOOK_BACK, code, LOOK_BACK) != LOOK_BACK) {
 		return;
 	}
 	file_read(&search.lookups, lookups);

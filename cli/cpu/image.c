@@ -7,12 +7,13 @@
 #include "report/analyze/symbols.h"
 
 #define SCANNED_BYTES (16 << 10)
+#define DELETED_MARK " (deleted)" /* ends the path of a file that is gone */
 #define MOST_GUESSES 6
 #define FRAME_TABLE_HEADER "\x01\x1b\x03\x3b" /* sorted pairs of 32-bit offsets */
 
 struct mapping {
 	uint64_t start, end;
-	bool from_file;
+	bool from_file, deleted;
 };
 
 static bool read_word(const struct image *image, uint64_t address, uint64_t *word) {
@@ -23,7 +24,7 @@ static bool read_word(const struct image *image, uint64_t address, uint64_t *wor
 		memcpy(word, snapshot->stack + (address - snapshot->sp), image->word_size);
 		return true;
 	}
-	return memory_read(image->thread, address, word, image->word_size) == image->word_size;
+	return proc_read_memory(image->thread, address, word, image->word_size) == image->word_size;
 }
 
 static bool on_memory_read(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *data) {
@@ -62,18 +63,37 @@ static bool on_get_thread(Dwfl *dwfl, pid_t thread, void *data, void **thread_da
 	return true;
 }
 
-/* Returns whether the mapped files are others than before. */
-static bool read_maps(struct image *image) {
+/* A file that is deleted stays the same module. */
+static bool strip_deleted_mark(char *path) {
+	char *mark = path != NULL ? strstr(path, DELETED_MARK) : NULL;
+	if (mark != NULL) {
+		*mark = '\0';
+	}
+	return mark != NULL;
+}
+
+/* Adds the lines of the mapped files to `lines`. Returns whether those with code are others than
+ * before. */
+static bool read_maps(struct image *image, struct buffer *lines, struct mapping *vdso) {
 	struct buffer maps = {0};
 	struct buffer files = {0};
-	proc_read(&maps, image->thread, "maps");
+	if (proc_read(&maps, image->thread, "maps")[0] == '\0') {
+		array_finish(&maps);
+		return false; /* it has ended, and its last samples are still to be unwound */
+	}
 	image->code.count = 0;
 	for (char *rest = maps.items, *line; (line = strsep(&rest, "\n")) != NULL && *line != '\0';) {
 		char *at;
-		struct mapping mapping = {.start = strtoull(line, &at, 16)};
+		struct mapping mapping = {.start = strtoull(line, &at, 16),
+		                          .deleted = strip_deleted_mark(line)};
 		mapping.end = strtoull(at + 1, &at, 16);
-		mapping.from_file = (strchr(at, '/') != NULL && strstr(at, "/memfd:") == NULL) ||
-		                    strstr(at, "[vdso]") != NULL;
+		mapping.from_file = strchr(at, '/') != NULL && strstr(at, "/memfd:") == NULL;
+		if (mapping.from_file) {
+			buffer_printf(lines, "%s\n", line);
+		} else if (strstr(at, "[vdso]") != NULL) {
+			mapping.from_file = true;
+			*vdso = mapping;
+		}
 		if (strlen(at) > 3 && at[3] == 'x' && array_append(&image->code, mapping) &&
 		    mapping.from_file) {
 			buffer_add_text(&files, line);
@@ -86,16 +106,25 @@ static bool read_maps(struct image *image) {
 	return changed;
 }
 
+static bool is_deleted(const struct image *image, Dwarf_Addr base) {
+	size_t i = 0;
+	while (i < image->code.count && image->code.items[i].start < base) {
+		i++;
+	}
+	return i < image->code.count && image->code.items[i].deleted;
+}
+
 /* A sandbox has files of its own, and so they are opened through its root. The program's own can
- * be had even once it is deleted or replaced. */
+ * be had even once it is deleted or replaced. libdw reads any other such from memory. */
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **file, Elf **elf) {
 	const struct image *image = *data;
 	struct buffer path = {0};
-	if (strcmp(name, image->executable) == 0 && strstr(name, DELETED_MARK) != NULL) {
+	bool deleted = is_deleted(image, base);
+	if (deleted && strcmp(name, image->executable) == 0) {
 		buffer_printf(&path, "/proc/%d/exe", image->thread);
 	} else if (name[0] == '/') {
-		buffer_printf(&path, "/proc/%d/root%s", image->thread, name);
+		buffer_printf(&path, "/proc/%d/root%s%s", image->thread, name, deleted ? DELETED_MARK : "");
 	} else {
 		buffer_add_text(&path, name);
 	}
@@ -123,36 +152,60 @@ static unsigned word_size_of(pid_t pid) {
 	return ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
 }
 
-bool image_refresh(struct image *image) {
+/* Files are opened at once, while they are there. */
+static void report_modules(struct image *image, struct buffer *lines, struct mapping vdso) {
+	char name[32];
+	FILE *maps = fmemopen(lines->items, lines->count, "r");
+	dwfl_report_begin(image->dwfl);
+	if (maps != NULL) {
+		dwfl_linux_proc_maps_report(image->dwfl, maps);
+		fclose(maps);
+	}
+	snprintf(name, sizeof(name), "[vdso: %d]", image->thread); /* as libdw wants it */
+	dwfl_report_module(image->dwfl, name, vdso.start, vdso.end);
+	dwfl_report_end(image->dwfl, NULL, NULL);
+	dwfl_getmodules(image->dwfl, adopt, image, 0);
+	for (size_t i = 0; i < image->code.count; i++) {
+		dwfl_module_getelf(image_file_at(image, image->code.items[i].start), &(Dwarf_Addr){0});
+	}
+}
+
+static void renew(struct image *image, struct buffer *lines, struct mapping vdso) {
 	static const Dwfl_Callbacks callbacks = {.find_elf = find_elf,
 	                                         .find_debuginfo = symbols_find_debug_file};
 	static const Dwfl_Thread_Callbacks thread_callbacks = {
 	    on_next_thread, on_get_thread, on_memory_read,
 	    .set_initial_registers = on_initial_registers};
-	if (!read_maps(image)) {
-		return image->dwfl != NULL;
-	}
-	char *executable = proc_executable(image->thread);
-	if (image->dwfl != NULL && (executable == NULL || strcmp(executable, image->executable) != 0)) {
-		dwfl_end(image->dwfl);
-		image->dwfl = NULL;
-	}
-	free(image->executable);
-	image->executable = executable;
-	image->generation++;
 	bool fresh = image->dwfl == NULL;
-	if (executable == NULL || (fresh && (image->dwfl = dwfl_begin(&callbacks)) == NULL)) {
-		return false;
-	}
-	dwfl_report_begin(image->dwfl);
-	dwfl_linux_proc_report(image->dwfl, image->thread);
-	dwfl_report_end(image->dwfl, NULL, NULL);
-	dwfl_getmodules(image->dwfl, adopt, image, 0);
-	if (fresh) {
+	if (image->executable == NULL) {
+		strip_deleted_mark(image->executable = proc_executable(image->thread));
 		image->word_size = word_size_of(image->thread);
+	}
+	if (image->executable == NULL || (fresh && (image->dwfl = dwfl_begin(&callbacks)) == NULL)) {
+		return;
+	}
+	image->generation++;
+	report_modules(image, lines, vdso);
+	if (fresh) {
 		dwfl_attach_state(image->dwfl, NULL, image->pid, &thread_callbacks, image);
 	}
-	return true;
+}
+
+bool image_refresh(struct image *image) {
+	struct buffer lines = {0};
+	struct mapping vdso = {0};
+	image->thread = proc_living_thread(image->pid);
+	if (read_maps(image, &lines, &vdso)) {
+		renew(image, &lines, vdso);
+	}
+	array_finish(&lines);
+	return image->thread != 0;
+}
+
+void image_forget(struct image *image) {
+	dwfl_end(image->dwfl);
+	image->dwfl = NULL;
+	buffer_clear(&image->files);
 }
 
 void image_finish(struct image *image) {
@@ -240,7 +293,8 @@ static uint64_t walk_from(struct image *image, uint64_t pc, uint64_t sp, struct 
 /* On x86, by the usual encodings of a call. */
 static bool follows_a_call(const struct image *image, uint64_t address) {
 	uint8_t code[7];
-	if (memory_read(image->thread, address - sizeof(code), code, sizeof(code)) != sizeof(code)) {
+	if (proc_read_memory(image->thread, address - sizeof(code), code, sizeof(code)) !=
+	    sizeof(code)) {
 		return false;
 	}
 	bool calls = code[2] == 0xe8;

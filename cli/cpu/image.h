@@ -5,13 +5,14 @@
 
 #include <elfutils/libdwfl.h>
 
-#include "cli/cpu/snapshot.h"
+#include <sys/types.h>
+
+#include "preload/settings/samples.h"
 #include "util/buffer.h"
 
 #define MOST_FRAMES 128
-#define DELETED_MARK " (deleted)" /* ends the path of a file that is gone */
 
-/* All zero but for `pid` and `thread` is ready. It must not move once it is used. */
+/* All zero but for `pid` is ready. It must not move once it is used. */
 struct image {
 	pid_t pid;
 	pid_t thread; /* a living one, through which the process is read */
@@ -26,8 +27,11 @@ struct image {
 	uint64_t start_pc, start_sp, highest_read;
 };
 
-/* Follows libraries that have come and gone, and an exec. Returns false if it cannot be read. */
+/* Follows libraries that have come. Returns false if the process has ended. */
 bool image_refresh(struct image *image);
+
+/* After an unload: another file may have come to the same place, under the same name. */
+void image_forget(struct image *image);
 void image_finish(struct image *image);
 
 struct trace {

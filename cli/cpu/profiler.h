@@ -10,7 +10,8 @@
 /* Makes the launch sample. NULL when memory is short. */
 struct cpu_sampler *profiler_start(struct launch *launch);
 
-/* After each run. Says what goes wrong, and forgets the samples. */
+/* After each run. Says what goes wrong, and returns false if a report could not be given its
+ * stacks. */
 bool profiler_store(struct cpu_sampler *sampler, struct launch *launch);
 
 #endif

@@ -1,247 +1,217 @@
 #include "cli/cpu/sampler.h"
 
 #include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "cli/processes/remote.h"
+#include "cli/cpu/calls.h"
+#include "cli/cpu/sleepers.h"
+#include "cli/files/spool.h"
+#include "cli/processes/proc.h"
 #include "util/clock.h"
 
 #define PERIOD_NS (8 * NS_PER_MS)
 #define LONGEST_WEIGHT_NS (4 * PERIOD_NS)
-#define FIRST_SEARCH_NS (50 * NS_PER_MS)
-#define SEARCH_NS NS_PER_S
 #define REFRESH_NS (250 * NS_PER_MS)
 #define EARLY_REFRESH_NS (20 * NS_PER_MS)
-#define MOST_SLEEPING_PLACES 1024
-#define WAKING_NS (100 * NS_PER_US)
-#define PLACE_DEPTH 2
 
-struct sleeping_place {
-	uint64_t place, sleeps;
+struct sampled_process {
+	struct samples *shared;
+	size_t shared_size;
+	struct image image;
+	struct call_tree tree;
+	struct sleeper sleepers[MOST_RENDER_THREADS];
+	FILE *spool; /* NULL until sampling has begun */
+	size_t nodes_spooled;
+	uint64_t unloads; /* that the image knows of */
+	int64_t refreshed_ns;
+	bool gone;
 };
 
-/* The first thread may end before the others, and then shows nothing of the process. */
-static void refresh_image(struct sampled_process *process) {
-	struct image *image = &process->image;
-	process->refreshed_ns = clock_now();
-	for (size_t i = 0; i < process->threads.count && proc_is_ending(image->thread); i++) {
-		image->thread = process->threads.items[i].id;
+void cpu_sampler_add(struct cpu_sampler *sampler, pid_t pid, int fd) {
+	off_t size = lseek(fd, 0, SEEK_END);
+	void *shared = size > (off_t)sizeof(struct samples)
+	                   ? mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+	                   : MAP_FAILED;
+	struct sampled_process *process = shared != MAP_FAILED ? calloc(1, sizeof(*process)) : NULL;
+	close(fd);
+	for (size_t i = 0; i < sampler->processes.count; i++) {
+		sampler->processes.items[i]->gone |=
+		    sampler->processes.items[i]->image.pid == pid; /* an exec */
 	}
-	image_refresh(image);
-}
-
-static void release(struct sampled_process *process) {
-	thread_list_finish(&process->threads);
-	image_finish(&process->image);
-	process->image = (struct image){.pid = process->image.pid};
-	process->gone = true;
-}
-
-static void refresh(struct cpu_sampler *sampler, struct sampled_process *process) {
-	int failure = thread_list_refresh(&process->threads, process->image.pid);
-	if (failure == ENOENT) {
-		release(process);
+	if (process == NULL || !array_append(&sampler->processes, process)) {
+		free(process);
 		return;
 	}
-	sampler->refusal = failure != 0 && failure != ESRCH ? failure : sampler->refusal;
-	if (clock_now() - process->refreshed_ns > REFRESH_NS) {
-		thread_list_read_names(&process->threads);
-		refresh_image(process);
-	}
+	*process = (struct sampled_process){shared, (size_t)size, .image.pid = pid,
+	                                    .tree = {&process->image, .lookups = sampler->lookups}};
 }
 
-/* Each thread takes two descriptors. The program has begun by now, and so keeps the lower limit. */
-static void raise_file_limit(struct cpu_sampler *sampler) {
-	struct rlimit *limit = &sampler->file_limit;
-	if (limit->rlim_max == 0 && getrlimit(RLIMIT_NOFILE, limit) == 0) {
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit->rlim_max, limit->rlim_max});
-	}
+static void refresh(struct sampled_process *process) {
+	process->refreshed_ns = clock_now();
+	process->gone = process->gone || !image_refresh(&process->image);
 }
 
-static void search(struct cpu_sampler *sampler, int64_t now) {
-	struct pid_list pids = {0};
-	raise_file_limit(sampler);
-	proc_list(&pids, remote_is_profiled_descendant);
-	for (size_t i = 0; i < pids.count; i++) {
-		size_t at = 0;
-		while (at < sampler->processes.count &&
-		       (sampler->processes.items[at]->gone ||
-		        sampler->processes.items[at]->image.pid != pids.items[i])) {
-			at++;
-		}
-		struct sampled_process *process =
-		    at == sampler->processes.count ? calloc(1, sizeof(*process)) : NULL;
-		if (process == NULL || !array_append(&sampler->processes, process)) {
-			free(process);
-			continue;
-		}
-		*process = (struct sampled_process){.image = {pids.items[i], .thread = pids.items[i]},
-		                                    .tree = {&process->image, .lookups = sampler->lookups},
-		                                    .inner_pid = proc_inner_pid(pids.items[i]),
-		                                    .spool = tmpfile(),
-		                                    .first_ns = now};
-	}
-	array_finish(&pids);
-	sampler->searched_ns = clock_now();
-}
-
-/* On i386 all system calls are made from one address, so the callers count too. */
-static uint64_t place_of(const struct trace *trace) {
-	uint64_t place = 0;
-	for (size_t i = 0; i < trace->count && i < PLACE_DEPTH; i++) {
-		place = place * 31 + trace->addresses[i];
-	}
-	return place;
-}
-
-static struct sleeping_place *find_place(const struct sampled_process *process, uint64_t place) {
-	for (size_t i = 0; i < process->sleeping_places.count; i++) {
-		if (process->sleeping_places.items[i].place == place) {
-			return &process->sleeping_places.items[i];
-		}
-	}
-	return NULL;
-}
-
-static void note_sleep(struct sampled_process *process, const struct trace *trace) {
-	struct sleeping_place *known = find_place(process, place_of(trace));
-	if (known != NULL) {
-		known->sleeps++;
-	} else if (process->sleeping_places.count < MOST_SLEEPING_PLACES) {
-		(void)array_append(&process->sleeping_places,
-		                   ((struct sleeping_place){place_of(trace), .sleeps = 1}));
-	}
-}
-
-/* A call that has slept once, such as a read, may well work the next time. So each sleep that was
- * seen accounts for one waking only. */
-static bool take_sleep(struct sampled_process *process, const struct trace *trace) {
-	struct sleeping_place *known = find_place(process, place_of(trace));
-	bool has_one = known != NULL && known->sleeps > 0;
-	if (has_one) {
-		known->sleeps--;
-	}
-	return has_one;
-}
-
-/* Returns false if the process's code is unknown. */
-static bool unwind(struct sampled_process *process, const struct snapshot *snapshot,
-                   struct trace *trace) {
+/* Returns the id of its last node, or 0 if the process's code is unknown. */
+static uint32_t unwind(struct sampled_process *process, const struct snapshot *snapshot,
+                       const char *thread_name, bool asleep) {
+	struct trace trace;
 	if (!image_has_code(&process->image, snapshot->pc) &&
 	    clock_now() - process->refreshed_ns > EARLY_REFRESH_NS) {
-		refresh_image(process);
+		refresh(process);
 	}
-	if (process->image.dwfl != NULL) {
-		image_unwind(&process->image, snapshot, trace);
-	}
-	return process->image.dwfl != NULL;
-}
-
-/* A thread that is ready to run looks like one that runs. But it can only stop once it has a core,
- * and the kernel then adds its whole wait to a total. If that began before this round of samples,
- * it was not running. Nor was one that had no core, and stands where threads sleep: it has only
- * just been woken. */
-static uint32_t sample_running(struct cpu_sampler *sampler, struct sampled_process *process,
-                               const struct sampled_thread *thread, enum activity *activity) {
-	struct trace trace;
-	if (!snapshot_of_running(&sampler->snapshot, process->image.pid, thread->id,
-	                         thread->schedule_fd)) {
-		sampler->refusal = errno == EPERM ? EPERM : sampler->refusal;
+	if (process->image.dwfl == NULL) {
 		return 0;
 	}
-	struct schedule needed = sampler->snapshot.until_stop;
-	bool queued = needed.queued_ns > clock_now() - sampler->last_ns + WAKING_NS;
-	if (!unwind(process, &sampler->snapshot, &trace)) {
-		return 0;
-	}
-	bool woken = needed.turns > 0 && take_sleep(process, &trace);
-	*activity = queued ? ACTIVITY_QUEUED : woken ? ACTIVITY_ASLEEP : ACTIVITY_RUNNING;
-	return call_tree_add(&process->tree, thread->name, &trace, *activity);
+	image_unwind(&process->image, snapshot, &trace);
+	return call_tree_add(&process->tree, thread_name, &trace, asleep);
 }
 
-/* Its stack is as before if it has not had a core since. */
-static uint32_t sample_sleeping(struct cpu_sampler *sampler, struct sampled_process *process,
-                                struct sampled_thread *thread, const char state[STATE_SIZE]) {
-	struct trace trace;
-	int64_t turns = thread_schedule_read(thread->schedule_fd).turns;
-	if (turns == thread->turns && strcmp(state, thread->state) == 0) {
-		return thread->sleeping_stack;
+static void spool(struct sampled_process *process, struct cpu_sample sample) {
+	while (process->nodes_spooled < process->tree.nodes.count) {
+		spool_add_node(process->spool, &process->tree.nodes.items[process->nodes_spooled++]);
 	}
-	if (!snapshot_of_sleeping(&sampler->snapshot, thread->id, thread->state_fd, state) ||
-	    !unwind(process, &sampler->snapshot, &trace)) {
-		return 0;
+	if (sample.stack != 0) {
+		spool_add_sample(process->spool, &sample);
 	}
-	if (state[0] != '-') { /* in a system call, and not in a page fault */
-		note_sleep(process, &trace);
-	}
-	memcpy(thread->state, state, STATE_SIZE);
-	thread->turns = turns;
-	thread->sleeping_stack = call_tree_add(&process->tree, thread->name, &trace, ACTIVITY_ASLEEP);
-	return thread->sleeping_stack;
 }
 
-static struct spooled_sample sample_thread(struct cpu_sampler *sampler,
-                                           struct sampled_process *process,
-                                           struct sampled_thread *thread) {
-	struct cpu_sample sample = {clock_now(), .thread = (uint32_t)thread->inner_id};
-	enum activity activity = ACTIVITY_ASLEEP;
-	char state[STATE_SIZE];
-	errno = 0;
-	switch (thread_state_read(thread->state_fd, state)) {
-	case THREAD_GONE:
-		sampler->refusal = errno == EPERM || errno == EACCES ? errno : sampler->refusal;
-		sampled_thread_close(thread);
-		break;
-	case THREAD_RUNNING:
-		sample.stack = sample_running(sampler, process, thread, &activity);
-		break;
-	case THREAD_ASLEEP:
-		sample.stack = sample_sleeping(sampler, process, thread, state);
-		break;
+/* The code of a sample from before an unload may be gone, or another's. */
+static void take_slot(struct cpu_sampler *sampler, struct sampled_process *process,
+                      const struct sample_slot *slot) {
+	char name[sizeof(slot->thread_name) + 1] = "";
+	memcpy(name, slot->thread_name, sizeof(slot->thread_name));
+	struct cpu_sample sample = {slot->at_ns, (int64_t)slot->periods * SAMPLE_PERIOD_NS,
+	                            .thread = slot->thread};
+	if (slot->unloads == process->unloads && slot->snapshot.stack_size <= STACK_COPY_SIZE &&
+	    slot->snapshot.register_count <= MOST_REGISTERS) {
+		sample.stack = unwind(process, &slot->snapshot, name, false);
 	}
-	return (struct spooled_sample){sample, activity != ACTIVITY_RUNNING};
+	++*(sample.stack != 0 ? &sampler->taken : &sampler->missed);
+	spool(process, sample);
+}
+
+static int by_time(const void *a, const void *b) {
+	int64_t left = (*(const struct sample_slot *const *)a)->at_ns;
+	int64_t right = (*(const struct sample_slot *const *)b)->at_ns;
+	return (left > right) - (left < right);
+}
+
+static void take_running(struct cpu_sampler *sampler, struct sampled_process *process,
+                         int64_t until_ns) {
+	struct samples *shared = process->shared;
+	const struct sample_slot *ready[MOST_SLOTS];
+	size_t count = 0;
+	for (size_t i = 0;
+	     i < MOST_SLOTS && i < (process->shared_size - sizeof(*shared)) / sizeof(*shared->slots);
+	     i++) {
+		if (shared->states[i] == SLOT_READY && shared->slots[i].at_ns <= until_ns) {
+			ready[count++] = &shared->slots[i];
+		}
+	}
+	if (process->unloads != shared->unloads) {
+		process->unloads = shared->unloads;
+		image_forget(&process->image);
+		refresh(process);
+	}
+	qsort(ready, count, sizeof(*ready), by_time);
+	for (size_t i = 0; i < count; i++) {
+		take_slot(sampler, process, ready[i]);
+		shared->states[ready[i] - shared->slots] = SLOT_FREE;
+	}
+	sampler->missed += atomic_exchange(&shared->missed, 0);
+}
+
+static uint32_t stack_of_sleeper(struct cpu_sampler *sampler, struct sampled_process *process,
+                                 struct sleeper *sleeper) {
+	enum sleep sleep = sleeper_look(sleeper, &sampler->snapshot);
+	sampler->denied |= sleep == SLEEP_DENIED;
+	if (sleep == SLEEP_NEW) {
+		struct buffer name = {0};
+		proc_read(&name, sleeper->id, "comm");
+		name.count -= name.count > 0;
+		sleeper->stack = unwind(process, &sampler->snapshot, buffer_text(&name), true);
+		array_finish(&name);
+	}
+	return sleep == SLEEP_NEW || sleep == SLEEP_AS_BEFORE ? sleeper->stack : 0;
+}
+
+static bool has_begun(struct cpu_sampler *sampler, struct sampled_process *process) {
+	const struct samples *shared = process->shared;
+	if (process->spool == NULL && shared->began_ns != 0 && sampler->spool_error == 0) {
+		process->spool =
+		    spool_create(sampler->prefix, (pid_t)shared->pid, shared->origin_ns, shared->began_ns);
+		sampler->spool_error = process->spool == NULL ? errno : 0;
+		refresh(process);
+	}
+	return process->spool != NULL;
+}
+
+/* Sleepers are looked at first, since unwinding the others takes time. */
+static void sample(struct cpu_sampler *sampler, struct sampled_process *process,
+                   int64_t weight_ns) {
+	uint32_t stacks[MOST_RENDER_THREADS];
+	int64_t now = clock_now();
+	for (size_t i = 0; i < MOST_RENDER_THREADS; i++) {
+		struct sleeper *sleeper = &process->sleepers[i];
+		pid_t wanted = (pid_t)process->shared->render_threads[i];
+		if (sleeper->inner_id != wanted) {
+			sampler->denied |= sleeper_follow(sleeper, process->image.pid, wanted) == EACCES;
+		}
+		bool is_known = !process->gone && process->unloads == process->shared->unloads;
+		stacks[i] = is_known ? stack_of_sleeper(sampler, process, sleeper) : 0;
+	}
+	take_running(sampler, process, now);
+	for (size_t i = 0; i < MOST_RENDER_THREADS; i++) {
+		spool(process, (struct cpu_sample){now, weight_ns, (uint32_t)process->sleepers[i].inner_id,
+		                                   stacks[i]});
+	}
+	if (fflush(process->spool) != 0) {
+		sampler->spool_error = errno;
+	}
+}
+
+static void release(struct cpu_sampler *sampler, struct sampled_process *process) {
+	if (has_begun(sampler, process)) {
+		take_running(sampler, process, INT64_MAX);
+		sampler->spool_error = fclose(process->spool) != 0 ? errno : sampler->spool_error;
+	}
+	for (size_t i = 0; i < MOST_RENDER_THREADS; i++) {
+		sleeper_finish(&process->sleepers[i]);
+	}
+	call_tree_finish(&process->tree);
+	image_finish(&process->image);
+	munmap(process->shared, process->shared_size);
+	free(process);
 }
 
 int64_t cpu_sampler_tick(struct cpu_sampler *sampler) {
 	int64_t now = clock_now();
-	int64_t weight_ns = min64(now - sampler->last_ns, LONGEST_WEIGHT_NS);
-	bool any = false;
-	sampler->last_ns = now;
+	size_t kept = 0;
 	for (size_t i = 0; i < sampler->processes.count; i++) {
 		struct sampled_process *process = sampler->processes.items[i];
-		if (!process->gone) {
-			refresh(sampler, process);
-			any = true;
+		process->shared->wanted = true;
+		if (has_begun(sampler, process)) {
+			sample(sampler, process, min64(now - sampler->last_ns, LONGEST_WEIGHT_NS));
 		}
-		for (size_t j = 0; process->spool != NULL && j < process->threads.count; j++) {
-			struct spooled_sample taken =
-			    sample_thread(sampler, process, &process->threads.items[j]);
-			taken.sample.ns = weight_ns;
-			if (taken.sample.stack != 0) {
-				fwrite(&taken, sizeof(taken), 1, process->spool);
-			}
+		if (now - process->refreshed_ns > REFRESH_NS) {
+			refresh(process);
+		}
+		if (process->gone) {
+			release(sampler, process);
+		} else {
+			sampler->processes.items[kept++] = process;
 		}
 	}
-	if (now - sampler->searched_ns > (any ? SEARCH_NS : FIRST_SEARCH_NS)) {
-		search(sampler, now);
-	}
+	sampler->processes.count = kept;
+	sampler->last_ns = now;
 	/* A steady beat could fall in step with the frames. */
 	return now + (int64_t)((0.5 + erand48(sampler->random)) * PERIOD_NS);
 }
 
 void cpu_sampler_finish(struct cpu_sampler *sampler) {
 	for (size_t i = 0; i < sampler->processes.count; i++) {
-		struct sampled_process *process = sampler->processes.items[i];
-		release(process);
-		if (process->spool != NULL) {
-			fclose(process->spool);
-		}
-		call_tree_finish(&process->tree);
-		array_finish(&process->sleeping_places);
-		free(process);
+		release(sampler, sampler->processes.items[i]);
 	}
 	array_finish(&sampler->processes);
-	if (sampler->file_limit.rlim_max != 0) {
-		setrlimit(RLIMIT_NOFILE, &sampler->file_limit);
-	}
-	sampler->file_limit = (struct rlimit){0};
 }

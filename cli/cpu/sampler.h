@@ -1,47 +1,35 @@
 #ifndef CLI_CPU_SAMPLER_H
 #define CLI_CPU_SAMPLER_H
 
-/* Samples the stacks of the profiled processes among our descendants. The samples wait in
- * temporary files until they go into the reports. */
+/* Unwinds the samples that the processes of a launch take of themselves, and adds those of their
+ * sleeping render threads. The results go to spools. */
 
-#include <stdio.h>
-#include <sys/resource.h>
+#include <sys/types.h>
 
-#include "cli/cpu/calls.h"
-#include "cli/cpu/threads.h"
+#include "preload/settings/samples.h"
+#include "util/array.h"
 
-/* In a spool, with its time on CLOCK_MONOTONIC. */
-struct spooled_sample {
-	struct cpu_sample sample;
-	bool asleep;
-};
-
-struct sampled_process {
-	struct image image;
-	struct call_tree tree;
-	pid_t inner_pid; /* in its own namespace, as its report has it */
-	struct thread_list threads;
-	ARRAY(struct sleeping_place) sleeping_places;
-	FILE *spool;
-	int64_t first_ns, refreshed_ns;
-	bool gone;
-};
-
-/* All zero but for `lookups` is ready. */
+/* All zero but for the first two members is ready. */
 struct cpu_sampler {
 	const char *lookups; /* see entries.h */
+	const char *prefix;  /* see spool.h */
 	ARRAY(struct sampled_process *) processes;
-	int64_t last_ns, searched_ns;
+	int64_t last_ns;
 	unsigned short random[3];
-	int refusal;              /* the errno with which the system has denied us, or 0 */
-	struct rlimit file_limit; /* as it was, while it is raised */
+	/* What went wrong. */
+	bool denied;     /* the system does not let us look into a process */
+	int spool_error; /* an errno, or 0 */
+	uint64_t taken, missed;
 	struct snapshot snapshot;
 };
 
-/* Takes one sample of every thread, and returns when the next is due. */
+/* Takes over the memory that a process has handed us. */
+void cpu_sampler_add(struct cpu_sampler *sampler, pid_t pid, int fd);
+
+/* Returns when it is next due. */
 int64_t cpu_sampler_tick(struct cpu_sampler *sampler);
 
-/* Forgets all processes; it may be used again. */
+/* Takes the last samples, closes the spools, and forgets all processes. It may be used again. */
 void cpu_sampler_finish(struct cpu_sampler *sampler);
 
 #endif

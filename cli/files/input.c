@@ -159,6 +159,11 @@ bool input_check(struct input *input) {
 	} else if (!input->warned && status.unclean) {
 		say("warning: %s: the run did not end cleanly, or is still going", input->name);
 	}
+	if (!input->warned && status.stacks_damaged) {
+		say("warning: %s: nodes of its stacks are repeated or missing, so its CPU times are too "
+		    "low",
+		    input->name);
+	}
 	input->warned = true;
 	return true;
 }
@@ -169,6 +174,12 @@ bool input_summarise(struct input *input, struct summary *summary) {
 		fits = summary_add(summary, frame);
 	}
 	if (!input_check(input)) {
+		return false;
+	}
+	if (reader_status(input->reader).joins_broken_run) {
+		say("%s: joins several runs, and one of them crashed or was cut off; give each run a file "
+		    "of its own",
+		    input->name);
 		return false;
 	}
 	summary->times_every_call = strcmp(reader_setting(input->reader, "detail"), "call") == 0;

@@ -3,6 +3,13 @@
 #include "cli/base/cli.h"
 #include "cli/files/input.h"
 
+struct encoder *encoder_for_run(const json_t *run, FILE *file) {
+	char *text = json_dumps(run, JSON_COMPACT | JSON_REAL_PRECISION(15));
+	struct encoder *encoder = text != NULL ? encoder_create(text, encoder_file_sink, file) : NULL;
+	free(text);
+	return encoder;
+}
+
 static bool copy_frames(struct input *input, const struct frame *frame, struct encoder *encoder,
                         struct editor editor) {
 	for (; frame != NULL; frame = input_next(input)) {
@@ -15,7 +22,7 @@ static bool copy_frames(struct input *input, const struct frame *frame, struct e
 	if (status.last_word != WORD_NONE) {
 		encoder_add_state(encoder, status.last_word, status.silent_ns);
 	}
-	(status.unclean || status.torn ? encoder_flush : encoder_end)(encoder);
+	(status.unclean || status.torn ? encoder_flush_in_mid_run : encoder_end)(encoder);
 	return input_check(input);
 }
 
@@ -30,12 +37,10 @@ bool report_copy(const char *from, struct output *to, struct editor editor) {
 	}
 	ok = run != NULL;
 	if (run != NULL && editor.edit_run(editor.data, run)) {
-		char *text = json_dumps(run, JSON_COMPACT | JSON_REAL_PRECISION(15));
-		ok = text != NULL && output_begin(to);
-		struct encoder *encoder = ok ? encoder_create(text, encoder_file_sink, to->file) : NULL;
+		ok = output_begin(to);
+		struct encoder *encoder = ok ? encoder_for_run(run, to->file) : NULL;
 		ok = ok && output_close(to, encoder != NULL && copy_frames(&input, first, encoder, editor));
 		encoder_destroy(encoder);
-		free(text);
 	}
 	json_decref(run);
 	input_close(&input);

@@ -16,6 +16,9 @@ struct editor {
 	void *data;
 };
 
+/* NULL if there is no run key, or memory is short. */
+struct encoder *encoder_for_run(const json_t *run, FILE *file);
+
 /* `to` is planned, and not begun. Both say what goes wrong. */
 bool report_copy(const char *from, struct output *to, struct editor editor);
 bool report_rewrite(const char *path, struct editor editor);

@@ -5,9 +5,9 @@
 #include "cli/base/cli.h"
 #include "cli/files/content.h"
 #include "cli/files/input.h"
-#include "cli/files/output.h"
+#include "cli/files/rewrite.h"
+#include "cli/files/spool.h"
 #include "report/render/table.h"
-#include "report/write/encoder.h"
 #include "util/path.h"
 
 struct span {
@@ -24,25 +24,36 @@ static bool measure(struct input *input, struct span *span) {
 	return input_check(input) && input_rewind(input);
 }
 
-static bool copy_from(struct input *input, const struct span *span, int64_t start_ns, FILE *file) {
+static bool copy_from(struct input *input, const struct span *span, int64_t start_ns,
+                      const char *stacks, FILE *file) {
 	struct encoder *encoder = NULL;
+	struct spool_reader spool = {0};
+	ARRAY(struct stack_node) nodes = {0}; /* of the lines that were left out, too */
 	const struct frame *frame;
 	for (uint64_t i = 0; i < span->frames && (frame = input_next(input)) != NULL; i++) {
+		struct frame copy = *frame;
+		if (i == 0) {
+			spool_open(&spool, stacks, reader_run(input->reader));
+		}
+		spool_fill(&spool, &copy);
+		for (size_t j = 0; j < copy.stack_count; j++) {
+			(void)array_append(&nodes, copy.stacks[j]);
+		}
 		if (frame->start_ns + frame->frame_ns < start_ns) {
 			continue;
 		}
-		if (encoder == NULL) {
-			char *run = json_dumps(reader_run(input->reader), JSON_COMPACT);
-			encoder = run != NULL ? encoder_create(run, encoder_file_sink, file) : NULL;
-			free(run);
-		}
-		if (encoder == NULL) {
+		if (encoder == NULL &&
+		    (encoder = encoder_for_run(reader_run(input->reader), file)) == NULL) {
 			break;
 		}
-		struct frame copy = *frame;
 		reader_announce(input->reader, &copy);
+		copy.stacks = nodes.items;
+		copy.stack_count = nodes.count;
 		encoder_add(encoder, &copy);
+		nodes.count = 0;
 	}
+	spool_close(&spool);
+	array_finish(&nodes);
 	if (encoder == NULL) {
 		say("%s: its frames cannot be copied", input->name);
 		return false;
@@ -52,7 +63,7 @@ static bool copy_from(struct input *input, const struct span *span, int64_t star
 	return input_check(input);
 }
 
-bool snapshot_write(const char *report, struct buffer *name, double seconds) {
+bool snapshot_write(const char *report, const char *stacks, struct buffer *name, double seconds) {
 	struct input input;
 	struct output output;
 	struct span span = {0};
@@ -65,7 +76,7 @@ bool snapshot_write(const char *report, struct buffer *name, double seconds) {
 	ok = ok && output_open(&output, path, KIND_REPORT, (char *[]){(char *)report}, 1);
 	ok =
 	    ok && output_close(&output, copy_from(&input, &span, span.end_ns - (int64_t)(seconds * 1e9),
-	                                          output.file));
+	                                          stacks, output.file));
 	if (ok && strcmp(path, "-") != 0) {
 		print_line(stdout, NULL, "%s", output.name);
 	}

@@ -4,18 +4,18 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/base/cli.h"
 #include "cli/base/signals.h"
-#include "cli/processes/quiet_exits.h"
+#include "cli/processes/inbox.h"
 #include "cli/processes/remote.h"
 #include "util/clock.h"
 
 #define GRACE_NS (3 * NS_PER_S)
 #define LOOK_NS (100 * NS_PER_MS)
+#define QUICK_LOOK_NS (20 * NS_PER_MS) /* samples can be unwound only while their process lives */
 /* For which a launcher's leftovers may start to use OpenGL: in general, and if it has ended well
  * with nothing recorded. */
 #define SHORT_PATIENCE_NS (2 * NS_PER_S)
@@ -26,7 +26,8 @@ struct family {
 	bool whole;  /* wait for descendants too */
 	sigset_t signals;
 	struct launch *launch;
-	int64_t tick_ns;           /* when its next tick is due */
+	int64_t tick_ns, collect_ns; /* when its next tick is due, and the next look at the inbox */
+	struct inbox inbox;
 	struct pid_list succeeded; /* ended with status 0 */
 	struct child_result result;
 };
@@ -61,11 +62,7 @@ static bool reap(struct family *family) {
 		if (WIFEXITED(status) && WEXITSTATUS(status) == 0) {
 			(void)array_append(&family->succeeded, pid);
 		}
-		if (WIFSTOPPED(status)) {
-			/* Only a traced thread reports a stop here: one that the sampler has given up on. */
-			uintptr_t signal = status >> 16 == 0 ? (uintptr_t)WSTOPSIG(status) : 0;
-			ptrace(PTRACE_DETACH, pid, NULL, (void *)signal);
-		} else if (pid == family->child) {
+		if (pid == family->child) {
 			int code = child_shell_status(status);
 			family->child = 0;
 			family->result.status = code;
@@ -83,14 +80,18 @@ static bool wait_until(struct family *family, int64_t deadline) {
 		if (left <= 0) {
 			return false;
 		}
+		if (clock_now() >= family->collect_ns) {
+			inbox_collect(&family->inbox, family->launch, &family->succeeded);
+			family->collect_ns =
+			    clock_now() + (family->launch->tick != NULL ? QUICK_LOOK_NS : LOOK_NS);
+		}
 		if (clock_now() >= family->tick_ns) {
 			family->tick_ns =
 			    max64(family->launch->tick(family->launch->tick_data), clock_now() + NS_PER_MS);
-			continue; /* it may have taken a SIGCHLD */
 		}
 		siginfo_t info;
-		left = max64(min64(left, family->tick_ns - clock_now()), 0);
-		struct timespec patience = clock_timespec(min64(left, 3600 * NS_PER_S));
+		left = max64(min64(left, min64(family->tick_ns, family->collect_ns) - clock_now()), 0);
+		struct timespec patience = clock_timespec(left);
 		int number = sigtimedwait(&family->signals, &info, &patience);
 		if (number == SIGALRM && info.si_pid == getpid()) {
 			return false;
@@ -200,7 +201,7 @@ struct child_result child_run(char **command, struct launch *launch, int64_t lim
 		wait_for_leftovers(&family, launch);
 	}
 	family.result.started = cause == 0;
-	quiet_exits_note(launch, &family.succeeded);
+	inbox_finish(&family.inbox, launch, &family.succeeded);
 	array_finish(&family.succeeded);
 	for (int number; (number = sigtimedwait(&family.signals, NULL, &(struct timespec){0})) > 0;) {
 		family.result.interrupted =

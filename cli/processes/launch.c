@@ -8,10 +8,23 @@
 #include "cli/base/cli.h"
 #include "cli/base/disk.h"
 #include "cli/files/install.h"
+#include "cli/files/runs.h"
+#include "cli/processes/handover.h"
+#include "preload/settings/loading.h"
 #include "util/path.h"
+#include "util/text.h"
 
 #define PRELOAD_SEPARATORS " :$"
 #define NOTES_ROOM 8192
+
+/* The library asks for this too, but a program's own defaults hide that. */
+static void allow_sanitizer(void) {
+	struct buffer options = {0};
+	const char *own = getenv("ASAN_OPTIONS");
+	buffer_printf(&options, ASAN_ANY_ORDER "%s%s", own != NULL ? ":" : "", or_empty(own));
+	setenv("ASAN_OPTIONS", buffer_text(&options), true);
+	array_finish(&options);
+}
 
 static bool choose_preload(struct launch *launch) {
 	struct install install;
@@ -44,6 +57,7 @@ static bool choose_preload(struct launch *launch) {
 		}
 		free(ours);
 	}
+	allow_sanitizer();
 	return !launch->preload.failed;
 }
 
@@ -78,9 +92,10 @@ static bool open_notes(struct launch *launch, int place, const char *folder) {
 	struct buffer *path = &launch->notes[place].path;
 	buffer_printf(path, "%s/.glprof-XXXXXX", folder);
 	buffer_text(path);
-	launch->notes[place].fd = !path->failed ? mkostemp(path->items, O_CLOEXEC) : -1;
+	launch->notes[place].fd = !path->failed ? mkostemp(path->items, O_CLOEXEC | O_APPEND) : -1;
 	if (launch->notes[place].fd >= 0) {
 		setenv(NOTES_VARIABLE(place), path->items, true);
+		launch->notes[place].listener = handover_listen(path->items);
 	}
 	return launch->notes[place].fd >= 0;
 }
@@ -100,7 +115,7 @@ static bool reserve_notes(const struct launch *launch) {
 }
 
 bool launch_init(struct launch *launch, const char *output) {
-	*launch = (struct launch){.notes = {{.fd = -1}, {.fd = -1}}};
+	*launch = (struct launch){.notes = {{.fd = -1, .listener = -1}, {.fd = -1, .listener = -1}}};
 	if (!make_folder(launch)) {
 		return false;
 	}
@@ -121,25 +136,20 @@ void launch_finish(struct launch *launch) {
 	unlink(buffer_text(&launch->lookups));
 	array_finish(&launch->lookups);
 	for (int place = 0; place < NOTES_PLACES; place++) {
+		handover_close(launch->notes[place].listener, buffer_text(&launch->notes[place].path));
 		if (launch->notes[place].fd >= 0) {
 			close(launch->notes[place].fd);
 			unlink(buffer_text(&launch->notes[place].path));
 		}
 		array_finish(&launch->notes[place].path);
 	}
-	unlink(buffer_text(&launch->link));
-	rmdir(launch->folder);
+	if (launch->notes[NOTES_TEMPORARY].path.count > 0) {
+		runs_remove_folder(launch->folder);
+	}
+	array_finish(&launch->stacks);
 	array_finish(&launch->notes_so_far);
 	array_finish(&launch->preload);
 	array_finish(&launch->link);
-}
-
-static bool has_note(const struct buffer *notes, const char *wanted) {
-	bool found = false;
-	BUFFER_EACH_STRING (note, notes) {
-		found |= strcmp(note, wanted) == 0;
-	}
-	return found;
 }
 
 const struct buffer *launch_read_notes(struct launch *launch) {
@@ -150,12 +160,18 @@ const struct buffer *launch_read_notes(struct launch *launch) {
 	}
 	buffer_clear(notes);
 	BUFFER_EACH_STRING (note, &all) {
-		if (!has_note(notes, note)) {
+		if (note[0] != '\0' && !notes_have(notes, note[0], note + 1)) {
 			buffer_add(notes, note, strlen(note) + 1);
 		}
 	}
 	array_finish(&all);
 	return notes;
+}
+
+void launch_add_notes(struct launch *launch, const struct buffer *notes) {
+	for (int place = 0; place < NOTES_PLACES && notes->count > 0; place++) {
+		(void)!write(launch->notes[place].fd, notes->items, notes->count);
+	}
 }
 
 void launch_forget_notes(struct launch *launch) {

@@ -8,22 +8,9 @@
 #include "cli/base/disk.h"
 #include "cli/files/install.h"
 #include "cli/files/summarise.h"
+#include "preload/settings/loading.h"
 #include "report/render/table.h"
 #include "util/path.h"
-
-static int open_command(const char *command) {
-	const char *folders = strchr(command, '/') == NULL ? getenv("PATH") : NULL;
-	while (folders != NULL && *folders != '\0') {
-		char path[PATH_MAX];
-		size_t length = strcspn(folders, ":");
-		snprintf(path, sizeof(path), "%.*s/%s", (int)length, folders, command);
-		if (access(path, X_OK) == 0) {
-			return open(path, O_RDONLY | O_CLOEXEC);
-		}
-		folders += length + (folders[length] == ':');
-	}
-	return open(command, O_RDONLY | O_CLOEXEC);
-}
 
 static bool has_interpreter(int fd, const unsigned char *header, bool wide) {
 	Elf64_Ehdr header64;
@@ -43,45 +30,43 @@ static bool has_interpreter(int fd, const unsigned char *header, bool wide) {
 }
 
 static const char *obstacle(int fd) {
-	struct stat status;
 	struct install install;
 	unsigned char header[sizeof(Elf64_Ehdr)];
-	if (fstat(fd, &status) != 0 || read(fd, header, sizeof(header)) != sizeof(header) ||
+	if (read(fd, header, sizeof(header)) != sizeof(header) ||
 	    memcmp(header, ELFMAG, SELFMAG) != 0) {
 		return NULL;
 	}
 	bool wide = header[EI_CLASS] == ELFCLASS64;
-	if ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-	    (status.st_mode & S_ISGID && status.st_gid != getgid())) {
-		return "it is set-user-ID or set-group-ID, so the loader ignores LD_PRELOAD";
-	}
 	if (!has_interpreter(fd, header, wide)) {
-		return "it is linked statically, so nothing can be preloaded into it";
+		return "is linked statically, so nothing can be preloaded into it";
 	}
 	if (!wide && sizeof(void *) == 8 && install_find(&install) && install.platforms[0] == '\0') {
-		return "it is a 32-bit program, and this glprof was built without its 32-bit library";
+		return "is a 32-bit program, and this glprof was built without its 32-bit library";
 	}
 	return NULL;
 }
 
 static void explain_silence(const char *command, struct child_result result) {
-	int fd = open_command(command);
-	const char *reason = fd >= 0 ? obstacle(fd) : NULL;
+	char room[PATH_MAX];
+	const char *path = path_of_program(command, room);
+	const char *reason = why_preload_is_dropped(path);
+	int fd = reason == NULL ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 	if (fd >= 0) {
+		reason = obstacle(fd);
 		close(fd);
 	}
-	if (reason == NULL && result.signal != 0) {
+	if (reason != NULL) {
+		say("nothing was recorded from %s: it %s", command, reason);
+	} else if (result.signal != 0) {
 		say("nothing was recorded from %s: signal %d (%s) ended it before its first frame was "
 		    "stored",
 		    command, result.signal, strsignal(result.signal));
-		return;
+	} else {
+		say("nothing was recorded from %s: it finished no OpenGL frame through EGL or GLX. It may "
+		    "use Vulkan, have ended early, or start its real program without LD_PRELOAD or in a "
+		    "sandbox that does not share the report's folder",
+		    command);
 	}
-	say("nothing was recorded from %s: %s", command,
-	    reason != NULL
-	        ? reason
-	        : "it finished no OpenGL frame through EGL or GLX. It may use Vulkan, have "
-	          "ended early, or start its real program without LD_PRELOAD or in a sandbox "
-	          "that does not share the report's folder");
 }
 
 static void print_report(const char *path, bool summarises, bool warns) {

@@ -7,6 +7,7 @@
 #include <linux/nsfs.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include "preload/settings/control.h"
@@ -22,17 +23,33 @@ bool pid_list_has(const struct pid_list *pids, pid_t pid) {
 	return i < pids->count;
 }
 
-void proc_list(struct pid_list *pids, bool (*wanted)(pid_t pid)) {
-	DIR *processes = opendir("/proc");
-	for (const struct dirent *entry; processes != NULL && (entry = readdir(processes)) != NULL;) {
+static void list_numbers(struct pid_list *pids, const char *path, bool (*wanted)(pid_t pid)) {
+	DIR *folder = opendir(path);
+	for (const struct dirent *entry; folder != NULL && (entry = readdir(folder)) != NULL;) {
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-		if (pid > 0 && wanted(pid) && !array_append(pids, pid)) {
+		if (pid > 0 && (wanted == NULL || wanted(pid)) && !array_append(pids, pid)) {
 			break;
 		}
 	}
-	if (processes != NULL) {
-		closedir(processes);
+	if (folder != NULL) {
+		closedir(folder);
 	}
+}
+
+void proc_list(struct pid_list *pids, bool (*wanted)(pid_t pid)) {
+	list_numbers(pids, "/proc", wanted);
+}
+
+void proc_list_threads(struct pid_list *threads, pid_t process) {
+	char path[PATH_SIZE];
+	snprintf(path, sizeof(path), "/proc/%d/task", process);
+	list_numbers(threads, path, NULL);
+}
+
+size_t proc_read_memory(pid_t thread, uint64_t address, void *out, size_t size) {
+	ssize_t got = process_vm_readv(thread, &(struct iovec){out, size}, 1,
+	                               &(struct iovec){(void *)(uintptr_t)address, size}, 1, 0);
+	return got > 0 ? (size_t)got : 0;
 }
 
 const char *file_read(struct buffer *text, const char *path) {
@@ -54,12 +71,25 @@ const char *proc_read(struct buffer *text, pid_t pid, const char *name) {
 	return file_read(text, path);
 }
 
-bool proc_is_ending(pid_t pid) {
+static bool thread_is_ending(pid_t thread) {
 	struct buffer text = {0};
-	const char *state = strstr(proc_read(&text, pid, "status"), "\nState:\t");
+	const char *state = strstr(proc_read(&text, thread, "status"), "\nState:\t");
 	bool ending = state == NULL || strchr("ZX", state[strlen("\nState:\t")]) != NULL;
 	array_finish(&text);
 	return ending;
+}
+
+pid_t proc_living_thread(pid_t process) {
+	struct pid_list threads = {0};
+	pid_t living = thread_is_ending(process) ? 0 : process;
+	if (living == 0) {
+		proc_list_threads(&threads, process);
+	}
+	for (size_t i = 0; i < threads.count && living == 0; i++) {
+		living = thread_is_ending(threads.items[i]) ? 0 : threads.items[i];
+	}
+	array_finish(&threads);
+	return living;
 }
 
 char *proc_executable(pid_t pid) {
@@ -86,10 +116,6 @@ pid_t proc_parent(pid_t pid) {
 	return status_number(pid, "\nPPid:");
 }
 
-pid_t proc_tracer(pid_t pid) {
-	return status_number(pid, "\nTracerPid:");
-}
-
 bool proc_is_descendant(pid_t pid) {
 	for (int i = 0; i < MAX_GENERATIONS && pid > 0; i++) {
 		pid = proc_parent(pid);
@@ -102,7 +128,7 @@ bool proc_is_descendant(pid_t pid) {
 
 unsigned long proc_namespace(pid_t pid, const char *kind) {
 	char path[PATH_SIZE];
-	snprintf(path, sizeof(path), "/proc/%d/ns/%s", pid, kind);
+	snprintf(path, sizeof(path), "/proc/%d/ns/%s", proc_living_thread(pid), kind);
 	unsigned long number = namespace_at(path);
 	snprintf(path, sizeof(path), "/proc/self/ns/%s", kind);
 	return number != 0 ? number : namespace_at(path);
@@ -136,7 +162,7 @@ int proc_socket_beside(pid_t pid, int type) {
 		return socket(AF_UNIX, type, 0);
 	}
 	char path[PATH_SIZE];
-	snprintf(path, sizeof(path), "/proc/%d/ns/net", pid);
+	snprintf(path, sizeof(path), "/proc/%d/ns/net", proc_living_thread(pid));
 	struct visit visit = {open(path, O_RDONLY | O_CLOEXEC), type, -1};
 	/* There is no way back out, so a helper goes in. It shares our memory and descriptors. */
 	static _Alignas(16) char stack[1 << 16];

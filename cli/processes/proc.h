@@ -19,11 +19,14 @@ void proc_list(struct pid_list *pids, bool (*wanted)(pid_t pid));
 
 pid_t proc_parent(pid_t pid);
 
-/* The thread that traces it, or 0. */
-pid_t proc_tracer(pid_t pid);
+void proc_list_threads(struct pid_list *threads, pid_t process);
 
-/* Whether a process or a thread has ended, though it may not have been waited for. */
-bool proc_is_ending(pid_t pid);
+/* The first thread may end before the others, and then shows nothing of the process. This gives one
+ * that does; or 0 if the process has ended, though it may not have been waited for. */
+pid_t proc_living_thread(pid_t process);
+
+/* Returns how many bytes could be read. */
+size_t proc_read_memory(pid_t thread, uint64_t address, void *out, size_t size);
 
 /* The path of its program, which the caller frees; or NULL. */
 char *proc_executable(pid_t pid);

@@ -8,7 +8,6 @@
 #include "report/json/value.h"
 #include "report/read/reader.h"
 #include "report/write/members.h"
-#include "util/path.h"
 
 /* This spares nearly every report a reading. */
 static bool is_ended(int fd) {
@@ -52,14 +51,4 @@ void quiet_exit_note(const char *path, const struct pid_list *succeeded) {
 	}
 	array_finish(&member);
 	close(fd);
-}
-
-void quiet_exits_note(struct launch *launch, const struct pid_list *succeeded) {
-	const struct buffer *notes = launch_read_notes(launch);
-	BUFFER_EACH_STRING (note, notes) {
-		if (note[0] == NOTE_REPORT && path_is_file(note + 1) &&
-		    !report_is_being_written(note + 1)) {
-			quiet_exit_note(note + 1, succeeded);
-		}
-	}
 }

@@ -6,6 +6,9 @@
 
 #include "cli/base/cli.h"
 #include "preload/settings/control.h"
+#include "report/json/value.h"
+#include "report/render/status_text.h"
+#include "report/render/table.h"
 #include "util/clock.h"
 
 #define REPLY_PATIENCE_S 5
@@ -28,7 +31,8 @@ bool remote_listens(pid_t pid) {
 		address_of(&address, pid);
 		buffer_clear(&line);
 		buffer_printf(&line, " @%s\n", address.sun_path + 1);
-		listens = strstr(proc_read(&sockets, pid, "net/unix"), buffer_text(&line)) != NULL;
+		listens = strstr(proc_read(&sockets, proc_living_thread(pid), "net/unix"),
+		                 buffer_text(&line)) != NULL;
 	}
 	array_finish(&line);
 	array_finish(&sockets);
@@ -101,23 +105,48 @@ bool remote_parse_pid(const char *text, pid_t *pid) {
 	return valid;
 }
 
-bool remote_find_all(struct pid_list *pids) {
-	proc_list(pids, remote_listens);
-	if (pids->count == 0) {
+json_t *remote_list(void) {
+	struct pid_list pids = {0};
+	json_t *list = json_array();
+	proc_list(&pids, remote_listens);
+	for (size_t i = 0; i < pids.count; i++) {
+		/* Any other failure means that it has ended since. */
+		if (json_array_append_new(list, remote_ask(pids.items[i], "status")) != 0 &&
+		    errno == EAGAIN) {
+			remote_say_failure(pids.items[i], errno);
+		}
+	}
+	if (pids.count == 0) {
 		say("none of your processes is running under glprof and using OpenGL");
 	}
-	return pids->count > 0;
+	array_finish(&pids);
+	return list;
 }
 
-bool remote_find_only(pid_t *pid) {
-	struct pid_list pids = {0};
-	*pid = remote_find_all(&pids) && pids.count == 1 ? pids.items[0] : 0;
-	if (pids.count > 1) {
-		say("%zu processes are running under glprof; name one by its pid, which glprof ctl status "
-		    "shows",
-		    pids.count);
+/* Returns its place in the list, from 1; or 0. */
+static size_t offer(const json_t *list, bool asks) {
+	struct buffer text = {0};
+	char answer[32] = "";
+	say("%zu processes are running under glprof%s:", json_array_size(list),
+	    asks ? "" : "; name one by its pid");
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		buffer_clear(&text);
+		status_add_text(&text, json_array_get(list, i));
+		print_line(stderr, NULL, "  %zu) %s", i + 1, buffer_text(&text));
 	}
-	array_finish(&pids);
+	array_finish(&text);
+	if (asks) {
+		fputs("Which one? ", stderr);
+		(void)!fgets(answer, sizeof(answer), stdin);
+	}
+	return strtoul(answer, NULL, 10);
+}
+
+bool remote_choose(pid_t *pid, bool asks) {
+	json_t *list = remote_list();
+	size_t choice = json_array_size(list) > 1 ? offer(list, asks) : 1;
+	*pid = (pid_t)number_at(json_array_get(list, choice - 1), "pid");
+	json_decref(list);
 	return *pid != 0;
 }
 

@@ -15,9 +15,11 @@ json_t *remote_ask(pid_t pid, const char *request);
 
 bool remote_parse_pid(const char *text, pid_t *pid);
 
-/* Both say why, if they find none; the second also if it finds several. */
-bool remote_find_all(struct pid_list *pids);
-bool remote_find_only(pid_t *pid);
+/* The statuses of all such processes, as a list. Says why, if there are none. */
+json_t *remote_list(void);
+
+/* Finds the only one. If there are several, lists them, and with `asks` lets the user choose. */
+bool remote_choose(pid_t *pid, bool asks);
 
 /* `cause` is the errno of remote_ask(). */
 void remote_say_failure(pid_t pid, int cause);

@@ -22,6 +22,7 @@
 
 struct seat {
 	struct player *player;
+	struct pid_list *succeeded; /* the same for both */
 	pid_t guard;
 	pid_t session, shell; /* the second is 0 once it has ended */
 	struct pid_list members;
@@ -115,10 +116,10 @@ static void start(struct seat *seat, const char *preload) {
 static void reap(struct seat seats[2]) {
 	int status;
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+		if (WIFEXITED(status) && WEXITSTATUS(status) == 0) {
+			(void)array_append(seats->succeeded, pid);
+		}
 		for (int i = 0; i < 2; i++) {
-			if (WIFEXITED(status) && WEXITSTATUS(status) == 0) {
-				(void)array_append(&seats[i].player->succeeded, pid);
-			}
 			if (pid == seats[i].shell) {
 				seats[i].shell = 0;
 				seats[i].player->status = child_shell_status(status);
@@ -225,11 +226,11 @@ static int take_turn(struct seat seats[2], struct seat *seat, int64_t turn_ns, i
 
 void player_finish(struct player *player) {
 	array_finish(&player->pauses);
-	array_finish(&player->succeeded);
 }
 
-int turns_play(struct player players[2], struct turn_rules rules) {
-	struct seat seats[2] = {{&players[0], .listener = -1}, {&players[1], .listener = -1}};
+int turns_play(struct player players[2], struct turn_rules rules, struct pid_list *succeeded) {
+	struct seat seats[2] = {{&players[0], succeeded, .listener = -1},
+	                        {&players[1], succeeded, .listener = -1}};
 	sigset_t signals = signals_that_end();
 	sigset_t before;
 	sigaddset(&signals, SIGCHLD);

@@ -19,7 +19,6 @@ struct player {
 	/* The results. Pauses are on CLOCK_REALTIME. */
 	int status; /* as a shell gives it; 0 if its time ran out */
 	ARRAY(struct pause) pauses;
-	struct pid_list succeeded; /* our children, of either side, that ended with status 0 */
 };
 
 void player_finish(struct player *player);
@@ -31,7 +30,8 @@ struct turn_rules {
 	int first;
 };
 
-/* Returns the signal that interrupted us, after ending both; else 0. Call signals_hold() first. */
-int turns_play(struct player players[2], struct turn_rules rules);
+/* Returns the signal that interrupted us, after ending both; else 0. `succeeded` gets our children
+ * that ended with status 0. Call signals_hold() first. */
+int turns_play(struct player players[2], struct turn_rules rules, struct pid_list *succeeded);
 
 #endif

@@ -1,6 +1,11 @@
 #include "preload/base/launcher.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/memfd.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "preload/base/files.h"
@@ -17,14 +22,13 @@ bool launcher_listens(const struct process *process) {
 }
 
 bool launcher_tell(const struct process *process, enum note_kind kind, const char *text) {
-	struct buffer note = {0};
-	buffer_printf(&note, "%c%s%c", kind, text, '\0');
+	char note[PATH_MAX + 256];
+	snprintf(note, sizeof(note), "%c%s", kind, text);
 	bool left = false;
-	for (int place = 0; place < NOTES_PLACES && !note.failed; place++) {
+	for (int place = 0; place < NOTES_PLACES; place++) {
 		left |= process->notes[place] != NULL &&
-		        file_save(process->notes[place], O_APPEND, note.items, note.count);
+		        file_save(process->notes[place], O_APPEND, note, strlen(note) + 1);
 	}
-	array_finish(&note);
 	return left;
 }
 
@@ -32,6 +36,80 @@ void launcher_say_loss(const struct process *process, const char *text) {
 	if (!launcher_tell(process, NOTE_LOSS, text)) {
 		log_message(LOG_WARN, "%s", text);
 	}
+}
+
+/* The path may be longer than an address can be. */
+static int connect_beside(const char *notes) {
+	struct buffer path = {0};
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+	buffer_printf(&path, "%s" HANDOVER_SUFFIX, notes);
+	int place = open(buffer_text(&path), O_PATH | O_CLOEXEC);
+	array_finish(&path);
+	if (place < 0) {
+		return -1;
+	}
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/thread-self/fd/%d", place);
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	fd = rendezvous_keep(fd,
+	                     fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0);
+	close(place);
+	return fd;
+}
+
+bool launcher_takes_handovers(const struct process *process) {
+	return process->notes[NOTES_TEMPORARY] != NULL && process->settings.syscalls == SYSCALLS_ALL;
+}
+
+bool launcher_hand_over(const struct process *process, enum handover_kind kind, const char *text,
+                        int fd) {
+	NO_CANCELLING();
+	int channel = -1;
+	for (int place = 0; launcher_takes_handovers(process) && place < NOTES_PLACES && channel < 0;
+	     place++) {
+		channel = process->notes[place] != NULL ? connect_beside(process->notes[place]) : -1;
+	}
+	if (channel < 0) {
+		return false;
+	}
+	union one_descriptor control = {.room = {0}};
+	control.header = (struct cmsghdr){
+	    .cmsg_len = CMSG_LEN(sizeof(fd)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+	memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
+	struct iovec parts[] = {{&(char){(char)kind}, 1}, {(char *)text, strlen(text)}};
+	struct msghdr message = {.msg_iov = parts,
+	                         .msg_iovlen = LENGTH(parts),
+	                         .msg_control = &control,
+	                         .msg_controllen = sizeof(control)};
+	bool sent = sendmsg(channel, &message, MSG_NOSIGNAL) > 0;
+	close(channel);
+	return sent;
+}
+
+/* Growing past the limit on file size would raise a signal. */
+void *launcher_share_memory(const struct process *process, enum handover_kind kind, size_t size) {
+	NO_CANCELLING();
+	struct rlimit limit;
+	if (!launcher_takes_handovers(process) || getrlimit(RLIMIT_FSIZE, &limit) != 0 ||
+	    limit.rlim_cur < size) {
+		return NULL;
+	}
+	int fd = (int)syscall(SYS_memfd_create, "glprof", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	if (fd < 0) {
+		return NULL;
+	}
+	void *memory = ftruncate(fd, (off_t)size) == 0
+	                   ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+	                   : MAP_FAILED;
+	if (memory != MAP_FAILED) {
+		madvise(memory, size, MADV_DONTFORK);
+		madvise(memory, size, MADV_DONTDUMP);
+	}
+	if (memory != MAP_FAILED && !launcher_hand_over(process, kind, "", fd)) {
+		munmap(memory, size);
+		memory = MAP_FAILED;
+	}
+	close(fd);
+	return memory != MAP_FAILED ? memory : NULL;
 }
 
 bool launcher_may_own(const struct process *process, const char *path) {
@@ -45,9 +123,7 @@ bool launcher_may_own(const struct process *process, const char *path) {
 			close(fd);
 		}
 	}
-	BUFFER_EACH_STRING (note, &notes) {
-		may_own |= note[0] == NOTE_REPORT && strcmp(note + 1, path) == 0;
-	}
+	may_own |= notes_have(&notes, NOTE_REPORT, path);
 	array_finish(&notes);
 	return may_own;
 }

@@ -5,16 +5,28 @@
  * state. Safe from any thread. */
 
 #include "preload/base/process.h"
+#include "preload/settings/handover.h"
 #include "preload/settings/notes.h"
 
 /* False without `glprof run`, after its end, and in a sandbox that hides its file. */
 bool launcher_listens(const struct process *process);
 
-/* Returns whether the note was left. */
+/* Returns whether the note was left. Allocates nothing. */
 bool launcher_tell(const struct process *process, enum note_kind kind, const char *text);
 
 /* Has `glprof run` say this after its summary; without one, warns. */
 void launcher_say_loss(const struct process *process, const char *text);
+
+/* False without `glprof run`, and with GLPROF_SYSCALLS=basic. */
+bool launcher_takes_handovers(const struct process *process);
+
+/* Returns whether it was sent. `fd` stays open. */
+bool launcher_hand_over(const struct process *process, enum handover_kind kind, const char *text,
+                        int fd);
+
+/* Hands over `size` bytes of new memory, and returns them; or NULL. A fork does not inherit them.
+ */
+void *launcher_share_memory(const struct process *process, enum handover_kind kind, size_t size);
 
 /* Whether another process of the same `glprof run` may have written that report. */
 bool launcher_may_own(const struct process *process, const char *path);

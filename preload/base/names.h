@@ -7,10 +7,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "report/frame.h"
+#include "preload/base/journal.h"
 #include "util/intern.h"
 
 #define NAMES_MAX_BYTES ((size_t)8 << 20)
+#define NAME_CANDIDATES 16384
 #define MAX_LABEL 256
 #define MAX_NAME 1024
 #define MAX_MODULES 256
@@ -18,15 +19,20 @@
 #define DESCRIPTIONS_MAX_BYTES ((size_t)32 << 20)
 
 struct names {
+	struct journal *journal; /* gets all that is here */
 	pthread_mutex_t lock;
 	struct intern_table table;
 	struct module modules[MAX_MODULES];
 	struct intern_table long_texts; /* of descriptions */
 	struct description descriptions[MAX_DESCRIPTIONS];
 	_Atomic size_t module_count, description_count;
+	struct name_candidate {
+		uint32_t hash, since_ms;
+	} candidates[NAME_CANDIDATES];
+	atomic_bool any_waiting;
 };
 
-void names_init(struct names *names);
+void names_init(struct names *names, struct journal *journal);
 
 /* Never NULL: past the cap, every new name is "(too many names)". */
 const char *names_intern(struct names *names, const char *text);
@@ -35,8 +41,20 @@ const char *names_format(struct names *names, const char *format, ...) PRINTF(2,
 /* Text as GL passes it: a negative length means NUL-terminated. Cut to MAX_LABEL bytes. */
 const char *names_label(struct names *names, const char *text, int length);
 
+/* For names that a program can make without end: those of textures, lists, framebuffers and groups.
+ * Once these are many, a new one is taken only if it is asked for again some time later, and until
+ * then this returns NULL. So those of a moment leave room for those that last. */
+const char *names_if_lasting(struct names *names, const char *format, ...) PRINTF(2, 3);
+
+/* Whether that has returned NULL since the last call. If so, names should be asked for again. */
+bool names_take_waiting(struct names *names);
+
+/* How long a label is, once it is cut as by names_label(). */
+int names_label_length(const char *text, int length);
+
 /* Returns the name that call sites use for that file. */
-const char *names_add_module(struct names *names, const char *path, const char *build_id);
+const char *names_add_module(struct names *names, const char *path, const char *build_id,
+                             bool *is_new);
 
 /* Copies it, unless its name, which must be one of ours, has such a one already or there is no
  * room. */

@@ -9,7 +9,7 @@
 #include "preload/base/log.h"
 #include "preload/base/surroundings.h"
 #include "preload/settings/rendezvous.h"
-#include "report/frame.h"
+#include "preload/settings/samples.h"
 #include "util/clock.h"
 #include "util/path.h"
 #include "util/text.h"
@@ -66,6 +66,7 @@ static void read_process(void) {
 			process.notes[place] = copy_variable(NOTES_VARIABLE(place));
 		}
 		process.lookups = copy_variable(LOOKUPS_VARIABLE);
+		process.stacks = copy_variable(STACKS_VARIABLE);
 		process.turn = copy_variable(TURN_VARIABLE);
 		process.why = copy_variable(WHY_VARIABLE);
 		process.cache = cache_folder();
@@ -73,6 +74,7 @@ static void read_process(void) {
 	log_init(process.settings.log);
 	process.executable = strdup(program_invocation_short_name);
 	process.name = strdup(program_name());
+	process.program = realpath("/proc/self/exe", NULL);
 	process.folder = getcwd(NULL, 0);
 	copy_words(&process.command);
 	surroundings_add_environment(&process.origin, environ);

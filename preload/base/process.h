@@ -16,6 +16,8 @@ struct process {
 	char *notes[NOTES_PLACES]; /* NULL without `glprof run` */
 	char *turn, *why;          /* see rendezvous.h; NULL without `glprof ab` or `why` */
 	char *lookups;             /* see notes.h; NULL without --cpu */
+	char *stacks;              /* see samples.h; the same */
+	char *program;             /* its file, or NULL */
 	char *cache;               /* our folder in the user's cache, or NULL */
 	struct buffer command;     /* its words, each with a NUL */
 	struct buffer origin;      /* further members of the run key */

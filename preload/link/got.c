@@ -66,6 +66,20 @@ static unsigned protection_of(const struct dl_phdr_info *module, uintptr_t slot,
 	return flags;
 }
 
+static bool is_listed(const struct got_list *list, const struct binding *binding, const char *name,
+                      bool undefined) {
+	if (list->only != NULL) {
+		return undefined && binding->in_table && strcmp(name, list->only) == 0;
+	}
+	if (binding->hook < 0) {
+		return undefined && binding->in_plugin && strcmp(name, "dlsym") == 0;
+	}
+	return binding->variable ||
+	       (undefined &&
+	        (binding->in_plugin ||
+	         (binding->in_table && hook_table[binding->hook].role == HOOK_ROLE_WINDOW)));
+}
+
 static void scan_table(struct scan *scan, long address_tag, long size_tag, size_t first) {
 	const relocation *table = dynamic_address(scan, address_tag);
 	const ElfW(Sym) *symbols = dynamic_address(scan, DT_SYMTAB);
@@ -77,20 +91,15 @@ static void scan_table(struct scan *scan, long address_tag, long size_tag, size_
 		const char *name = names + symbol->st_name;
 		struct binding binding = {
 		    .slot = (void **)(scan->module->dlpi_addr + table[i].r_offset),
-		    .hook = name[0] == 'g' || name[0] == 'e' ? hook_find(name) : -1,
+		    .hook = scan->list->only == NULL && (name[0] == 'g' || name[0] == 'e') ? hook_find(name)
+		                                                                           : -1,
 		    .variable = ELF32_ST_TYPE(symbol->st_info) == STT_OBJECT,
 		    .in_table = IS_TABLE_SLOT(RELOCATION_TYPE(table[i].r_info)),
 		    .in_plugin = first_modules > 0 && scan->index >= first_modules,
 		    .start = scan->start,
 		    .end = scan->end,
 		};
-		if (binding.hook < 0 && !(binding.in_plugin && strcmp(name, "dlsym") == 0)) {
-			continue;
-		}
-		bool imported = symbol->st_shndx == SHN_UNDEF &&
-		                (binding.in_plugin ||
-		                 (binding.in_table && hook_table[binding.hook].role == HOOK_ROLE_WINDOW));
-		if ((binding.variable || imported) &&
+		if (is_listed(scan->list, &binding, name, symbol->st_shndx == SHN_UNDEF) &&
 		    protection_of(scan->module, (uintptr_t)binding.slot, &binding.read_only) & PF_W &&
 		    !array_append(&scan->list->bindings, binding)) {
 			return;

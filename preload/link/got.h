@@ -10,7 +10,7 @@
 
 struct binding {
 	void **slot;
-	int hook; /* or -1 for dlsym */
+	int hook; /* or -1 for a function of libc */
 	bool variable, read_only;
 	bool in_table;        /* the GOT, rather than the module's own data */
 	bool in_plugin;       /* a module that was loaded after the program's start */
@@ -23,6 +23,7 @@ struct binding {
 
 /* All zero is empty. */
 struct got_list {
+	const char *only; /* if set, the one import that is listed, in place of the hooked functions */
 	ARRAY(struct binding) bindings;
 	struct loader_counts counts;   /* when it was made */
 	size_t first_modules, modules; /* how many there were at the first scan, and at the last */

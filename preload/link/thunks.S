@@ -4,7 +4,7 @@
  * A thunk stores its number (hook * HOOK_SLOTS + slot) in the thread's hook_index and jumps to
  * the hook's body. On x86-64, that of a plain draw, dispatch or clear first tries fast_path_join()
  * itself, in a third of the instructions that the body needs for it.
- * dlsym asks dlsym_route() where to jump. */
+ * dlsym and dlvsym ask a function where to jump, with their three arguments and their caller. */
 
 #include "preload/link/thunks.h"
 
@@ -44,15 +44,17 @@
 	.endif
 .endm
 
-.macro route_dlsym
-	movq (%rsp), %rdx
+.macro route chooser
+	movq (%rsp), %rcx
 	subq $24, %rsp
 	.cfi_adjust_cfa_offset 24
 	movq %rdi, (%rsp)
 	movq %rsi, 8(%rsp)
-	call dlsym_route
+	movq %rdx, 16(%rsp)
+	call \chooser
 	movq (%rsp), %rdi
 	movq 8(%rsp), %rsi
+	movq 16(%rsp), %rdx
 	addq $24, %rsp
 	.cfi_adjust_cfa_offset -24
 	jmp *%rax
@@ -73,14 +75,16 @@
 	movl (%esp), %ecx
 	ret
 
-.macro route_dlsym
-	pushl (%esp)
+.macro route chooser
+	subl $12, %esp
 	pushl 12(%esp)
-	pushl 12(%esp)
-	.cfi_adjust_cfa_offset 12
-	call dlsym_route
-	addl $12, %esp
-	.cfi_adjust_cfa_offset -12
+	.rept 3
+	pushl 28(%esp)
+	.endr
+	.cfi_adjust_cfa_offset 28
+	call \chooser
+	addl $28, %esp
+	.cfi_adjust_cfa_offset -28
 	jmp *%eax
 .endm
 
@@ -96,18 +100,20 @@
 	b \body
 .endm
 
-.macro route_dlsym
-	stp x29, x30, [sp, #-32]!
-	.cfi_adjust_cfa_offset 32
+.macro route chooser
+	stp x29, x30, [sp, #-48]!
+	.cfi_adjust_cfa_offset 48
 	.cfi_rel_offset x29, 0
 	.cfi_rel_offset x30, 8
 	stp x0, x1, [sp, #16]
-	mov x2, x30
-	bl dlsym_route
+	str x2, [sp, #32]
+	mov x3, x30
+	bl \chooser
 	mov x16, x0
 	ldp x0, x1, [sp, #16]
-	ldp x29, x30, [sp], #32
-	.cfi_adjust_cfa_offset -32
+	ldr x2, [sp, #32]
+	ldp x29, x30, [sp], #48
+	.cfi_adjust_cfa_offset -48
 	.cfi_restore x29
 	.cfi_restore x30
 	br x16
@@ -138,12 +144,21 @@
 hook_thunks:
 #include "hook_thunks.inc"
 
-	.globl dlsym
-	.type dlsym, %function
-dlsym:
+.macro routed name, chooser
+	.globl \name
+	.type \name, %function
+\name:
 	.cfi_startproc
-	route_dlsym
+	route \chooser
 	.cfi_endproc
-	.size dlsym, . - dlsym
+	.size \name, . - \name
+.endm
+
+	routed dlsym, dlsym_route
+	routed own_dlvsym, dlvsym_route
+	.hidden own_dlvsym
+	.globl own_dlsym
+	.hidden own_dlsym
+	.set own_dlsym, dlsym
 
 	.section .note.GNU-stack, "", %progbits

@@ -4,19 +4,22 @@
 
 #include "util/clock.h"
 
-static struct capture *capture_create(const struct process *process, const char *pattern) {
+static struct capture *capture_create(const struct captures *captures, const char *pattern) {
 	struct capture *capture = calloc(1, sizeof(*capture));
-	if (capture == NULL || !report_init(&capture->report, process, pattern)) {
+	if (capture == NULL ||
+	    !report_init(&capture->report, captures->process, captures->journal, pattern)) {
 		free(capture);
 		return NULL;
 	}
 	return capture;
 }
 
-bool captures_init(struct captures *captures, const struct process *process) {
+bool captures_init(struct captures *captures, const struct process *process,
+                   struct journal *journal) {
 	pthread_mutex_init(&captures->lock, NULL);
 	captures->process = process;
-	captures->main = capture_create(process, process->settings.text[SETTING_OUTPUT]);
+	captures->journal = journal;
+	captures->main = capture_create(captures, process->settings.text[SETTING_OUTPUT]);
 	captures->all = captures->main;
 	captures->current = process->settings.capture == CAPTURE_OPTION_START ? captures->main : NULL;
 	return captures->main != NULL;
@@ -61,8 +64,7 @@ void captures_lose_frame(struct captures *captures) {
 }
 
 bool captures_start(struct captures *captures, const char *path) {
-	struct capture *capture =
-	    path != NULL ? capture_create(captures->process, path) : captures->main;
+	struct capture *capture = path != NULL ? capture_create(captures, path) : captures->main;
 	if (capture == NULL) {
 		return false;
 	}

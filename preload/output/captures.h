@@ -19,6 +19,7 @@ struct capture {
 
 struct captures {
 	const struct process *process;
+	struct journal *journal;
 	_Atomic uint64_t next_frame;
 	atomic_uint last_context;
 	atomic_bool suspended; /* while `glprof why` alters frames */
@@ -32,7 +33,8 @@ struct captures {
 	_Atomic(struct capture *) current;
 };
 
-bool captures_init(struct captures *captures, const struct process *process);
+bool captures_init(struct captures *captures, const struct process *process,
+                   struct journal *journal);
 
 /* Frames are numbered from 0, and contexts from 1. */
 unsigned captures_number_context(struct captures *captures);

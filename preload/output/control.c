@@ -13,7 +13,7 @@
 
 static void listen_for_clients(struct checked_fd *listener) {
 	struct sockaddr_un address;
-	socklen_t size = control_address(&address, getpid(), namespace_at("/proc/self/ns/pid"));
+	socklen_t size = control_address(&address, getpid(), namespace_at("/proc/thread-self/ns/pid"));
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (fd >= 0 && bind(fd, (struct sockaddr *)&address, size) == 0 &&
 	    listen(fd, MAX_CLIENTS) == 0) {
@@ -36,6 +36,10 @@ static void add_status(struct buffer *out, struct captures *captures) {
 	    captures_expect_frame(captures) ? "true" : "false", (uint64_t)captures->next_frame,
 	    report->frames);
 	text_add_json(out, report->file.size > 0 ? buffer_text(&report->file.path) : "");
+	if (captures->process->stacks != NULL) {
+		buffer_add_text(out, ",\"" CONTROL_STACKS_KEY "\":");
+		text_add_json(out, captures->process->stacks);
+	}
 	pace_add_json(out, &captures->pace);
 	buffer_printf(out, ",\"framesInFlight\":%u}", (unsigned)captures->main->frames_coming);
 }

@@ -66,6 +66,12 @@ static int claim(struct report_file *file, bool unique) {
 	return fd;
 }
 
+static int adopt(struct report_file *file, int fd) {
+	checked_fd_adopt(&file->fd, fd);
+	journal_note_file(file->journaled, buffer_text(&file->path), file->fd.inode);
+	return file->fd.fd;
+}
+
 static int open_file(struct report_file *file) {
 	int fd = checked_fd_get(&file->fd);
 	if (fd >= 0) {
@@ -80,8 +86,7 @@ static int open_file(struct report_file *file) {
 		return -1;
 	}
 	file->claimed = true;
-	checked_fd_adopt(&file->fd, fd);
-	return file->fd.fd;
+	return adopt(file, fd);
 }
 
 static bool copy(int from, int to, off_t size) {
@@ -116,7 +121,7 @@ static int restore_if_removed(struct report_file *file, int fd) {
 	}
 	file->gone = false;
 	close(fd);
-	checked_fd_adopt(&file->fd, fresh);
+	adopt(file, fresh);
 	log_message(LOG_WARN, "the report was removed while it was recorded; it is whole again in %s",
 	            buffer_text(&file->path));
 	launcher_tell(file->process, NOTE_REPORT, buffer_text(&file->path));

@@ -1,12 +1,13 @@
 #ifndef PRELOAD_OUTPUT_FILE_H
 #define PRELOAD_OUTPUT_FILE_H
 
-#include "preload/base/process.h"
+#include "preload/base/journal.h"
 #include "preload/base/threads.h"
 
 /* The file of one report. It is created by the first append. Only for the writer thread. */
 struct report_file {
 	const struct process *process;
+	struct journal_report *journaled; /* may be NULL */
 	char *pattern;
 	struct buffer path;
 	struct checked_fd fd;

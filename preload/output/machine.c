@@ -10,11 +10,12 @@
 
 #define PROBE_ROUNDS 24
 
-struct memory machine_sample_memory(int64_t gpu_bytes) {
+struct memory machine_sample_memory(int64_t gpu_bytes, size_t own_bytes) {
 	uint64_t pages[2];
 	uint64_t page = (uint64_t)getpagesize();
-	file_read_numbers("/proc/self/statm", pages, LENGTH(pages));
-	return (struct memory){(uint64_t)max64(gpu_bytes, 0), pages[1] * page, pages[0] * page};
+	file_read_numbers("/proc/thread-self/statm", pages, LENGTH(pages));
+	return (struct memory){(uint64_t)max64(gpu_bytes, 0), pages[1] * page,
+	                       (uint64_t)max64((int64_t)(pages[0] * page - own_bytes), 0)};
 }
 
 static void add_threads(struct machine_watch *watch) {

@@ -6,7 +6,8 @@
 
 #include "report/frame.h"
 
-struct memory machine_sample_memory(int64_t gpu_bytes);
+/* `own_bytes` are addresses that glprof has set aside, and the program would not have. */
+struct memory machine_sample_memory(int64_t gpu_bytes, size_t own_bytes);
 
 /* The counters at the last sample. All zero at first. */
 struct machine_watch {

@@ -5,6 +5,7 @@
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
 #include "preload/base/names.h"
+#include "preload/output/pattern.h"
 
 /* With the writer's tick, this keeps the file well within a second of the program. */
 #define FLUSH_PERIOD_NS (400 * NS_PER_MS)
@@ -15,20 +16,32 @@ static void end_tally(struct report *report) {
 	tally_sum_finish(&report->tally);
 }
 
+/* After each use of the encoder. The journal needs no frame that it knows to be in the file. */
+static void note_progress(struct report *report) {
+	const struct encoder_progress *progress = encoder_progress(report->encoder);
+	size_t settled = 0;
+	report->frames_stored = progress->frames_stored;
+	journal_note_progress(report->file.journaled, progress, (uint64_t)report->file.size);
+	while (settled < report->unstored.count &&
+	       report->unstored.items[settled]->serial <= progress->frames_settled) {
+		journal_release(report->journal, report->unstored.items[settled++]);
+	}
+	if (settled > 0) {
+		report->unstored.count -= settled;
+		memmove(report->unstored.items, report->unstored.items + settled,
+		        report->unstored.count * sizeof(*report->unstored.items));
+	}
+}
+
 static void encode(void *data, struct frame *frame) {
 	struct report *report = data;
-	int64_t origin = report->file.process->started_ns;
-	frame->start_ns -= origin;
-	for (size_t i = 0; i < frame->event_count; i++) {
-		frame->events[i].id = (uint32_t)i + 1;
-		frame->events[i].start_ns = max64(frame->events[i].start_ns - origin, 0);
+	report->frames_due--;
+	report->frames_encoded++;
+	if (frame->journaled != NULL) {
+		frame->journaled->serial = report->frames_encoded;
+		(void)array_append(&report->unstored, frame->journaled);
 	}
-	for (size_t i = 0; i < frame->stall_count; i++) {
-		frame->stalls[i].start_ns -= origin;
-	}
-	for (size_t i = 0; i < frame->allocation_count; i++) {
-		frame->allocations[i].start_ns -= origin;
-	}
+	frame_set_origin(frame, report->file.process->started_ns);
 	names_announce(report->names, frame);
 	tally_sum_add(&report->tally, frame->tally, frame->tally_count);
 	frame->tally_count = 0;
@@ -36,12 +49,33 @@ static void encode(void *data, struct frame *frame) {
 	if (tally_ends_with(frame->number)) {
 		end_tally(report);
 	}
+	note_progress(report);
 }
 
-bool report_init(struct report *report, const struct process *process, const char *pattern) {
+bool report_init(struct report *report, const struct process *process, struct journal *journal,
+                 const char *pattern) {
 	*report = (struct report){.file = {.process = process, .pattern = strdup(pattern)},
-	                          .filter = {.sink = encode, .data = report}};
+	                          .filter = {.sink = encode, .data = report},
+	                          .journal = journal};
+	if (report->file.pattern != NULL && journal->header != NULL) {
+		struct buffer path = {0};
+		bool unique = pattern_expand(process, pattern, &path);
+		report->file.journaled = journal_add_report(journal, buffer_text(&path), unique);
+		array_finish(&path);
+	}
 	return report->file.pattern != NULL;
+}
+
+void report_expect(struct report *report, struct frame *frame) {
+	report->frames_due++;
+	frame->journaled =
+	    report->sealed ? NULL : journal_add_frame(report->journal, report->file.journaled, frame);
+}
+
+void report_refuse(struct report *report, const struct frame *frame) {
+	report->frames_due--;
+	report->frames_refused++;
+	journal_release(report->journal, frame->journaled);
 }
 
 static void count_frame(struct report *report, const struct frame *frame) {
@@ -62,6 +96,7 @@ static void count_frame(struct report *report, const struct frame *frame) {
 void report_add(struct report *report, struct frame *frame, struct names *names, const char *run,
                 int64_t now) {
 	if (report->sealed) {
+		journal_release(report->journal, frame->journaled);
 		return;
 	}
 	count_frame(report, frame);
@@ -86,9 +121,9 @@ void report_flush(struct report *report, int64_t now, bool force, bool fast) {
 	if (force || now - report->flushed_ns >= FLUSH_PERIOD_NS) {
 		hitch_filter_flush(&report->filter, now - IDLE_CONTEXT_NS);
 		end_tally(report);
-		encoder_flush(report->encoder);
+		(report->frames_due > 0 ? encoder_flush_in_mid_run : encoder_flush)(report->encoder);
 		report->flushed_ns = now;
-		report->frames_stored = encoder_frames_stored(report->encoder);
+		note_progress(report);
 	}
 }
 
@@ -140,6 +175,7 @@ void report_note_silence(struct report *report, int64_t silent_ns) {
 		hitch_filter_flush(&report->filter, INT64_MAX);
 		end_tally(report);
 		encoder_add_state(report->encoder, WORD_SILENT, silent_ns);
+		note_progress(report);
 		noted_ns = silent_ns;
 	}
 	report->noted_silence_ns = noted_ns;
@@ -159,7 +195,7 @@ void report_pause(struct report *report, enum last_word word, int64_t silent_ns)
 	}
 	report->frames_at_word = report->frames;
 	encoder_end(report->encoder);
-	report->frames_stored = encoder_frames_stored(report->encoder);
+	note_progress(report);
 	report->paused = true;
 	say_loss(report);
 }
@@ -170,12 +206,17 @@ void report_resume(struct report *report, enum last_word word) {
 		if (word != WORD_NONE) {
 			encoder_add_state(report->encoder, word, 0);
 		}
+		note_progress(report);
 	}
 	report->paused = false;
 }
 
 void report_seal(struct report *report, enum last_word word, int64_t silent_ns) {
 	report_pause(report, word, silent_ns);
+	/* With nothing stored yet, the frames that are still on their way are all that there is. */
+	if (report->file.journaled != NULL && report->encoder != NULL) {
+		report->file.journaled->sealed = true;
+	}
 	report->sealed = true;
 }
 
@@ -184,4 +225,6 @@ void report_finish(struct report *report, enum last_word word, int64_t silent_ns
 	report_say_summary(report);
 	encoder_destroy(report->encoder);
 	report_file_finish(&report->file);
+	array_finish(&report->unstored);
+	tally_sum_finish(&report->tally);
 }

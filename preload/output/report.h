@@ -1,8 +1,8 @@
 #ifndef PRELOAD_OUTPUT_REPORT_H
 #define PRELOAD_OUTPUT_REPORT_H
 
-/* Owns the encoder and the file of one report. Apart from report_init(), only for the writer
- * thread. */
+/* Owns the encoder and the file of one report. Apart from the first three functions, only for the
+ * writer thread. */
 
 #include <stdatomic.h>
 
@@ -19,10 +19,15 @@ struct report {
 	struct hitch_filter filter;
 	struct tally_sum tally; /* of the lines since the last one that has a tally */
 	struct names *names;
+	struct journal *journal;
+	ARRAY(struct journal_frame *) unstored; /* of the frames that the encoder has */
+	uint64_t frames_encoded;
 	int64_t flushed_ns, noted_silence_ns;
 	uint64_t frames_at_word; /* when it last said how the run ended */
-	bool paused, sealed;
-	/* These two are for any thread. */
+	bool paused;
+	/* These are for any thread. */
+	atomic_bool sealed;
+	atomic_uint frames_due;          /* have ended, and not reached the encoder */
 	_Atomic uint64_t frames_refused; /* since the last one that was queued */
 	_Atomic uint64_t frames_stored;
 	/* For the summary at the end. */
@@ -30,7 +35,12 @@ struct report {
 	int64_t category_ns[CATEGORY_COUNT], frame_ns;
 };
 
-bool report_init(struct report *report, const struct process *process, const char *pattern);
+bool report_init(struct report *report, const struct process *process, struct journal *journal,
+                 const char *pattern);
+
+/* For any thread: a frame has ended, and will be added or refused. Sets its `journaled`. */
+void report_expect(struct report *report, struct frame *frame);
+void report_refuse(struct report *report, const struct frame *frame);
 
 /* The frame's times are on CLOCK_MONOTONIC; it is changed. `run` is the text of the run key. */
 void report_add(struct report *report, struct frame *frame, struct names *names, const char *run,

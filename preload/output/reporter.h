@@ -4,10 +4,12 @@
 /* Holds together what all contexts of a process share on the way out: the names, the captures and
  * the writer. Safe from any thread. */
 
+#include "preload/link/hook_table.h"
 #include "preload/output/writer.h"
 
 struct reporter {
 	const struct process *process;
+	struct journal journal;
 	struct names names;
 	struct captures captures;
 	struct writer writer;
@@ -20,8 +22,13 @@ static inline bool reporter_init(struct reporter *reporter, const struct process
                                  void (*tick)(void *data), void (*submit_pending)(void *data),
                                  void *data) {
 	reporter->process = process;
-	names_init(&reporter->names);
-	if (!captures_init(&reporter->captures, process)) {
+	journal_open(&reporter->journal, process);
+	journal_add_text(&reporter->journal, process->name);
+	for (int id = 0; id < HOOK_COUNT; id++) {
+		journal_add_text(&reporter->journal, hook_table[id].entry.name);
+	}
+	names_init(&reporter->names, &reporter->journal);
+	if (!captures_init(&reporter->captures, process, &reporter->journal)) {
 		return false;
 	}
 	writer_init(&reporter->writer,

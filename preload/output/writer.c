@@ -61,7 +61,7 @@ void writer_submit(struct writer *writer, struct capture *capture, const struct 
 	}
 	pthread_mutex_unlock(&writer->lock);
 	if (queued == NULL) {
-		capture->report.frames_refused++;
+		report_refuse(&capture->report, frame);
 		capture->frames_coming--;
 		log_problem("the report cannot be written fast enough; it counts the frames that are lost");
 	} else if (before < WAKE_BYTES && before + size >= WAKE_BYTES) {
@@ -78,7 +78,8 @@ static void write_batch(struct writer *writer) {
 		int64_t now = clock_now();
 		if (now - writer->memory_sampled_ns >= MEMORY_PERIOD_NS ||
 		    frame->boundary == BOUNDARY_EXIT) {
-			frame->memory = machine_sample_memory(*writer->sources.gpu_bytes);
+			frame->memory = machine_sample_memory(*writer->sources.gpu_bytes,
+			                                      writer->sources.captures->journal->size);
 			frame->contention = machine_sample_contention(&writer->machine);
 			writer->memory_sampled_ns = now;
 		}
@@ -122,6 +123,7 @@ static void maintain_reports(struct writer *writer, enum writer_order order, boo
 			report_finish(&capture->report, writer->last_word, silent_ns);
 		} else if (captures_remove_if_over(captures, capture)) {
 			report_finish(&capture->report, WORD_EXIT, silent_ns);
+			journal_release(captures->journal, capture->report.file.journaled);
 			free(capture);
 		} else if (order == WRITER_PARK) {
 			report_pause(&capture->report, WORD_EXIT, silent_ns);

@@ -13,6 +13,9 @@
 
 #include "util/common.h"
 
+/* In the reply, under --cpu: the value of STACKS_VARIABLE. */
+#define CONTROL_STACKS_KEY "stacks"
+
 /* The number of the namespace behind a link in /proc, or 0. */
 static inline unsigned long namespace_at(const char *link) {
 	struct stat status;

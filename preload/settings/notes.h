@@ -26,6 +26,14 @@ enum note_kind {
 	NOTE_LOSS = 'L',    /* what a report lacks */
 };
 
+static inline bool notes_have(const struct buffer *notes, enum note_kind kind, const char *text) {
+	bool found = false;
+	BUFFER_EACH_STRING (note, notes) {
+		found |= note[0] == (char)kind && strcmp(note + 1, text) == 0;
+	}
+	return found;
+}
+
 /* Adds the file's notes. */
 static inline bool notes_read(int fd, struct buffer *notes) {
 	char block[4096];

@@ -1,11 +1,16 @@
 #include "preload/track/groups.h"
 
 #include "preload/track/bindings.h"
+#include "util/text.h"
 
 static void link_group(struct tracker *tracker, unsigned depth) {
 	struct group *group = &tracker->groups[depth];
-	group->path = depth == 0 ? group->name
-	                         : names_format(tracker->names, "%s/%s", group[-1].path, group->name);
+	group->path = depth == 0
+	                  ? group->name
+	                  : names_if_lasting(tracker->names, "%s/%s", group[-1].path, group->name);
+	if (group->path == NULL) {
+		group->path = names_format(tracker->names, "%s/" SHORT_LIVED, group[-1].path);
+	}
 	group->location =
 	    group->own_location != NULL || depth == 0 ? group->own_location : group[-1].location;
 }
@@ -22,7 +27,10 @@ void group_push(struct tracker *tracker, enum group_kind kind, const char *text,
 		return;
 	}
 	announce(tracker, kind);
-	const char *name = names_label(tracker->names, text != NULL ? text : "", length);
+	text = or_empty(text);
+	const char *name =
+	    names_if_lasting(tracker->names, "%.*s", names_label_length(text, length), text);
+	name = name != NULL ? name : names_intern(tracker->names, SHORT_LIVED);
 	tracker->groups[tracker->depth] =
 	    (struct group){.kind = kind, .name = name, .own_location = location};
 	link_group(tracker, tracker->depth++);
@@ -61,13 +69,16 @@ void object_label(struct tracker *tracker, unsigned identifier, unsigned name, c
 	if (index < 0 || name == 0) {
 		return;
 	}
-	const char *label = text != NULL ? names_label(tracker->names, text, length) : "";
+	int size = names_label_length(or_empty(text), length);
 	struct object_table *table = tracker_lock(tracker, kinds[index]);
 	struct object *object = object_get(table, kinds[index], name);
-	if (object != NULL) {
-		object->label = label[0] != '\0' ? label : NULL;
-		table->generation++;
+	if (object != NULL && (kinds[index] == OBJECT_PROGRAM || kinds[index] == OBJECT_PIPELINE)) {
+		object->label = size > 0 ? names_label(tracker->names, text, size) : NULL;
+	} else if (object != NULL) {
+		free(object->own_label);
+		object->own_label = size > 0 ? strndup(text, (size_t)size) : NULL;
 	}
+	table->generation++;
 	tracker_unlock(table);
 	fast_path_close(tracker->fast_path);
 }

@@ -37,7 +37,9 @@ static void describe_fixed(struct tracker *tracker, struct cached_name *entry) {
 	struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
 	const struct object *object =
 	    object_find(table, key->number != 0 ? OBJECT_LIST : OBJECT_TEXTURE, number);
-	entry->label = object != NULL ? object->label : NULL;
+	entry->label = object != NULL && object->own_label != NULL
+	                   ? names_if_lasting(names, "%s", object->own_label)
+	                   : NULL;
 	object = object_find(table, OBJECT_TEXTURE, key->shading.texture);
 	struct size size = object != NULL ? object->storage.size : (struct size){0};
 	tracker_unlock(table);
@@ -53,7 +55,12 @@ static void describe_fixed(struct tracker *tracker, struct cached_name *entry) {
 	if (key->shading.texture != 0 && size.width != 0) {
 		buffer_printf(&name, " %dx%d", size.width, size.height);
 	}
-	entry->name = names_format(names, "%s at %s", buffer_text(&name), site);
+	entry->name =
+	    number != 0 ? names_if_lasting(names, "%s at %s", buffer_text(&name), site) : NULL;
+	if (entry->name == NULL) {
+		entry->name =
+		    names_format(names, "fixed%s at %s", number != 0 ? " " SHORT_LIVED : "", site);
+	}
 	array_finish(&name);
 }
 

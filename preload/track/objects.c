@@ -26,6 +26,7 @@ static int64_t object_destroy(struct object *object) {
 		free(object->code.source);
 		free(object->code.words);
 	}
+	free(object->own_label);
 	free(object);
 	return (int64_t)bytes;
 }

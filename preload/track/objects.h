@@ -34,8 +34,9 @@ struct size {
 struct object {
 	UT_hash_handle hh;
 	uint64_t key;
-	const char *label;
-	unsigned type; /* a texture's target, a shader's stage */
+	const char *label; /* of a program or a pipeline: one of the names */
+	char *own_label;   /* of any other, which may never need a name */
+	unsigned type;     /* a texture's target, a shader's stage */
 	union {
 		struct { /* buffers, textures and renderbuffers */
 			struct size size;

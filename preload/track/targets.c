@@ -1,6 +1,9 @@
 #include "preload/track/targets.h"
 
+#include <stdio.h>
+
 #include "preload/track/resources.h"
+#include "util/text.h"
 
 #define MAX_COLOURS 32
 
@@ -95,6 +98,9 @@ void framebuffer_describe(struct tracker *tracker, struct cached_name *entry) {
 	struct object_table *table = tracker_lock(tracker, OBJECT_FRAMEBUFFER);
 	const struct object *found = object_find(table, OBJECT_FRAMEBUFFER, framebuffer);
 	struct object fbo = found != NULL ? *found : (struct object){0};
+	char label[MAX_LABEL + 2];
+	snprintf(label, sizeof(label), "%s%s", fbo.own_label != NULL ? " " : "",
+	         or_empty(fbo.own_label));
 	tracker_unlock(table);
 
 	table = tracker_lock(tracker, OBJECT_TEXTURE);
@@ -104,16 +110,17 @@ void framebuffer_describe(struct tracker *tracker, struct cached_name *entry) {
 	tracker_unlock(table);
 
 	struct names *names = tracker->names;
-	const char *gap = fbo.label != NULL ? " " : "";
-	const char *label = fbo.label != NULL ? fbo.label : "";
-	if (size.width == 0) {
-		entry->name = names_format(names, "fbo %u%s%s", framebuffer, gap, label);
-		return;
+	char extent[32] = "";
+	if (size.width != 0) {
+		entry->size = (struct size){(int)max64(size.width >> fbo.attachment.level, 1),
+		                            (int)max64(size.height >> fbo.attachment.level, 1)};
+		snprintf(extent, sizeof(extent), " %dx%d", entry->size.width, entry->size.height);
 	}
-	entry->size = (struct size){(int)max64(size.width >> fbo.attachment.level, 1),
-	                            (int)max64(size.height >> fbo.attachment.level, 1)};
-	entry->name = names_format(names, "fbo %u%s%s %dx%d", framebuffer, gap, label,
-	                           entry->size.width, entry->size.height);
-	names_describe(names,
-	               (struct description){entry->name, .attachments = attachments_of(names, &fbo)});
+	entry->name = names_if_lasting(names, "fbo %u%s%s", framebuffer, label, extent);
+	if (entry->name == NULL) {
+		entry->name = names_intern(names, "fbo " SHORT_LIVED);
+	} else if (size.width != 0) {
+		names_describe(
+		    names, (struct description){entry->name, .attachments = attachments_of(names, &fbo)});
+	}
 }

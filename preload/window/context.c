@@ -5,6 +5,7 @@
 #include "preload/base/log.h"
 #include "preload/base/unseen.h"
 #include "preload/base/usage.h"
+#include "preload/cpu/sampling.h"
 #include "preload/link/loader.h"
 #include "preload/track/identity.h"
 #include "util/cancel.h"
@@ -74,17 +75,25 @@ static bool expects_frame(void *data) {
 	return captures_expect_frame(&context->reporter->captures);
 }
 
+static void expect(void *data, void *capture, struct frame *frame) {
+	struct context *context = data;
+	frame->source = context->reporter->process->name;
+	frame->gpu = context->gpu;
+	frame->driver = context->driver;
+	frame->context = context->number;
+	frame->context_name = context->name;
+	frame->thread = context->thread_id;
+	frame->caveats |= (uint8_t)unseen_caveats();
+	report_expect(&((struct capture *)capture)->report, frame);
+}
+
 static void deliver(void *data, void *capture, const struct frame *measured) {
 	struct context *context = data;
 	struct frame frame = *measured;
-	frame.source = context->reporter->process->name;
-	frame.gpu = context->gpu;
-	frame.driver = context->driver;
-	frame.context = context->number;
 	frame.context_name = context->name;
-	frame.thread = context->thread_id;
 	frame.caveats |= (uint8_t)unseen_caveats();
 	context->rendered_ns = frame.start_ns + frame.frame_ns;
+	journal_deliver(&frame);
 	writer_submit(&context->reporter->writer, capture, &frame);
 }
 
@@ -119,13 +128,16 @@ static void describe_run(struct reporter *reporter, const char *vendor) {
 	buffer_text(&run);
 	if (run.failed || !atomic_compare_exchange_strong(&reporter->run, &(char *){NULL}, run.items)) {
 		array_finish(&run);
+	} else {
+		journal_add(&reporter->journal, JOURNAL_RUN, 0, run.items, run.count + 1);
 	}
 	free(file);
 }
 
 void context_start_recording(struct context *context) {
-	static const struct host_functions functions = {
-	    number_frame, admit_frame, expects_frame, identify, usage_of_frame, deliver, log_problem};
+	static const struct host_functions functions = {number_frame, admit_frame,    expects_frame,
+	                                                identify,     usage_of_frame, expect,
+	                                                deliver,      log_problem};
 	NO_CANCELLING();
 	struct reporter *reporter = context->reporter;
 	struct gl_api gl;
@@ -155,4 +167,5 @@ void context_start_recording(struct context *context) {
 	tracker_start(&context->tracker, context->recorder,
 	              (struct size){viewport[0] + viewport[2], viewport[1] + viewport[3]});
 	writer_start(&reporter->writer);
+	sampling_maintain();
 }

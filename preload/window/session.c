@@ -5,7 +5,9 @@
 
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
+#include "preload/cpu/sampling.h"
 #include "preload/link/loader.h"
+#include "preload/track/sites.h"
 #include "preload/window/thread.h"
 
 enum { NOT_STARTED, STARTING, STARTED, REFUSED };
@@ -32,8 +34,13 @@ static void request_clock_check(struct context *context, void *unused) {
 }
 
 /* The fast path never reads the clock, so something else has to make a long frame look at it. */
-static void tick(void *registry) {
+static void tick(void *data) {
+	struct registry *registry = data;
 	registry_visit(registry, request_clock_check, NULL);
+	if (names_take_waiting(&registry->reporter->names)) {
+		sites_invalidate();
+	}
+	sampling_maintain();
 }
 
 static void abandon_frames(struct context *context, void *unused) {
@@ -79,6 +86,7 @@ static struct session *create(void) {
 		return NULL;
 	}
 	session->pid = getpid();
+	sampling_prepare(process);
 	registry_init(&session->registry, &session->reporter);
 	if (!inherited) {
 		pthread_atfork(NULL, NULL, drop_in_child);

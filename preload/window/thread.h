@@ -42,7 +42,7 @@ enum entry_kind {
 bool thread_enter(enum entry_kind kind, int *saved_errno);
 void thread_leave(int saved_errno);
 
-/* An exception is leaving the hook that the thread is in. */
+/* An exception or a longjmp is leaving the hook that the thread is in. */
 void thread_note_unwinding(void);
 
 /* The thread takes a context that the registry has marked as held. */

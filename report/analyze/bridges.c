@@ -7,6 +7,7 @@ static bool is_in_bridge(const char *site) {
 	    "*opengl32.so+*", "*opengl32.dll*+*", /* Wine */
 	    "*liblwjgl*+*",   "*libjogl*+*",      /* Java */
 	    "*libffi.so*+*",                      /* Python's ctypes, and others */
+	    GENERATED_CODE,                       /* the stubs of Mono, .NET and LuaJIT */
 	};
 	for (size_t i = 0; i < LENGTH(bridges); i++) {
 		if (fnmatch(bridges[i], site, 0) == 0) {

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
+#include "report/json/value.h"
 #include "util/path.h"
 
 #define SERVERS_VARIABLE "DEBUGINFOD_URLS"
@@ -115,6 +116,17 @@ struct symbol symbols_find(struct symbols *symbols, const struct module *modules
 	Dwfl_Line *line = dwfl_module_getsrc(module, address);
 	symbol.file = line != NULL ? dwfl_lineinfo(line, NULL, &symbol.line, NULL, NULL, NULL) : NULL;
 	return symbol;
+}
+
+json_t *symbol_to_json(struct symbol symbol) {
+	return json_pack("{so so si}", "function", json_text(symbol.function), "file",
+	                 json_text(symbol.file), "line", symbol.line);
+}
+
+struct symbol symbol_from_json(const json_t *json) {
+	return (struct symbol){json_string_value(json_object_get(json, "function")),
+	                       json_string_value(json_object_get(json, "file")),
+	                       (int)json_integer_value(json_object_get(json, "line"))};
 }
 
 void symbols_finish(struct symbols *symbols) {

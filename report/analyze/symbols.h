@@ -5,6 +5,7 @@
  * not the recorded one is not used. */
 
 #include <elfutils/libdwfl.h>
+#include <jansson.h>
 
 #include "report/frame.h"
 #include "util/buffer.h"
@@ -25,6 +26,10 @@ struct symbol {
 /* `site` is "module+0x1a2b". */
 struct symbol symbols_find(struct symbols *symbols, const struct module *modules, size_t count,
                            const char *site);
+
+/* As the key "symbols" of a run has it for each site. */
+json_t *symbol_to_json(struct symbol symbol);
+struct symbol symbol_from_json(const json_t *json);
 
 /* Adds the name of the function at that address, if it has one. */
 bool symbols_add_function(struct buffer *out, Dwfl_Module *module, uint64_t address);

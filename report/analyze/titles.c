@@ -140,7 +140,10 @@ static void add_material(struct buffer *out, const char *name) {
 		}
 	}
 	if (out->count == 0 && at != NULL) {
-		buffer_printf(out, "untextured draws%s", at);
+		buffer_printf(out, "%s%s",
+		              strstr(name, SHORT_LIVED) != NULL ? "short-lived textures and lists"
+		                                                : "untextured draws",
+		              at);
 	}
 }
 

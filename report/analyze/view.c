@@ -9,7 +9,11 @@
 struct symbol view_symbol(const struct view *view, enum key key, const struct rank_item *item) {
 	size_t count;
 	const struct module *modules = reader_modules(view->reader, &count);
-	return symbols_find(view->symbols, modules, count, key == KEY_SITE ? item->name : item->site);
+	const char *site = key == KEY_SITE ? item->name : item->site;
+	const json_t *stored =
+	    json_object_get(json_object_get(reader_run(view->reader), "symbols"), site);
+	return stored != NULL ? symbol_from_json(stored)
+	                      : symbols_find(view->symbols, modules, count, site);
 }
 
 const char *view_key_name(const struct view *view, char room[KEY_NAME_SIZE]) {
@@ -68,8 +72,10 @@ const char *const caveat_texts[CAVEAT_COUNT] = {
     "target.",
     "Some calls are missing: the program drew with no EGL or GLX context that glprof knew of.",
     "Some calls may be missing: they went past glprof's hooks, as it said on stderr.",
-    "All calls come through one bridge, as under Wine or Java, so sites cannot tell draws apart.",
+    "All calls come through one bridge, as under Wine, Java or Mono, so sites cannot tell draws "
+    "apart.",
     "The fragments of draws inside the program's own occlusion queries are not counted.",
+    "The program used more names than glprof can hold, so later things share one.",
 };
 
 struct lead view_lead(const struct view *view, enum key key) {

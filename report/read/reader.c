@@ -22,7 +22,12 @@ struct reader {
 	size_t at;     /* the first unread byte of `text` */
 	uint64_t line; /* of that byte */
 	bool at_end, torn;
-	uint64_t frames;
+	uint64_t frames, runs;
+	enum run_state state; /* of the last line */
+	int64_t silent_ns;
+	bool broke;           /* a run before the last, by its lines */
+	uint32_t stack_nodes; /* of this run so far */
+	bool stacks_damaged;
 	json_t *run;
 	ARRAY(struct module) modules;
 	ARRAY(struct description) descriptions;
@@ -150,8 +155,25 @@ static const char *describe_other_file(const char *text) {
 	return "not a glprof report: expected a JSON object";
 }
 
+static void follow_run(struct reader *reader, const struct frame *frame) {
+	if (reader->document.run != NULL) {
+		reader->broke |= reader->state == STATE_RUNNING || reader->state == STATE_CRASH;
+		reader->runs++;
+		reader->stack_nodes = 0;
+	}
+	reader->state = reader->runs > 0 ? frame->run_state : STATE_UNSAID;
+	reader->silent_ns = frame->silent_ns;
+	for (size_t i = 0; i < frame->stack_count; i++) {
+		reader->stacks_damaged |= frame->stacks[i].id != ++reader->stack_nodes;
+	}
+	for (size_t i = 0; i < frame->sample_count; i++) {
+		reader->stacks_damaged |= frame->samples[i].stack > reader->stack_nodes;
+	}
+}
+
 static const struct frame *take_frame(struct reader *reader) {
 	struct frame *frame = &reader->document.frame;
+	follow_run(reader, frame);
 	if (reader->run == NULL) {
 		reader->run = json_incref(reader->document.run);
 	}
@@ -212,10 +234,21 @@ const struct frame *reader_next(struct reader *reader) {
 
 struct reader_status reader_status(const struct reader *reader) {
 	struct source_state state = state_of(reader);
+	if (!state.marked && reader->at_end && reader->state != STATE_UNSAID) {
+		state.unclean = reader->state == STATE_RUNNING;
+		state.last_word =
+		    state.unclean && reader->silent_ns == 0 ? WORD_NONE : STATE_WORDS[reader->state];
+		state.silent_ns = reader->silent_ns;
+	}
+	bool last_broke =
+	    state.last_word == WORD_CRASH || (state.unclean && state.last_word != WORD_EXIT);
 	return (struct reader_status){
 	    .error = reader->error[0] != '\0' ? reader->error : NULL,
 	    .torn = reader->torn || state.torn,
 	    .unclean = state.unclean && reader->at_end,
+	    .joins_broken_run = reader->runs > 1 && reader->at_end &&
+	                        (state.broke || last_broke || (reader->broke && !state.marked)),
+	    .stacks_damaged = reader->stacks_damaged,
 	    .last_word = state.last_word,
 	    .silent_ns = state.silent_ns,
 	    .frames = reader->frames,

@@ -15,6 +15,8 @@ typedef bool source_wait(void *data);
 struct source_state {
 	bool torn;         /* the file ends inside a gzip member */
 	bool unclean;      /* a first member has no last one: see report/gzip.h */
+	bool marked;       /* some member has said where a run begins or ends */
+	bool broke;        /* a run before the last was cut off, or crashed */
 	const char *error; /* why reading failed, or NULL */
 	enum last_word last_word;
 	int64_t silent_ns;

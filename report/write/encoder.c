@@ -6,6 +6,7 @@
 #include "report/write/members.h"
 
 #define BATCH_SIZE ((size_t)3 << 20)
+#define STATE_ROOM 64
 
 /* How much has been written of the lists that only grow. */
 struct announced {
@@ -18,9 +19,8 @@ struct encoder {
 	char *run;
 	struct buffer members;
 	bool fast;
-	bool open; /* a first member has been stored, and no last one since */
-	uint64_t frames_stored, frames_lost;
-	struct announced announced_stored;
+	struct encoder_progress stored;
+	uint64_t frames_added, frames_lost;
 	/* The batch that is not stored yet. */
 	struct buffer lines;
 	uint64_t frames, frames_reported_lost;
@@ -67,10 +67,13 @@ static bool store_batch(struct encoder *encoder, const char *extra) {
 
 void encoder_add(struct encoder *encoder, const struct frame *frame) {
 	if (encoder->lines.count >= BATCH_SIZE) {
-		encoder_flush(encoder);
+		encoder_flush_in_mid_run(encoder);
 	}
-	bool first = encoder->frames_stored + encoder->frames == 0;
+	encoder->frames_added++;
+	bool first = encoder->stored.frames_stored + encoder->frames == 0;
 	struct frame line = *frame;
+	line.run_state = STATE_UNSAID;
+	line.silent_ns = 0;
 	line.lost_frames += encoder->frames_lost;
 	if (line.module_count > 0) {
 		line.modules += encoder->announced.modules;
@@ -116,34 +119,56 @@ void encoder_set_fast(struct encoder *encoder, bool fast) {
 }
 
 void encoder_flush(struct encoder *encoder) {
+	struct encoder_progress *stored = &encoder->stored;
+	uint64_t counted = encoder->frames + encoder->frames_reported_lost;
+	stored->frames_settled = encoder->frames_added;
 	if (encoder->frames == 0) {
 		return;
 	}
-	if (store_batch(encoder, encoder->open ? NULL : EXTRA_FIRST)) {
-		encoder->open = true;
-		encoder->frames_stored += encoder->frames;
-		encoder->announced_stored = encoder->announced;
+	if (store_batch(encoder, stored->open ? NULL : EXTRA_FIRST)) {
+		*stored = (struct encoder_progress){stored->frames_stored + encoder->frames,
+		                                    stored->frames_counted + counted,
+		                                    encoder->frames_added,
+		                                    encoder->announced.modules,
+		                                    encoder->announced.descriptions,
+		                                    .open = true};
 	} else {
-		encoder->frames_lost += encoder->frames + encoder->frames_reported_lost;
-		encoder->announced = encoder->announced_stored;
+		encoder->frames_lost += counted;
+		encoder->announced =
+		    (struct announced){(size_t)stored->modules, (size_t)stored->descriptions};
 	}
 	encoder->frames = 0;
 	encoder->frames_reported_lost = 0;
 }
 
+static void flush_as(struct encoder *encoder, enum run_state state, int64_t silent_ns) {
+	if (encoder->frames > 0 && buffer_room(&encoder->lines, STATE_ROOM) != NULL) {
+		line_append_state(&encoder->lines, state, silent_ns);
+	}
+	encoder_flush(encoder);
+}
+
+void encoder_flush_in_mid_run(struct encoder *encoder) {
+	flush_as(encoder, STATE_RUNNING, 0);
+}
+
 static void mark(struct encoder *encoder, bool open) {
 	encoder_flush(encoder);
 	open |= encoder->frames_lost > 0;
-	if (encoder->frames_stored > 0 && encoder->open != open &&
+	if (encoder->stored.frames_stored > 0 && encoder->stored.open != open &&
 	    store_batch(encoder, open ? EXTRA_FIRST : EXTRA_LAST)) {
-		encoder->open = open;
+		encoder->stored.open = open;
 	}
 }
 
 void encoder_add_state(struct encoder *encoder, enum last_word word, int64_t silent_ns) {
-	encoder_flush(encoder);
-	if (encoder->frames_stored > 0) {
-		store_batch(encoder, state_field(word, silent_ns).text);
+	static const char words[] = STATE_WORDS;
+	const char *known = memchr(words, (int)word, STATE_COUNT);
+	flush_as(encoder, known != NULL ? (enum run_state)(known - words) : STATE_RUNNING, silent_ns);
+	if (encoder->stored.frames_stored > 0 &&
+	    store_batch(encoder, state_field(word, silent_ns).text)) {
+		encoder->stored.last_word = word;
+		encoder->stored.silent_ns = silent_ns;
 	}
 }
 
@@ -159,6 +184,12 @@ void encoder_add_lost(struct encoder *encoder, uint64_t frames) {
 	encoder->frames_lost += frames;
 }
 
-uint64_t encoder_frames_stored(const struct encoder *encoder) {
-	return encoder->frames_stored;
+const struct encoder_progress *encoder_progress(const struct encoder *encoder) {
+	return &encoder->stored;
+}
+
+void encoder_go_on_from(struct encoder *encoder, struct encoder_progress progress) {
+	encoder->stored = progress;
+	encoder->announced =
+	    (struct announced){(size_t)progress.modules, (size_t)progress.descriptions};
 }

@@ -8,6 +8,18 @@
  * next one makes up for it: it repeats what only the lost one said, and counts the lost frames. */
 struct encoder;
 
+/* What an encoder has stored: enough for another to go on from there. It is the same in both word
+ * sizes. */
+struct encoder_progress {
+	uint64_t frames_stored;
+	uint64_t frames_counted; /* those, and the lost ones that their lines tell of */
+	uint64_t frames_settled; /* of all that were added, the first so many are stored or lost */
+	uint64_t modules, descriptions;
+	int64_t silent_ns;
+	uint32_t last_word; /* of the last member, unless frames have followed */
+	uint32_t open;      /* a first member has been stored, and no last one since */
+};
+
 /* Stores all of these members or nothing. */
 typedef bool encoder_sink(void *data, const void *bytes, size_t size);
 
@@ -30,6 +42,9 @@ void encoder_set_fast(struct encoder *encoder, bool fast);
 /* Hands the batch to the sink. */
 void encoder_flush(struct encoder *encoder);
 
+/* The same, when more frames are sure to follow unless the run is cut off. */
+void encoder_flush_in_mid_run(struct encoder *encoder);
+
 /* Flushes, and marks the report as cleanly ended unless its last frames were lost. More frames may
  * still follow. */
 void encoder_end(struct encoder *encoder);
@@ -43,6 +58,9 @@ void encoder_resume(struct encoder *encoder);
 /* Counts frames that were lost after the last one that was added. */
 void encoder_add_lost(struct encoder *encoder, uint64_t frames);
 
-uint64_t encoder_frames_stored(const struct encoder *encoder);
+const struct encoder_progress *encoder_progress(const struct encoder *encoder);
+
+/* For a new encoder. */
+void encoder_go_on_from(struct encoder *encoder, struct encoder_progress progress);
 
 #endif

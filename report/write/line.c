@@ -129,3 +129,12 @@ void line_append_tally(struct buffer *out, struct tally_entry *entries, size_t c
 	add_list(out, &(struct frame){.tally = entries, .tally_count = count}, LIST_TALLY);
 	buffer_add_text(out, "}\n");
 }
+
+void line_append_state(struct buffer *out, enum run_state state, int64_t silent_ns) {
+	out->count -= strlen("}\n");
+	buffer_printf(out, ",\"runState\":\"%s\"", run_state_names[state]);
+	if (silent_ns >= NS_PER_MS) {
+		add_ms(out, ",\"silentMs\":", silent_ns - silent_ns % NS_PER_MS);
+	}
+	buffer_add_text(out, "}\n");
+}

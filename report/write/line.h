@@ -11,4 +11,7 @@ void line_add_frame(struct buffer *out, const struct frame *frame, const char *r
 /* Gives the last line in `out` a tally, which it must not have yet. */
 void line_append_tally(struct buffer *out, struct tally_entry *entries, size_t count);
 
+/* The same for the run's state. */
+void line_append_state(struct buffer *out, enum run_state state, int64_t silent_ns);
+
 #endif

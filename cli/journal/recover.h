@@ -1,0 +1,22 @@
+#ifndef CLI_JOURNAL_RECOVER_H
+#define CLI_JOURNAL_RECOVER_H
+
+/* Finishes the reports of a process that has ended, with the frames that its journal has. */
+
+#include <sys/types.h>
+
+#include "util/buffer.h"
+
+/* Whether no process can write to the journal any more. */
+bool journal_is_final(int fd);
+
+struct recovery {
+	pid_t pid;
+	bool succeeded;             /* it ended with status 0 */
+	const struct buffer *notes; /* of its launch so far */
+	struct buffer new_notes;    /* the result */
+};
+
+void journal_recover(int fd, struct recovery *recovery);
+
+#endif
