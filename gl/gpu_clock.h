@@ -9,6 +9,7 @@ struct gpu_clock {
 	uint64_t mask;
 	uint64_t gpu_ns; /* a moment on both clocks */
 	int64_t cpu_ns;
+	double pace;  /* GPU time in a unit of the stamps; 1 unless the clock is faked */
 	double drift; /* CPU time that passes in a unit of GPU time, less one */
 	bool known;
 	int64_t least_late_ns; /* where it cannot be read: of the stamps since the reference */

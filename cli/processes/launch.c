@@ -68,6 +68,7 @@ static bool make_folder(struct launch *launch) {
 	snprintf(launch->folder, sizeof(launch->folder), "%s/glprof-XXXXXX", usable ? parent : "/tmp");
 	if (mkdtemp(launch->folder) == NULL) {
 		disk_say_failure(launch->folder, errno);
+		launch->folder[0] = '\0';
 		return false;
 	}
 	return true;
@@ -143,7 +144,7 @@ void launch_finish(struct launch *launch) {
 		}
 		array_finish(&launch->notes[place].path);
 	}
-	if (launch->notes[NOTES_TEMPORARY].path.count > 0) {
+	if (launch->folder[0] != '\0') {
 		runs_remove_folder(launch->folder);
 	}
 	array_finish(&launch->stacks);
