@@ -131,6 +131,33 @@ static void load_size_queries(const struct probe *probe) {
 	LOAD_SIZE_QUERY(GetRenderbufferParameteriv, probe->version >= (es ? 20 : 30));
 }
 
+static bool can_store(const struct probe *probe) {
+	static const char *const extensions[] = {
+	    "GL_ARB_shader_image_load_store", "GL_EXT_shader_image_load_store",
+	    "GL_ARB_shader_atomic_counters", "GL_ARB_shader_storage_buffer_object"};
+	bool can = probe->version >= (probe->api->es ? 31 : 42);
+	for (size_t i = 0; !can && !probe->api->es && i < LENGTH(extensions); i++) {
+		can = has_extension(probe, extensions[i]);
+	}
+	return can;
+}
+
+static struct gl_abilities find_abilities(const struct probe *probe) {
+	const struct gl_api *api = probe->api;
+	return (struct gl_abilities){
+	    .version = probe->version,
+	    .es = api->es,
+	    .reads_stencil = !api->es || has_extension(probe, "GL_NV_read_stencil"),
+	    .two_sided_stencil = api->has_lists && has_extension(probe, "GL_EXT_stencil_two_side"),
+	    .shaders_store = can_store(probe),
+	    .lists_resources = probe->version >= (api->es ? 31 : 43) ||
+	                       has_extension(probe, "GL_ARB_program_interface_query"),
+	    /* The specification leaves it open, and these two were tried. */
+	    .hides_blocks =
+	        strstr(api->version, "Mesa") != NULL || strstr(api->version, "NVIDIA") != NULL,
+	};
+}
+
 void gl_api_load(struct gl_api *api, gl_loader *load, void *data) {
 	*api =
 	    (struct gl_api){.renderer = "", .version = "", .no_timer = "the context does not answer"};
@@ -155,6 +182,5 @@ void gl_api_load(struct gl_api *api, gl_loader *load, void *data) {
 	api->has_lists = has_lists(probe);
 	api->no_timer = load_timer(probe);
 	load_size_queries(probe);
-	api->abilities = (struct gl_abilities){probe->version, api->es,
-	                                       !api->es || has_extension(probe, "GL_NV_read_stencil")};
+	api->abilities = find_abilities(probe);
 }

@@ -20,7 +20,9 @@ struct gl_size_queries {
 
 struct gl_abilities {
 	int version; /* 33 for 3.3 */
-	bool es, reads_stencil;
+	bool es, reads_stencil, two_sided_stencil;
+	bool shaders_store, lists_resources;
+	bool hides_blocks; /* keeps the colour that a glBegin block sets under a false condition */
 };
 
 /* Everything that glprof itself calls in one context, and what that context can do. */

@@ -1,5 +1,6 @@
 #include "preload/conceal.h"
 
+#include "preload/lab/lists.h"
 #include "preload/track/bindings.h"
 
 void list_begin(struct context *context, unsigned list, unsigned mode) {
@@ -12,6 +13,7 @@ void list_begin(struct context *context, unsigned list, unsigned mode) {
 
 void list_end(struct context *context) {
 	context->in_list = false;
+	list_close_brackets(context);
 	recorder_list_end(context->recorder);
 	tracker_set_compiling(&context->tracker, recorder_is_only_compiling(context->recorder));
 }

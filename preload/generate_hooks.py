@@ -183,6 +183,8 @@ def guarded_steps(hook: Hook) -> tuple[list[str], list[str]]:
     before, after = [], []
     if "ends" in clauses:
         before.append(f"if ({clauses['ends']}) {{ hook_end_event(&hook); }}")
+    if "listed" in clauses:
+        before.append(f"NOTE_IF_LISTED({clauses['listed']})")
     if "before" in clauses:
         before.append(clauses["before"])
     if "boundary" in clauses:
@@ -220,7 +222,7 @@ def tail_call(function: Function, call: str) -> str:
 
 def note(hook: Hook) -> str:
     code, listed = hook.clauses["note"], hook.clauses.get("listed")
-    return (f"note_list_effect({listed});" if listed else "") + (
+    return (f"NOTE_IF_LISTED({listed});" if listed else "") + (
         f"struct tracker *tracker = thread.tracker; if (LIKELY(tracker != NULL)) {{ {code}; }}"
     )
 

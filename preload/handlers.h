@@ -8,6 +8,8 @@
 #include "preload/conceal.h"
 #include "preload/hook.h"
 #include "preload/imports.h"
+#include "preload/lab/lists.h"
+#include "preload/lab/stores.h"
 #include "preload/lookup.h"
 #include "preload/track/binaries.h"
 #include "preload/track/groups.h"
@@ -33,11 +35,14 @@ static inline bool copies_on_gpu(struct tracker *tracker, GLenum buffer, bool la
 	return large && bound_buffer(tracker, buffer) != 0;
 }
 
-static inline void note_list_effect(unsigned effect) {
-	if (effect != 0 && thread.context != NULL && thread.context->in_list) {
-		list_effects |= effect;
-	}
-}
+#define NOTE_IF_LISTED(effect) \
+	do { \
+		if (thread.context != NULL && thread.context->in_list) { \
+			list_effects |= (effect); \
+		} \
+	} while (0)
+#define ATTRIBUTES(step) list_bracket(thread.context, BRACKET_ATTRIBUTES, step)
+#define OBSERVER(step) list_bracket(thread.context, BRACKET_OBSERVER, step)
 
 static inline unsigned effect_of_capability(GLenum capability) {
 	return capability == GL_SCISSOR_TEST   ? LISTS_SET_SCISSOR

@@ -100,7 +100,7 @@ static uint32_t frames_a_trial(const struct study *study) {
 
 static void plan_round(struct study *study, enum round_kind kind) {
 	struct round *round = &study->round;
-	bool dispatches = (study->facts & (FACT_DISPATCHES | FACT_READS_BUFFERS)) == FACT_DISPATCHES;
+	bool dispatches = study->facts & FACT_DISPATCHES;
 	*round =
 	    (struct round){.count = kind == ROUND_FRAME ? MOST_TRIALS - !dispatches : TRIALS_A_ROUND};
 	for (size_t i = 0; i < round->count; i++) {

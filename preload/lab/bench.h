@@ -45,7 +45,10 @@
 	X(ClearBufferiv) \
 	X(StencilOpSeparate) \
 	X(StencilMaskSeparate) \
+	X(IsProgram) \
 	X(GetProgramiv) \
+	X(GetProgramInterfaceiv) \
+	X(GetProgramResourceiv) \
 	X(GetActiveUniform) \
 	X(GetUniformLocation) \
 	X(GetUniformiv)
@@ -60,6 +63,10 @@ struct bench {
 	bool suspended;         /* as the captures were at its last call */
 	struct scissor scissor; /* the program's, as of `scissor_changes` */
 	unsigned scissor_changes;
+	struct judged_target { /* the last that was asked about */
+		unsigned framebuffer, generation, frame;
+		bool redrawn;
+	} target;
 	GLuint empty_query;
 	GLuint framebuffer, renderbuffer; /* for coverage; 0 between pictures */
 	struct {

@@ -3,10 +3,12 @@
 #include <sys/syscall.h>
 
 #include "preload/base/usage.h"
+#include "preload/lab/lists.h"
 #include "preload/lab/pictures.h"
+#include "preload/lab/stores.h"
 #include "preload/lab/veils.h"
 #include "preload/settings/rendezvous.h"
-#include "preload/track/programs.h"
+#include "preload/track/targets.h"
 #include "util/cancel.h"
 #include "util/clock.h"
 
@@ -19,16 +21,20 @@ struct trial {
 	struct buffer pictures;
 	bool has_texture;
 	int64_t swap_began_cpu_ns;
+	int64_t deducted_ns; /* of calls that were made, but count as left out */
 	/* For the call that is being made. */
 	enum veil veil;
 	bool diverted;
 	struct diversion diversion;
-	int64_t hidden_since_ns; /* 0 unless its time goes to the driver */
+	int64_t hidden_since_ns;   /* 0 unless its time goes to the driver */
+	int64_t deducted_since_ns; /* 0 unless it is taken off the trial */
+	bool names_target;
+	unsigned named_target;
 };
 
 static __thread __attribute__((tls_model("initial-exec"))) struct trial trial;
-static atomic_bool reads_buffers, others_draw;
-atomic_uint list_effects;
+static __thread __attribute__((tls_model("initial-exec"))) unsigned swaps;
+static atomic_bool others_draw;
 
 void lab_yield_query(const struct context *context, unsigned name) {
 	if (context->bench != NULL && context->bench->empty_query == name) {
@@ -36,10 +42,9 @@ void lab_yield_query(const struct context *context, unsigned name) {
 	}
 }
 
-void lab_note_buffer_read(bool reads) {
-	if (reads) {
-		reads_buffers = true;
-	}
+void lab_note_target(unsigned framebuffer) {
+	trial.names_target = true;
+	trial.named_target = framebuffer;
 }
 
 void lab_note_stall(enum stall_kind kind, int64_t ns) {
@@ -79,15 +84,32 @@ static enum loss loss_of(const struct call *call, const struct item *item) {
 	}
 }
 
+/* Such a call is always made, whole. Where that is all that a trial would take away, it runs on an
+ * idle GPU and its time is deducted. Returns the loss that it can bear. */
+static enum loss keep_stores(const struct bench *bench, enum loss loss, enum stores stores) {
+	if (loss == LOSE_NOTHING || stores == STORES_NONE) {
+		return loss;
+	}
+	if (loss == LOSE_ALL && trial.order.arm != ARM_NO_DRAWS) {
+		trial.result.facts |= FACT_DEDUCTED_CALLS;
+		bench->gl.Finish();
+		trial.deducted_since_ns = clock_now();
+		return LOSE_NOTHING;
+	}
+	trial.result.facts |= FACT_STORING_DRAWS;
+	return stores == STORES_BEFORE_FRAGMENTS ? LOSE_PIXELS : LOSE_NOTHING;
+}
+
 static enum treatment take_away(struct bench *bench, const struct call *call, enum ability ability,
                                 enum loss loss) {
 	if (loss == LOSE_ALL && ability != ABLE_ONLY_TO_CALL) {
 		return TREAT_SKIP;
 	}
 	bool shrinks = loss == LOSE_GEOMETRY && ability == ABLE_TO_SHRINK;
-	enum veil wanted = loss == LOSE_NOTHING             ? VEIL_NONE
-	                   : loss == LOSE_PIXELS || shrinks ? VEIL_SCISSOR
-	                                                    : VEIL_CONDITION;
+	bool can_hide = ability != ABLE_ONLY_TO_CALL || bench->context->abilities.hides_blocks;
+	enum veil wanted = loss == LOSE_NOTHING                          ? VEIL_NONE
+	                   : loss == LOSE_PIXELS || shrinks || !can_hide ? VEIL_SCISSOR
+	                                                                 : VEIL_CONDITION;
 	trial.veil = veil_draw(bench, wanted,
 	                       call->entry->style == CALL_LIST && list_effects & LISTS_SET_SCISSOR);
 	trial.result.facts |= wanted != VEIL_NONE && trial.veil == VEIL_NONE ? FACT_UNHIDDEN_DRAWS : 0;
@@ -101,7 +123,8 @@ static enum treatment take_away(struct bench *bench, const struct call *call, en
 
 /* A call that changes state can be made only once, so it is missing from that frame. */
 static enum treatment photograph(struct bench *bench, const struct call *call,
-                                 const struct item *item, enum ability ability) {
+                                 const struct item *item, enum ability ability,
+                                 enum stores stores) {
 	const struct trial_order *order = &trial.order;
 	if (!(call->entry->flags & FLAG_DRAW) || trial_key(item->keys[KEY_TARGET]) != order->target ||
 	    (order->item != 0 && trial_key(item->keys[KEY_PROGRAM]) != order->item)) {
@@ -111,7 +134,7 @@ static enum treatment photograph(struct bench *bench, const struct call *call,
 		picture_of_texture(&trial.pictures, bench);
 		trial.has_texture = true;
 	}
-	if (program_writes_memory(&bench->context->tracker) ||
+	if (stores != STORES_NONE ||
 	    (call->entry->style == CALL_LIST && list_effects & LISTS_SET_TARGET)) {
 		return TREAT_AS_IS;
 	}
@@ -136,17 +159,37 @@ static void follow_captures(struct bench *bench) {
 	}
 }
 
-static bool is_observed(struct context *context, const struct call *call) {
-	trial.result.facts |= reads_buffers ? FACT_READS_BACK : 0;
-	if (call->entry->flags & FLAG_DISPATCH) {
-		trial.result.facts |= FACT_DISPATCHES | (reads_buffers ? FACT_READS_BUFFERS : 0);
-		return reads_buffers;
+static bool is_observed(const struct context *context, const struct call *call) {
+	const struct bindings *bindings = &context->tracker.bindings;
+	unsigned effects = LISTS_LEAVE_OBSERVER | (call->entry->style == CALL_LIST ? LISTS_OBSERVE : 0);
+	return bindings->open_queries > 0 || bindings->modes & (MODE_FEEDBACK | MODE_SELECTION) ||
+	       list_effects & effects || (half_blocks && call->entry->style != CALL_PLAIN);
+}
+
+/* What is drawn only now and then is drawn to be kept. */
+static bool is_redrawn(struct bench *bench, unsigned framebuffer) {
+	struct tracker *tracker = &bench->context->tracker;
+	struct judged_target *last = &bench->target;
+	unsigned generation = tracker->own->generation;
+	if (framebuffer != 0 && (last->framebuffer != framebuffer || last->generation != generation ||
+	                         last->frame != swaps)) {
+		*last = (struct judged_target){framebuffer, generation, swaps,
+		                               framebuffer_is_redrawn(tracker, framebuffer, swaps)};
 	}
-	bool observed = context->tracker.bindings.modes & OBSERVING_MODES ||
-	                (half_blocks && call->entry->style != CALL_PLAIN);
-	observed |= reads_buffers && program_writes_memory(&context->tracker);
-	trial.result.facts |= observed ? FACT_OBSERVED_DRAWS : 0;
-	return observed;
+	return framebuffer == 0 || last->redrawn;
+}
+
+/* Returns the fact for which the call must be left alone, or 0. */
+static unsigned reason_to_spare(struct bench *bench, const struct call *call) {
+	const struct context *context = bench->context;
+	unsigned framebuffer =
+	    trial.names_target ? trial.named_target : context->tracker.bindings.draw_framebuffer;
+	trial.names_target = false;
+	bool fills = call->entry->flags & FLAG_DRAW || call->entry->category == CATEGORY_OTHER;
+	if (fills && !is_redrawn(bench, framebuffer)) {
+		return FACT_KEPT_TARGETS;
+	}
+	return is_observed(context, call) ? FACT_OBSERVED_DRAWS : 0;
 }
 
 enum treatment lab_call_begin(struct context *context, const struct call *call,
@@ -164,16 +207,24 @@ enum treatment lab_call_begin(struct context *context, const struct call *call,
 	    call->entry->category <= CATEGORY_RENDER) {
 		others_draw = true;
 	}
-	if (is_observed(context, call) || trial.order.arm == ARM_WATCH) {
+	bool dispatches = call->entry->flags & FLAG_DISPATCH;
+	unsigned spared = dispatches ? 0 : reason_to_spare(bench, call);
+	trial.result.facts |= spared | (dispatches ? FACT_DISPATCHES : 0);
+	if (spared != 0 || trial.order.arm == ARM_WATCH) {
 		return TREAT_AS_IS;
 	}
-	/* In every arm, so that all bear its cost. */
+	/* In every arm, so that all bear their cost. */
 	const struct item *item = recorder_identify(context->recorder, call);
+	enum stores stores = dispatches                       ? STORES_UNKNOWN
+	                     : call->entry->flags & FLAG_DRAW ? stores_of_draw(context)
+	                                                      : STORES_NONE;
 	if (item == NULL) {
 		return TREAT_AS_IS;
 	}
-	return trial.order.arm == ARM_PICTURE ? photograph(bench, call, item, ability)
-	                                      : take_away(bench, call, ability, loss_of(call, item));
+	if (trial.order.arm == ARM_PICTURE) {
+		return photograph(bench, call, item, ability, stores);
+	}
+	return take_away(bench, call, ability, keep_stores(bench, loss_of(call, item), stores));
 }
 
 void lab_call_end(struct context *context) {
@@ -188,9 +239,13 @@ void lab_call_end(struct context *context) {
 	if (trial.hidden_since_ns != 0) {
 		trial.result.driver_ns += clock_now() - trial.hidden_since_ns;
 	}
+	if (trial.deducted_since_ns != 0) {
+		context->bench->gl.Finish();
+		trial.deducted_ns += clock_now() - trial.deducted_since_ns;
+	}
 	trial.veil = VEIL_NONE;
 	trial.diverted = false;
-	trial.hidden_since_ns = 0;
+	trial.hidden_since_ns = trial.deducted_since_ns = 0;
 }
 
 void lab_before_switch(struct context *context) {
@@ -234,11 +289,11 @@ static void start_clocks(struct trial_result *result, const struct process *proc
 	result->busy_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) + waited_ns;
 	result->own_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + waited_ns;
 	result->start_ns = clock_now() - process->started_ns;
-	result->driver_ns = 0;
+	result->driver_ns = trial.deducted_ns = 0;
 }
 
 static void stop_clocks(struct trial_result *result, const struct process *process) {
-	result->wall_ns = clock_now() - process->started_ns - result->start_ns;
+	result->wall_ns = clock_now() - process->started_ns - result->start_ns - trial.deducted_ns;
 	int64_t waited_ns = usage_queue_wait_ns();
 	result->busy_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) + waited_ns - result->busy_ns;
 	result->own_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + waited_ns - result->own_ns;
@@ -248,6 +303,7 @@ static void stop_clocks(struct trial_result *result, const struct process *proce
 void lab_after_swap(struct context *context) {
 	struct trial_result *result = &trial.result;
 	result->driver_ns += clock_read(CLOCK_THREAD_CPUTIME_ID) - trial.swap_began_cpu_ns;
+	swaps++;
 	bool leads = trial.order.has_lead && result->lead_ns == 0;
 	result->frames += !leads;
 	if ((!leads && result->frames < trial.order.frames) ||

@@ -44,11 +44,7 @@ void lab_note_stall(enum stall_kind kind, int64_t ns);
 /* The program takes that query name for itself. Safe without `why`. */
 void lab_yield_query(const struct context *context, unsigned name);
 
-/* State that some display list of the process sets, and that we therefore cannot set around one. */
-enum list_effect { LISTS_SET_SCISSOR = 1, LISTS_SET_TARGET = 2 /* or the stencil */ };
-extern atomic_uint list_effects __attribute__((visibility("hidden")));
-
-/* Safe at any time, and without `why`. */
-void lab_note_buffer_read(bool reads);
+/* The call that begins next names a framebuffer of its own. Safe without `why`. */
+void lab_note_target(unsigned framebuffer);
 
 #endif

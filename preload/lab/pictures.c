@@ -219,8 +219,16 @@ static void clear_counter(struct bench *bench) {
 	bench_switch(bench, GL_RASTERIZER_DISCARD, discards);
 }
 
+/* Then the stencil state that we could read and set is not the one in use. */
+static bool has_third_face(const struct bench *bench) {
+	return bench->context->abilities.two_sided_stencil &&
+	       (bench->gl.IsEnabled(GL_STENCIL_TEST_TWO_SIDE_EXT) ||
+	        bench_integer(bench, GL_ACTIVE_STENCIL_FACE_EXT) != GL_FRONT);
+}
+
 bool coverage_divert(struct bench *bench, struct size size, struct diversion *diversion) {
 	if (!bench_has(bench, 30, 30) || !bench->context->abilities.reads_stencil || !fits(size) ||
+	    has_third_face(bench) ||
 	    max64(size.width, size.height) > bench_integer(bench, GL_MAX_RENDERBUFFER_SIZE) ||
 	    bench->context->tracker.bindings.modes &
 	        (MODE_CONDITIONAL | MODE_MULTIVIEW |

@@ -81,14 +81,14 @@ static inline void set_indexed_scissor(struct tracker *tracker, bool is_scissor)
 	tracker->bindings.modes |= is_scissor ? MODE_MANY_SCISSORS : 0;
 }
 
-/* A timer sees nothing that an experiment must spare. */
-static inline void set_query_mode(struct tracker *tracker, GLenum target, bool on) {
-	bool samples = target == GL_SAMPLES_PASSED || target == GL_ANY_SAMPLES_PASSED ||
-	               target == GL_ANY_SAMPLES_PASSED_CONSERVATIVE;
-	unsigned other = target == GL_PRIMITIVES_GENERATED ? MODE_PRIMITIVES_QUERY : MODE_OTHER_QUERY;
-	if (target != GL_TIME_ELAPSED && !tracker->compiling) {
-		set_mode(tracker, samples ? MODE_SAMPLES_QUERY : other, on);
-	}
+/* A timer sees nothing that an experiment must spare. `step` is 1 as a query begins, else -1. */
+static inline int query_step(GLenum target, int step) {
+	return target != GL_TIME_ELAPSED ? step : 0;
+}
+
+static inline void count_query(struct tracker *tracker, GLenum target, int step) {
+	int *open = &tracker->bindings.open_queries;
+	*open = (int)max64(*open + (tracker->compiling ? 0 : query_step(target, step)), 0);
 }
 
 static inline bool is_cube_face(GLenum target) {

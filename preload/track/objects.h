@@ -41,7 +41,9 @@ struct object {
 		struct { /* buffers, textures and renderbuffers */
 			struct size size;
 			uint64_t level_bytes[MAX_LEVELS];
-			bool filled; /* a texture has had its first pixels */
+			bool filled;            /* a texture has had its first pixels */
+			unsigned drawn_frame;   /* the last in which it was a target */
+			uint32_t drawn_history; /* a bit for that frame and each one before it */
 		} storage;
 		struct { /* shaders, programs and pipelines */
 			uint64_t hash;
@@ -49,7 +51,8 @@ struct object {
 			char *words;  /* see words.h */
 			const char *shader_label;
 			unsigned members[MAX_MEMBERS];
-			bool deleted, described, writes;
+			bool deleted, described;
+			uint8_t stores; /* for the lab */
 		} code;
 		struct {
 			uint64_t key, hash;

@@ -72,7 +72,6 @@ static void keep_text(const struct tracker *tracker, struct object *object, cons
 	object->code.words = strdup(buffer_text(words));
 	object->code.source = shader_folder(tracker) != NULL ? strdup(source) : NULL;
 	object->code.described = false;
-	object->code.writes = strstr(buffer_text(words), WRITES_WORD) != NULL;
 	array_finish(words);
 }
 
@@ -343,13 +342,4 @@ void program_describe(struct tracker *tracker, struct cached_name *entry) {
 	}
 	entry->name = name.count > 0 ? names_intern(tracker->names, buffer_text(&name)) : NULL;
 	array_finish(&name);
-}
-
-bool program_writes_memory(struct tracker *tracker) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
-	const struct object *object =
-	    object_find(table, OBJECT_PROGRAM, tracker->bindings.shading.program);
-	bool writes = object != NULL && object->code.writes;
-	tracker_unlock(table);
-	return writes;
 }

@@ -28,7 +28,4 @@ void pipeline_stages(struct tracker *tracker, unsigned pipeline, unsigned stages
 /* Fills in the name and the label for shading that is not fixed-function. */
 void program_describe(struct tracker *tracker, struct cached_name *entry);
 
-/* Whether the source of the program in use may store to buffers or images. */
-bool program_writes_memory(struct tracker *tracker);
-
 #endif

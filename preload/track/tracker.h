@@ -29,16 +29,12 @@ struct unpacking {
 
 /* What the program has switched on around its draws. */
 enum mode {
-	MODE_SAMPLES_QUERY = 1,
-	MODE_PRIMITIVES_QUERY = 2,
-	MODE_OTHER_QUERY = 4,
-	MODE_FEEDBACK = 8,
-	MODE_SELECTION = 16,
-	MODE_CONDITIONAL = 32,
-	MODE_MULTIVIEW = 64, /* these two at any time so far */
-	MODE_MANY_SCISSORS = 128,
+	MODE_FEEDBACK = 1,
+	MODE_SELECTION = 2,
+	MODE_CONDITIONAL = 4,
+	MODE_MULTIVIEW = 8, /* these two at any time so far */
+	MODE_MANY_SCISSORS = 16,
 };
-#define OBSERVING_MODES (MODE_CONDITIONAL - 1) /* the program reads what its draws do */
 
 struct bindings {
 	struct shading shading;
@@ -50,6 +46,7 @@ struct bindings {
 	struct size viewport;
 	struct unpacking unpacking;
 	unsigned modes, scissor_changes;
+	int open_queries; /* but for timers */
 	unsigned buffers[BUFFER_TARGETS];
 	ARRAY(unsigned) element_buffers; /* by vertex array, which owns that binding */
 	unsigned textures[MAX_TEXTURE_UNITS][TEXTURE_TARGETS];

@@ -32,10 +32,6 @@ static void add_uniform(struct buffer *words, const char *at) {
 }
 
 void words_add(struct buffer *words, const char *source) {
-	if (strstr(source, "imageStore") != NULL || strstr(source, "tomic") != NULL ||
-	    strstr(source, ") buffer ") != NULL || strstr(source, "writeonly") != NULL) {
-		words_merge(words, WRITES_WORD);
-	}
 	for (const char *line = source; *line != '\0';) {
 		line += strspn(line, SPACES);
 		size_t length = strcspn(line, "\n;/");

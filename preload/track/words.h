@@ -5,11 +5,9 @@
 
 #include "util/buffer.h"
 
-#define WRITES_WORD " wstores "
-
 /* Adds them, each with a space after it and a letter before it: d for a define that is a switch, c
- * for another, s for a sampler, u for another uniform. WRITES_WORD marks a shader that stores to
- * memory. `words` must begin with a space. No name is added twice. */
+ * for another, s for a sampler, u for another uniform. `words` must begin with a space. No name is
+ * added twice. */
 void words_add(struct buffer *words, const char *source);
 
 void words_merge(struct buffer *words, const char *others);

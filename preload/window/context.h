@@ -21,6 +21,9 @@ struct context_handle {
 	void *display, *handle;
 };
 
+/* Pairs of calls that a display list may hold one half of. */
+enum bracket { BRACKET_ATTRIBUTES, BRACKET_OBSERVER, BRACKET_COUNT };
+
 struct context {
 	struct fast_path fast_path;
 	struct tracker tracker;
@@ -36,6 +39,7 @@ struct context {
 	struct gl_abilities abilities;
 	struct bench *bench; /* one block, made by the lab */
 	bool in_lab, in_list;
+	int list_brackets[BRACKET_COUNT]; /* that the list being made has opened */
 	uintptr_t surfaces[MAX_SURFACES]; /* the last that it swapped */
 	unsigned surface_count;
 	bool has_lists, has_disjoint;

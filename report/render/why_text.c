@@ -116,11 +116,16 @@ void why_add_notes(struct buffer *out, const struct answer *answer) {
 	    "so their cost counts as the program's. Their results may still have changed what it drew.",
 	    "The program reads pixels or buffers back, and may have taken another path in altered "
 	    "frames.",
-	    "The program reads buffers back, so its dispatches were left alone, and only timed.",
+	    "Dispatches, and draws that can store to buffers or images, were never left out. They ran "
+	    "alone, and their time was deducted.",
 	    "Display lists and glBegin blocks cannot be left out, only hidden, so their savings lack "
 	    "the cost of the calls themselves.",
 	    "Some draws could not even be hidden, so their savings are too low.",
 	    "Other threads draw too, and their work was not altered.",
+	    "Draws that can store to buffers or images kept their vertices, and their pixels too if "
+	    "the fragment shader can, so that cost counts as the program's.",
+	    "Draws into textures that are not redrawn in most frames were left alone, since the "
+	    "program keeps them.",
 	};
 	for (int i = 0; i < FACT_COUNT; i++) {
 		if (answer->facts & 1U << i && texts[i] != NULL) {

@@ -26,13 +26,17 @@ enum fact {
 	FACT_DISPATCHES = 1,
 	FACT_OBSERVED_DRAWS = 2, /* some were left alone, since the program reads what they do */
 	FACT_READS_BACK = 4,
-	FACT_READS_BUFFERS = 8,   /* so dispatches are left alone */
+	FACT_DEDUCTED_CALLS = 8,  /* which may store, and so were timed in place of being left out */
 	FACT_HIDDEN_DRAWS = 16,   /* some could not be left out, only hidden */
 	FACT_UNHIDDEN_DRAWS = 32, /* some could not even be hidden */
 	FACT_OTHER_THREADS = 64,  /* draw too, and are not altered */
+	FACT_STORING_DRAWS = 128, /* kept their vertices, or were left alone */
+	FACT_KEPT_TARGETS = 256,  /* some are drawn into only now and then, and were left alone */
 };
-enum { FACT_COUNT = 7 };
-#define SPARING_FACTS (FACT_OBSERVED_DRAWS | FACT_UNHIDDEN_DRAWS | FACT_OTHER_THREADS)
+enum { FACT_COUNT = 9 };
+#define SPARING_FACTS \
+	(FACT_OBSERVED_DRAWS | FACT_UNHIDDEN_DRAWS | FACT_OTHER_THREADS | FACT_STORING_DRAWS | \
+	 FACT_KEPT_TARGETS)
 
 /* Stands for the name of a program or a target. */
 static inline uint64_t trial_key(const char *name) {
