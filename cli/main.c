@@ -2,6 +2,7 @@
 #include <locale.h>
 
 #include "cli/base/disk.h"
+#include "cli/base/memory.h"
 #include "cli/base/signals.h"
 #include "cli/commands/commands.h"
 
@@ -48,8 +49,10 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
 	/* Only for the widths of characters: numbers always have a decimal point. */
 	setlocale(LC_CTYPE, "C.UTF-8");
+	memory_watch_json();
 	int status = dispatch(argc, argv);
 	signals_release();
+	status = memory_check("standard output") || status != EXIT_OK ? status : EXIT_UNUSABLE;
 	if (fflush(stdout) != 0 || ferror(stdout)) {
 		say("standard output: %s", strerror(errno));
 		return status != EXIT_OK ? status : EXIT_UNUSABLE;

@@ -9,16 +9,22 @@
 #include "report/render/table.h"
 #include "util/buffer.h"
 #include "util/clock.h"
+#include "util/text.h"
 
 #define MAX_NUMBER 1e9
 
 static void say_list(const char *format, va_list args) {
 	char *text;
+	struct buffer line = {0};
 	fflush(stdout);
-	if (vasprintf(&text, format, args) >= 0) {
-		print_line(stderr, NULL, "glprof: %s", text);
+	line.failed = vasprintf(&text, format, args) < 0;
+	if (!line.failed) {
+		text_add_printable(&line, text);
 		free(text);
 	}
+	const char *message = buffer_text(&line);
+	fprintf(stderr, "glprof: %s\n", line.failed ? "out of memory" : message);
+	array_finish(&line);
 }
 
 void say(const char *format, ...) {

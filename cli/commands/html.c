@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cli/base/memory.h"
 #include "cli/commands/commands.h"
 #include "cli/files/analysis.h"
 #include "cli/files/content.h"
@@ -19,12 +20,23 @@ struct request {
 	bool skips, no_content;
 };
 
-static bool read_again(void *input) {
-	return input_check(input) && input_read_again(input);
+struct rereading {
+	struct input *input;
+	int passes;
+	bool failed; /* and that has been said */
+};
+
+/* The view points at the strings of the reader before the first pass, and of no later one. */
+static bool read_again(void *data) {
+	struct rereading *rereading = data;
+	struct input *input = rereading->input;
+	rereading->failed =
+	    !input_check(input) || !(rereading->passes++ == 0 ? input_read_again : input_rewind)(input);
+	return !rereading->failed;
 }
 
-static const struct frame *next_line(void *input) {
-	return input_next(input);
+static const struct frame *next_line(void *rereading) {
+	return input_next(((struct rereading *)rereading)->input);
 }
 
 static json_t *run_to_json(const char *path, struct skip skip, int runs, bool warned) {
@@ -35,7 +47,11 @@ static json_t *run_to_json(const char *path, struct skip skip, int runs, bool wa
 	json_t *run = NULL;
 	if (analysis_init(&analysis, path, &request)) {
 		analysis.view.file = runs == 1 ? path_name(path) : path;
-		run = page_run_to_json(&analysis.view, runs, read_again, next_line, &analysis.input);
+		struct rereading rereading = {.input = &analysis.input};
+		run = page_run_to_json(&analysis.view, runs, read_again, next_line, &rereading);
+		if (run == NULL && !rereading.failed) {
+			memory_say_short(path);
+		}
 	}
 	if (run != NULL && !input_check(&analysis.input)) {
 		json_decref(run);
@@ -68,9 +84,12 @@ static bool add_comparison(json_t *data, char **paths, const struct skip *skip) 
 	struct sides sides;
 	struct diff diff = {0};
 	struct diff_options options = {.threshold = DEFAULT_THRESHOLD};
-	bool ok = sides_load(&sides, paths, skip, false) &&
-	          diff_init(&diff, &sides.base, &sides.new, &options) &&
-	          json_object_set_new(data, "diff", diff_to_json(&diff)) == 0;
+	bool ok = sides_load(&sides, paths, skip, false);
+	if (ok && !(diff_init(&diff, &sides.base, &sides.new, &options) &&
+	            json_object_set_new(data, "diff", diff_to_json(&diff)) == 0)) {
+		memory_say_short(paths[1]);
+		ok = false;
+	}
 	diff_finish(&diff);
 	sides_finish(&sides);
 	return ok;

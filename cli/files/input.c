@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/base/cli.h"
+#include "cli/base/memory.h"
 #include "util/clock.h"
 
 #define PROGRESS_DELAY_NS (500 * NS_PER_MS)
@@ -41,7 +42,7 @@ static bool start_reading(struct input *input) {
 	input->reader = reader_create(input->fd, input->wait, input->wait_data);
 	input->frames = 0;
 	if (input->reader == NULL) {
-		say("%s: out of memory", input->name);
+		memory_say_short(input->name);
 	}
 	return input->reader != NULL;
 }
@@ -113,7 +114,7 @@ bool input_rewind(struct input *input) {
 
 bool input_read_again(struct input *input) {
 	if (!array_append(&input->earlier, input->reader)) {
-		say("%s: out of memory", input->name);
+		memory_say_short(input->name);
 		return false;
 	}
 	input->reader = NULL;
@@ -184,7 +185,7 @@ bool input_summarise(struct input *input, struct summary *summary) {
 	}
 	summary->times_every_call = strcmp(reader_setting(input->reader, "detail"), "call") == 0;
 	if (!fits || !summary_analyse(summary)) {
-		say("%s: out of memory", input->name);
+		memory_say_short(input->name);
 		return false;
 	}
 	if (summary->rows.count == 0) {
@@ -197,7 +198,7 @@ bool input_summarise(struct input *input, struct summary *summary) {
 bool input_summarise_play(struct input *input, const struct summary *whole, struct phases *phases,
                           struct summary *play) {
 	if (!phases_find(phases, whole->rows.items, whole->rows.count)) {
-		say("%s: out of memory", input->name);
+		memory_say_short(input->name);
 		return false;
 	}
 	if (phases->count == 0) {

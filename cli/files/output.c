@@ -6,6 +6,7 @@
 
 #include "cli/base/cli.h"
 #include "cli/base/disk.h"
+#include "cli/base/memory.h"
 #include "cli/base/signals.h"
 #include "cli/files/runs.h"
 #include "report/write/claim.h"
@@ -144,7 +145,7 @@ bool output_begin(struct output *output) {
 
 bool output_drain(struct output *output, struct buffer *bytes) {
 	if (bytes->failed) {
-		say("%s: out of memory", output->name);
+		memory_say_short(output->name);
 		return false;
 	}
 	bool written = bytes->count == 0 || fwrite(bytes->items, bytes->count, 1, output->file) == 1;
@@ -187,6 +188,7 @@ static bool store_report(struct output *output) {
 }
 
 bool output_close(struct output *output, bool keep) {
+	keep &= memory_check(output->name);
 	bool stores = keep && !output->is_stream;
 	bool written = fflush(output->file) == 0 && !ferror(output->file) &&
 	               (!stores || fsync(fileno(output->file)) == 0);

@@ -9,6 +9,7 @@
 
 #include "cli/base/cli.h"
 #include "cli/base/disk.h"
+#include "cli/base/memory.h"
 #include "util/path.h"
 
 static bool add_path(struct path_list *paths, const char *path) {
@@ -121,7 +122,7 @@ bool runs_survey(struct input *input, struct survey *survey) {
 		fits = survey_add(survey, frame);
 	}
 	if (!fits) {
-		say("%s: out of memory", input->name);
+		memory_say_short(input->name);
 	}
 	survey->timed_out = reader_status(input->reader).last_word == WORD_DURATION;
 	return fits && input_check(input) && input_rewind(input);
@@ -140,7 +141,7 @@ bool runs_add_digest_of(struct digest_list *runs, struct input *input, const cha
 	                    .symbols = &symbols};
 	struct digest digest = {0};
 	if (ok && !(digest_init(&digest, &view) && array_append(runs, digest))) {
-		say("%s: out of memory", path);
+		memory_say_short(path);
 		digest_finish(&digest);
 		ok = false;
 	}

@@ -119,7 +119,7 @@ static int64_t kind_of(struct details *details, const struct event *event) {
 	size_t place = id != NULL ? (size_t)json_integer_value(id) : json_array_size(details->kinds);
 	if (id == NULL && key != NULL) {
 		json_object_set_new(details->kind_ids, key, json_count(place));
-		json_array_append(details->kinds, kind);
+		json_array_append_new(details->kinds, page_freeze(json_incref(kind)));
 		details->bytes += strlen(key) + 1;
 	}
 	json_decref(kind);
@@ -175,6 +175,7 @@ void details_add(struct details *details, const struct frame *frame) {
 	    stalls_to_json(details, frame), "fields",
 	    push_fields(details, json_array(), &frame_type, frame), "thread",
 	    (json_int_t)usage->running_ns, (json_int_t)usage->asleep_ns, (json_int_t)usage->waiting_ns);
+	json = page_freeze(json);
 	details->bytes += page_size_of(json) + details->texts->bytes - text_bytes;
 	json_array_append_new(details->frames, json);
 }

@@ -13,6 +13,9 @@
 bool page_print(FILE *out, json_t *data);
 
 /* The bytes that a value takes in the page. */
-size_t page_size_of(const json_t *value);
+size_t page_size_of(json_t *value);
+
+/* Takes a value, and returns one that stands for it in a page in a tenth of the memory. */
+json_t *page_freeze(json_t *value);
 
 #endif

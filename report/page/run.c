@@ -35,7 +35,7 @@ static json_t *sources_to_json(const struct summary *summary, size_t room) {
 	return sources;
 }
 
-static size_t room_left(const json_t *run, int runs) {
+static size_t room_left(json_t *run, int runs) {
 	return (size_t)max64(DATA_BYTES / runs - (int64_t)page_size_of(run), FEWEST_BYTES);
 }
 
@@ -53,18 +53,20 @@ json_t *page_run_to_json(const struct view *view, int runs_on_page, bool (*rewin
 	page_texts_init(&texts);
 	json_t *summary = summary_to_json(&brief);
 	json_object_set_new(summary, "run", run_shareable(json_object_get(summary, "run")));
-	json_t *run =
-	    json_pack("{so so so so so so sO? sO}", "summary", summary, "stride", json_count(stride),
-	              "chart", chart_to_json(whole, stride), "memory", memory_to_json(whole), "stacks",
-	              stacks_to_json(whole, &texts, STACK_BYTES / runs), "sources",
-	              sources_to_json(whole, SOURCE_BYTES / runs), "why",
-	              json_object_get(reader_run(view->reader), "why"), "texts", texts.list);
+	json_t *run = json_pack("{so so so so so so sO? sO}", "summary", summary, "stride",
+	                        json_count(stride), "chart", page_freeze(chart_to_json(whole, stride)),
+	                        "memory", memory_to_json(whole), "stacks",
+	                        stacks_to_json(whole, &texts, STACK_BYTES / runs), "sources",
+	                        sources_to_json(whole, SOURCE_BYTES / runs), "why",
+	                        json_object_get(reader_run(view->reader), "why"), "texts", texts.list);
 	bool ok =
-	    selections_init(&selections, view, room_left(run, runs_on_page) / 5 * 2, runs_on_page) &&
-	    rewind(data);
-	while (ok && (frame = next(data)) != NULL) {
-		selections_add(&selections, frame);
-	}
+	    selections_init(&selections, view, room_left(run, runs_on_page) / 5 * 2, runs_on_page);
+	do {
+		ok = ok && rewind(data);
+		while (ok && (frame = next(data)) != NULL) {
+			selections_add(&selections, frame);
+		}
+	} while (ok && !selections_end_pass(&selections));
 	ok = ok && json_object_update_new(run, selections_to_json(&selections)) == 0 &&
 	     details_init(&details, view, &texts, stride, room_left(run, runs_on_page)) && rewind(data);
 	selections_finish(&selections);

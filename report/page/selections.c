@@ -18,6 +18,9 @@
 #define SAMPLE_WORK 40
 #define MOST_WORK 3e7
 #define FEWEST_COVERS 8
+/* Each range may have as many accounts as the run. These bound memory and time. */
+#define MOST_OPEN_ACCOUNTS 30000
+#define MOST_ANALYSED_ACCOUNTS 2000000
 
 static const int page_keys[] = {KEY_PROGRAM, KEY_GROUP, KEY_TARGET,
                                 KEY_SITE,    KEY_CALL,  KEY_FUNCTION};
@@ -41,7 +44,7 @@ static size_t item_id(struct selections *selections, int key, const struct rank_
 	json_t *identity = item_identity_to_json(selections->view, key,
 	                                         i < all->items.count ? &all->items.items[i] : item);
 	json_object_del(identity, "site");
-	json_array_append_new(selections->items, identity);
+	json_array_append_new(selections->items, page_freeze(identity));
 	return place;
 }
 
@@ -131,10 +134,12 @@ static bool plan(struct selections *selections, size_t room, int runs) {
 	const struct phases *phases = selections->view->summary->skip.phases;
 	struct span all = span_of(whole);
 	size_t range_bytes = RANGE_BYTES + (whole->cpu.samples.count > 0 ? OWNERS_BYTES : 0);
+	size_t accounts = HASH_COUNT(whole->ledger.accounts) + 1;
 	size_t ranges =
-	    (size_t)min64(MOST_RANGES,
+	    (size_t)min64(min64(MOST_RANGES, (int64_t)(MOST_ANALYSED_ACCOUNTS / accounts)),
 	                  (int64_t)(room / (range_bytes + USUAL_ROWS * (size_t)ROW_BYTES))) +
 	    1;
+	selections->most_open = (size_t)max64((int64_t)(MOST_OPEN_ACCOUNTS / accounts), 1);
 	double work = (double)whole->events + FRAME_WORK * (double)whole->rows.count +
 	              SAMPLE_WORK * (double)whole->cpu.samples.count;
 	bool ok = array_append(&selections->spans, all);
@@ -143,7 +148,8 @@ static bool plan(struct selections *selections, size_t room, int runs) {
 		ok = array_append(&selections->spans, phase);
 	}
 	ok = ok && grid_add_spans(&selections->spans, all, ranges,
-	                          most(MOST_WORK / runs / work, FEWEST_COVERS));
+	                          clamp(MOST_WORK / runs / work, FEWEST_COVERS,
+	                                FEWEST_COVERS * (double)selections->most_open));
 	selections->top = MOST_ROWS;
 	while (selections->top > 1 &&
 	       selections->spans.count *
@@ -171,6 +177,7 @@ bool selections_init(struct selections *selections, const struct view *view, siz
 	size_t count = selections->spans.count;
 	selections->open = calloc(count + 1, sizeof(struct summary *));
 	selections->last_rows = calloc(count + 1, sizeof(size_t));
+	selections->states = calloc(count + 1, sizeof(enum range_state));
 	for (size_t i = 0; selections->last_rows != NULL && i < count; i++) {
 		struct span span = selections->spans.items[i];
 		size_t row = whole->rows.count - 1;
@@ -180,15 +187,21 @@ bool selections_init(struct selections *selections, const struct view *view, siz
 		}
 		selections->last_rows[i] = row;
 	}
-	return selections->open != NULL && selections->last_rows != NULL;
+	return selections->open != NULL && selections->last_rows != NULL && selections->states != NULL;
 }
 
 static void open_range(struct selections *selections, size_t i) {
 	const struct summary *whole = view_whole(selections->view);
 	struct span span = selections->spans.items[i];
+	if (selections->open_count >= selections->most_open) {
+		selections->states[i] = RANGE_PUT_OFF;
+		return;
+	}
 	struct summary *summary = selections->open[i] = malloc(sizeof(*summary));
+	selections->states[i] = RANGE_BEGUN;
 	selections->failed |= summary == NULL;
 	if (summary != NULL) {
+		selections->open_count++;
 		summary_init(summary, (struct skip){.frames = span.first, .end = span.last + 1},
 		             ALL_RANKINGS);
 		summary->ledger = selections->idle;
@@ -201,6 +214,7 @@ static void drop_range(struct selections *selections, size_t i) {
 	summary_finish(selections->open[i]);
 	free(selections->open[i]);
 	selections->open[i] = NULL;
+	selections->open_count--;
 }
 
 static void close_range(struct selections *selections, size_t i) {
@@ -212,9 +226,9 @@ static void close_range(struct selections *selections, size_t i) {
 	summary->cpu.tree = selections->tree;
 	selections->failed |=
 	    !summary_analyse(summary) ||
-	    json_array_append_new(selections->ranges,
-	                          selection_to_json(selections, &view, selections->spans.items[i],
-	                                            HITCHES_OF_A_RANGE)) != 0;
+	    json_array_append_new(selections->ranges, page_freeze(selection_to_json(
+	                                                  selections, &view, selections->spans.items[i],
+	                                                  HITCHES_OF_A_RANGE))) != 0;
 	drop_range(selections, i);
 }
 
@@ -226,8 +240,9 @@ void selections_add(struct selections *selections, const struct frame *frame) {
 	selections->failed |= !stack_tree_add(&selections->tree, frame);
 	for (size_t i = 0; frame->experiment == NULL && i < selections->spans.count; i++) {
 		struct span span = selections->spans.items[i];
-		if (selections->open[i] == NULL && is_row && selections->row <= selections->last_rows[i] &&
-		    frame->number >= span.first && frame->number <= span.last) {
+		if (selections->states[i] == RANGE_DUE && is_row &&
+		    selections->row <= selections->last_rows[i] && frame->number >= span.first &&
+		    frame->number <= span.last) {
 			open_range(selections, i);
 		}
 		struct summary *summary = selections->open[i];
@@ -244,15 +259,25 @@ void selections_add(struct selections *selections, const struct frame *frame) {
 	selections->row += is_row;
 }
 
+bool selections_end_pass(struct selections *selections) {
+	bool done = true;
+	for (size_t i = 0; i < selections->spans.count; i++) {
+		if (selections->open[i] != NULL) {
+			close_range(selections, i);
+		} else if (selections->states[i] == RANGE_PUT_OFF) {
+			selections->states[i] = RANGE_DUE;
+			done = false;
+		}
+	}
+	selections->row = selections->tree.nodes.count = 0;
+	selections->idle = (struct ledger){0};
+	return done || selections->failed;
+}
+
 json_t *selections_to_json(struct selections *selections) {
 	json_t *names = json_array();
 	for (size_t i = 0; i < LENGTH(columns); i++) {
 		json_array_append_new(names, json_string(columns[i]));
-	}
-	for (size_t i = 0; i < selections->spans.count; i++) {
-		if (selections->open[i] != NULL) {
-			close_range(selections, i);
-		}
 	}
 	return json_pack("{so sO sO sO sO}", "columns", names, "main",
 	                 selections->failed ? NULL : selections->main, "ranges", selections->ranges,
@@ -276,4 +301,5 @@ void selections_finish(struct selections *selections) {
 	array_finish(&selections->tree.nodes);
 	free(selections->open);
 	free(selections->last_rows);
+	free(selections->states);
 }

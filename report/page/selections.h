@@ -7,12 +7,15 @@
 #include "report/analyze/view.h"
 #include "report/page/grid.h"
 
+enum range_state { RANGE_DUE, RANGE_PUT_OFF, RANGE_BEGUN };
+
 struct selections {
 	const struct view *view;
 	struct span_list spans;
 	struct summary **open; /* for each span, while its lines come */
 	size_t *last_rows;     /* for each span, of the whole run */
-	size_t row;
+	enum range_state *states;
+	size_t row, open_count, most_open;
 	size_t top;
 	struct stack_tree tree; /* which all open summaries borrow */
 	struct ledger idle;     /* as that of a summary which has skipped every line so far */
@@ -27,6 +30,10 @@ bool selections_init(struct selections *selections, const struct view *view, siz
 
 /* Takes every line of the report, in order. */
 void selections_add(struct selections *selections, const struct frame *frame);
+
+/* After the last line. Returns false if the lines must come once more, since there was not memory
+ * for all ranges at once. */
+bool selections_end_pass(struct selections *selections);
 
 /* The keys "main", "ranges", "hitches", "items" and "columns". NULL when memory is short. */
 json_t *selections_to_json(struct selections *selections);
