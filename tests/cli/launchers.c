@@ -1,5 +1,6 @@
 /* glprof run knows every process that it starts, and loses no report. */
 
+#include "tests/support/sample.h"
 #include "tests/support/test.h"
 #include "util/buffer.h"
 
@@ -14,13 +15,13 @@ static void need_sandboxes(void) {
 }
 
 TEST(no_process_replaces_a_report_of_its_own_run) {
-	write_file("r.jsonl.gz", "last night", 10);
+	sample_write("r.jsonl.gz", 7, NULL);
 	const char *text = output_of("glprof run -o r.jsonl.gz -- bash -c '\"$0\" member 1; THEN=exec "
 	                             "\"$0\" member 2' " GAME);
 	ck_assert_int_eq(occurrences(text, "\n30 frames"), 3);
 	ck_assert_str_eq(output_of("zcat r*.gz | jq '.events[1].vertices' | sort | uniq -c | xargs; "
-	                           "cat r.jsonl.gz.old; ls -A | wc -l"),
-	                 "30 1 30 2 30 3\nlast night4");
+	                           "zcat r.jsonl.gz.old | wc -l; ls -A | wc -l"),
+	                 "30 1 30 2 30 3\n7\n4");
 }
 
 TEST(repeats_with_the_same_pid_each_get_a_report) {
@@ -120,12 +121,12 @@ static int pick(struct mix *mix, int choices) {
 	return rand_r(&mix->seed) / 16 % choices;
 }
 
-/* A killed process loses the four frames in flight, and its report says that it was cut off. */
+/* The report of a killed process says that it was cut off. */
 static void add_member(struct mix *mix, struct buffer *script) {
 	static const char *const ends[] = {"exit", "exec", "fork", "kill"};
 	int end = pick(mix, LENGTH(ends));
 	buffer_printf(script, "THEN=%s " GAME " member %d", ends[end], ++mix->members);
-	buffer_printf(&mix->expected, "[%d,%s]\n", mix->members, end == 3 ? "26,false" : "30,true");
+	buffer_printf(&mix->expected, "[%d,%s]\n", mix->members, end == 3 ? "30,false" : "30,true");
 	if (end == 1 || end == 2) {
 		buffer_printf(&mix->expected, "[%d,30,true]\n", ++mix->members);
 	}

@@ -35,8 +35,12 @@ TEST(cut_and_concatenated_reports) {
 	    output_of("cat r.gz r.gz | glprof summary --json - | jq -c '[.frames, .complete]'"),
 	    "[200,true]");
 	struct outcome outcome = shell("head -c -27 r.gz | cat - r.gz | glprof summary -");
-	ASSERT_HAS(outcome.out, "200 frames");
-	ASSERT_HAS(outcome.out, "did not end cleanly");
+	ck_assert_int_eq(outcome.status, 2);
+	ASSERT_HAS(outcome.err, "joins several runs, and one of them crashed");
+	sample_write_ended("crashed.gz", 100, NULL, WORD_CRASH, 0);
+	ck_assert_int_eq(shell("cat crashed.gz r.gz > both.gz; glprof diff r.gz both.gz").status, 2);
+	ck_assert_int_eq(shell("gunzip crashed.gz; glprof diff r.gz crashed").status, 1);
+	ASSERT_HAS(output_of("glprof diff --format junit r.gz r.gz"), " errors=\"0\"");
 	outcome = shell("zcat r.gz | head -c -9 > cut; glprof summary cut");
 	ck_assert_int_eq(outcome.status, 0);
 	ASSERT_HAS(outcome.err, "cut is cut short; using its 99 whole frames");

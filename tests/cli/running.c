@@ -11,8 +11,8 @@ TEST(run_records_summarises_and_returns_the_status) {
 	ck_assert_int_eq(outcome.status, 3);
 	ASSERT_HAS(outcome.out, "50 frames");
 	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -c '[.run.settings.detail, "
-	                           ".run.tags, .run.command[1]]'"),
-	                 "[\"call\",{\"b\":\"x y\",\"a\":\"2\"},\"plain\"]");
+	                           ".run.tags, .run.command[0]]'"),
+	                 "[\"call\",{\"b\":\"x y\",\"a\":\"2\"},\"test_fake\"]");
 	ck_assert_int_eq(shell("glprof run -- bash -c 'kill -TERM $$'").status, 143);
 	ck_assert_int_eq(shell("glprof run -- ./none").status, 127);
 	ck_assert_int_eq(shell("glprof run --nonsense -- true").status, 125);

@@ -82,6 +82,16 @@ SCENARIO(until_told) {
 	"trap 'touch quit; wait' EXIT; " \
 	"for i in $(seq 200); do glprof ctl $p status && break; sleep 0.05; done; "
 
+TEST(two_programs_are_listed) {
+	const char *said = output_of(
+	    START_UNTIL_TOLD
+	    "LD_PRELOAD=$PRELOAD $SELF until_told & until glprof ctl $! status; do "
+	    "sleep 0.05; done; glprof ctl status --json | jq -se \"length == 1 and ([$p, $!] - "
+	    "(.[0] | map(.pid)) == [])\" && ! glprof ctl start 2> said && grep -w $p said && grep -w "
+	    "$! said");
+	ASSERT_HAS(said, "true");
+}
+
 TEST(ctl_starts_snapshots_and_stops) {
 	const char *said =
 	    output_of(START_UNTIL_TOLD

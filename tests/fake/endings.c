@@ -180,7 +180,7 @@ TEST(only_the_drivers_variables_are_recorded_and_diff_shows_them) {
 	ASSERT_HAS(shell("glprof diff a.gz b.gz").out, "Changed: mesa_glthread from unset to true\n");
 }
 
-/* For the tests of ab. Its last second may be lost, so it runs for longer. */
+/* For the tests of ab. */
 SCENARIO(leaves_quietly) {
 	fake.missing = "glBeginQuery";
 	fake_context();

@@ -6,7 +6,6 @@
 
 #include "tests/fake/driver/fake.h"
 #include "tests/support/test.h"
-#include "util/clock.h"
 #include "util/text.h"
 
 /* Makes 30 frames, and then does what $THEN says. */
@@ -15,7 +14,6 @@ SCENARIO(member) {
 	fake_context();
 	fake_frames(30, 1, variant);
 	if (strcmp(then, "kill") == 0) {
-		clock_sleep(NS_PER_S);
 		raise(SIGKILL);
 	}
 	char next[16];

@@ -26,6 +26,13 @@ static void jump_out(void) {
 	longjmp(escape, 1);
 }
 
+static void *own_escape[5];
+
+static void jump_out_unaided(void) {
+	fake.on_draw = NULL;
+	__builtin_longjmp(own_escape, 1);
+}
+
 static __attribute__((noinline)) void render_deeper(int frames) {
 	volatile char locals[4096] = "";
 	fake_frames(frames, 1, 1 + locals[0]);
@@ -35,15 +42,22 @@ static __attribute__((noinline)) void render_deeper(int frames) {
 SCENARIO(jumps_out_and_goes_deeper) {
 	fake_context();
 	fake_frames(10, 1, 1);
-	if (setjmp(escape) == 0) {
-		fake.on_draw = jump_out;
+	if (setjmp(escape) == 0 && __builtin_setjmp(own_escape) == 0) {
+		fake.on_draw = variant ? jump_out_unaided : jump_out;
 		glDrawArrays(GL_TRIANGLES, 0, 1);
 	}
 	render_deeper(100);
 }
 
-TEST(a_jump_out_of_a_call_costs_a_few_frames_and_that_is_said) {
+TEST(frames_after_a_jump_out_of_a_call_are_recorded) {
 	struct recording run = record("jumps_out_and_goes_deeper", 0, "");
+	ck_assert_int_eq(run.count, 110);
+	ck_assert_int_eq(run.calls[CATEGORY_RENDER], 111);
+}
+
+/* No library knows of such a jump. */
+TEST(a_jump_of_the_programs_own_making_costs_a_few_frames_and_that_is_said) {
+	struct recording run = record("jumps_out_and_goes_deeper", 1, "");
 	ck_assert_int_eq(run.count, 107);
 	ASSERT_HAS(run.outcome.err, "jumped out of a GL call");
 	ASSERT_LACKS(output_of("glprof summary report.jsonl.gz"), "Nothing was dropped");

@@ -39,6 +39,26 @@ TEST(each_way_in_is_timed_once) {
 	ck_assert_str_eq(run.frames[0]->events[7].keys[KEY_CALL], "glDrawArraysEXT()");
 }
 
+/* As some loaders and overlays do, to get past anyone's dlsym. */
+SCENARIO(finds_the_real_dlsym) {
+	void *(*look_up)(void *, const char *) = variant
+	                                             ? dlsym(dlopen("libc.so.6", RTLD_LAZY), "dlsym")
+	                                             : dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+	void *driver = dlopen(DRIVER_PATH, RTLD_LAZY);
+	__typeof__(glDrawArrays) *draw = look_up(driver, "glDrawArrays");
+	__typeof__(eglSwapBuffers) *swap = look_up(driver, "eglSwapBuffers");
+	fake_context();
+	for (int frame = 0; frame < 10; frame++) {
+		draw(GL_TRIANGLES, 0, 1);
+		swap(FAKE_DISPLAY, FAKE_SURFACE);
+	}
+}
+
+TEST_EACH(a_lookup_with_the_real_dlsym_is_seen, 2) {
+	struct recording run = record("finds_the_real_dlsym", _i, "");
+	ck_assert(run.count == 10 && run.calls[CATEGORY_RENDER] == 10);
+}
+
 SCENARIO(probes) {
 	void *handles[] = {RTLD_DEFAULT, RTLD_NEXT, dlopen(NULL, RTLD_LAZY),
 	                   dlopen(DRIVER_PATH, RTLD_LAZY)};

@@ -213,7 +213,7 @@ static void count_signal(int number) {
 	signals++;
 }
 
-/* What tracing is known to disturb: a wait that cannot restart, signals, and a child's status. */
+/* What sampling is known to disturb: a wait that cannot restart, signals, and a child's status. */
 SCENARIO(is_touchy) {
 	struct epoll_event event;
 	int status;

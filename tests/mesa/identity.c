@@ -155,3 +155,31 @@ TEST(a_texture_that_changes_size_within_a_run_is_counted_under_each_name) {
 	                           "'[.items[].callsPerFrame] | sort'"),
 	                 "[0,50,50]");
 }
+
+/* As text overlays do; and then a new level begins. */
+SCENARIO(makes_textures_for_hours) {
+	open_gl(4);
+	for (GLuint texture = 1; texture <= 120000; texture++) {
+		glBindTexture(GL_TEXTURE_2D, texture);
+		glRectf(0, 0, 0, 0);
+		glDeleteTextures(1, &texture);
+		if (texture % 200 == 0) {
+			swap();
+		}
+	}
+	GLuint program =
+	    load_program(GL_FRAGMENT_SHADER, "void main() { gl_FragColor = vec4(1); }", 0, NULL);
+	glObjectLabel(GL_PROGRAM, program, -1, "water");
+	glUseProgram(program);
+	glRectf(0, 0, 1, 1);
+	swap();
+}
+
+TEST(names_of_a_moment_leave_room_for_later_ones) {
+	record("makes_textures_for_hours", 0, "");
+	const char *text =
+	    output_of("glprof summary --frames all --by program --top 0 report.jsonl.gz");
+	ASSERT_HAS(text, "(short-lived)");
+	ASSERT_HAS(text, "\"water\"");
+	ASSERT_LACKS(text, "too many names");
+}

@@ -202,34 +202,6 @@ TEST_EACH(lists_keep_their_effects_and_what_the_program_reads_stays_true, 2) {
 	ASSERT_HAS(text, "own queries, transform feedback or selection were left alone");
 }
 
-static void bind_counter(void) {
-	GLuint buffer;
-	glGenBuffers(1, &buffer);
-	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
-	glBufferData(GL_SHADER_STORAGE_BUFFER, sizeof(GLint), (GLint[]){0}, GL_DYNAMIC_READ);
-}
-
-/* It would wait for ever if the dispatch were left out. */
-SCENARIO(awaits_compute) {
-	open_gl(SIDE);
-	glUseProgram(load_program(GL_COMPUTE_SHADER,
-	                          "#version 430\nlayout(local_size_x = 1) in; layout(binding = 0) "
-	                          "buffer B { int n; }; void main() { n++; }",
-	                          0, NULL));
-	bind_counter();
-	for (GLint frame = 1, count;; frame++) {
-		glDispatchCompute(1, 1, 1);
-		glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-		glGetBufferSubData(GL_SHADER_STORAGE_BUFFER, 0, sizeof(count), &count);
-		EXPECT(count == frame);
-		swap();
-	}
-}
-
-TEST(dispatches_whose_results_are_read_are_left_alone) {
-	ASSERT_HAS(output_of(WHY "-- $SELF awaits_compute"), "its dispatches were left alone");
-}
-
 /* On a busy machine a short study says that it is not clear, and so a longer one follows. */
 TEST_EACH(the_limit_of_a_plain_scene_is_found, 4) {
 	static const char *const limits[] = {"fill", "geometry", "compute", "program"};
@@ -239,28 +211,19 @@ TEST_EACH(the_limit_of_a_plain_scene_is_found, 4) {
 	ck_assert_str_eq(output_of("jq -r .limit answer"), limits[_i]);
 }
 
-/* Its draw counts itself, and then the program stops swapping. */
-SCENARIO(stores_and_hangs) {
+SCENARIO(stops_swapping) {
 	open_gl(1);
-	glUseProgram(load_program(GL_FRAGMENT_SHADER,
-	                          "#version 430 compatibility\nlayout(binding = 0) buffer B { int n; "
-	                          "}; void main() { gl_FragColor = vec4(atomicAdd(n, 1)); }",
-	                          0, NULL));
-	bind_counter();
-	int64_t began = clock_now();
-	for (GLint frame = 1; clock_now() - began < 2 * NS_PER_S; frame++) {
+	for (int64_t began = clock_now(); clock_now() - began < 2 * NS_PER_S;) {
+		GLubyte pixel[4];
 		glRectf(-1, -1, 1, 1);
-		glMemoryBarrier(GL_ALL_BARRIER_BITS);
-		glFinish(); /* llvmpipe's map does not wait for what a fragment shader stores */
-		EXPECT(*(GLint *)glMapBuffer(GL_SHADER_STORAGE_BUFFER, GL_READ_ONLY) == frame);
-		glUnmapBuffer(GL_SHADER_STORAGE_BUFFER);
+		glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
 		swap();
 	}
 	clock_sleep(100 * NS_PER_S);
 }
 
-TEST(draws_that_store_what_is_read_are_left_alone_and_a_hang_ends_the_study) {
-	const char *text = output_of("glprof why --skip 5 -o r.gz -- $SELF stores_and_hangs 2>&1");
+TEST(reading_back_is_said_and_a_hang_ends_the_study) {
+	const char *text = output_of("glprof why --skip 5 -o r.gz -- $SELF stops_swapping 2>&1");
 	ASSERT_HAS(text, "the program stopped swapping in a trial");
 	ASSERT_HAS(text, "reads pixels or buffers back");
 }

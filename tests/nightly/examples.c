@@ -1,5 +1,6 @@
 /* The examples work as copied. */
 
+#include "tests/support/sample.h"
 #include "tests/support/test.h"
 
 #define NIGHT \
@@ -31,6 +32,19 @@ TEST(duckdb_agrees_with_summary) {
 	          "$r.render > 0 and ($r.frames | tonumber) == $s.frames and "
 	          "all($s.categories | to_entries[]; (.value.meanMs - $r[.key] | fabs) < 2e-6))' || "
 	          "exit; done");
+}
+
+TEST(duckdb_names_cut_reports_and_keeps_the_others) {
+	test_needs("command -v node && test -d \"$SOURCE/tests/node_modules/@duckdb\"",
+	           "DuckDB, which scripts/setup test installs");
+	output_of("mkdir -p reports/title=a/date=1");
+	sample_write("r.gz", 100, NULL);
+	ck_assert_str_eq(
+	    output_of("to=reports/title=a/date=1; cp r.gz $to/whole.jsonl.gz; : > $to/empty.jsonl.gz; "
+	              "head -c -27 r.gz > $to/killed.jsonl.gz; head -c 900 r.gz > $to/cut.jsonl.gz; "
+	              "node \"$SOURCE/tests/nightly/query.js\" \"$SOURCE/examples/fleet/duckdb.sql\" | "
+	              "jq -r '.[] | .frames // .cut_file' | sed 's,.*/,,' | xargs"),
+	    "200 cut.jsonl.gz empty.jsonl.gz");
 }
 
 #define FAKE_NIGHT_OF \

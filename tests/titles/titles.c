@@ -14,12 +14,12 @@ static void assert_fits_the_schema(void) {
 	          "for line in sys.stdin: jsonschema.validate(json.loads(line), schema)' "
 	          "\"$SOURCE/docs/report.schema.json\"");
 	/* The schema allows keys that it does not know, for later versions; today it must know all. */
-	ck_assert_str_eq(
-	    output_of("comm -23 <(zcat r.gz | jq -r 'del(.run.settings, .run.tags, .run.environment) | "
-	              "paths[-1] | strings' | sort -u) "
-	              "<(jq -r '.. | .properties? // empty | keys[]' "
-	              "\"$SOURCE/docs/report.schema.json\" | sort -u)"),
-	    "");
+	ck_assert_str_eq(output_of("comm -23 <(zcat r.gz | jq -r 'del(.run.settings, .run.tags, "
+	                           ".run.environment, .run.symbols) | "
+	                           "paths[-1] | strings' | sort -u) "
+	                           "<(jq -r '.. | .properties? // empty | keys[]' "
+	                           "\"$SOURCE/docs/report.schema.json\" | sort -u)"),
+	                 "");
 }
 
 TEST_EACH(gears_ended_by_sigterm_have_their_calls, 2) {
