@@ -27,6 +27,7 @@ struct source {
 	void *data;
 	struct source_state state;
 	bool run_open;
+	int unended; /* runs before the last; two that share a pipe overlap */
 	struct layer layers[LAYERS];
 };
 
@@ -95,7 +96,8 @@ static void note_header(struct source *source, struct layer *layer) {
 	}
 	if (size == EXTRA_SIZE && memcmp(layer->extra, EXTRA_FIRST, EXTRA_SIZE) == 0) {
 		enum last_word word = source->state.last_word;
-		source->state.broke |= word == WORD_CRASH || (source->run_open && word != WORD_EXIT);
+		source->state.broke |= word == WORD_CRASH;
+		source->unended += source->run_open && word != WORD_EXIT;
 		source->state.marked = true;
 	}
 	if (size != EXTRA_SIZE || memcmp(layer->extra, EXTRA_LAST, EXTRA_SIZE) != 0) {
@@ -106,9 +108,9 @@ static void note_header(struct source *source, struct layer *layer) {
 		return;
 	}
 	if (memcmp(layer->extra, EXTRA_FIRST, EXTRA_SIZE) == 0) {
-		source->state.unclean |= source->run_open;
 		source->run_open = true;
 	} else if (memcmp(layer->extra, EXTRA_LAST, EXTRA_SIZE) == 0) {
+		source->unended -= !source->run_open && source->unended > 0;
 		source->run_open = false;
 	}
 }
@@ -183,6 +185,7 @@ ssize_t source_read(struct source *source, char *bytes, size_t size) {
 
 struct source_state source_state(const struct source *source) {
 	struct source_state state = source->state;
-	state.unclean |= source->run_open;
+	state.unclean |= source->run_open || source->unended > 0;
+	state.broke |= source->unended > 0;
 	return state;
 }

@@ -97,6 +97,13 @@ TEST_EACH(a_report_on_standard_output_has_it_to_itself, 2) {
 	ck_assert(run.count == 50 && !run.unclean);
 }
 
+TEST(two_programs_may_share_one_stream) {
+	output_of("glprof run -o /dev/stdout -- bash -c '\"$0\" title & \"$0\" title; wait' " GAME
+	          " | cat > r.gz");
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -c '[.lines, .endedCleanly]'"),
+	                 "[120,true]");
+}
+
 TEST(a_page_does_not_replace_a_report_in_its_folder) {
 	output_of("glprof run -o runs/deep/r.jsonl.gz -- " GAME " plain");
 	ASSERT_HAS(shell("glprof html -o runs/deep/r.jsonl.gz runs").err, "is also the input");
