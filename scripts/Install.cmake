@@ -1,6 +1,6 @@
 install(TARGETS glprof preload)
 install(FILES preload/glprof.h TYPE INCLUDE)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 install(DIRECTORY examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE PATTERN nightly.sh

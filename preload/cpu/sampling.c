@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "preload/base/launcher.h"
@@ -17,10 +18,19 @@
 #define SLOT_COUNT (sizeof(void *) == 8 ? MOST_SLOTS : MOST_SLOTS / 4)
 #define GOLDEN_STEP 0.6180339887
 
-/* The kernel's id for the clock that gains a tick whenever one finds the thread running. A finer
- * clock would also be looked at only then, and so would lose the last part of each thread's life.
- */
-#define TICK_CLOCK_OF(thread) ((clockid_t)(~(unsigned)(thread) << 3 | 4))
+/* From which the kernel puts a timer's signal off until the thread returns to user mode. */
+#if defined(__aarch64__)
+#define FIRST_PATIENT_KERNEL "5.16"
+#else
+#define FIRST_PATIENT_KERNEL "5.10"
+#endif
+
+/* The kernel's ids for the clocks that gain a tick whenever one finds the thread running: at all,
+ * or in user mode. A finer clock would also be looked at only then, and so would lose the last part
+ * of each thread's life. */
+enum { TICKS_RUNNING = 4, TICKS_IN_USER_MODE = 5 };
+static unsigned clock_kind;
+#define TICK_CLOCK_OF(thread) ((clockid_t)(~(unsigned)(thread) << 3 | clock_kind))
 
 static struct {
 	pthread_mutex_t lock;
@@ -158,6 +168,9 @@ void sampling_prepare(const struct process *process) {
 	if (samples == NULL) {
 		return;
 	}
+	struct utsname kernel;
+	bool is_patient = uname(&kernel) == 0 && strverscmp(kernel.release, FIRST_PATIENT_KERNEL) >= 0;
+	clock_kind = is_patient ? TICKS_RUNNING : TICKS_IN_USER_MODE;
 	samples->origin_ns = process->started_ns;
 	samples->pid = (uint32_t)getpid();
 	samples->slot_count = SLOT_COUNT;

@@ -18,7 +18,11 @@
 
 static void announce(struct report_file *file) {
 	const char *path = buffer_text(&file->path);
-	log_message(LOG_INFO, "recording to %s", path);
+	bool has_sources = file->process->settings.text[SETTING_SHADERS][0] != '\0';
+	log_message(LOG_INFO, "recording to %s%s", path,
+	            has_sources ? ", with the program's shader sources; glprof export --format "
+	                          "shareable leaves them out"
+	                        : "");
 	if (!launcher_tell(file->process, NOTE_REPORT, path) &&
 	    file->process->notes[NOTES_TEMPORARY] != NULL) {
 		log_message(LOG_WARN,

@@ -70,6 +70,8 @@ TEST(sources_and_pictures_are_named_and_can_be_left_out) {
 	ck_assert_str_eq(output_of("{ glprof html --no-content -o bare.html r.gz && glprof export "
 	                           "--format shareable -o bare.gz r.gz; } 2>&1"),
 	                 "");
+	ASSERT_HAS(output_of("glprof run --shaders s -- " GAME " plain 2>&1"),
+	           "with the program's shader sources");
 	ASSERT_LACKS(output_of(WHY, "--no-content"), "shader sources");
 	ck_assert_str_eq(output_of(CONTENT, "r.gz bare.html bare.gz"), "0");
 }

@@ -47,6 +47,11 @@ TEST(no_system_call_gives_a_short_result) {
 	ASSERT_HAS(output_of("glprof export --format folded r.gz"), "getrandom");
 }
 
+TEST(on_an_old_kernel_only_user_mode_is_sampled) {
+	output_of("(sleep 0.5; touch quit) & " CPU_RUN "setarch --uname-2.6 $SELF works_until_told");
+	ASSERT_HAS(output_of("glprof export --format folded r.gz"), "do_short_job");
+}
+
 /* As a crash reporter does it. */
 SCENARIO(is_traced) {
 	pid_t game = getpid();

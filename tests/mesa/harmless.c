@@ -177,7 +177,8 @@ static const struct {
 	const char *source;
 } storers[] = {
     {GL_VERTEX_SHADER, DIRECTLY,
-     STORAGE "void main() { if (gl_VertexID == 5) n += 1u; gl_Position = gl_Vertex; }"},
+     STORAGE "out gl_PerVertex { vec4 gl_Position; };"
+             "void main() { if (gl_VertexID == 5) n += 1u; gl_Position = gl_Vertex; }"},
     {GL_FRAGMENT_SHADER, DIRECTLY, STORAGE "void main() { if (LAST_PIXEL) n += 1u; }"},
     {GL_FRAGMENT_SHADER, IN_A_PIPELINE,
      "layout(binding = 0) uniform atomic_uint n; void main() { if (LAST_PIXEL) "
