@@ -23,7 +23,7 @@ CONTEXT_VARIABLES = (
     "struct tracker *tracker = &context->tracker; (void)tracker;"
 )
 COUNT_REGISTERS = {"0": "0", "a1": "esi", "a2": "edx", "a3": "ecx"}
-OTHER_EXPORTS = ["dlsym", "dlclose", "exec*", "fexecve", "*longjmp*", "__asan_default_options", "glprof_*"]
+OTHER_EXPORTS = "dlsym dlclose exec* fexecve *longjmp* __asan_default_options glprof_*".split()
 NOTICE = "/* Generated from hooks.list. */\n"
 
 

@@ -70,7 +70,7 @@ static struct record_list *list_for(struct journal_view *view, const struct jour
                                     struct record_list *objects) {
 	const struct journal_type *types = view->header->types;
 	size_t rest = record->size - sizeof(*record);
-	switch (record->kind) {
+	switch ((uint32_t)record->kind) {
 	case JOURNAL_TEXT:
 		return &view->texts;
 	case JOURNAL_MODULE:

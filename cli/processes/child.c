@@ -85,7 +85,7 @@ static bool wait_until(struct family *family, int64_t deadline) {
 			family->collect_ns =
 			    clock_now() + (family->launch->tick != NULL ? QUICK_LOOK_NS : LOOK_NS);
 		}
-		if (clock_now() >= family->tick_ns) {
+		if (family->launch->tick != NULL && clock_now() >= family->tick_ns) {
 			family->tick_ns =
 			    max64(family->launch->tick(family->launch->tick_data), clock_now() + NS_PER_MS);
 		}

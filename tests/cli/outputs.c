@@ -9,8 +9,8 @@
 
 /* Each writes to $OUT. The first three write reports. */
 static const char *const writers[] = {
-    "glprof run -o $OUT -- " GAME " plain",
-    "glprof why --skip 5 --duration 0.5 -o $OUT -- " SLOW_SCENE,
+    ("glprof run -o $OUT -- " GAME " plain"),
+    ("glprof why --skip 5 --duration 0.5 -o $OUT -- " SLOW_SCENE),
     "glprof export --format shareable -o $OUT in.gz",
     "glprof html -o $OUT in.gz",
     "glprof export --format chrome -o $OUT in.gz",
