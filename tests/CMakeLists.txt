@@ -11,9 +11,23 @@ target_compile_definitions(support PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}"
 	SOURCE_DIR="${PROJECT_SOURCE_DIR}" PRELOAD_FIRST="${preload_first}")
 target_link_libraries(support PUBLIC reports PkgConfig::CHECK)
 
+# scripts/test gives CTest two places for each core.
 function(add_check name)
 	add_test(NAME ${name} COMMAND ${ARGN})
-	set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+	set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
+endfunction()
+
+# Most tests of the fake driver sleep, so its files run side by side, in one place each.
+function(add_fake_checks suite)
+	file(GLOB files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/fake" fake/*.c)
+	list(REMOVE_ITEM files family.c)
+	foreach(file ${files})
+		add_check(${suite}/${file} ${CMAKE_COMMAND} -E env CK_INCLUDE_TAGS=${file} ${ARGN}
+			$<TARGET_FILE:test_fake>)
+		if(NOT file MATCHES "stacks|sampling")
+			set_tests_properties(${suite}/${file} PROPERTIES PROCESSORS 1)
+		endif()
+	endforeach()
 endfunction()
 
 # A suite is a folder of Check tests.
@@ -21,7 +35,11 @@ function(add_suite name)
 	file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
 	add_executable(test_${name} ${sources})
 	target_link_libraries(test_${name} PRIVATE support ${ARGN})
-	add_check(${name} test_${name})
+	if(name STREQUAL fake)
+		add_fake_checks(fake)
+	else()
+		add_check(${name} test_${name})
+	endif()
 endfunction()
 
 add_suite(unit hook_table)
@@ -55,8 +73,7 @@ if(TARGET preload32)
 	target_compile_definitions(test_fake32 PRIVATE SCENARIOS_ONLY)
 	target_compile_options(test_fake32 PRIVATE -Wno-unused-function -Wno-unused-const-variable)
 	fake_target(test_fake32 test_fake fake_a32)
-	add_check(fake32 ${CMAKE_COMMAND} -E env SELF=$<TARGET_FILE:test_fake32>
-		"PRELOAD=${library32}" $<TARGET_FILE:test_fake>)
+	add_fake_checks(fake32 SELF=$<TARGET_FILE:test_fake32> "PRELOAD=${library32}")
 endif()
 
 add_check(hooks ${Python3_EXECUTABLE} -B "${CMAKE_CURRENT_SOURCE_DIR}/hooks.py" "${GL_XML}"
