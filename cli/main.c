@@ -46,16 +46,25 @@ static int dispatch(int argc, char **argv) {
 	return fail("%s is not a command; glprof --help lists them", name);
 }
 
+/* A limit on file size then only makes a write fail. Unlike SIG_IGN, a child does not inherit it.
+ */
+static void do_nothing(int number) {
+	(void)number;
+}
+
 int main(int argc, char **argv) {
 	/* Only for the widths of characters: numbers always have a decimal point. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	memory_watch_json();
+	if (signal(SIGXFSZ, do_nothing) == SIG_IGN) {
+		signal(SIGXFSZ, SIG_IGN);
+	}
 	int status = dispatch(argc, argv);
 	signals_release();
-	status = memory_check("standard output") || status != EXIT_OK ? status : EXIT_UNUSABLE;
+	status = memory_check(STANDARD_OUTPUT) || status != EXIT_OK ? status : EXIT_UNUSABLE;
 	if (fflush(stdout) != 0 || ferror(stdout)) {
-		say("standard output: %s", strerror(errno));
-		return status != EXIT_OK ? status : EXIT_UNUSABLE;
+		disk_say_failure(STANDARD_OUTPUT, errno);
+		status = status != EXIT_OK && !disk_has_failed() ? status : EXIT_UNUSABLE;
 	}
 	return status == EXIT_UNUSABLE && disk_has_failed() ? EXIT_RUN_FAILED : status;
 }

@@ -10,6 +10,7 @@
 #include "preload/imports.h"
 #include "preload/lab/lists.h"
 #include "preload/lab/stores.h"
+#include "preload/lab/targets.h"
 #include "preload/lookup.h"
 #include "preload/track/binaries.h"
 #include "preload/track/groups.h"
@@ -33,6 +34,12 @@ static inline bool is_large_image(GLsizei width, GLsizei height, GLsizei depth) 
  * programs make those between any two draws. */
 static inline bool copies_on_gpu(struct tracker *tracker, GLenum buffer, bool large) {
 	return large && bound_buffer(tracker, buffer) != 0;
+}
+
+static inline void attach(struct context *context, unsigned framebuffer, GLenum point,
+                          enum object_kind kind, unsigned name, int level, int layer) {
+	framebuffer_attach(&context->tracker, framebuffer, point, kind, name, level);
+	target_attach(context, framebuffer, point, kind, name, (uint64_t)level << 32 | (unsigned)layer);
 }
 
 #define NOTE_IF_LISTED(effect) \

@@ -1,6 +1,7 @@
 #include "report/arguments.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "report/frame.h"
 
@@ -13,7 +14,7 @@
 static bool may_precede_secret(const char *word) {
 	static const char *const hints[] = {"pass", "pw",   "key", "token",  "secret",  "auth",
 	                                    "cred", "rcon", "pin", "cookie", "session", "login"};
-	bool hinted = strcmp(word, "-p") == 0;
+	bool hinted = strcasecmp(word, "-p") == 0;
 	for (size_t i = 0; i < LENGTH(hints); i++) {
 		hinted |= strcasestr(word, hints[i]) != NULL;
 	}

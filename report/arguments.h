@@ -10,6 +10,8 @@
 #define ARGUMENT_MARK "#"
 #define ARGUMENT_DIGEST_LENGTH 8 /* hexadecimal digits */
 
+#define ARGUMENTS_IN_FULL "all" /* in place of a key */
+
 /* How much of the start of `word` cannot be a secret: all of "--fullscreen", "-f", "+set" and of
  * the name after "+set"; "--mode=" of "--mode=3"; and nothing of anything else. */
 size_t argument_public_length(const char *previous, const char *word);

@@ -39,6 +39,11 @@ static const char names[] =
     "SVGA_NO_SWTNL TGSI_PRINT_SANITY TU_DEBUG TU_GPU_TRACEPOINT V3D_DEBUG VC4_DEBUG VIRGL_DEBUG "
     "VK_DRIVER_FILES VK_ICD_FILENAMES VK_INSTANCE_LAYERS VK_LOADER_LAYERS_ENABLE ZINK_DEBUG "
     "ZINK_DESCRIPTORS ZINK_INLINE_UNIFORMS "
+    /* Those that only Mesa's source names, or only that of 22.3. */
+    "GALLIUM_HUD_PERIOD GALLIUM_HUD_SCALE GALLIUM_HUD_VISIBLE MESA_COMPUTE_PBO "
+    "MESA_DISK_CACHE_DATABASE MESA_DISK_CACHE_READ_ONLY_FOZ_DBS MESA_GLSL_CACHE_DIR "
+    "MESA_GLSL_CACHE_MAX_SIZE MESA_MVP_DP4 MESA_NO_SHADER_REPLACEMENT MESA_VERBOSE "
+    "ZINK_USE_LAVAPIPE "
     /* Mesa's driconf options for OpenGL, which it also reads from the environment. */
     "adaptive_sync alias_shader_extension allow_compressed_fallback allow_draw_out_of_order "
     "allow_extra_pp_tokens allow_glsl_120_subset_in_110 allow_glsl_builtin_const_expression "

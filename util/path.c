@@ -78,3 +78,11 @@ bool path_make_parents(const char *path) {
 	}
 	return true;
 }
+
+bool path_add_fixed_part(struct buffer *out, const char *pattern) {
+	for (; *pattern != '\0' && (pattern[0] != '%' || pattern[1] == '%'); pattern++) {
+		pattern += pattern[0] == '%';
+		buffer_add(out, pattern, 1);
+	}
+	return *pattern == '\0';
+}

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include "util/common.h"
+#include "util/buffer.h"
 
 /* What follows the last slash. */
 const char *path_name(const char *path);
@@ -27,5 +27,9 @@ const char *path_of_program(const char *name, char room[PATH_MAX]);
 
 /* Creates the folders that lead to `path`. On failure, errno says why. */
 bool path_make_parents(const char *path);
+
+/* Adds what a pattern like GLPROF_OUTPUT has before its first placeholder, and returns whether that
+ * is all of it. */
+bool path_add_fixed_part(struct buffer *out, const char *pattern);
 
 #endif

@@ -41,8 +41,11 @@ static void add_disk(struct buffer *out, const char *path) {
 
 void disk_say_failure(const char *path, int cause) {
 	struct buffer disk = {0};
-	bool of_disk = (cause == ENOSPC || cause == EDQUOT || cause == EROFS) && !path_is_stream(path);
-	char *real = of_disk ? resolve_nearest(path) : NULL;
+	bool is_stdout = strcmp(path, STANDARD_OUTPUT) == 0;
+	const char *file = is_stdout ? "/proc/self/fd/1" : path;
+	bool of_disk = (cause == ENOSPC || cause == EDQUOT || cause == EROFS) &&
+	               (is_stdout ? path_is_file(file) : !path_is_stream(file));
+	char *real = of_disk ? resolve_nearest(file) : NULL;
 	if (real != NULL) {
 		add_disk(&disk, real);
 	}

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#define STANDARD_OUTPUT "standard output" /* may stand for a path */
+
 /* Says why `path` cannot be written. If its disk is full or read-only, names that. */
 void disk_say_failure(const char *path, int cause);
 

@@ -228,8 +228,10 @@ static int run(const struct command *command, int argc, char **argv) {
 		return export_shareable(command, &job, argv + optind);
 	}
 	bool twice = job.format == FORMAT_JSON && job.range.first != job.range.last;
-	bool ok = input_open(&job.input, argv[optind], twice) &&
-	          output_open(&job.output, job.path, KIND_EXPORT, argv + optind, 1);
+	bool ok =
+	    input_open(&job.input, argv[optind], twice) &&
+	    output_open(&job.output, job.path, job.format == FORMAT_FOLDED ? KIND_FOLDED : KIND_EXPORT,
+	                argv + optind, 1);
 	if (ok) {
 		ok = output_close(&job.output, export_all(&job));
 	}

@@ -203,13 +203,22 @@ static int run_all(struct plan *plan, struct launch *launch, struct last_run *la
 	}
 }
 
+/* Only a pattern that names one file can be checked beforehand. */
+static bool may_write(const char *pattern) {
+	struct buffer path = {0};
+	struct output unused;
+	bool may = !path_add_fixed_part(&path, pattern) || !path_is_file(buffer_text(&path)) ||
+	           output_plan(&unused, buffer_text(&path), KIND_REPORT, NULL, 0);
+	array_finish(&path);
+	return may;
+}
+
 /* The summary can take long, so it comes when a signal can no longer do any harm. */
 static int carry_out(struct plan *plan) {
 	struct launch launch;
-	struct output unused;
 	struct last_run last = {0};
 	const char *pattern = or_empty(getenv(setting_table[SETTING_OUTPUT].variable));
-	if (path_is_file(pattern) && !output_plan(&unused, pattern, KIND_REPORT, NULL, 0)) {
+	if (!may_write(pattern)) {
 		return EXIT_RUN_FAILED;
 	}
 	signals_hold();

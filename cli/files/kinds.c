@@ -1,13 +1,17 @@
 #include "cli/files/kinds.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <jansson.h>
+#include <unistd.h>
 
+#include "report/read/reader.h"
 #include "report/write/claim.h"
 
 #define HEAD_SIZE (64 << 10) /* the longest line of folded stacks fits */
 
-const char *const file_kind_names[KIND_COUNT] = {"a report", "a page of glprof's", "an export",
+const char *const file_kind_names[KIND_COUNT] = {"a report", "a page of glprof's",
+                                                 "an export of glprof's", "a list of folded stacks",
                                                  "a cache"};
 
 /* A report that jq has indented begins alike, but has many documents. */
@@ -22,19 +26,35 @@ static bool fits(const char *pattern, const char *head) {
 	return fnmatch(pattern, head, 0) == 0;
 }
 
-static bool is_export(const char *path, char *head) {
-	/* The last is the first packet of a Perfetto trace: a track with the id 1, in sequence 1. */
-	if (fits("frame,context,timing,frameMs,*", head) || fits("{*\"traceEvents\":[[]*", head) ||
-	    (head[0] == '\n' && strstr(head, "\x50\x01\x68\x01\xe2\x03") != NULL)) {
-		return true;
+static bool is_export(const char *path, const char *head) {
+	/* The third is the first packet of a Perfetto trace: a track with the id 1, in sequence 1. */
+	return fits("frame,context,timing,frameMs,*", head) ||
+	       fits("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[[]\n*", head) ||
+	       (head[0] == '\n' && strstr(head, "\x50\x01\x68\x01\xe2\x03") != NULL) ||
+	       (fits("{\n  \"source\": *", head) && is_one_document(path));
+}
+
+/* Every whole line is a stack and a count. */
+static bool is_folded(char *head) {
+	bool folded = strchr(head, '\n') != NULL;
+	for (char *line; folded && (line = strsep(&head, "\n"), head != NULL);) {
+		const char *count = strrchr(line, ' ');
+		folded = fits("[!#]*[! ];[! ]* [0-9]*", line) &&
+		         count[1 + strspn(count + 1, "0123456789")] == '\0';
 	}
-	if (fits("{\n  \"source\": *", head)) {
-		return is_one_document(path);
+	return folded;
+}
+
+/* Also one that another tool has saved again. */
+static bool reads_as_report(const char *path) {
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct reader *reader = fd >= 0 ? reader_create(fd, NULL, NULL) : NULL;
+	bool reads = reader != NULL && reader_next(reader) != NULL && reader_run(reader) != NULL;
+	reader_destroy(reader);
+	if (fd >= 0) {
+		close(fd);
 	}
-	head[strcspn(head, "\n")] = '\0';
-	const char *count = strrchr(head, ' ');
-	return fits("[!#]*[! ];[! ]* [0-9]*", head) &&
-	       count[1 + strspn(count + 1, "0123456789")] == '\0';
+	return reads;
 }
 
 bool file_has_kind(const char *path, enum file_kind kind) {
@@ -47,11 +67,13 @@ bool file_has_kind(const char *path, enum file_kind kind) {
 	fclose(file);
 	switch (kind) {
 	case KIND_REPORT:
-		return file_is_report(path);
+		return file_is_report(path) || reads_as_report(path);
 	case KIND_PAGE:
 		return fits("<!doctype html>*<title>glprof</title>*", head);
 	case KIND_EXPORT:
 		return is_export(path, head);
+	case KIND_FOLDED:
+		return is_folded(head);
 	default:
 		return true; /* its name is glprof's own choice */
 	}

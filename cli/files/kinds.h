@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-enum file_kind { KIND_REPORT, KIND_PAGE, KIND_EXPORT, KIND_CACHE, KIND_COUNT };
+enum file_kind { KIND_REPORT, KIND_PAGE, KIND_EXPORT, KIND_FOLDED, KIND_CACHE, KIND_COUNT };
 
 /* "a report" */
 extern const char *const file_kind_names[KIND_COUNT];

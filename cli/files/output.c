@@ -45,7 +45,7 @@ static bool is_an_input(const struct stat *file, char *const *inputs, int count)
 bool output_plan(struct output *output, const char *path, enum file_kind kind, char *const *inputs,
                  int input_count) {
 	if (path == NULL || strcmp(path, "-") == 0) {
-		*output = (struct output){"standard output", kind, .file = stdout, .is_stream = true};
+		*output = (struct output){STANDARD_OUTPUT, kind, .file = stdout, .is_stream = true};
 		return true;
 	}
 	*output = (struct output){path, kind, .is_stream = path_is_stream(path)};
@@ -73,19 +73,15 @@ bool output_plan(struct output *output, const char *path, enum file_kind kind, c
 	return true;
 }
 
-/* A limit on file size then only makes the write fail. */
 static void on_signal(int number) {
-	if (number != SIGXFSZ) {
-		unlink(temporary);
-		sigaction(number, &earlier_actions[number], NULL);
-		raise(number);
-	}
+	unlink(temporary);
+	sigaction(number, &earlier_actions[number], NULL);
+	raise(number);
 }
 
 static void watch_signals(bool watches) {
 	sigset_t signals = signals_that_end();
 	sigaddset(&signals, SIGPIPE);
-	sigaddset(&signals, SIGXFSZ);
 	for (int number = 1; number < NSIG; number++) {
 		struct sigaction *earlier = &earlier_actions[number];
 		if (sigismember(&signals, number) != 1) {

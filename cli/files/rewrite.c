@@ -23,7 +23,10 @@ static bool copy_frames(struct input *input, const struct frame *frame, struct e
 		encoder_add_state(encoder, status.last_word, status.silent_ns);
 	}
 	(status.unclean || status.torn ? encoder_flush_in_mid_run : encoder_end)(encoder);
-	return input_check(input);
+	if (status.joins_runs) {
+		say("%s: joins several runs; give each a file of its own", input->name);
+	}
+	return !status.joins_runs && input_check(input);
 }
 
 bool report_copy(const char *from, struct output *to, struct editor editor) {

@@ -123,7 +123,10 @@ static void add_ending(const struct job *job, struct encoder *encoder, bool has_
 	const struct encoder_progress *stored = &job->progress->encoder;
 	bool was_silent = stored->last_word == WORD_SILENT;
 	bool had_ended = stored->last_word != WORD_NONE && !was_silent;
-	if (job->recovery->succeeded && (has_grown || stored->open)) {
+	if (job->report->sealed) {
+		encoder_add_state(encoder, stored->last_word, stored->silent_ns);
+		encoder_end(encoder);
+	} else if (job->recovery->succeeded && (has_grown || stored->open)) {
 		encoder_add_state(encoder, had_ended && stored->open ? stored->last_word : WORD_EXIT,
 		                  was_silent ? stored->silent_ns : 0);
 		if (!was_silent) {
@@ -160,8 +163,10 @@ static void recover_report(struct job *job) {
 	job->size = (off_t)job->progress->size;
 	encoder_go_on_from(encoder, job->progress->encoder);
 	uint64_t missing = add_frames(job, encoder);
-	add_ending(job, encoder, missing > 0);
-	add_notes(job, missing);
+	if (missing > 0 || !job->report->sealed) {
+		add_ending(job, encoder, missing > 0);
+		add_notes(job, missing);
+	}
 	encoder_destroy(encoder);
 	if (job->fd >= 0) {
 		close(job->fd);
@@ -174,9 +179,10 @@ void journal_recover(int fd, struct recovery *recovery) {
 	bool usable = journal_view_init(&view, fd) && view.run != NULL;
 	for (size_t i = 0; usable && i < view.reports.count; i++) {
 		const struct journal_report *report = (const void *)view.reports.items[i];
-		if (!report->sealed) {
-			recover_report(&(struct job){recovery, &view, report,
-			                             &report->progress[report->current & 1], .fd = -1});
+		const struct journal_progress *progress = &report->progress[report->current & 1];
+		/* The frames after a time limit are not wanted. */
+		if (!report->sealed || progress->encoder.last_word != WORD_DURATION) {
+			recover_report(&(struct job){recovery, &view, report, progress, .fd = -1});
 		}
 	}
 	journal_view_finish(&view);

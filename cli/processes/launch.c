@@ -76,11 +76,7 @@ static bool make_folder(struct launch *launch) {
 
 /* The deepest folder that exists and that all reports of the pattern lie under. */
 static void add_shared_folder(struct buffer *out, const char *pattern) {
-	for (; *pattern != '\0' && (pattern[0] != '%' || pattern[1] == '%'); pattern++) {
-		pattern += pattern[0] == '%';
-		buffer_add(out, pattern, 1);
-	}
-	for (bool whole = *pattern == '\0'; out->count > 0; whole = true) {
+	for (bool whole = path_add_fixed_part(out, pattern); out->count > 0; whole = true) {
 		const char *path = buffer_text(out);
 		if (whole && path_is_folder(path)) {
 			return;

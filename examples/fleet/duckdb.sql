@@ -5,7 +5,7 @@
 CREATE TEMPORARY TABLE files AS
 SELECT filename,
        coalesce(ends_with(member, '03000000000000000000')
-                OR unpacked BETWEEN greatest(packed / 2, 1) AND packed * 1032, false) AS whole
+                OR packed > 40 AND unpacked BETWEEN packed / 2 AND packed * 1032, false) AS whole
 FROM (
     SELECT filename,
            regexp_split_to_array(hex(content[-1000000:]), '1F8B080[04]00000000')[-1] AS member,
@@ -13,7 +13,9 @@ FROM (
            TRY_CAST('0x' || member[-2:] || member[-4:-3] || member[-6:-5] || member[-8:-7]
                     AS BIGINT) AS unpacked
     FROM read_blob('reports/**/*.jsonl.gz'));
-SET VARIABLE whole_files = (SELECT list(filename) FROM files WHERE whole);
+SET VARIABLE whole_files = (
+    SELECT coalesce(list(filename) FILTER (whole), error('all are cut: ' || list(filename)::TEXT))
+    FROM files);
 
 -- Naming the columns keeps DuckDB from building the events, which are most of each line.
 CREATE TEMPORARY VIEW frames AS

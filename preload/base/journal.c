@@ -1,12 +1,15 @@
 #include "preload/base/journal.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "preload/base/launcher.h"
 #include "report/pack.h"
 
 /* Only the blocks in use take memory, but a 32-bit program is short of addresses. */
 #define BLOCK_COUNT (sizeof(void *) == 8 ? JOURNAL_MAX_BLOCKS : JOURNAL_MAX_BLOCKS / 8)
+
+#define FIRST_BLOCKS 3 /* the header, and one for each cursor */
 
 static void describe_type(struct journal_type *out, int index) {
 	const struct object_type *type = journal_object_type(index);
@@ -20,7 +23,8 @@ static void describe_type(struct journal_type *out, int index) {
 
 void journal_open(struct journal *journal, const struct process *process) {
 	size_t size = BLOCK_COUNT * JOURNAL_BLOCK_SIZE;
-	struct journal_header *header = launcher_share_memory(process, HANDOVER_JOURNAL, size);
+	struct journal_header *header =
+	    launcher_share_memory(process, HANDOVER_JOURNAL, FIRST_BLOCKS * JOURNAL_BLOCK_SIZE, &size);
 	if (header == NULL) {
 		return;
 	}
@@ -32,15 +36,23 @@ void journal_open(struct journal *journal, const struct process *process) {
 	pthread_mutex_init(&journal->lock, NULL);
 	journal->header = header;
 	journal->size = size;
+	journal->open_blocks = FIRST_BLOCKS;
 }
 
 /* The first that fit, so that the same few are used over and over. Returns 0 if there are none. */
 static unsigned take_blocks(struct journal *journal, size_t length) {
-	for (unsigned at = 1, found = 0; at < BLOCK_COUNT;) {
+	for (unsigned at = 1, found = 0; at < journal->size / JOURNAL_BLOCK_SIZE;) {
 		if (journal->blocks[at].users > 0) {
 			at += journal->blocks[at].length;
 			found = 0;
 			continue;
+		}
+		if (at == journal->open_blocks) {
+			if (mprotect((char *)journal->header + at * JOURNAL_BLOCK_SIZE, JOURNAL_BLOCK_SIZE,
+			             PROT_READ | PROT_WRITE) != 0) {
+				return 0;
+			}
+			journal->open_blocks++;
 		}
 		journal->header->used[at++] = 0;
 		if (++found == length) {

@@ -13,6 +13,7 @@
 struct journal {
 	struct journal_header *header;
 	size_t size;
+	unsigned open_blocks; /* the first, which can be written */
 	pthread_mutex_t lock; /* to add records; releasing one needs none */
 	struct journal_block {
 		atomic_uint users; /* its live records, and the cursor that is in it */

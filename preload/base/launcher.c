@@ -86,30 +86,39 @@ bool launcher_hand_over(const struct process *process, enum handover_kind kind, 
 }
 
 /* Growing past the limit on file size would raise a signal. */
-void *launcher_share_memory(const struct process *process, enum handover_kind kind, size_t size) {
+void *launcher_share_memory(const struct process *process, enum handover_kind kind, size_t least,
+                            size_t *wanted) {
 	NO_CANCELLING();
 	struct rlimit limit;
 	if (!launcher_takes_handovers(process) || getrlimit(RLIMIT_FSIZE, &limit) != 0 ||
-	    limit.rlim_cur < size) {
+	    limit.rlim_cur < least) {
 		return NULL;
 	}
+	size_t size = *wanted = limit.rlim_cur < *wanted ? (size_t)limit.rlim_cur : *wanted;
 	int fd = (int)syscall(SYS_memfd_create, "glprof", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (fd < 0) {
 		return NULL;
 	}
-	void *memory = ftruncate(fd, (off_t)size) == 0
-	                   ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
-	                   : MAP_FAILED;
+	void *memory = ftruncate(fd, (off_t)size) == 0 ? mmap(NULL, size, PROT_NONE, MAP_SHARED, fd, 0)
+	                                               : MAP_FAILED;
 	if (memory != MAP_FAILED) {
 		madvise(memory, size, MADV_DONTFORK);
 		madvise(memory, size, MADV_DONTDUMP);
 	}
-	if (memory != MAP_FAILED && !launcher_hand_over(process, kind, "", fd)) {
+	if (memory != MAP_FAILED && (mprotect(memory, least, PROT_READ | PROT_WRITE) != 0 ||
+	                             !launcher_hand_over(process, kind, "", fd))) {
 		munmap(memory, size);
 		memory = MAP_FAILED;
 	}
 	close(fd);
 	return memory != MAP_FAILED ? memory : NULL;
+}
+
+void launcher_tell_failure(const struct process *process, int cause, const char *path) {
+	struct buffer note = {0};
+	buffer_printf(&note, "%d %s", cause, path);
+	launcher_tell(process, NOTE_FAILURE, buffer_text(&note));
+	array_finish(&note);
 }
 
 bool launcher_may_own(const struct process *process, const char *path) {

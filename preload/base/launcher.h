@@ -24,9 +24,14 @@ bool launcher_takes_handovers(const struct process *process);
 bool launcher_hand_over(const struct process *process, enum handover_kind kind, const char *text,
                         int fd);
 
-/* Hands over `size` bytes of new memory, and returns them; or NULL. A fork does not inherit them.
- */
-void *launcher_share_memory(const struct process *process, enum handover_kind kind, size_t size);
+/* Hands over up to `*wanted` bytes of new memory, and returns them; or NULL. Only the first `least`
+ * can be used until mprotect() opens more, since mlockall() would else fill them all. A fork does
+ * not inherit them. */
+void *launcher_share_memory(const struct process *process, enum handover_kind kind, size_t least,
+                            size_t *wanted);
+
+/* That `path` could not be written, for the errno `cause`. */
+void launcher_tell_failure(const struct process *process, int cause, const char *path);
 
 /* Whether another process of the same `glprof run` may have written that report. */
 bool launcher_may_own(const struct process *process, const char *path);

@@ -86,20 +86,33 @@ static void on_signal(int number, siginfo_t *info, void *context) {
 	samples->missed++;
 }
 
+static bool read_action(int number, struct kernel_action *action) {
+	return syscall(SYS_rt_sigaction, number, NULL, action, sizeof(action->mask)) == 0;
+}
+
+/* Go and Wine run code on stacks that have no room for a signal, and so take their own everyday
+ * signals on another. In other programs that one is only for a crash, and may be too small, shared
+ * between threads, or freed. */
+static bool relies_on_signal_stacks(void) {
+	struct kernel_action action;
+	return (read_action(SIGURG, &action) && action.flags & SA_ONSTACK) ||
+	       (read_action(SIGUSR1, &action) && action.flags & SA_ONSTACK);
+}
+
 bool handler_install(void) {
 	struct kernel_action action;
-	if (syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, NULL, &action, sizeof(action.mask)) != 0 ||
-	    !(action.flags & SA_SIGINFO)) {
+	if (!read_action(SAMPLE_SIGNAL, &action) || !(action.flags & SA_SIGINFO)) {
 		return false;
 	}
-	if (action.handler == on_signal) {
+	unsigned long stack = relies_on_signal_stacks() ? SA_ONSTACK : 0;
+	if (action.handler != on_signal) {
+		glibc_handler = action.handler;
+	} else if ((action.flags & SA_ONSTACK) == stack) {
 		return true;
 	}
-	glibc_handler = action.handler;
 	action.handler = on_signal;
-	/* Go and Wine run code on stacks that have no room for a signal. And a handler of the program
-	 * that left ours by longjmp would leave our signal blocked. */
-	action.flags |= SA_ONSTACK | SA_RESTART;
+	action.flags = (action.flags & ~(unsigned long)SA_ONSTACK) | stack | SA_RESTART;
+	/* A handler of the program that left ours by longjmp would leave our signal blocked. */
 	action.mask[0] = action.mask[1] = UINT32_MAX;
 	return syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof(action.mask)) == 0;
 }

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -164,8 +165,10 @@ static void drop_in_child(void) {
 void sampling_prepare(const struct process *process) {
 	size_t size = sizeof(struct samples) + SLOT_COUNT * sizeof(struct sample_slot);
 	struct samples *samples =
-	    process->stacks != NULL ? launcher_share_memory(process, HANDOVER_SAMPLES, size) : NULL;
-	if (samples == NULL) {
+	    process->stacks != NULL
+	        ? launcher_share_memory(process, HANDOVER_SAMPLES, sizeof(*samples), &size)
+	        : NULL;
+	if (samples == NULL || mprotect(samples, size, PROT_READ | PROT_WRITE) != 0) {
 		return;
 	}
 	struct utsname kernel;
@@ -173,7 +176,7 @@ void sampling_prepare(const struct process *process) {
 	clock_kind = is_patient ? TICKS_RUNNING : TICKS_IN_USER_MODE;
 	samples->origin_ns = process->started_ns;
 	samples->pid = (uint32_t)getpid();
-	samples->slot_count = SLOT_COUNT;
+	samples->slot_count = (uint32_t)((size - sizeof(*samples)) / sizeof(struct sample_slot));
 	samples->wanted |= process->why == NULL;
 	pthread_atfork(NULL, NULL, drop_in_child);
 	shared_samples = samples;

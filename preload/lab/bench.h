@@ -58,15 +58,18 @@ struct scissor {
 	bool enabled;
 };
 
+#define RECENT_USES 512
+struct recent_use {
+	uint32_t key, frame, history;
+};
+
 struct bench {
 	struct context *context;
 	bool suspended;         /* as the captures were at its last call */
 	struct scissor scissor; /* the program's, as of `scissor_changes` */
 	unsigned scissor_changes;
-	struct judged_target { /* the last that was asked about */
-		unsigned framebuffer, generation, frame;
-		bool redrawn;
-	} target;
+	struct recent_use drawn[RECENT_USES], deciding[RECENT_USES]; /* see targets.h */
+	bool has_tested_stores;
 	GLuint empty_query;
 	GLuint framebuffer, renderbuffer; /* for coverage; 0 between pictures */
 	struct {

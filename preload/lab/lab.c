@@ -6,9 +6,9 @@
 #include "preload/lab/lists.h"
 #include "preload/lab/pictures.h"
 #include "preload/lab/stores.h"
+#include "preload/lab/targets.h"
 #include "preload/lab/veils.h"
 #include "preload/settings/rendezvous.h"
-#include "preload/track/targets.h"
 #include "util/cancel.h"
 #include "util/clock.h"
 
@@ -166,28 +166,21 @@ static bool is_observed(const struct context *context, const struct call *call) 
 	       list_effects & effects || (half_blocks && call->entry->style != CALL_PLAIN);
 }
 
-/* What is drawn only now and then is drawn to be kept. */
-static bool is_redrawn(struct bench *bench, unsigned framebuffer) {
-	struct tracker *tracker = &bench->context->tracker;
-	struct judged_target *last = &bench->target;
-	unsigned generation = tracker->own->generation;
-	if (framebuffer != 0 && (last->framebuffer != framebuffer || last->generation != generation ||
-	                         last->frame != swaps)) {
-		*last = (struct judged_target){framebuffer, generation, swaps,
-		                               framebuffer_is_redrawn(tracker, framebuffer, swaps)};
-	}
-	return framebuffer == 0 || last->redrawn;
-}
-
-/* Returns the fact for which the call must be left alone, or 0. */
-static unsigned reason_to_spare(struct bench *bench, const struct call *call) {
-	const struct context *context = bench->context;
+/* Returns the fact for which a call that is no dispatch must be left alone, or 0. */
+static unsigned judge(struct bench *bench, const struct call *call, enum stores *stores) {
+	struct context *context = bench->context;
 	unsigned framebuffer =
 	    trial.names_target ? trial.named_target : context->tracker.bindings.draw_framebuffer;
+	bool draws = call->entry->flags & FLAG_DRAW;
 	trial.names_target = false;
-	bool fills = call->entry->flags & FLAG_DRAW || call->entry->category == CATEGORY_OTHER;
-	if (fills && !is_redrawn(bench, framebuffer)) {
-		return FACT_KEPT_TARGETS;
+	*stores = draws ? stores_of_draw(context) : STORES_NONE;
+	if (draws || call->entry->category == CATEGORY_OTHER) {
+		if (target_decides_stores(bench, framebuffer, swaps, *stores <= STORES_IN_FRAGMENTS)) {
+			*stores = STORES_IN_FRAGMENTS;
+		}
+		if (!target_is_redrawn(bench, framebuffer, swaps)) {
+			return FACT_KEPT_TARGETS;
+		}
 	}
 	return is_observed(context, call) ? FACT_OBSERVED_DRAWS : 0;
 }
@@ -208,16 +201,14 @@ enum treatment lab_call_begin(struct context *context, const struct call *call,
 		others_draw = true;
 	}
 	bool dispatches = call->entry->flags & FLAG_DISPATCH;
-	unsigned spared = dispatches ? 0 : reason_to_spare(bench, call);
+	enum stores stores = STORES_UNKNOWN;
+	unsigned spared = dispatches ? 0 : judge(bench, call, &stores);
 	trial.result.facts |= spared | (dispatches ? FACT_DISPATCHES : 0);
 	if (spared != 0 || trial.order.arm == ARM_WATCH) {
 		return TREAT_AS_IS;
 	}
-	/* In every arm, so that all bear their cost. */
+	/* In every arm, so that all bear its cost. */
 	const struct item *item = recorder_identify(context->recorder, call);
-	enum stores stores = dispatches                       ? STORES_UNKNOWN
-	                     : call->entry->flags & FLAG_DRAW ? stores_of_draw(context)
-	                                                      : STORES_NONE;
 	if (item == NULL) {
 		return TREAT_AS_IS;
 	}

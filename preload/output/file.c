@@ -136,14 +136,11 @@ static int restore_if_removed(struct report_file *file, int fd) {
 static void complain(struct report_file *file) {
 	char text[128];
 	int cause = errno;
-	struct buffer note = {0};
 	log_message(LOG_WARN, "cannot write %s: %s; frames are lost until it can be written",
 	            buffer_text(&file->path), strerror_r(cause, text, sizeof(text)));
-	buffer_printf(&note, "%d %s", cause, buffer_text(&file->path));
 	if (cause != EPIPE) {
-		launcher_tell(file->process, NOTE_FAILURE, buffer_text(&note));
+		launcher_tell_failure(file->process, cause, buffer_text(&file->path));
 	}
-	array_finish(&note);
 	file->complained = true;
 }
 

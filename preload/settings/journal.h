@@ -66,7 +66,7 @@ struct journal_progress {
 
 struct journal_report {
 	struct journal_record record;
-	uint16_t sealed;               /* it takes no more frames */
+	uint16_t sealed;               /* the process has ended it */
 	uint16_t unique;               /* its name is meant to be this process's alone */
 	_Atomic uint32_t current;      /* of the two below; the other may be half written */
 	_Atomic uint64_t frames_ended; /* also those for which there was no room here */

@@ -63,6 +63,7 @@ struct object *object_get(struct object_table *table, enum object_kind kind, uns
 		return NULL;
 	}
 	object->key = (uint64_t)kind << 32 | name;
+	object->serial = ++table->births;
 	HASH_ADD(hh, table->objects, key, sizeof(object->key), object);
 	if (object->hh.tbl == NULL) {
 		free(object);

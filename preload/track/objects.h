@@ -12,6 +12,7 @@
 #define MAX_OBJECTS 262144
 #define MAX_LEVELS 16
 #define MAX_MEMBERS 16
+#define MAX_ATTACHMENTS 10
 #define MAX_RETIRED 1024
 
 /* Shaders and programs share their names, so both are OBJECT_PROGRAM. */
@@ -36,14 +37,13 @@ struct object {
 	uint64_t key;
 	const char *label; /* of a program or a pipeline: one of the names */
 	char *own_label;   /* of any other, which may never need a name */
+	unsigned serial;   /* differs between objects that have had the same name */
 	unsigned type;     /* a texture's target, a shader's stage */
 	union {
 		struct { /* buffers, textures and renderbuffers */
 			struct size size;
 			uint64_t level_bytes[MAX_LEVELS];
-			bool filled;            /* a texture has had its first pixels */
-			unsigned drawn_frame;   /* the last in which it was a target */
-			uint32_t drawn_history; /* a bit for that frame and each one before it */
+			bool filled; /* a texture has had its first pixels */
 		} storage;
 		struct { /* shaders, programs and pipelines */
 			uint64_t hash;
@@ -63,6 +63,7 @@ struct object {
 			int level;
 			uint32_t colours; /* a bit for each point that has something */
 			unsigned depth;
+			uint32_t images[MAX_ATTACHMENTS]; /* for the lab */
 		} attachment;
 	};
 };
@@ -75,7 +76,7 @@ struct object_table {
 	atomic_uint users;
 	atomic_uint generation; /* rises whenever a cached name may have changed */
 	unsigned retired[MAX_RETIRED];
-	unsigned retirements;
+	unsigned retirements, births;
 };
 
 struct object_table *object_table_create(void);

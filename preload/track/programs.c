@@ -1,9 +1,11 @@
 #include "preload/track/programs.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 
 #include "preload/base/files.h"
+#include "preload/base/launcher.h"
 #include "preload/base/log.h"
 #include "preload/track/binaries.h"
 #include "preload/track/words.h"
@@ -39,7 +41,9 @@ static void save_source(const struct tracker *tracker, uint64_t hash, int ordina
 	buffer_printf(&path, ".%s", ending);
 	if (!path_make_parents(buffer_text(&path)) ||
 	    !file_save(buffer_text(&path), O_CREAT | O_TRUNC, text, size)) {
+		int cause = errno;
 		LOG_ONCE(LOG_WARN, "cannot save %s: %m", buffer_text(&path));
+		launcher_tell_failure(tracker->process, cause, shader_folder(tracker));
 	}
 	array_finish(&path);
 }

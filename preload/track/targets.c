@@ -6,8 +6,6 @@
 #include "util/text.h"
 
 #define MAX_COLOURS 32
-#define RECENT_FRAMES 16
-#define FEWEST_REDRAWS 3
 
 void framebuffer_bind(struct tracker *tracker, GLenum target, unsigned framebuffer) {
 	struct bindings *bindings = &tracker->bindings;
@@ -62,26 +60,6 @@ void framebuffers_deleted(struct tracker *tracker, int count, const unsigned *na
 		}
 	}
 	objects_deleted(tracker, OBJECT_FRAMEBUFFER, count, names);
-}
-
-bool framebuffer_is_redrawn(struct tracker *tracker, unsigned framebuffer, unsigned frame) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_FRAMEBUFFER);
-	const struct object *fbo = object_find(table, OBJECT_FRAMEBUFFER, framebuffer);
-	enum object_kind kind = fbo != NULL ? fbo->attachment.kind : OBJECT_TEXTURE;
-	unsigned name = fbo != NULL ? fbo->attachment.name : 0;
-	tracker_unlock(table);
-
-	table = tracker_lock(tracker, OBJECT_TEXTURE);
-	struct object *image = name != 0 ? object_get(table, kind, name) : NULL;
-	uint32_t history = 0;
-	if (image != NULL) {
-		unsigned age = frame - image->storage.drawn_frame;
-		history = age <= RECENT_FRAMES ? image->storage.drawn_history << age : 0;
-		image->storage.drawn_frame = frame;
-		image->storage.drawn_history = history | 1;
-	}
-	tracker_unlock(table);
-	return __builtin_popcount(history >> 1 & ((1U << RECENT_FRAMES) - 1)) >= FEWEST_REDRAWS;
 }
 
 static struct size larger(struct size a, struct size b) {

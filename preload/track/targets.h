@@ -23,10 +23,6 @@ struct size window_size(const struct tracker *tracker);
 struct size window_in_use(struct tracker *tracker);
 void window_presented(struct tracker *tracker);
 
-/* Notes a draw into a framebuffer object in that frame, and tells whether its image was also drawn
- * into in several of the frames just before. */
-bool framebuffer_is_redrawn(struct tracker *tracker, unsigned framebuffer, unsigned frame);
-
 /* Fills in the size and the name: "fbo 3 512x512", with any label after the number. */
 void framebuffer_describe(struct tracker *tracker, struct cached_name *entry);
 

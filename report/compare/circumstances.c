@@ -25,7 +25,13 @@ static bool arguments_differ(const struct digest *before, const struct digest *a
 	if (strcmp(or_empty(before->arguments_key), or_empty(after->arguments_key)) == 0) {
 		return strcmp(old, new) != 0;
 	}
-	for (; *old == *new &&*old != '\0'; old = next_shown(old), new = next_shown(new)) {
+	if (strcmp(or_empty(before->arguments_key), ARGUMENTS_IN_FULL) == 0 ||
+	    strcmp(or_empty(after->arguments_key), ARGUMENTS_IN_FULL) == 0) {
+		return false;
+	}
+	while (*old != '\0' && *old == *new) {
+		old = next_shown(old);
+		new = next_shown(new);
 	}
 	return *old != *new;
 }

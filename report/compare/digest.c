@@ -3,6 +3,7 @@
 #include <math.h>
 #include <time.h>
 
+#include "report/arguments.h"
 #include "report/json/value.h"
 #include "report/read/shareable.h"
 #include "util/text.h"
@@ -190,7 +191,10 @@ static void keep_circumstances(struct digest *digest, const struct reader *reade
 	digest->driver_file = keep(digest, json_string_value(json_object_get(run, "driverFile")));
 	digest->driver_build_id =
 	    keep(digest, json_string_value(json_object_get(run, "driverBuildId")));
-	digest->arguments_key = keep(digest, json_string_value(json_object_get(run, "argumentsKey")));
+	bool in_full = strcmp(text_at(json_object_get(run, "settings"), "arguments"), "all") == 0;
+	digest->arguments_key =
+	    keep(digest,
+	         in_full ? ARGUMENTS_IN_FULL : json_string_value(json_object_get(run, "argumentsKey")));
 	keep_arguments(digest, json_object_get(run, "command"));
 	json_decref(run);
 }

@@ -248,6 +248,7 @@ struct reader_status reader_status(const struct reader *reader) {
 	    .unclean = state.unclean && reader->at_end,
 	    .joins_broken_run = reader->runs > 1 && reader->at_end &&
 	                        (state.broke || last_broke || (reader->broke && !state.marked)),
+	    .joins_runs = reader->runs > 1,
 	    .stacks_damaged = reader->stacks_damaged,
 	    .last_word = state.last_word,
 	    .silent_ns = state.silent_ns,

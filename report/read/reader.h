@@ -10,9 +10,10 @@
 struct reader;
 
 struct reader_status {
-	const char *error;        /* the cause of a failure, with its line; NULL if there was none */
-	bool torn;                /* the file ends in the middle of something */
-	bool unclean;             /* the run did not end cleanly */
+	const char *error; /* the cause of a failure, with its line; NULL if there was none */
+	bool torn;         /* the file ends in the middle of something */
+	bool unclean;      /* the run did not end cleanly */
+	bool joins_runs;
 	bool joins_broken_run;    /* the file has several runs, and one was cut off or crashed */
 	bool stacks_damaged;      /* nodes of the stacks are repeated or missing */
 	enum last_word last_word; /* see report/gzip.h */

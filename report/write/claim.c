@@ -43,24 +43,27 @@ static void rename_after(struct claim *claim, const char *first, int round) {
 
 enum finding { FILE_FREE, FILE_TAKEN, FILE_CHANGED, FILE_STUCK };
 
-/* Only a report is ever replaced. */
+/* To NAME.old, unless that is something other than a report. */
 static enum finding move_aside(struct claim *claim) {
 	char *real = realpath(buffer_text(claim->path), NULL);
-	char *old = NULL;
+	struct buffer old = {0};
 	struct stat status;
-	enum finding finding = FILE_STUCK;
-	if (real != NULL && asprintf(&old, "%s.old", real) >= 0) {
-		bool replaces = stat(old, &status) == 0;
-		finding = replaces && !file_is_report(old) ? FILE_TAKEN
-		          : rename(real, old) == 0         ? FILE_CHANGED
-		                                           : FILE_STUCK;
-		claim->replaced_old |= replaces && finding == FILE_CHANGED;
+	bool replaces = false;
+	for (int round = 1; real != NULL; round++) {
+		buffer_clear(&old);
+		buffer_printf(&old, round > 1 ? "%s.old.%d" : "%s.old", real, round);
+		replaces = stat(buffer_text(&old), &status) == 0;
+		if (!replaces || (round == 1 && file_is_report(buffer_text(&old)))) {
+			break;
+		}
 	}
+	bool moved = real != NULL && !old.failed && rename(real, buffer_text(&old)) == 0;
+	claim->replaced_old |= replaces && moved;
 	int cause = errno;
 	free(real);
-	free(old);
+	array_finish(&old);
 	errno = cause;
-	return finding;
+	return moved ? FILE_CHANGED : FILE_STUCK;
 }
 
 static enum finding clear_way(struct claim *claim, int fd, bool may_move, struct stat *opened) {

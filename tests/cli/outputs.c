@@ -45,6 +45,19 @@ TEST_EACH(only_a_file_of_the_same_kind_is_replaced_and_its_mode_stays, LENGTH(wr
 	output_of(_i < REPORT_WRITERS ? "cmp first out.old" : "test ! -e out.old");
 }
 
+TEST(a_look_alike_stays_and_a_report_that_was_saved_again_is_one) {
+	write_input();
+	output_of("echo 'name;price 2024' > table; echo '{\"traceEvents\":[]}' > trace; mkdir 'a%%b'; "
+	          "cp table 'a%%b'");
+	ck_assert_int_eq(shell("glprof export --format csv -o table in.gz").status, 2);
+	ck_assert_int_eq(shell("glprof export --format chrome -o trace in.gz").status, 2);
+	ck_assert_int_eq(shell("cd 'a%%b'; glprof run -o table -- " GAME " plain").status, 125);
+	ck_assert_int_eq(shell("cat in.gz in.gz | glprof export --format shareable -o joined -").status,
+	                 2);
+	output_of("zcat in.gz | jq . | gzip | tee first > out; OUT=out; %s && cmp first out.old",
+	          writers[0]);
+}
+
 TEST(two_studies_with_one_name_both_keep_their_report) {
 	output_of("OUT=r.gz; %s & %s && wait $!", writers[1], writers[1]);
 	ck_assert_str_eq(output_of("for r in r*; do zgrep -c '\"why\":' $r; done | xargs"), "1 1");
@@ -67,6 +80,18 @@ TEST_EACH(a_full_or_read_only_disk_is_named, LENGTH(writers) + 1) {
 	outcome = shell(ON_DISK, "--ro-bind \"$PWD/disk\"", "", writer);
 	ck_assert_int_eq(outcome.status, 125);
 	ASSERT_HAS(outcome.err, "Read-only file system (the disk is ");
+}
+
+TEST_EACH(a_full_disk_is_named_behind_standard_output_and_for_shaders, 3) {
+	test_needs("bwrap --dev-bind / / --size 4096 --tmpfs /tmp true", "bubblewrap 0.7");
+	write_input();
+	output_of("mkdir disk");
+	struct outcome outcome = shell(
+	    ON_DISK, "--size 65536 --tmpfs", "cat /dev/zero > disk/filler 2>/dev/null;",
+	    (const char *[]){"glprof diff in.gz in.gz > $OUT", "glprof html in.gz > $OUT",
+	                     "glprof run --shaders $OUT -- \"$BUILD/bench/scene\" mixed 1 5"}[_i]);
+	ck_assert_int_eq(outcome.status, 125);
+	ASSERT_HAS(outcome.err, "(the disk is tmpfs, mounted at /");
 }
 
 TEST(an_interrupted_write_leaves_the_old_file_and_nothing_else) {

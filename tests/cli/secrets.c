@@ -22,6 +22,7 @@ TEST(no_secret_is_stored_and_settings_are_still_told_apart) {
 	ASSERT_LACKS(shell("glprof diff a.gz c.gz").out, "Changed:");
 	ASSERT_HAS(output_of("glprof run --arguments all -o d.gz -- " GAME " plain 0 x1 && zcat d.gz"),
 	           "\"plain\",\"0\",\"x1\"]");
+	ASSERT_LACKS(shell("glprof diff a.gz d.gz").out, "x1");
 }
 
 /* Without the key, a guess at the value cannot be checked. */

@@ -55,6 +55,24 @@ TEST(frames_after_a_jump_out_of_a_call_are_recorded) {
 	ck_assert_int_eq(run.calls[CATEGORY_RENDER], 111);
 }
 
+static void jump_within(void) {
+	jmp_buf near;
+	if (setjmp(near) == 0) {
+		longjmp(near, 1);
+	}
+}
+
+SCENARIO(jumps_within_calls) {
+	fake_context();
+	fake.on_draw = jump_within;
+	fake_frames(20, 1, 1);
+}
+
+TEST(a_jump_within_a_call_costs_nothing) {
+	struct recording run = record("jumps_within_calls", 0, "GLPROF_DETAIL=call");
+	ck_assert(run.count == 20 && run.untimed == 0);
+}
+
 /* No library knows of such a jump. */
 TEST(a_jump_of_the_programs_own_making_costs_a_few_frames_and_that_is_said) {
 	struct recording run = record("jumps_out_and_goes_deeper", 1, "");

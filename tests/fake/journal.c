@@ -55,6 +55,45 @@ TEST_EACH(the_last_frames_are_there_and_say_if_they_lack_times, ENDING_COUNT) {
 	                 crashes ? "killed killed" : "exit exit");
 }
 
+static void exit_from_handler(int number) {
+	(void)number;
+	exit(1); // NOLINT: old games do this
+}
+
+static void fault(void) {
+	raise(SIGSEGV);
+}
+
+SCENARIO(exits_in_a_crash_of_the_driver) {
+	signal(SIGSEGV, exit_from_handler);
+	fake_context();
+	fake_frames(20, 1, 1);
+	fake.on_draw = fault;
+	fake_frames(1, 1, 1);
+}
+
+TEST(an_exit_from_within_a_call_loses_no_frame) {
+	ASSERT_HAS(shell("glprof run -o r.gz -- $SELF exits_in_a_crash_of_the_driver").out,
+	           "The program crashed");
+	ck_assert_int_eq(read_recording("r.gz").count, 20);
+}
+
+TEST(a_limit_on_file_size_loses_neither_frames_nor_stacks) {
+	output_of(
+	    "ulimit -f 1000; glprof run --cpu -o r.gz -- $SELF ends_abruptly 2>&1 && ! ls .glprof-*");
+	ck_assert_int_eq(read_recording("r.gz").count, 20);
+	ASSERT_HAS(output_of("ulimit -f 1000; glprof run --cpu -- $SELF weighs 1"),
+	           "CPU time of all threads");
+}
+
+/* mlockall() fills whatever can be written. */
+TEST(little_of_the_journal_can_be_written_at_first) {
+	output_of(
+	    "trap 'touch quit; wait' EXIT; glprof run -o r.gz -- bash -c 'echo $$ > pid; exec $SELF "
+	    "until_told' & until [ -s r.gz ]; do sleep 0.05; done; IFS='- ' read -r from to rest < "
+	    "<(grep 'rw-s.*memfd:glprof' /proc/$(cat pid)/maps) && ((0x$to - 0x$from < 4000000))");
+}
+
 TEST(a_bare_preload_stores_its_report_at_any_exec) {
 	ck_assert_int_eq(record("ends_abruptly", EXEC_AT, "").count, 20);
 }

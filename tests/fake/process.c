@@ -76,7 +76,7 @@ TEST(output_patterns_folders_and_old_files) {
 	ck_assert_str_eq(output_of("cat kept.gz.old"), "precious");
 	ck_assert_int_eq(read_recording("kept.gz").count, 50);
 	record("plain", 0, "GLPROF_OUTPUT=kept.gz");
-	ck_assert_str_eq(output_of("cat kept.gz.old; ls kept-*.gz | wc -l"), "precious1");
+	ck_assert_str_eq(output_of("cat kept.gz.old; zcat kept.gz.old.2 | wc -l"), "precious50");
 	output_of("rm kept.gz.old");
 	record("plain", 0, "GLPROF_OUTPUT=kept.gz");
 	ASSERT_HAS(record("plain", 0, "GLPROF_OUTPUT=kept.gz").outcome.err, "to keep them all");

@@ -116,6 +116,28 @@ SCENARIO(works_until_told) {
 	}
 }
 
+static void ignore(int number) {
+	(void)number;
+}
+
+/* With variant 1 it takes a signal there, as Go does. */
+SCENARIO(has_a_signal_stack) {
+	static char stack[1 << 16], zeros[sizeof(stack)];
+	sigaltstack(&(stack_t){stack, 0, sizeof(stack)}, NULL);
+	sigaction(variant ? SIGURG : SIGSEGV,
+	          &(struct sigaction){.sa_handler = ignore, .sa_flags = SA_ONSTACK}, NULL);
+	fake_context();
+	while (clock_read(CLOCK_THREAD_CPUTIME_ID) < NS_PER_S / 2) {
+		fake_frames(1, 1, 1);
+		do_short_job(NULL);
+	}
+	EXPECT((memcmp(stack, zeros, sizeof(stack)) != 0) == variant);
+}
+
+TEST_EACH(a_signal_stack_that_is_only_for_a_crash_is_not_touched, 2) {
+	output_of(CPU_RUN "$SELF has_a_signal_stack %d && zgrep -q do_short_job r.gz", _i);
+}
+
 TEST(a_snapshot_has_stacks) {
 	output_of(
 	    "trap 'touch quit; wait' EXIT; " CPU_RUN

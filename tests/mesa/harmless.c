@@ -137,6 +137,61 @@ static void texture_is_drawn_once(bool first) {
 	glDeleteTextures(1, &texture);
 }
 
+/* One new layer in each frame, beside an attachment that stays. */
+static void layer_is_drawn_once(bool first) {
+	enum { LAYERS = 256 };
+	static GLuint framebuffer, textures[2];
+	static int layer;
+	GLuint pixel;
+	if (first) {
+		glCreateFramebuffers(1, &framebuffer);
+		glCreateTextures(GL_TEXTURE_2D_ARRAY, 2, textures);
+		glTextureStorage3D(textures[0], 1, GL_RGBA8, 2, 2, 1);
+		glTextureStorage3D(textures[1], 1, GL_RGBA8, 2, 2, LAYERS);
+		glNamedFramebufferTextureLayer(framebuffer, GL_COLOR_ATTACHMENT0, textures[0], 0, 0);
+		glNamedFramebufferDrawBuffer(framebuffer, GL_COLOR_ATTACHMENT1);
+	}
+	layer = (layer + 1) % LAYERS;
+	glClearTexImage(textures[1], 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+	glNamedFramebufferTextureLayer(framebuffer, GL_COLOR_ATTACHMENT1, textures[1], 0, layer);
+	glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+	draw();
+	glBindFramebuffer(GL_FRAMEBUFFER, 0);
+	glGetTextureSubImage(textures[1], 0, 1, 1, layer, 1, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, 4,
+	                     &pixel);
+	EXPECT(pixel == UINT32_MAX);
+}
+
+/* The shader counts the fragments that an earlier draw has left in sight. */
+static void depth_decides_stores(bool first) {
+	static GLuint program, buffer, framebuffer, depth;
+	GLuint count = 0;
+	if (first) {
+		program = glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1,
+		                                 (const char *[]){VERSION
+		                                                  "layout(early_fragment_tests) in;" STORAGE
+		                                                  "void main() { atomicAdd(n, 1u); }"});
+		glCreateBuffers(1, &buffer);
+		glCreateRenderbuffers(1, &depth);
+		glNamedRenderbufferStorage(depth, GL_DEPTH_COMPONENT24, SIDE, SIDE);
+		glCreateFramebuffers(1, &framebuffer);
+		glNamedFramebufferRenderbuffer(framebuffer, GL_DEPTH_ATTACHMENT, GL_RENDERBUFFER, depth);
+		glEnable(GL_DEPTH_TEST);
+	}
+	glNamedBufferData(buffer, sizeof(count), &count, GL_DYNAMIC_READ);
+	glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+	glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+	glClear(GL_DEPTH_BUFFER_BIT);
+	glRectf(-1, -1, 0, 1);
+	glUseProgram(program);
+	glRectf(-1, -1, 1, 1);
+	glUseProgram(0);
+	glBindFramebuffer(GL_FRAMEBUFFER, 0);
+	glFinish();
+	glGetNamedBufferSubData(buffer, 0, sizeof(count), &count);
+	EXPECT(count == SIDE * SIDE / 2);
+}
+
 static const struct {
 	void (*frame)(bool first);
 	const char *note;
@@ -149,6 +204,8 @@ static const struct {
     {stencil_has_two_sides, "no pixels"},
     {block_sets_attributes, "only hidden"},
     {texture_is_drawn_once, "not redrawn in most frames"},
+    {layer_is_drawn_once, "not redrawn in most frames"},
+    {depth_decides_stores, "kept their vertices"},
 };
 
 SCENARIO(checks_itself) {
