@@ -84,20 +84,16 @@ static enum loss loss_of(const struct call *call, const struct item *item) {
 	}
 }
 
-/* Such a call is always made, whole. Where that is all that a trial would take away, it runs on an
- * idle GPU and its time is deducted. Returns the loss that it can bear. */
-static enum loss keep_stores(const struct bench *bench, enum loss loss, enum stores stores) {
-	if (loss == LOSE_NOTHING || stores == STORES_NONE) {
-		return loss;
-	}
+/* A call that may store is always made, whole. Where it is one of the things that a trial leaves
+ * out, it runs on an idle GPU and its time is deducted. */
+static void keep_whole(const struct bench *bench, enum loss loss) {
 	if (loss == LOSE_ALL && trial.order.arm != ARM_NO_DRAWS) {
 		trial.result.facts |= FACT_DEDUCTED_CALLS;
 		bench->gl.Finish();
 		trial.deducted_since_ns = clock_now();
-		return LOSE_NOTHING;
+	} else if (loss != LOSE_NOTHING) {
+		trial.result.facts |= FACT_STORING_DRAWS;
 	}
-	trial.result.facts |= FACT_STORING_DRAWS;
-	return stores == STORES_BEFORE_FRAGMENTS ? LOSE_PIXELS : LOSE_NOTHING;
 }
 
 static enum treatment take_away(struct bench *bench, const struct call *call, enum ability ability,
@@ -123,8 +119,7 @@ static enum treatment take_away(struct bench *bench, const struct call *call, en
 
 /* A call that changes state can be made only once, so it is missing from that frame. */
 static enum treatment photograph(struct bench *bench, const struct call *call,
-                                 const struct item *item, enum ability ability,
-                                 enum stores stores) {
+                                 const struct item *item, enum ability ability, bool stores) {
 	const struct trial_order *order = &trial.order;
 	if (!(call->entry->flags & FLAG_DRAW) || trial_key(item->keys[KEY_TARGET]) != order->target ||
 	    (order->item != 0 && trial_key(item->keys[KEY_PROGRAM]) != order->item)) {
@@ -134,8 +129,7 @@ static enum treatment photograph(struct bench *bench, const struct call *call,
 		picture_of_texture(&trial.pictures, bench);
 		trial.has_texture = true;
 	}
-	if (stores != STORES_NONE ||
-	    (call->entry->style == CALL_LIST && list_effects & LISTS_SET_TARGET)) {
+	if (stores || (call->entry->style == CALL_LIST && list_effects & LISTS_SET_TARGET)) {
 		return TREAT_AS_IS;
 	}
 	if (ability != ABLE_ONLY_TO_CALL) {
@@ -166,18 +160,17 @@ static bool is_observed(const struct context *context, const struct call *call) 
 	       list_effects & effects || (half_blocks && call->entry->style != CALL_PLAIN);
 }
 
-/* Returns the fact for which a call that is no dispatch must be left alone, or 0. */
-static unsigned judge(struct bench *bench, const struct call *call, enum stores *stores) {
+/* Returns the fact for which a call that is no dispatch must be left alone, or 0. `stores` is set
+ * if it may store, or decides what another does. */
+static unsigned judge(struct bench *bench, const struct call *call, bool *stores) {
 	struct context *context = bench->context;
 	unsigned framebuffer =
 	    trial.names_target ? trial.named_target : context->tracker.bindings.draw_framebuffer;
 	bool draws = call->entry->flags & FLAG_DRAW;
 	trial.names_target = false;
-	*stores = draws ? stores_of_draw(context) : STORES_NONE;
+	*stores = draws && draw_may_store(context);
 	if (draws || call->entry->category == CATEGORY_OTHER) {
-		if (target_decides_stores(bench, framebuffer, swaps, *stores <= STORES_IN_FRAGMENTS)) {
-			*stores = STORES_IN_FRAGMENTS;
-		}
+		*stores |= target_decides_stores(bench, framebuffer, swaps, *stores);
 		if (!target_is_redrawn(bench, framebuffer, swaps)) {
 			return FACT_KEPT_TARGETS;
 		}
@@ -201,7 +194,7 @@ enum treatment lab_call_begin(struct context *context, const struct call *call,
 		others_draw = true;
 	}
 	bool dispatches = call->entry->flags & FLAG_DISPATCH;
-	enum stores stores = STORES_UNKNOWN;
+	bool stores = true;
 	unsigned spared = dispatches ? 0 : judge(bench, call, &stores);
 	trial.result.facts |= spared | (dispatches ? FACT_DISPATCHES : 0);
 	if (spared != 0 || trial.order.arm == ARM_WATCH) {
@@ -215,7 +208,11 @@ enum treatment lab_call_begin(struct context *context, const struct call *call,
 	if (trial.order.arm == ARM_PICTURE) {
 		return photograph(bench, call, item, ability, stores);
 	}
-	return take_away(bench, call, ability, keep_stores(bench, loss_of(call, item), stores));
+	if (stores) {
+		keep_whole(bench, loss_of(call, item));
+		return TREAT_AS_IS;
+	}
+	return take_away(bench, call, ability, loss_of(call, item));
 }
 
 void lab_call_end(struct context *context) {

@@ -10,23 +10,20 @@ static bool is_image(GLint type) {
 	return type >= GL_IMAGE_1D && type <= GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY;
 }
 
-static enum stores ask_driver(const struct bench *bench, GLuint program) {
-	static const GLenum interfaces[] = {GL_SHADER_STORAGE_BLOCK, GL_ATOMIC_COUNTER_BUFFER,
-	                                    GL_UNIFORM};
-	static const GLenum questions[] = {GL_REFERENCED_BY_FRAGMENT_SHADER, GL_TYPE};
-	enum stores stores = STORES_NONE;
-	for (size_t i = 0; i < LENGTH(interfaces); i++) {
-		bool uniforms = interfaces[i] == GL_UNIFORM;
-		GLint count = 0;
-		bench->gl.GetProgramInterfaceiv(program, interfaces[i], GL_ACTIVE_RESOURCES, &count);
-		for (GLuint index = 0; index < (GLuint)count && stores != STORES_IN_FRAGMENTS; index++) {
-			GLint answers[LENGTH(questions)] = {0};
-			bench->gl.GetProgramResourceiv(program, interfaces[i], index, 1 + uniforms, questions,
-			                               LENGTH(answers), NULL, answers);
-			if (!uniforms || is_image(answers[1])) {
-				stores = answers[0] ? STORES_IN_FRAGMENTS : STORES_BEFORE_FRAGMENTS;
-			}
-		}
+static GLuint count_resources(const struct bench *bench, GLuint program, GLenum interface) {
+	GLint count = 0;
+	bench->gl.GetProgramInterfaceiv(program, interface, GL_ACTIVE_RESOURCES, &count);
+	return (GLuint)count;
+}
+
+static bool ask_driver(const struct bench *bench, GLuint program) {
+	bool stores = count_resources(bench, program, GL_SHADER_STORAGE_BLOCK) > 0 ||
+	              count_resources(bench, program, GL_ATOMIC_COUNTER_BUFFER) > 0;
+	for (GLuint left = count_resources(bench, program, GL_UNIFORM); !stores && left > 0; left--) {
+		GLint type = GL_NONE;
+		bench->gl.GetProgramResourceiv(program, GL_UNIFORM, left - 1, 1, (GLenum[]){GL_TYPE}, 1,
+		                               NULL, &type);
+		stores = is_image(type);
 	}
 	return stores;
 }
@@ -44,14 +41,14 @@ void stores_learn(struct context *context, unsigned program) {
 	}
 	/* Else it goes on running what it had before. */
 	if (linked) {
-		enum stores stores = bench != NULL ? ask_driver(bench, program) : STORES_UNKNOWN;
+		bool stores = bench == NULL || ask_driver(bench, program);
 		struct object_table *table = tracker_lock(&context->tracker, OBJECT_PROGRAM);
 		struct object *object = object_find(table, OBJECT_PROGRAM, program);
 		if (object != NULL) {
-			object->code.stores = stores;
+			object->code.never_stores = !stores;
 		}
 		tracker_unlock(table);
-		if (stores != STORES_NONE) {
+		if (stores) {
 			any_program_stores = true;
 		}
 	}
@@ -70,44 +67,43 @@ void stores_note_assembly(const char *text, int size) {
 	                     memmem(text, HEADER_SIZE, "p5.", strlen("p5.")) != NULL);
 }
 
-static enum stores stores_of_program(struct tracker *tracker, unsigned program) {
+static bool program_may_store(struct tracker *tracker, unsigned program) {
+	if (program == 0) {
+		return false;
+	}
 	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	const struct object *object = object_find(table, OBJECT_PROGRAM, program);
-	enum stores stores = program == 0     ? STORES_NONE
-	                     : object != NULL ? object->code.stores
-	                                      : STORES_UNKNOWN;
+	bool may = object == NULL || !object->code.never_stores;
 	tracker_unlock(table);
-	return stores;
+	return may;
 }
 
-static enum stores stores_of_pipeline(struct tracker *tracker, unsigned pipeline) {
+static bool pipeline_may_store(struct tracker *tracker, unsigned pipeline) {
 	struct object_table *table = tracker_lock(tracker, OBJECT_PIPELINE);
 	const struct object *found = object_find(table, OBJECT_PIPELINE, pipeline);
 	struct object copy = found != NULL ? *found : (struct object){0};
 	tracker_unlock(table);
-	enum stores stores = found != NULL ? STORES_NONE : STORES_UNKNOWN;
-	for (int stage = 0; stage < MAX_MEMBERS; stage++) {
-		if (copy.code.members[stage] != 0) {
-			stores = min64(stores, stores_of_program(tracker, copy.code.members[stage]));
-		}
+	bool may = found == NULL;
+	for (int stage = 0; !may && stage < MAX_MEMBERS; stage++) {
+		may = program_may_store(tracker, copy.code.members[stage]);
 	}
-	return stores;
+	return may;
 }
 
-enum stores stores_of_draw(struct context *context) {
+bool draw_may_store(struct context *context) {
 	struct tracker *tracker = &context->tracker;
 	const struct shading *shading = &tracker->bindings.shading;
 	if (!context->abilities.shaders_store) {
-		return STORES_NONE;
+		return false;
 	}
 	/* The tracker does not follow what a list does as it runs. */
 	if (list_effects & LISTS_SET_PROGRAM) {
-		return any_program_stores || unlisted ? STORES_UNKNOWN : STORES_NONE;
+		return any_program_stores || unlisted;
 	}
 	if (unlisted && !shading_is_fixed(shading)) {
-		return STORES_UNKNOWN;
+		return true;
 	}
 	return shading->program == 0 && shading->pipeline != 0
-	           ? stores_of_pipeline(tracker, shading->pipeline)
-	           : stores_of_program(tracker, shading->program);
+	           ? pipeline_may_store(tracker, shading->pipeline)
+	           : program_may_store(tracker, shading->program);
 }

@@ -1,17 +1,11 @@
 #ifndef PRELOAD_LAB_STORES_H
 #define PRELOAD_LAB_STORES_H
 
-/* Which shaders can store to buffers or images, by the driver's account. It does not tell a buffer
- * that is only read from one that is written. All of these are safe without `why`. */
+/* Which programs can store to buffers or images, by the driver's account. It does not tell a buffer
+ * that is only read from one that is written. Nor can it be asked which stage stores: Mesa
+ * overlooks a stage that uses only atomic functions. All of these are safe without `why`. */
 
 #include "preload/lab/bench.h"
-
-enum stores {
-	STORES_UNKNOWN, /* so any shader may */
-	STORES_IN_FRAGMENTS,
-	STORES_BEFORE_FRAGMENTS,
-	STORES_NONE,
-};
 
 /* After a link, which may have failed. */
 void stores_learn(struct context *context, unsigned program);
@@ -20,7 +14,7 @@ void stores_learn(struct context *context, unsigned program);
 void stores_note_unlisted(bool can_store);
 void stores_note_assembly(const char *text, int size);
 
-/* Of a draw that is made now. */
-enum stores stores_of_draw(struct context *context);
+/* Of a draw that is made now. What is not known may store. */
+bool draw_may_store(struct context *context);
 
 #endif

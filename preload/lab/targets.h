@@ -15,7 +15,7 @@ void target_attach(struct context *context, unsigned framebuffer, GLenum point,
  * frames just before. What is drawn only now and then is drawn to be kept. */
 bool target_is_redrawn(struct bench *bench, unsigned framebuffer, unsigned frame);
 
-/* Whether a fragment shader that stores has lately been tested against its depth or stencil. With
+/* Whether a draw that may store has lately been tested against its depth or stencil. With
  * `stores`, one is about to run. */
 bool target_decides_stores(struct bench *bench, unsigned framebuffer, unsigned frame, bool stores);
 

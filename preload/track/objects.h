@@ -52,7 +52,7 @@ struct object {
 			const char *shader_label;
 			unsigned members[MAX_MEMBERS];
 			bool deleted, described;
-			uint8_t stores; /* for the lab */
+			bool never_stores; /* for the lab */
 		} code;
 		struct {
 			uint64_t key, hash;

@@ -122,9 +122,8 @@ void why_add_notes(struct buffer *out, const struct answer *answer) {
 	    "the cost of the calls themselves.",
 	    "Some draws could not even be hidden, so their savings are too low.",
 	    "Other threads draw too, and their work was not altered.",
-	    "Draws that can store to buffers or images kept their vertices, and their pixels too if "
-	    "the fragment shader can, as did all calls that share its depth buffer. That cost counts "
-	    "as the program's.",
+	    "Draws that can store, and all calls that share their depth buffer, kept their pixels and "
+	    "vertices, so that cost counts as the program's.",
 	    "Draws into textures that are not redrawn in most frames were left alone, since the "
 	    "program keeps them.",
 	};

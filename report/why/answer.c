@@ -112,7 +112,10 @@ static void withhold_if_blind(struct answer *answer) {
 	if (blames_program && answer->facts & SPARING_FACTS && gpu_share - tested_share > BLIND_SHARE) {
 		diagnosis->withheld = true;
 		diagnosis->limit = LIMIT_COUNT;
-		answer->items.count = answer->passes.count = 0;
+		/* The savings of draws that store come from deducting their time, and so still hold. */
+		if ((answer->facts & SPARING_FACTS) != FACT_STORING_DRAWS) {
+			answer->items.count = answer->passes.count = 0;
+		}
 	}
 }
 

@@ -30,7 +30,7 @@ enum fact {
 	FACT_HIDDEN_DRAWS = 16,   /* some could not be left out, only hidden */
 	FACT_UNHIDDEN_DRAWS = 32, /* some could not even be hidden */
 	FACT_OTHER_THREADS = 64,  /* draw too, and are not altered */
-	FACT_STORING_DRAWS = 128, /* kept their vertices, or were left alone */
+	FACT_STORING_DRAWS = 128, /* were left alone in trials of the whole frame */
 	FACT_KEPT_TARGETS = 256,  /* some are drawn into only now and then, and were left alone */
 };
 enum { FACT_COUNT = 9 };

@@ -205,7 +205,7 @@ static const struct {
     {block_sets_attributes, "only hidden"},
     {texture_is_drawn_once, "not redrawn in most frames"},
     {layer_is_drawn_once, "not redrawn in most frames"},
-    {depth_decides_stores, "kept their vertices"},
+    {depth_decides_stores, "share their depth buffer"},
 };
 
 SCENARIO(checks_itself) {
@@ -236,7 +236,7 @@ static const struct {
     {GL_VERTEX_SHADER, DIRECTLY,
      STORAGE "out gl_PerVertex { vec4 gl_Position; };"
              "void main() { if (gl_VertexID == 5) n += 1u; gl_Position = gl_Vertex; }"},
-    {GL_FRAGMENT_SHADER, DIRECTLY, STORAGE "void main() { if (LAST_PIXEL) n += 1u; }"},
+    {GL_FRAGMENT_SHADER, DIRECTLY, STORAGE "void main() { if (LAST_PIXEL) atomicAdd(n, 1u); }"},
     {GL_FRAGMENT_SHADER, IN_A_PIPELINE,
      "layout(binding = 0) uniform atomic_uint n; void main() { if (LAST_PIXEL) "
      "atomicCounterIncrement(n); }"},
