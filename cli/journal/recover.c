@@ -9,6 +9,7 @@
 #include "cli/journal/view.h"
 #include "preload/settings/notes.h"
 #include "report/write/claim.h"
+#include "util/io.h"
 #include "util/path.h"
 
 struct job {
@@ -72,10 +73,8 @@ static bool append(void *data, const void *bytes, size_t size) {
 		              : claim_anew(job);
 		job->failure = job->fd < 0 ? errno : 0;
 	}
-	for (size_t done = 0; job->failure == 0 && done < size;) {
-		ssize_t written = write(job->fd, (const char *)bytes + done, size - done);
-		job->failure = written < 0 ? errno : 0;
-		done += (size_t)max64(written, 0);
+	if (job->failure == 0 && !write_all(job->fd, bytes, size)) {
+		job->failure = errno;
 	}
 	if (job->failure == 0) {
 		job->size += (off_t)size;

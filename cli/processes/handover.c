@@ -48,8 +48,7 @@ static bool read_packet(int client, struct handover *handover) {
 	                         .msg_controllen = sizeof(control)};
 	setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_usec = PATIENCE_US},
 	           sizeof(struct timeval));
-	if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)}) != 0 ||
-	    peer.uid != geteuid()) {
+	if (!control_read_peer(client, &peer)) {
 		return false;
 	}
 	ssize_t size = recvmsg(client, &message, MSG_CMSG_CLOEXEC);

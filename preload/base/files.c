@@ -6,20 +6,8 @@
 #include <unistd.h>
 
 #include "util/cancel.h"
-
+#include "util/io.h"
 #include "util/text.h"
-
-static bool write_all(int fd, const char *bytes, size_t size) {
-	while (size > 0) {
-		ssize_t written = write(fd, bytes, size);
-		if (written < 0 && errno != EINTR) {
-			return false;
-		}
-		bytes += max64(written, 0);
-		size -= (size_t)max64(written, 0);
-	}
-	return true;
-}
 
 bool file_write(int fd, const void *bytes, size_t size) {
 	NO_CANCELLING();

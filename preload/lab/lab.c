@@ -208,11 +208,12 @@ enum treatment lab_call_begin(struct context *context, const struct call *call,
 	if (trial.order.arm == ARM_PICTURE) {
 		return photograph(bench, call, item, ability, stores);
 	}
+	enum loss loss = loss_of(call, item);
 	if (stores) {
-		keep_whole(bench, loss_of(call, item));
+		keep_whole(bench, loss);
 		return TREAT_AS_IS;
 	}
-	return take_away(bench, call, ability, loss_of(call, item));
+	return take_away(bench, call, ability, loss);
 }
 
 void lab_call_end(struct context *context) {

@@ -21,6 +21,15 @@ struct binding {
 	int64_t bypassing_since_ns;
 };
 
+static inline bool binding_module_has(const struct binding *binding, const void *address) {
+	return (uintptr_t)address >= binding->start && (uintptr_t)address < binding->end;
+}
+
+/* Whether the slot still leads to the module's own code, which binds it at the first call. */
+static inline bool binding_is_lazy(const struct binding *binding, const void *held) {
+	return binding->in_table && binding_module_has(binding, held);
+}
+
 /* All zero is empty. */
 struct got_list {
 	const char *only; /* if set, the one import that is listed, in place of the hooked functions */

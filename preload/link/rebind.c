@@ -27,17 +27,9 @@ struct occasion {
 	const void *module; /* an address in it */
 };
 
-static bool is_in_module(const struct binding *binding, const void *address) {
-	return (uintptr_t)address >= binding->start && (uintptr_t)address < binding->end;
-}
-
-/* Whether the slot still leads to the module's own code, which binds it at the first call. */
-static bool is_lazy(const struct binding *binding, const void *held) {
-	return binding->in_table && is_in_module(binding, held);
-}
-
 static bool may_look(const struct binding *binding, struct occasion occasion) {
-	return is_in_module(binding, occasion.module) || (binding->variable && occasion.for_variables);
+	return binding_module_has(binding, occasion.module) ||
+	       (binding->variable && occasion.for_variables);
 }
 
 static const char *name_of(const struct binding *binding) {
@@ -91,7 +83,7 @@ static bool find_target(const struct binding *binding, void *held, void *first, 
 	}
 	if (!loader_is_ours(first)) {
 		*target = target_behind_preload(binding, first);
-	} else if (binding->in_plugin && (holds_export || is_lazy(binding, held))) {
+	} else if (binding->in_plugin && (holds_export || binding_is_lazy(binding, held))) {
 		*target = looks ? target_by_looking(binding) : NULL;
 		return looks && (holds_export || *target != NULL);
 	} else if (binding->in_plugin && !loader_is_ours(held) && is_the_function(binding, held)) {
@@ -131,8 +123,9 @@ static bool watch(struct binding *binding, int64_t now) {
 	struct loaded_module provider;
 	void *held;
 	if (!binding->in_plugin || !binding->in_table || binding->variable || binding->hook < 0 ||
-	    !got_read(&list, binding, &held) || loader_is_ours(held) || is_lazy(binding, held) ||
-	    !loader_module_at(held, &provider) || provider.precedes_us) {
+	    !got_read(&list, binding, &held) || loader_is_ours(held) ||
+	    binding_is_lazy(binding, held) || !loader_module_at(held, &provider) ||
+	    provider.precedes_us) {
 		return false;
 	}
 	if (binding->examined) {

@@ -13,7 +13,7 @@ static bool take(struct redirect *redirect, struct binding *binding) {
 	if (!got_read(&redirect->list, binding, &held)) {
 		return false;
 	}
-	bool lazy = (uintptr_t)held >= binding->start && (uintptr_t)held < binding->end;
+	bool lazy = binding_is_lazy(binding, held);
 	if (redirect->from == NULL || loader_is_ours(binding->slot) ||
 	    (!lazy && held != redirect->from)) {
 		return true;

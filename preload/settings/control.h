@@ -32,11 +32,16 @@ static inline socklen_t control_address(struct sockaddr_un *address, pid_t pid,
 	return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 }
 
+/* Reads who is at the other end, and tells whether it is this user. */
+static inline bool control_read_peer(int fd, struct ucred *peer) {
+	socklen_t size = sizeof(*peer);
+	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, peer, &size) == 0 && peer->uid == geteuid();
+}
+
 /* Abstract sockets have no permissions, so each side checks the other. */
 static inline bool control_peer_is_same_user(int fd) {
 	struct ucred peer;
-	socklen_t size = sizeof(peer);
-	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+	return control_read_peer(fd, &peer);
 }
 
 #endif

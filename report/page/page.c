@@ -22,10 +22,8 @@ static int write_inert(const char *text, size_t size, void *out) {
 
 /* No other string of a page has a zero byte. */
 json_t *page_freeze(json_t *value) {
-	size_t size = json_dumpb(value, NULL, 0, DUMP_FLAGS);
-	char *text = size > 0 ? calloc(1, size + 1) : NULL;
-	bool dumped = text != NULL && json_dumpb(value, text + 1, size, DUMP_FLAGS) == size;
-	json_t *frozen = dumped ? json_stringn_nocheck(text, size + 1) : NULL;
+	char *text = json_dumps(value, DUMP_FLAGS);
+	json_t *frozen = text != NULL ? json_sprintf("%c%s", '\0', text) : NULL;
 	free(text);
 	json_decref(value);
 	return frozen;

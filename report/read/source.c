@@ -94,25 +94,20 @@ static void note_header(struct source *source, struct layer *layer) {
 		source->state.silent_ns = (int64_t)ms * NS_PER_MS;
 		return;
 	}
+	if (size == EXTRA_SIZE && memcmp(layer->extra, EXTRA_LAST, EXTRA_SIZE) == 0) {
+		source->unended -= !source->run_open && source->unended > 0;
+		source->run_open = false;
+		return;
+	}
 	if (size == EXTRA_SIZE && memcmp(layer->extra, EXTRA_FIRST, EXTRA_SIZE) == 0) {
 		enum last_word word = source->state.last_word;
 		source->state.broke |= word == WORD_CRASH;
 		source->unended += source->run_open && word != WORD_EXIT;
 		source->state.marked = true;
-	}
-	if (size != EXTRA_SIZE || memcmp(layer->extra, EXTRA_LAST, EXTRA_SIZE) != 0) {
-		source->state.last_word = WORD_NONE;
-		source->state.silent_ns = 0;
-	}
-	if (size != EXTRA_SIZE) {
-		return;
-	}
-	if (memcmp(layer->extra, EXTRA_FIRST, EXTRA_SIZE) == 0) {
 		source->run_open = true;
-	} else if (memcmp(layer->extra, EXTRA_LAST, EXTRA_SIZE) == 0) {
-		source->unended -= !source->run_open && source->unended > 0;
-		source->run_open = false;
 	}
+	source->state.last_word = WORD_NONE;
+	source->state.silent_ns = 0;
 }
 
 static ssize_t inflate_some(struct source *source, struct layer *layer, unsigned char *bytes,

@@ -134,8 +134,7 @@ void encoder_flush(struct encoder *encoder) {
 		                                    .open = true};
 	} else {
 		encoder->frames_lost += counted;
-		encoder->announced =
-		    (struct announced){(size_t)stored->modules, (size_t)stored->descriptions};
+		encoder_go_on_from(encoder, *stored);
 	}
 	encoder->frames = 0;
 	encoder->frames_reported_lost = 0;

@@ -2,7 +2,6 @@
 
 #include "tests/support/test.h"
 
-#define GAME "\"$BUILD/tests/fake/test_fake\""
 #define WITH_DRIVER \
 	"-D_GNU_SOURCE -I\"$SOURCE\" -L\"$BUILD/tests/fake\" -Wl,-rpath,\"$BUILD/tests/fake\" " \
 	"-lfake_a"
