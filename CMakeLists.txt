@@ -38,7 +38,7 @@ function(add_folder_library name)
 	add_library(${name} STATIC ${sources})
 endfunction()
 
-add_folder_library(core util report report/write gl preload/settings)
+add_folder_library(core util report/format report/format/write gl protocol)
 add_subdirectory(preload)
 
 if(NOT GLPROF_PRELOAD_ONLY)

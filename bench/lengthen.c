@@ -5,9 +5,9 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "report/pack.h"
-#include "report/read/reader.h"
-#include "report/write/encoder.h"
+#include "report/format/pack.h"
+#include "report/format/read/reader.h"
+#include "report/format/write/encoder.h"
 #include "util/array.h"
 #include "util/clock.h"
 

@@ -11,7 +11,7 @@
 
 #include "cli/scenes/headless.h"
 #include "cli/scenes/load.h"
-#include "report/frame.h"
+#include "report/format/frame.h"
 #include "util/clock.h"
 
 #define SURFACE_SIZE 256

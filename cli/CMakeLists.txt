@@ -1,7 +1,8 @@
 add_folder_library(scenes scenes)
 target_link_libraries(scenes PUBLIC PkgConfig::EPOXY ${CMAKE_DL_LIBS})
 
-file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c commands/*.c cpu/*.c files/*.c journal/*.c processes/*.c top/*.c why/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+list(FILTER sources EXCLUDE REGEX "/scenes/[^/]*$")
 add_executable(glprof ${sources})
 set_target_properties(glprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 file(RELATIVE_PATH libdir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -2,7 +2,7 @@
 #define GL_BOUNDARY_H
 
 #include "gl/options.h"
-#include "report/frame.h"
+#include "report/format/frame.h"
 
 /* Decides where the frames of one context end. All zero but for `option` is ready. */
 struct boundary_policy {

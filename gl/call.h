@@ -3,7 +3,7 @@
 
 /* One call that makes the GPU work, as the hooks describe it. */
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 
 enum call_style {
 	CALL_PLAIN,

@@ -4,7 +4,7 @@
 /* Owns the items of one context. An item is what calls with the same keys have in common: the entry
  * point, program, label, group, target, site and location. */
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 #include "util/hash.h"
 
 #define MAX_ITEMS 262144

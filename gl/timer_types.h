@@ -3,7 +3,7 @@
 
 /* The values that pass between a timer and its users. */
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 
 #define NO_STAMP UINT64_MAX
 

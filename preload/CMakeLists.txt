@@ -11,7 +11,6 @@ add_library(hook_table STATIC "${generated}/hook_table.c" "${generated}/hook_ids
 target_include_directories(hook_table PUBLIC "${generated}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
-list(FILTER sources EXCLUDE REGEX "/preload/settings/[^/]*$") # part of `core`, for the command too
 add_library(preload SHARED ${sources} "${generated}/hook_bodies.c")
 target_compile_definitions(preload PRIVATE GL_GLEXT_PROTOTYPES) # for their types
 set_source_files_properties(link/thunks.S PROPERTIES OBJECT_DEPENDS "${generated}/hook_thunks.inc")

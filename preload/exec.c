@@ -12,8 +12,8 @@
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
 #include "preload/link/loader.h"
-#include "preload/settings/loading.h"
 #include "preload/window/session.h"
+#include "protocol/loading.h"
 #include "util/path.h"
 
 #define EXPORT __attribute__((visibility("default")))

@@ -70,7 +70,7 @@ static uint64_t blocked_by_handlers(uint64_t signals) {
 	return blocked;
 }
 
-static enum last_word kind_of_exit(void) {
+static enum exit_reason kind_of_exit(void) {
 	const uint64_t grave = 1U << SIGSEGV | 1U << SIGBUS | 1U << SIGABRT;
 	uint64_t newly = blocked_signals() & ~thread.blocked_signals;
 	uint64_t handled = signals_being_handled();
@@ -79,10 +79,10 @@ static enum last_word kind_of_exit(void) {
 	/* A grave one that is blocked alone tells of a crash on any thread, even if its handler was
 	 * reset. The other two stay blocked after a probe of the CPU that leaves by longjmp. */
 	if (fault_count == 1 && ((handled & faults) != 0 || newly == (faults & grave))) {
-		return WORD_CRASH;
+		return REASON_CRASH;
 	}
 	bool blocked_all_by_itself = fault_count > 1 && (newly & ~blocked_by_handlers(handled)) != 0;
-	return handled != 0 && !blocked_all_by_itself ? WORD_HANDLER : WORD_EXIT;
+	return handled != 0 && !blocked_all_by_itself ? REASON_HANDLER : REASON_EXIT;
 }
 
 static void drain_at_exit(void) {
@@ -94,7 +94,7 @@ static void drain_at_exit(void) {
 		 * gone first. So none of our work may be left for then. */
 		if (!in_handler && !stored_early && contexts_are_busy()) {
 			contexts_deliver_busy();
-			session_get()->reporter.writer.last_word = kind_of_exit();
+			session_get()->reporter.writer.exit_reason = kind_of_exit();
 			writer_store(&session_get()->reporter.writer, STORE_FOR_EXIT);
 			stored_early = true;
 		}
@@ -201,7 +201,7 @@ void exit_end_session(void) {
 		return;
 	}
 	int saved_errno = errno;
-	session->reporter.writer.last_word = kind_of_exit();
+	session->reporter.writer.exit_reason = kind_of_exit();
 	if (stored_early && !thread.in_hook && contexts_are_busy()) {
 		writer_end_at_once(&session->reporter.writer);
 	} else {

@@ -5,13 +5,14 @@
 
 #include <GL/gl.h>
 
-#include "preload/conceal.h"
+#include "preload/experiment/lists.h"
+#include "preload/experiment/stores.h"
+#include "preload/experiment/targets.h"
 #include "preload/hook.h"
 #include "preload/imports.h"
-#include "preload/lab/lists.h"
-#include "preload/lab/stores.h"
-#include "preload/lab/targets.h"
+#include "preload/list_hooks.h"
 #include "preload/lookup.h"
+#include "preload/query_hooks.h"
 #include "preload/track/binaries.h"
 #include "preload/track/groups.h"
 #include "preload/track/programs.h"

@@ -52,13 +52,13 @@ static void start_recording(struct context *context) {
 	exit_watch_process();
 }
 
-static bool is_in_lab(const struct hook *hook) {
-	return context_recorder(hook->context) != NULL && hook->context->in_lab;
+static bool is_in_experiment(const struct hook *hook) {
+	return context_recorder(hook->context) != NULL && hook->context->in_experiment;
 }
 
 void hook_context_switching(const struct hook *hook, void *handle) {
-	if (is_in_lab(hook)) {
-		lab_before_switch(hook->context);
+	if (is_in_experiment(hook)) {
+		experiment_before_switch(hook->context);
 	}
 	current_switching(handle);
 }
@@ -117,7 +117,7 @@ void hook_stall_begin(struct hook *hook) {
 	if (recorder_of(hook) != NULL && recorder_wants_stalls(recorder_of(hook))) {
 		recorder_break_if_full(recorder_of(hook));
 		hook->stall_began = clock_now();
-	} else if (is_in_lab(hook)) {
+	} else if (is_in_experiment(hook)) {
 		hook->stall_began = clock_now();
 	}
 }
@@ -126,16 +126,16 @@ void hook_stall_end(struct hook *hook, enum stall_kind kind) {
 	if (hook->stall_began != 0) {
 		recorder_stall(recorder_of(hook), hook->row->entry.name, kind, hook->stall_began);
 	}
-	if (is_in_lab(hook)) {
-		lab_note_stall(kind, clock_now() - hook->stall_began);
+	if (is_in_experiment(hook)) {
+		experiment_note_stall(kind, clock_now() - hook->stall_began);
 	}
 }
 
 void hook_boundary_begin(struct hook *hook, enum boundary kind) {
 	if (need_recorder(hook) != NULL) {
 		hook->boundary_began = recorder_boundary_begin(recorder_of(hook), kind);
-		if (kind == BOUNDARY_SWAP && is_in_lab(hook)) {
-			lab_before_swap(hook->context);
+		if (kind == BOUNDARY_SWAP && is_in_experiment(hook)) {
+			experiment_before_swap(hook->context);
 		}
 	} else if (thread.over_cap && kind == BOUNDARY_SWAP) {
 		captures_lose_frame(&session_get()->reporter.captures);
@@ -151,8 +151,8 @@ void hook_boundary_end(struct hook *hook, enum boundary kind, uintptr_t surface)
 	if (kind == BOUNDARY_SWAP) {
 		window_presented(&hook->context->tracker);
 		rebind_at_swap();
-		if (is_in_lab(hook)) {
-			lab_after_swap(hook->context);
+		if (is_in_experiment(hook)) {
+			experiment_after_swap(hook->context);
 		}
 		if (launcher_await_turn(hook->context->reporter->process)) {
 			recorder_restart_clock(recorder_of(hook));

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <unwind.h>
 
-#include "preload/lab/lab.h"
+#include "preload/experiment/experiment.h"
 #include "preload/link/providers.h"
 #include "preload/window/thread.h"
 #include "util/clock.h"
@@ -59,21 +59,21 @@ static inline struct call hook_call(const struct hook *hook, unsigned list, int6
 /* Around a call that makes the GPU work. The second follows recorder_call_end(). */
 static inline void hook_work_begin(struct hook *hook, const struct call *call,
                                    enum ability ability) {
-	if (!LIKELY(!hook->context->in_lab)) {
-		hook->treatment = lab_call_begin(hook->context, call, ability);
+	if (!LIKELY(!hook->context->in_experiment)) {
+		hook->treatment = experiment_call_begin(hook->context, call, ability);
 	}
 	recorder_call_begin(hook->context->recorder, call);
 }
 
 static inline void hook_work_end(const struct hook *hook) {
-	if (!LIKELY(!hook->context->in_lab)) {
-		lab_call_end(hook->context);
+	if (!LIKELY(!hook->context->in_experiment)) {
+		experiment_call_end(hook->context);
 	}
 }
 
 /* Leaves the treatment at TREAT_SKIP unless the call is to be made again. */
 static inline void hook_call_made(struct hook *hook) {
-	bool again = hook->treatment == TREAT_TWICE && lab_before_repeat(hook->context);
+	bool again = hook->treatment == TREAT_TWICE && experiment_before_repeat(hook->context);
 	hook->treatment = again ? TREAT_AS_IS : TREAT_SKIP;
 }
 

@@ -8,7 +8,7 @@
 #include "preload/jumps.h"
 #include "preload/link/rebind.h"
 #include "preload/lookup.h"
-#include "preload/settings/loading.h"
+#include "protocol/loading.h"
 
 // NOLINTNEXTLINE: the sanitizer's name
 __attribute__((visibility("default"))) EARLY const char *__asan_default_options(void) {

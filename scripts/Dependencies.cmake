@@ -44,8 +44,8 @@ if(NOT GLPROF_PRELOAD_ONLY)
 	find_program(PROTOC_C protoc-c)
 	need(PROTOC_C protoc-c protobuf-c-compiler)
 	find_path(DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs
-		"${PROJECT_SOURCE_DIR}/report/page/web/node_modules/dygraphs/dist")
-	need(DYGRAPHS "dygraphs; npm install --no-save --prefix report/page/web dygraphs gets it too" libjs-dygraphs)
+		"${PROJECT_SOURCE_DIR}/report/render/page/web/node_modules/dygraphs/dist")
+	need(DYGRAPHS "dygraphs; npm install --no-save --prefix report/render/page/web dygraphs gets it too" libjs-dygraphs)
 
 	# These are needed only for the examples and the tests.
 	set(missing_for_product "${missing}")

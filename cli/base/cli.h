@@ -6,7 +6,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "preload/settings/settings.h"
+#include "protocol/settings.h"
 #include "report/analyze/summary.h"
 
 enum { EXIT_OK = 0, EXIT_FINDING = 1, EXIT_UNUSABLE = 2 };

@@ -3,14 +3,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/ab/pair.h"
 #include "cli/base/disk.h"
 #include "cli/base/signals.h"
 #include "cli/commands/commands.h"
 #include "cli/files/runs.h"
-#include "cli/processes/inbox.h"
-#include "cli/processes/outcome.h"
-#include "cli/processes/pair.h"
-#include "preload/settings/settings.h"
+#include "cli/process/inbox.h"
+#include "cli/process/outcome.h"
+#include "protocol/settings.h"
 #include "report/render/comparison.h"
 #include "util/clock.h"
 #include "util/path.h"
@@ -35,7 +35,7 @@ struct request {
 	char **commands;
 };
 
-struct trial {
+struct comparison {
 	const struct request *request;
 	struct buffer folder;
 	struct launch launch;
@@ -78,46 +78,46 @@ static bool accept_run(const struct player *player, const char *side) {
 }
 
 /* Returns 0, or the status to exit with. */
-static int play_pair(struct trial *trial) {
-	trial->pairs++;
+static int play_pair(struct comparison *comparison) {
+	comparison->pairs++;
 	for (int i = 0; i < 2; i++) {
-		buffer_clear(&trial->outputs[i]);
-		buffer_clear(&trial->logs[i]);
-		buffer_printf(&trial->outputs[i], "%s/%s/%03u/", buffer_text(&trial->folder), side_names[i],
-		              trial->pairs);
-		buffer_printf(&trial->logs[i], "%slog.txt", buffer_text(&trial->outputs[i]));
-		player_finish(&trial->players[i]);
-		trial->players[i] =
-		    (struct player){trial->request->commands[i], buffer_text(&trial->outputs[i]),
-		                    .log = buffer_text(&trial->logs[i])};
-		if (!path_make_parents(trial->players[i].log)) {
-			disk_say_failure(trial->players[i].output, errno);
+		buffer_clear(&comparison->outputs[i]);
+		buffer_clear(&comparison->logs[i]);
+		buffer_printf(&comparison->outputs[i], "%s/%s/%03u/", buffer_text(&comparison->folder),
+		              side_names[i], comparison->pairs);
+		buffer_printf(&comparison->logs[i], "%slog.txt", buffer_text(&comparison->outputs[i]));
+		player_finish(&comparison->players[i]);
+		comparison->players[i] =
+		    (struct player){comparison->request->commands[i], buffer_text(&comparison->outputs[i]),
+		                    .log = buffer_text(&comparison->logs[i])};
+		if (!path_make_parents(comparison->players[i].log)) {
+			disk_say_failure(comparison->players[i].output, errno);
 			return EXIT_RUN_FAILED;
 		}
 	}
-	trial->rules.first = erand48(trial->random) < 0.5;
+	comparison->rules.first = erand48(comparison->random) < 0.5;
 	struct pid_list succeeded = {0};
-	launch_forget_notes(&trial->launch);
-	int interrupted = turns_play(trial->players, trial->rules, &succeeded);
-	inbox_finish(&(struct inbox){0}, &trial->launch, &succeeded);
+	launch_forget_notes(&comparison->launch);
+	int interrupted = turns_play(comparison->players, comparison->rules, &succeeded);
+	inbox_finish(&(struct inbox){0}, &comparison->launch, &succeeded);
 	array_finish(&succeeded);
 	if (interrupted != 0) {
 		return 128 + interrupted;
 	}
-	return !outcome_say_failures(launch_read_notes(&trial->launch)) &&
-	               accept_run(&trial->players[0], side_names[0]) &&
-	               accept_run(&trial->players[1], side_names[1])
+	return !outcome_say_failures(launch_read_notes(&comparison->launch)) &&
+	               accept_run(&comparison->players[0], side_names[0]) &&
+	               accept_run(&comparison->players[1], side_names[1])
 	           ? 0
 	           : EXIT_RUN_FAILED;
 }
 
 /* The shorter the turns, the more alike the machine is for both. But a turn has to hold some frames
  * that no pause spoils. */
-static int64_t fitting_turn(const struct trial *trial) {
-	const struct digest *base = &trial->sides.base.items[trial->sides.base.count - 1];
-	const struct digest *new = &trial->sides.new.items[trial->sides.new.count - 1];
+static int64_t fitting_turn(const struct comparison *comparison) {
+	const struct digest *base = &comparison->sides.base.items[comparison->sides.base.count - 1];
+	const struct digest *new = &comparison->sides.new.items[comparison->sides.new.count - 1];
 	size_t neat = 0;
-	const struct player *player = &trial->players[1];
+	const struct player *player = &comparison->players[1];
 	for (size_t i = 0; i < player->pauses.count; i++) {
 		neat += player->pauses.items[i].between_frames;
 	}
@@ -142,18 +142,18 @@ static bool ended_well(const struct digest_list *runs, const char *side) {
 	return ending < ENDING_KILLED;
 }
 
-static int add_pair(struct trial *trial) {
-	int status = play_pair(trial);
+static int add_pair(struct comparison *comparison) {
+	int status = play_pair(comparison);
 	enum pair_result result =
-	    status == 0 ? pair_load(&trial->sides, trial->players, true) : PAIR_UNUSABLE;
-	if (result == PAIR_ADDED && !(ended_well(&trial->sides.base, side_names[0]) &&
-	                              ended_well(&trial->sides.new, side_names[1]))) {
+	    status == 0 ? pair_load(&comparison->sides, comparison->players, true) : PAIR_UNUSABLE;
+	if (result == PAIR_ADDED && !(ended_well(&comparison->sides.base, side_names[0]) &&
+	                              ended_well(&comparison->sides.new, side_names[1]))) {
 		return EXIT_RUN_FAILED;
 	}
 	if (result == PAIR_ALL_PAUSED) {
-		trial->rules.turn_ns *= 4;
-	} else if (result == PAIR_ADDED && trial->rules.turn_ns > 0) {
-		trial->rules.turn_ns = fitting_turn(trial);
+		comparison->rules.turn_ns *= 4;
+	} else if (result == PAIR_ADDED && comparison->rules.turn_ns > 0) {
+		comparison->rules.turn_ns = fitting_turn(comparison);
 	}
 	return status != 0 ? status : result == PAIR_UNUSABLE ? EXIT_RUN_FAILED : 0;
 }
@@ -167,19 +167,19 @@ static void show_progress(const struct diff *diff, double seconds) {
 }
 
 /* Plays pairs until they tell, or another would not fit. */
-static int play_until_clear(struct trial *trial) {
+static int play_until_clear(struct comparison *comparison) {
 	int64_t began = clock_now();
 	for (double seconds = 0;
-	     seconds + seconds / fmax(trial->pairs, 1) <= trial->request->max_seconds;) {
-		int status = add_pair(trial);
+	     seconds + seconds / fmax(comparison->pairs, 1) <= comparison->request->max_seconds;) {
+		int status = add_pair(comparison);
 		seconds = (double)(clock_now() - began) / 1e9;
 		if (status != 0) {
 			return status;
 		}
 		struct diff diff = {.verdict = VERDICT_NOISY};
-		bool judged =
-		    trial->sides.new.count > 0 &&
-		    diff_init(&diff, &trial->sides.base, &trial->sides.new, &trial->request->options);
+		bool judged = comparison->sides.new.count > 0 &&
+		              diff_init(&diff, &comparison->sides.base, &comparison->sides.new,
+		                        &comparison->request->options);
 		if (judged) {
 			show_progress(&diff, seconds);
 		}
@@ -189,50 +189,51 @@ static int play_until_clear(struct trial *trial) {
 			break;
 		}
 	}
-	if (trial->sides.new.count == 0) {
+	if (comparison->sides.new.count == 0) {
 		say("the frames are too long for turns; try --no-turns");
 	}
-	return trial->sides.new.count > 0 ? 0 : EXIT_RUN_FAILED;
+	return comparison->sides.new.count > 0 ? 0 : EXIT_RUN_FAILED;
 }
 
 /* Counts have no noise, so one pair speaks for all. Counting fragments costs time, so it gets a
  * pair of its own. */
-static int take_counts(struct trial *trial, bool explains) {
+static int take_counts(struct comparison *comparison, bool explains) {
 	const char *variable = setting_table[SETTING_FRAGMENTS].variable;
 	if (explains && getenv(variable) == NULL) {
 		say("one more pair, to count fragments");
 		setenv(variable, "on", true);
-		trial->rules.turn_ns = 0;
-		int status = play_pair(trial);
+		comparison->rules.turn_ns = 0;
+		int status = play_pair(comparison);
 		if (status != 0) {
 			return status > 128 ? status : 0;
 		}
 	}
 	struct sides counted = {0};
-	bool loaded = pair_load(&counted, trial->players, false) == PAIR_ADDED;
-	for (size_t i = 0; loaded && i < trial->sides.new.count; i++) {
-		digest_take_counts(&trial->sides.base.items[i], counted.base.items);
-		digest_take_counts(&trial->sides.new.items[i], counted.new.items);
+	bool loaded = pair_load(&counted, comparison->players, false) == PAIR_ADDED;
+	for (size_t i = 0; loaded && i < comparison->sides.new.count; i++) {
+		digest_take_counts(&comparison->sides.base.items[i], counted.base.items);
+		digest_take_counts(&comparison->sides.new.items[i], counted.new.items);
 	}
 	sides_finish(&counted);
 	return 0;
 }
 
-static int conclude(struct trial *trial) {
-	const struct request *request = trial->request;
+static int conclude(struct comparison *comparison) {
+	const struct request *request = comparison->request;
 	struct diff diff;
-	bool ok = diff_init(&diff, &trial->sides.base, &trial->sides.new, &request->options);
+	bool ok = diff_init(&diff, &comparison->sides.base, &comparison->sides.new, &request->options);
 	enum verdict verdict = diff.verdict;
 	bool comparable = ok && diff.conflict.count == 0;
 	if (!comparable) {
 		say("%s", ok ? buffer_text(&diff.conflict) : "out of memory");
 	}
 	diff_finish(&diff);
-	int status = comparable ? take_counts(trial, verdict == VERDICT_REGRESSION) : EXIT_RUN_FAILED;
+	int status =
+	    comparable ? take_counts(comparison, verdict == VERDICT_REGRESSION) : EXIT_RUN_FAILED;
 	if (status != 0) {
 		return status;
 	}
-	if (diff_init(&diff, &trial->sides.base, &trial->sides.new, &request->options)) {
+	if (diff_init(&diff, &comparison->sides.base, &comparison->sides.new, &request->options)) {
 		diff_print(stdout, &diff, request->format, true, wants_colour(stdout));
 	}
 	diff_finish(&diff);
@@ -277,35 +278,36 @@ static bool make_folder(struct buffer *folder, const char *wanted) {
 
 static int carry_out(const struct request *request) {
 	int64_t now = clock_read(CLOCK_REALTIME);
-	struct trial trial = {request, .random = {(unsigned short)now, (unsigned short)(now >> 16),
-	                                          (unsigned short)getpid()}};
+	struct comparison comparison = {
+	    request,
+	    .random = {(unsigned short)now, (unsigned short)(now >> 16), (unsigned short)getpid()}};
 	signals_hold();
-	if (!make_folder(&trial.folder, request->folder)) {
-		array_finish(&trial.folder);
+	if (!make_folder(&comparison.folder, request->folder)) {
+		array_finish(&comparison.folder);
 		return EXIT_RUN_FAILED;
 	}
 	int status = EXIT_RUN_FAILED;
-	if (launch_init(&trial.launch, buffer_text(&trial.folder))) {
+	if (launch_init(&comparison.launch, buffer_text(&comparison.folder))) {
 		double seconds = request->run_seconds > 0
 		                     ? request->run_seconds
 		                     : fmin(LONGEST_DEFAULT_RUN_S, request->max_seconds / RUNS_IN_MAX_TIME);
-		trial.rules = (struct turn_rules){buffer_text(&trial.launch.preload),
-		                                  request->no_turns ? 0 : GPU_TURN_NS,
-		                                  .limit_ns = (int64_t)(seconds * 1e9)};
-		status = play_until_clear(&trial);
-		status = status == 0 ? conclude(&trial) : status;
+		comparison.rules = (struct turn_rules){buffer_text(&comparison.launch.preload),
+		                                       request->no_turns ? 0 : GPU_TURN_NS,
+		                                       .limit_ns = (int64_t)(seconds * 1e9)};
+		status = play_until_clear(&comparison);
+		status = status == 0 ? conclude(&comparison) : status;
 	}
-	launch_finish(&trial.launch);
+	launch_finish(&comparison.launch);
 	if (request->folder == NULL) {
-		runs_remove_folder(buffer_text(&trial.folder));
+		runs_remove_folder(buffer_text(&comparison.folder));
 	}
 	for (int i = 0; i < 2; i++) {
-		player_finish(&trial.players[i]);
-		array_finish(&trial.outputs[i]);
-		array_finish(&trial.logs[i]);
+		player_finish(&comparison.players[i]);
+		array_finish(&comparison.outputs[i]);
+		array_finish(&comparison.logs[i]);
 	}
-	sides_finish(&trial.sides);
-	array_finish(&trial.folder);
+	sides_finish(&comparison.sides);
+	array_finish(&comparison.folder);
 	return status;
 }
 

@@ -2,9 +2,9 @@
 
 #include "cli/commands/commands.h"
 #include "cli/files/snapshot.h"
-#include "cli/processes/remote.h"
-#include "preload/settings/control.h"
-#include "report/json/value.h"
+#include "cli/process/remote.h"
+#include "protocol/control.h"
+#include "report/format/json/value.h"
 #include "report/render/status_text.h"
 #include "report/render/table.h"
 #include "util/text.h"

@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "cli/commands/commands.h"
-#include "cli/commands/doctor_trial.h"
+#include "cli/doctor/timer_check.h"
 #include "cli/files/install.h"
 #include "cli/scenes/headless.h"
-#include "preload/settings/settings.h"
+#include "protocol/settings.h"
 #include "report/render/table.h"
 
 #define SURFACE_SIZE 256
@@ -25,8 +25,8 @@ static bool check_load(const struct gl_api *gl, const struct recorder_options *o
                        const struct load *load, bool with_barrier) {
 	static const char *const topics[] = {"draws", "dispatches", "copies"};
 	const char *topic = with_barrier ? "barriers" : topics[load->kind];
-	struct trial_result result;
-	const char *problem = trial_run(gl, options, load, with_barrier, &result);
+	struct timer_result result;
+	const char *problem = timer_check_run(gl, options, load, with_barrier, &result);
 	if (problem != NULL) {
 		return verdict(false, topic, problem);
 	}
@@ -58,7 +58,8 @@ static bool check_load(const struct gl_api *gl, const struct recorder_options *o
 }
 
 static bool check_waits(const struct gl_api *gl, const struct load *load) {
-	unsigned unknown = gl->traits & TRAIT_SOFTWARE ? 0 : trial_find_waits(gl, load) & ~gl->traits;
+	unsigned unknown =
+	    gl->traits & TRAIT_SOFTWARE ? 0 : timer_check_find_waits(gl, load) & ~gl->traits;
 	return verdict(unknown == 0, "waiting",
 	               unknown & TRAIT_POLL_BLOCKS
 	                   ? "asking for a timestamp waits for the GPU; raise GLPROF_LATENCY"
@@ -91,7 +92,7 @@ static bool check_driver(struct recorder_options options) {
 	}
 	struct gl_api gl;
 	char finding[512];
-	trial_load_api(&gl);
+	timer_check_load_api(&gl);
 	snprintf(finding, sizeof(finding), "%s, %s", gl.renderer, gl.version);
 	verdict(true, "driver", finding);
 	for (int i = 0; i < DRIVER_TRAIT_COUNT; i++) {

@@ -5,10 +5,10 @@
 #include "cli/files/content.h"
 #include "cli/files/input.h"
 #include "cli/files/output.h"
-#include "report/json/value.h"
+#include "report/format/json/value.h"
 #include "report/render/csv.h"
 #include "report/render/folded.h"
-#include "report/render/frame_json.h"
+#include "report/render/json/frame.h"
 #include "report/render/trace/files.h"
 
 enum format {

@@ -5,10 +5,10 @@
 #include "cli/files/analysis.h"
 #include "cli/files/content.h"
 #include "cli/files/sides.h"
-#include "report/page/page.h"
-#include "report/page/run.h"
-#include "report/read/shareable.h"
+#include "report/format/read/shareable.h"
 #include "report/render/comparison.h"
+#include "report/render/page/page.h"
+#include "report/render/page/run.h"
 #include "util/path.h"
 
 #define TABLE_ROWS 1000

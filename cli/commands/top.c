@@ -4,11 +4,11 @@
 #include "cli/commands/commands.h"
 #include "cli/files/input.h"
 #include "cli/files/snapshot.h"
-#include "cli/processes/remote.h"
+#include "cli/process/remote.h"
 #include "cli/top/board.h"
 #include "cli/top/terminal.h"
-#include "preload/settings/control.h"
-#include "report/json/value.h"
+#include "protocol/control.h"
+#include "report/format/json/value.h"
 #include "report/render/status_text.h"
 #include "util/clock.h"
 #include "util/path.h"
@@ -174,9 +174,9 @@ static bool attend(struct top *top, int wait_ms) {
 /* At the end of the file. A report that says how its run ended has no more to come. */
 static bool await_frames(void *data) {
 	struct top *top = data;
-	enum last_word word = reader_status(top->input.reader).last_word;
+	enum exit_reason word = reader_status(top->input.reader).exit_reason;
 	top->behind = false;
-	if (((word != WORD_NONE && word != WORD_SILENT) || top->ended) &&
+	if (((word != REASON_NONE && word != REASON_SILENT) || top->ended) &&
 	    !recent_end(&top->recent, top->input.reader)) {
 		return false;
 	}

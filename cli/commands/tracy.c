@@ -1,5 +1,5 @@
 #include "cli/commands/commands.h"
-#include "cli/processes/playback.h"
+#include "cli/tracy/playback.h"
 
 static bool read_option(void *data, int option) {
 	struct playback_options *playback = data;

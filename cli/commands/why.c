@@ -8,11 +8,11 @@
 #include "cli/cpu/profiler.h"
 #include "cli/files/content.h"
 #include "cli/files/runs.h"
-#include "cli/processes/outcome.h"
+#include "cli/process/outcome.h"
 #include "cli/why/record.h"
 #include "cli/why/server.h"
-#include "preload/settings/settings.h"
-#include "report/json/value.h"
+#include "protocol/settings.h"
+#include "report/format/json/value.h"
 #include "report/render/table.h"
 #include "util/clock.h"
 #include "util/path.h"
@@ -109,9 +109,9 @@ static bool conclude(struct request *request, struct launch *launch, struct chil
 	}
 	if (written && !request->json) {
 		print_line(stdout, NULL, "To see the %s: glprof html -o why.html %s",
-		           study->album.closed ? "page" : "pictures", path);
+		           study->picture_set.closed ? "page" : "pictures", path);
 	}
-	if (written && !study->album.closed) {
+	if (written && !study->picture_set.closed) {
 		content_say("report", CONTENT_OPTION);
 	}
 	return !outcome_say_failures(&launch->notes_so_far) && written;
@@ -128,7 +128,7 @@ static int carry_out(struct request *request) {
 		return status;
 	}
 	request->study.folder = buffer_text(&folder);
-	set_settings(request->study.folder, request->study.album.closed);
+	set_settings(request->study.folder, request->study.picture_set.closed);
 	if (launch_init(&launch, request->study.folder) && server_start(&server, &request->study)) {
 		struct child_result result = run_program(request, &launch);
 		server_stop(&server);
@@ -151,7 +151,7 @@ static bool read_option(void *data, int option) {
 	case 's':
 		return option_skip(&request->study.warm_up);
 	case 'n':
-		request->study.album.closed = true;
+		request->study.picture_set.closed = true;
 		return true;
 	case 'j':
 		request->json = true;

@@ -4,7 +4,7 @@
 /* Turns the addresses of one process's stacks into a tree of named calls. */
 
 #include "cli/cpu/image.h"
-#include "report/frame.h"
+#include "report/format/frame.h"
 #include "util/intern.h"
 
 /* All zero but for the first two members is empty. */

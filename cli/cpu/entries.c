@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/processes/proc.h"
+#include "cli/process/proc.h"
 
 #define LOOK_BACK 64
 #define MOST_HOPS 4

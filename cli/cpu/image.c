@@ -3,7 +3,7 @@
 #include <gelf.h>
 #include <stdio.h>
 
-#include "cli/processes/proc.h"
+#include "cli/process/proc.h"
 #include "report/analyze/symbols.h"
 
 #define SCANNED_BYTES (16 << 10)

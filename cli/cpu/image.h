@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-#include "preload/settings/samples.h"
+#include "protocol/samples.h"
 #include "util/buffer.h"
 
 #define MOST_FRAMES 128

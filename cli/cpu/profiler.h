@@ -5,7 +5,7 @@
  */
 
 #include "cli/cpu/sampler.h"
-#include "cli/processes/launch.h"
+#include "cli/process/launch.h"
 
 /* Makes the launch sample. NULL when memory is short. */
 struct cpu_sampler *profiler_start(struct launch *launch);

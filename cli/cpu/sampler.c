@@ -7,7 +7,7 @@
 #include "cli/cpu/calls.h"
 #include "cli/cpu/sleepers.h"
 #include "cli/files/spool.h"
-#include "cli/processes/proc.h"
+#include "cli/process/proc.h"
 #include "util/clock.h"
 
 #define PERIOD_NS (8 * NS_PER_MS)

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "preload/settings/samples.h"
+#include "protocol/samples.h"
 #include "util/array.h"
 
 /* All zero but for the first two members is ready. */

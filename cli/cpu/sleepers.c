@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/processes/proc.h"
+#include "cli/process/proc.h"
 
 static int open_of_thread(pid_t process, pid_t id, const char *name) {
 	char path[64];

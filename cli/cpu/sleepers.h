@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "preload/settings/samples.h"
+#include "protocol/samples.h"
 
 #define STATE_SIZE 160
 

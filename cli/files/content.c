@@ -2,8 +2,8 @@
 
 #include "cli/base/cli.h"
 #include "cli/files/rewrite.h"
-#include "report/json/value.h"
-#include "report/read/shareable.h"
+#include "report/format/json/value.h"
+#include "report/format/read/shareable.h"
 
 struct descriptions {
 	struct description *items;

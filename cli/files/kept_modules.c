@@ -6,7 +6,7 @@
 
 #include "cli/files/input.h"
 #include "cli/files/rewrite.h"
-#include "report/json/value.h"
+#include "report/format/json/value.h"
 
 #define MOST_MODULES 256
 #define LARGEST_COPY (16 << 20)

@@ -5,8 +5,8 @@
 #include <jansson.h>
 #include <unistd.h>
 
-#include "report/read/reader.h"
-#include "report/write/claim.h"
+#include "report/format/read/reader.h"
+#include "report/format/write/claim.h"
 
 #define HEAD_SIZE (64 << 10) /* the longest line of folded stacks fits */
 

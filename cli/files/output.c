@@ -9,7 +9,7 @@
 #include "cli/base/memory.h"
 #include "cli/base/signals.h"
 #include "cli/files/runs.h"
-#include "report/write/claim.h"
+#include "report/format/write/claim.h"
 #include "util/path.h"
 
 /* Of the output that is open. */

@@ -19,8 +19,8 @@ static bool copy_frames(struct input *input, const struct frame *frame, struct e
 	}
 	editor.add_frame(editor.data, encoder, NULL);
 	struct reader_status status = reader_status(input->reader);
-	if (status.last_word != WORD_NONE) {
-		encoder_add_state(encoder, status.last_word, status.silent_ns);
+	if (status.exit_reason != REASON_NONE) {
+		encoder_add_state(encoder, status.exit_reason, status.silent_ns);
 	}
 	(status.unclean || status.torn ? encoder_flush_in_mid_run : encoder_end)(encoder);
 	if (status.joins_runs) {

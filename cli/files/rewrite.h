@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 #include "cli/files/output.h"
-#include "report/write/encoder.h"
+#include "report/format/write/encoder.h"
 
 struct editor {
 	/* Gets a copy of the run key. Returns false to leave the report as it is. */

@@ -124,7 +124,7 @@ bool runs_survey(struct input *input, struct survey *survey) {
 	if (!fits) {
 		memory_say_short(input->name);
 	}
-	survey->timed_out = reader_status(input->reader).last_word == WORD_DURATION;
+	survey->timed_out = reader_status(input->reader).exit_reason == REASON_DURATION;
 	return fits && input_check(input) && input_rewind(input);
 }
 

@@ -4,7 +4,7 @@
 /* Folders of reports, and their digests. These functions say what goes wrong. */
 
 #include "cli/files/input.h"
-#include "report/compare/digest.h"
+#include "report/compare/run.h"
 #include "report/compare/stretch.h"
 
 struct path_list {

@@ -47,7 +47,7 @@ static bool digest_all(struct sides *sides, struct loading *loading, const struc
 		ok = input->fd >= 0 || input_open(input, loading->paths.items[i], false);
 		input->warned = true;
 		ok = ok && runs_add_digest_of(i < loading->base_count ? &sides->base : &sides->new, input,
-		                              loading->paths.items[i], own, DIGEST_KEYS);
+		                              loading->paths.items[i], own, COMPARED_KEYS);
 		input_close(input);
 		*input = (struct input){.fd = -1};
 	}

@@ -3,7 +3,7 @@
 
 /* Loads the two sides of a comparison. These functions say what goes wrong. */
 
-#include "report/compare/digest.h"
+#include "report/compare/run.h"
 
 struct sides {
 	struct digest_list base, new;

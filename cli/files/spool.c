@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#include "report/json/value.h"
+#include "report/format/json/value.h"
 #include "util/text.h"
 
 #define BACKGROUND_NS (2 * NS_PER_S)

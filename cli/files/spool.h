@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 #include "util/buffer.h"
 #include "util/intern.h"
 

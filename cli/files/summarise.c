@@ -1,7 +1,7 @@
 #include "cli/files/summarise.h"
 
 #include "cli/base/cli.h"
-#include "report/json/value.h"
+#include "report/format/json/value.h"
 #include "report/render/spread.h"
 #include "report/render/summary.h"
 

@@ -7,8 +7,8 @@
 
 #include "cli/base/cli.h"
 #include "cli/journal/view.h"
-#include "preload/settings/notes.h"
-#include "report/write/claim.h"
+#include "protocol/notes.h"
+#include "report/format/write/claim.h"
 #include "util/io.h"
 #include "util/path.h"
 
@@ -120,19 +120,19 @@ static uint64_t add_frames(const struct job *job, struct encoder *encoder) {
 /* The silence before the end stays, since it tells of a hang. */
 static void add_ending(const struct job *job, struct encoder *encoder, bool has_grown) {
 	const struct encoder_progress *stored = &job->progress->encoder;
-	bool was_silent = stored->last_word == WORD_SILENT;
-	bool had_ended = stored->last_word != WORD_NONE && !was_silent;
+	bool was_silent = stored->exit_reason == REASON_SILENT;
+	bool had_ended = stored->exit_reason != REASON_NONE && !was_silent;
 	if (job->report->sealed) {
-		encoder_add_state(encoder, stored->last_word, stored->silent_ns);
+		encoder_add_state(encoder, stored->exit_reason, stored->silent_ns);
 		encoder_end(encoder);
 	} else if (job->recovery->succeeded && (has_grown || stored->open)) {
-		encoder_add_state(encoder, had_ended && stored->open ? stored->last_word : WORD_EXIT,
+		encoder_add_state(encoder, had_ended && stored->open ? stored->exit_reason : REASON_EXIT,
 		                  was_silent ? stored->silent_ns : 0);
 		if (!was_silent) {
 			encoder_end(encoder);
 		}
 	} else if (has_grown && (was_silent || (had_ended && stored->open))) {
-		encoder_add_state(encoder, stored->last_word, stored->silent_ns);
+		encoder_add_state(encoder, stored->exit_reason, stored->silent_ns);
 	} else {
 		encoder_flush_in_mid_run(encoder);
 	}
@@ -180,7 +180,7 @@ void journal_recover(int fd, struct recovery *recovery) {
 		const struct journal_report *report = (const void *)view.reports.items[i];
 		const struct journal_progress *progress = &report->progress[report->current & 1];
 		/* The frames after a time limit are not wanted. */
-		if (!report->sealed || progress->encoder.last_word != WORD_DURATION) {
+		if (!report->sealed || progress->encoder.exit_reason != REASON_DURATION) {
 			recover_report(&(struct job){recovery, &view, report, progress, .fd = -1});
 		}
 	}

@@ -1,10 +1,10 @@
 #ifndef CLI_JOURNAL_VIEW_H
 #define CLI_JOURNAL_VIEW_H
 
-/* Reads the journal of a process that has ended (see preload/settings/journal.h). The process may
+/* Reads the journal of a process that has ended (see protocol/journal.h). The process may
  * have written anywhere as it crashed, so nothing in it is trusted. */
 
-#include "preload/settings/journal.h"
+#include "protocol/journal.h"
 #include "util/array.h"
 
 struct record_list {

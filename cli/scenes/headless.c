@@ -7,21 +7,21 @@
 
 static bool open_on(struct headless *headless, EGLDisplay display, int size, EGLenum api,
                     const EGLint *attributes) {
-	const EGLint wishes[] = {EGL_SURFACE_TYPE,
-	                         EGL_PBUFFER_BIT,
-	                         EGL_RENDERABLE_TYPE,
-	                         api == EGL_OPENGL_API ? EGL_OPENGL_BIT : EGL_OPENGL_ES2_BIT,
-	                         EGL_RED_SIZE,
-	                         8,
-	                         EGL_ALPHA_SIZE,
-	                         8,
-	                         EGL_NONE};
+	const EGLint requests[] = {EGL_SURFACE_TYPE,
+	                           EGL_PBUFFER_BIT,
+	                           EGL_RENDERABLE_TYPE,
+	                           api == EGL_OPENGL_API ? EGL_OPENGL_BIT : EGL_OPENGL_ES2_BIT,
+	                           EGL_RED_SIZE,
+	                           8,
+	                           EGL_ALPHA_SIZE,
+	                           8,
+	                           EGL_NONE};
 	EGLint count = 0;
 	*headless = (struct headless){.display = display};
 	if (display == EGL_NO_DISPLAY || !eglInitialize(display, NULL, NULL)) {
 		return false;
 	}
-	if (eglBindAPI(api) && eglChooseConfig(display, wishes, &headless->config, 1, &count) &&
+	if (eglBindAPI(api) && eglChooseConfig(display, requests, &headless->config, 1, &count) &&
 	    count == 1) {
 		headless->surface = eglCreatePbufferSurface(
 		    display, headless->config, (EGLint[]){EGL_WIDTH, size, EGL_HEIGHT, size, EGL_NONE});

@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "cli/base/cli.h"
-#include "preload/settings/rendezvous.h"
+#include "protocol/rendezvous.h"
 #include "util/clock.h"
 
 #define MOST_PICTURE_BYTES ((uint64_t)1 << 30)
@@ -23,7 +23,7 @@ static bool is_studied(struct study *study, int64_t heard_ns, uint64_t thread) {
 		}
 		study_finish(study);
 		*study = (struct study){study->folder, study->warm_up, .seconds = study->seconds,
-		                        .album.closed = study->album.closed};
+		                        .picture_set.closed = study->picture_set.closed};
 	}
 	study->thread = thread;
 	return true;

@@ -41,7 +41,7 @@ static void watch_finish(struct watch *watch) {
 
 void study_finish(struct study *study) {
 	watch_finish(&study->watch);
-	album_finish(&study->album);
+	picture_set_finish(&study->picture_set);
 	array_finish(&study->log);
 	for (int kind = 0; kind < ROUND_KINDS; kind++) {
 		array_finish(&study->rounds[kind]);
@@ -73,7 +73,7 @@ bool study_review(struct study *study) {
 	ok = ok && watch->summary.rows.count > 0 && summary_analyse(&watch->summary) &&
 	     answer_init(&study->answer, &watch->summary, study->rounds, study->facts);
 	if (ok) {
-		album_illustrate(&study->album, &study->answer);
+		picture_set_illustrate(&study->picture_set, &study->answer);
 	} else {
 		watch_finish(watch);
 	}
@@ -130,7 +130,7 @@ static void keep_result(struct study *study, const struct trial_result *result, 
 		(void)array_append(&study->log, ((struct altered_frames){arm, *result}));
 	}
 	if (arm == ARM_PICTURE) {
-		album_add(&study->album, pictures, (size_t)result->picture_bytes);
+		picture_set_add(&study->picture_set, pictures, (size_t)result->picture_bytes);
 	} else if (arm != ARM_WATCH) {
 		struct trial *trial = &study->round.trials[study->played++];
 		/* On a GPU, n frames take n times the slower of program and GPU, and once the other. */
@@ -189,8 +189,8 @@ static bool begin_step(struct study *study, enum step step) {
 	}
 	if (step >= STEP_PICTURE) {
 		return answer_of(study) != NULL &&
-		       album_order(&study->album, &study->answer, step == STEP_FIRST_PICTURE || lap % 2,
-		                   &study->order);
+		       picture_set_order(&study->picture_set, &study->answer,
+		                         step == STEP_FIRST_PICTURE || lap % 2, &study->order);
 	}
 	bool items = step == STEP_ITEMS ||
 	             (step == STEP_PASSES ? !has_many_passes(study) : limit_known && lap % 3 != 0);
@@ -203,7 +203,8 @@ static struct trial_order order_at_end(struct study *study) {
 	struct trial_order order;
 	const struct answer *answer = answer_of(study);
 	bool follows_plain = study->order.arm == ARM_WATCH || study->order.arm == ARM_PICTURE;
-	if (follows_plain && answer != NULL && album_order(&study->album, answer, true, &order)) {
+	if (follows_plain && answer != NULL &&
+	    picture_set_order(&study->picture_set, answer, true, &order)) {
 		return order;
 	}
 	if (follows_plain && study->stacks_end_ns == 0) {

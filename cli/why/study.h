@@ -5,8 +5,8 @@
 
 #include <stdatomic.h>
 
-#include "cli/why/album.h"
-#include "report/read/reader.h"
+#include "cli/why/picture_set.h"
+#include "report/format/read/reader.h"
 
 /* The frames that were watched, as far as the report has them. All zero has none. */
 struct watch {
@@ -41,7 +41,7 @@ struct study {
 	unsigned facts;
 	struct watch watch;
 	struct answer answer; /* valid if there is a watch */
-	struct album album;
+	struct picture_set picture_set;
 	bool stalled;    /* the program stopped swapping */
 	bool over, done; /* with the trials; with the last pictures too */
 };

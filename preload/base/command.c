@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "preload/base/files.h"
-#include "report/arguments.h"
+#include "report/format/arguments.h"
 #include "util/path.h"
 #include "util/siphash.h"
 #include "util/text.h"

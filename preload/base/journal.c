@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include "preload/base/launcher.h"
-#include "report/pack.h"
+#include "report/format/pack.h"
 
 /* Only the blocks in use take memory, but a 32-bit program is short of addresses. */
 #define BLOCK_COUNT (sizeof(void *) == 8 ? JOURNAL_MAX_BLOCKS : JOURNAL_MAX_BLOCKS / 8)

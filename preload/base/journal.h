@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 #include "preload/base/process.h"
-#include "preload/settings/journal.h"
+#include "protocol/journal.h"
 
 /* All zero is none. */
 struct journal {

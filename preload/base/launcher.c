@@ -10,7 +10,7 @@
 
 #include "preload/base/files.h"
 #include "preload/base/log.h"
-#include "preload/settings/rendezvous.h"
+#include "protocol/rendezvous.h"
 #include "util/cancel.h"
 
 bool launcher_listens(const struct process *process) {

@@ -5,8 +5,8 @@
  * state. Safe from any thread. */
 
 #include "preload/base/process.h"
-#include "preload/settings/handover.h"
-#include "preload/settings/notes.h"
+#include "protocol/handover.h"
+#include "protocol/notes.h"
 
 /* False without `glprof run`, after its end, and in a sandbox that hides its file. */
 bool launcher_listens(const struct process *process);

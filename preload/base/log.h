@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "preload/settings/settings.h"
+#include "protocol/settings.h"
 
 /* Notes what stderr is: if the program later puts a file of its own there, we stay silent. */
 void log_init(enum log_level level);

@@ -1,9 +1,9 @@
 #ifndef PRELOAD_BASE_PROCESS_H
 #define PRELOAD_BASE_PROCESS_H
 
-#include "preload/settings/notes.h"
-#include "preload/settings/settings.h"
-#include "report/frame.h"
+#include "protocol/notes.h"
+#include "protocol/settings.h"
+#include "report/format/frame.h"
 
 /* What was true when the library was loaded. Programs change their arguments, environment
  * and working folder later. */

@@ -4,7 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "report/driver_variables.h"
+#include "report/format/driver_variables.h"
 #include "util/text.h"
 
 void surroundings_add_environment(struct buffer *out, char **environment) {

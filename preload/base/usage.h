@@ -3,7 +3,7 @@
 
 /* Owns each thread's last reading of its CPU clocks. */
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 
 /* What the calling thread and its process have done in the frame that took `frame_ns` and ends now.
  * Frames too short to be worth three system calls get NO_TIME. */

@@ -7,7 +7,7 @@
  * block, catch, ignore or wait for that signal, so it reaches the threads of drivers, which block
  * all others, and no program's use of signals changes. glibc's own still get to its handler. */
 
-#include "preload/settings/samples.h"
+#include "protocol/samples.h"
 
 #define SAMPLE_SIGNAL 33
 

@@ -4,7 +4,7 @@
 #include <poll.h>
 
 #include "preload/base/log.h"
-#include "preload/settings/control.h"
+#include "protocol/control.h"
 #include "util/clock.h"
 #include "util/text.h"
 
@@ -65,7 +65,7 @@ static void answer(int client, struct captures *captures, void (*before_seal)(vo
 		if (strcmp(request, "flush") == 0) {
 			report_flush(&capture->report, clock_now(), true, false);
 		} else if (strcmp(request, "seal") == 0) {
-			report_seal(&capture->report, WORD_DURATION,
+			report_seal(&capture->report, REASON_DURATION,
 			            min64(captures_silence(captures), captures->silent_at_stop_ns));
 		}
 	}

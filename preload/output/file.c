@@ -9,8 +9,8 @@
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
 #include "preload/output/pattern.h"
-#include "report/gzip.h"
-#include "report/write/claim.h"
+#include "report/format/gzip.h"
+#include "report/format/write/claim.h"
 #include "util/path.h"
 
 #define OPEN_FLAGS (O_APPEND | O_CLOEXEC | O_NOCTTY)

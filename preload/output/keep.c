@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "report/hitch.h"
-#include "report/pack.h"
+#include "report/format/hitch.h"
+#include "report/format/pack.h"
 
 #define KEPT_AROUND 5
 #define HISTORY 32 /* at least HITCH_WINDOW */

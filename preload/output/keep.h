@@ -4,7 +4,7 @@
 /* GLPROF_KEEP=hitches: holds frames back until it is known whether a hitch is near, and
  * reduces the others to one event a category. All zero but for the sink is ready. */
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 #include "util/array.h"
 
 struct hitch_filter {

@@ -4,7 +4,7 @@
 /* Measures what the process and its machine are doing, for the reports. Only for the writer thread.
  */
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 
 /* `own_bytes` are addresses that glprof has set aside, and the program would not have. */
 struct memory machine_sample_memory(int64_t gpu_bytes, size_t own_bytes);

@@ -174,14 +174,14 @@ void report_note_silence(struct report *report, int64_t silent_ns) {
 	    silent_ns >= noted_ns + max64(NS_PER_S, noted_ns / 10)) {
 		hitch_filter_flush(&report->filter, INT64_MAX);
 		end_tally(report);
-		encoder_add_state(report->encoder, WORD_SILENT, silent_ns);
+		encoder_add_state(report->encoder, REASON_SILENT, silent_ns);
 		note_progress(report);
 		noted_ns = silent_ns;
 	}
 	report->noted_silence_ns = noted_ns;
 }
 
-void report_pause(struct report *report, enum last_word word, int64_t silent_ns) {
+void report_pause(struct report *report, enum exit_reason reason, int64_t silent_ns) {
 	if (report->encoder == NULL || report->sealed) {
 		return;
 	}
@@ -190,29 +190,29 @@ void report_pause(struct report *report, enum last_word word, int64_t silent_ns)
 	end_tally(report);
 	report->lost += refused;
 	encoder_add_lost(report->encoder, refused);
-	if (!report->paused || report->frames != report->frames_at_word) {
-		encoder_add_state(report->encoder, word, silent_ns);
+	if (!report->paused || report->frames != report->frames_at_reason) {
+		encoder_add_state(report->encoder, reason, silent_ns);
 	}
-	report->frames_at_word = report->frames;
+	report->frames_at_reason = report->frames;
 	encoder_end(report->encoder);
 	note_progress(report);
 	report->paused = true;
 	say_loss(report);
 }
 
-void report_resume(struct report *report, enum last_word word) {
+void report_resume(struct report *report, enum exit_reason reason) {
 	if (report->paused && !report->sealed) {
 		encoder_resume(report->encoder);
-		if (word != WORD_NONE) {
-			encoder_add_state(report->encoder, word, 0);
+		if (reason != REASON_NONE) {
+			encoder_add_state(report->encoder, reason, 0);
 		}
 		note_progress(report);
 	}
 	report->paused = false;
 }
 
-void report_seal(struct report *report, enum last_word word, int64_t silent_ns) {
-	report_pause(report, word, silent_ns);
+void report_seal(struct report *report, enum exit_reason reason, int64_t silent_ns) {
+	report_pause(report, reason, silent_ns);
 	/* With nothing stored yet, the frames that are still on their way are all that there is. */
 	if (report->file.journaled != NULL && report->encoder != NULL) {
 		report->file.journaled->sealed = true;
@@ -220,8 +220,8 @@ void report_seal(struct report *report, enum last_word word, int64_t silent_ns) 
 	report->sealed = true;
 }
 
-void report_finish(struct report *report, enum last_word word, int64_t silent_ns) {
-	report_seal(report, word, silent_ns);
+void report_finish(struct report *report, enum exit_reason reason, int64_t silent_ns) {
+	report_seal(report, reason, silent_ns);
 	report_say_summary(report);
 	encoder_destroy(report->encoder);
 	report_file_finish(&report->file);

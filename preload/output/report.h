@@ -9,7 +9,7 @@
 #include "preload/output/file.h"
 #include "preload/output/keep.h"
 #include "preload/output/tally.h"
-#include "report/write/encoder.h"
+#include "report/format/write/encoder.h"
 
 struct names;
 
@@ -23,7 +23,7 @@ struct report {
 	ARRAY(struct journal_frame *) unstored; /* of the frames that the encoder has */
 	uint64_t frames_encoded;
 	int64_t flushed_ns, noted_silence_ns;
-	uint64_t frames_at_word; /* when it last said how the run ended */
+	uint64_t frames_at_reason; /* when it last said how the run ended */
 	bool paused;
 	/* These are for any thread. */
 	atomic_bool sealed;
@@ -50,22 +50,22 @@ void report_add(struct report *report, struct frame *frame, struct names *names,
 void report_flush(struct report *report, int64_t now, bool force, bool fast);
 
 /* Stores everything and says what was lost. The file is then whole, should nothing follow. */
-void report_pause(struct report *report, enum last_word word, int64_t silent_ns);
+void report_pause(struct report *report, enum exit_reason reason, int64_t silent_ns);
 
 /* Notes in the file, now and then, for how long there has been no frame. */
 void report_note_silence(struct report *report, int64_t silent_ns);
 
-/* Takes a pause back: should nothing follow, the file reads as cut off, after `word` if that is
+/* Takes a pause back: should nothing follow, the file reads as cut off, after `reason` if that is
  * one. */
-void report_resume(struct report *report, enum last_word word);
+void report_resume(struct report *report, enum exit_reason reason);
 
 /* Like report_pause(), and later frames are ignored. */
-void report_seal(struct report *report, enum last_word word, int64_t silent_ns);
+void report_seal(struct report *report, enum exit_reason reason, int64_t silent_ns);
 
 /* Also for another thread, while the writer is held up. */
 void report_say_summary(struct report *report);
 
 /* Ends the file, says what it holds, and frees everything. */
-void report_finish(struct report *report, enum last_word word, int64_t silent_ns);
+void report_finish(struct report *report, enum exit_reason reason, int64_t silent_ns);
 
 #endif

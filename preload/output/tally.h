@@ -4,7 +4,7 @@
 /* Adds the tallies of several frames up, so that a report names an item once for all of them. Only
  * for the writer thread. */
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 #include "util/array.h"
 
 /* All zero is empty. */

@@ -10,7 +10,7 @@
 #include "preload/base/log.h"
 #include "preload/output/control.h"
 #include "preload/output/pattern.h"
-#include "report/pack.h"
+#include "report/format/pack.h"
 #include "util/cancel.h"
 #include "util/clock.h"
 #include "util/path.h"
@@ -35,7 +35,7 @@ void writer_init(struct writer *writer, struct writer_sources sources) {
 	writer->writes_stream = path_is_stream(buffer_text(&path));
 	array_finish(&path);
 	writer->sources = sources;
-	writer->last_word = WORD_EXIT;
+	writer->exit_reason = REASON_EXIT;
 	pthread_mutex_init(&writer->lifecycle, NULL);
 	pthread_mutex_init(&writer->lock, NULL);
 	pthread_mutex_init(&writer->working, NULL);
@@ -120,16 +120,16 @@ static void maintain_reports(struct writer *writer, enum writer_order order, boo
 	for (struct capture *capture = captures_list(captures); capture != NULL; capture = next) {
 		next = capture->next;
 		if (order == WRITER_END) {
-			report_finish(&capture->report, writer->last_word, silent_ns);
+			report_finish(&capture->report, writer->exit_reason, silent_ns);
 		} else if (captures_remove_if_over(captures, capture)) {
-			report_finish(&capture->report, WORD_EXIT, silent_ns);
+			report_finish(&capture->report, REASON_EXIT, silent_ns);
 			journal_release(captures->journal, capture->report.file.journaled);
 			free(capture);
 		} else if (order == WRITER_PARK) {
-			report_pause(&capture->report, WORD_EXIT, silent_ns);
+			report_pause(&capture->report, REASON_EXIT, silent_ns);
 			report_file_close(&capture->report.file);
 		} else if (pauses) {
-			report_pause(&capture->report, writer->last_word, silent_ns);
+			report_pause(&capture->report, writer->exit_reason, silent_ns);
 		} else {
 			report_flush(&capture->report, clock_now(), false, false);
 			report_note_silence(&capture->report, capture == captures->current ? silent_ns : 0);
@@ -160,9 +160,9 @@ static bool may_stop(struct writer *writer, enum writer_order done) {
 	return stops;
 }
 
-static void resume_reports(struct captures *captures, enum last_word word) {
+static void resume_reports(struct captures *captures, enum exit_reason reason) {
 	for (struct capture *each = captures_list(captures); each != NULL; each = each->next) {
-		report_resume(&each->report, word);
+		report_resume(&each->report, reason);
 	}
 }
 
@@ -177,7 +177,7 @@ static enum writer_order work(struct writer *writer) {
 	if (store == STORE_FOR_EXEC) {
 		sources.submit_pending(sources.data);
 	} else if (store == STORE_NONE) {
-		resume_reports(sources.captures, WORD_NONE);
+		resume_reports(sources.captures, REASON_NONE);
 	}
 	bool wanted = store == STORE_FOR_EXIT || store == STORE_FOR_EXEC;
 	uint64_t frames = sources.captures->next_frame;
@@ -191,7 +191,7 @@ static enum writer_order work(struct writer *writer) {
 	/* Of a thread that renders on, the last frames will be missing. */
 	if (store != STORE_NONE && store != STORE_FOR_EXEC && order == WRITER_WORK &&
 	    sources.captures->next_frame != frames) {
-		resume_reports(sources.captures, writer->last_word);
+		resume_reports(sources.captures, writer->exit_reason);
 	}
 	pthread_mutex_unlock(&writer->working);
 	if (wanted) {
@@ -366,8 +366,8 @@ void writer_end(struct writer *writer) {
 		return;
 	}
 	/* A program that had closed OpenGL was not hung, however long ago its last frame is. */
-	if (!writer->running && writer->last_word == WORD_HANDLER) {
-		writer->last_word = WORD_EXIT;
+	if (!writer->running && writer->exit_reason == REASON_HANDLER) {
+		writer->exit_reason = REASON_EXIT;
 	}
 	if (writer->sources.captures->next_frame > 0) {
 		start_locked(writer);

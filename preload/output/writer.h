@@ -42,8 +42,8 @@ struct writer {
 	unsigned threads; /* live threads of the program that have had a context */
 	atomic_uint progress;
 	_Atomic(enum writer_store) store;
-	_Atomic(enum last_word) last_word; /* for the reports that are open at the end */
-	pthread_mutex_t working;           /* held by the thread, except while it waits */
+	_Atomic(enum exit_reason) exit_reason; /* for the reports that are open at the end */
+	pthread_mutex_t working;               /* held by the thread, except while it waits */
 
 	pthread_mutex_t lock;
 	pthread_cond_t wake;

@@ -52,7 +52,7 @@ struct object {
 			const char *shader_label;
 			unsigned members[MAX_MEMBERS];
 			bool deleted, described;
-			bool never_stores; /* for the lab */
+			bool never_stores; /* for the experiments */
 		} code;
 		struct {
 			uint64_t key, hash;
@@ -63,7 +63,7 @@ struct object {
 			int level;
 			uint32_t colours; /* a bit for each point that has something */
 			unsigned depth;
-			uint32_t images[MAX_ATTACHMENTS]; /* for the lab */
+			uint32_t images[MAX_ATTACHMENTS]; /* for the experiments */
 		} attachment;
 	};
 };

@@ -24,9 +24,9 @@ struct context *context_create(struct reporter *reporter, const void *provider,
 	                .gpu_bytes = &reporter->gpu_bytes},
 	    .reporter = reporter,
 	    .provider = provider,
-	    .in_lab = reporter->process->why != NULL,
+	    .in_experiment = reporter->process->why != NULL,
 	};
-	context->fast_path.never_opens = context->in_lab;
+	context->fast_path.never_opens = context->in_experiment;
 	if (!tracker_init(&context->tracker, sharing != NULL ? &sharing->tracker : NULL)) {
 		free(context);
 		return NULL;
@@ -39,7 +39,7 @@ void context_destroy(struct context *context) {
 		recorder_destroy(context->recorder);
 	}
 	tracker_finish(&context->tracker);
-	free(context->bench);
+	free(context->experiment_gl);
 	free(context);
 }
 

@@ -12,7 +12,7 @@
 
 #define MAX_SURFACES 16
 
-struct bench;
+struct experiment_gl;
 struct registry;
 
 /* How the program knows a context. */
@@ -37,8 +37,8 @@ struct context {
 	_Atomic int64_t rendered_ns; /* when the last frame that was delivered ended */
 	struct gl_size_queries sizes;
 	struct gl_abilities abilities;
-	struct bench *bench; /* one block, made by the lab */
-	bool in_lab, in_list;
+	struct experiment_gl *experiment_gl; /* one block */
+	bool in_experiment, in_list;
 	int list_brackets[BRACKET_COUNT]; /* that the list being made has opened */
 	uintptr_t surfaces[MAX_SURFACES]; /* the last that it swapped */
 	unsigned surface_count;

@@ -17,12 +17,12 @@ static bool is_in_bridge(const char *site) {
 	return false;
 }
 
-bool sites_are_bridged(const struct ledger *ledger) {
+bool sites_are_bridged(const struct item_totals *totals) {
 	double calls = 0;
 	double bridged = 0;
-	EACH_ACCOUNT(account, ledger) {
-		const char *site = account->id.keys[KEY_SITE];
-		double own = account_calls(account);
+	EACH_ITEM(stats, totals) {
+		const char *site = stats->id.keys[KEY_SITE];
+		double own = item_stats_calls(stats);
 		calls += site != NULL ? own : 0;
 		bridged += site != NULL && is_in_bridge(site) ? own : 0;
 	}

@@ -9,7 +9,7 @@
 
 struct errors {
 	double taken_off_ns, flushed_ns, unknown_ns;
-	double borrowers;
+	double interpolated;
 	double steps, step_squares; /* from one flushed row to the next */
 };
 
@@ -33,8 +33,8 @@ static double take_off_cost(struct frame_row *row, double event_ns) {
 }
 
 /* The nearest flushed row in one direction whose time this row could have had. */
-static const struct frame_row *find_lender(struct frame_row *const *rows, size_t count, size_t at,
-                                           int direction) {
+static const struct frame_row *nearest_flushed(struct frame_row *const *rows, size_t count,
+                                               size_t at, int direction) {
 	size_t i = at + (size_t)direction;
 	for (int tried = 0; i < count && tried < LONGEST_SEARCH; tried++, i += (size_t)direction) {
 		if (rows[i]->flushed && rows[i]->timed && rows[i]->gpu_ns / 2 <= rows[at]->gpu_ns) {
@@ -44,8 +44,8 @@ static const struct frame_row *find_lender(struct frame_row *const *rows, size_t
 	return NULL;
 }
 
-static void borrow(struct frame_row *row, const struct frame_row *before,
-                   const struct frame_row *after) {
+static void interpolate(struct frame_row *row, const struct frame_row *before,
+                        const struct frame_row *after) {
 	int64_t measured_ns[CATEGORY_COUNT];
 	int64_t measured_total_ns = row->gpu_ns;
 	for (int category = 0; category < CATEGORY_COUNT; category++) {
@@ -80,12 +80,13 @@ static void correct_context(struct frame_row *const *rows, size_t count, struct 
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct frame_row *row = rows[i];
-		bool may_borrow = row->at_most && last != NULL;
-		const struct frame_row *before = may_borrow ? find_lender(rows, count, i, -1) : NULL;
-		const struct frame_row *after = may_borrow ? find_lender(rows, count, i, 1) : NULL;
+		bool may_interpolate = row->at_most && last != NULL;
+		const struct frame_row *before =
+		    may_interpolate ? nearest_flushed(rows, count, i, -1) : NULL;
+		const struct frame_row *after = may_interpolate ? nearest_flushed(rows, count, i, 1) : NULL;
 		if (before != NULL || after != NULL) {
-			borrow(row, before != NULL ? before : after, after != NULL ? after : before);
-			errors->borrowers++;
+			interpolate(row, before != NULL ? before : after, after != NULL ? after : before);
+			errors->interpolated++;
 			errors->flushed_ns += (double)row->gpu_ns;
 		} else if (row->at_most) {
 			errors->unknown_ns += (double)(row->gpu_ns - row->proven_ns);
@@ -93,13 +94,14 @@ static void correct_context(struct frame_row *const *rows, size_t count, struct 
 	}
 }
 
-/* Half the width of the interval. Lenders lie at uneven distances, which doubles the variance.
- * All that was taken off for timing is in doubt: real work can be as short as an empty event. */
+/* Half the width of the interval. Flushed frames are unevenly spaced, so double the interpolation
+ * variance. All that was taken off for timing is in doubt: real work can be as short as an empty
+ * event. */
 static double margin_of(const struct errors *errors) {
 	double row_variance = errors->steps > 0
 	                          ? errors->step_squares / (2 * errors->steps)
-	                          : pow(errors->flushed_ns / (errors->borrowers + 1) / 2, 2);
-	double variance = 2 * row_variance * pow(errors->borrowers, 2) / (errors->steps + 1);
+	                          : pow(errors->flushed_ns / (errors->interpolated + 1) / 2, 2);
+	double variance = 2 * row_variance * pow(errors->interpolated, 2) / (errors->steps + 1);
 	return sqrt(4 * variance + pow(LAP_ERROR * errors->flushed_ns, 2) +
 	            pow(errors->taken_off_ns, 2));
 }

@@ -16,16 +16,16 @@ static bool is_hang(double silent_ns, const struct summary *summary) {
 
 enum ending ending_of(struct reader_status status, const struct summary *summary) {
 	bool cut_off = status.unclean || status.torn;
-	enum last_word word = status.last_word;
-	bool forced = cut_off || word == WORD_DURATION || word == WORD_HANDLER;
+	enum exit_reason word = status.exit_reason;
+	bool forced = cut_off || word == REASON_DURATION || word == REASON_HANDLER;
 	if (forced && is_hang((double)status.silent_ns, summary)) {
 		return ENDING_HANG;
 	}
-	if (word == WORD_EXIT || word == WORD_HANDLER) {
+	if (word == REASON_EXIT || word == REASON_HANDLER) {
 		return ENDING_EXIT;
 	}
-	if (cut_off || word == WORD_CRASH) {
+	if (cut_off || word == REASON_CRASH) {
 		return ENDING_KILLED;
 	}
-	return word == WORD_DURATION ? ENDING_DURATION : ENDING_UNKNOWN;
+	return word == REASON_DURATION ? ENDING_DURATION : ENDING_UNKNOWN;
 }

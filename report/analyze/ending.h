@@ -4,7 +4,7 @@
 /* How a run ended. docs/report-format.md gives the rules. */
 
 #include "report/analyze/summary.h"
-#include "report/read/reader.h"
+#include "report/format/read/reader.h"
 
 enum ending {
 	ENDING_UNKNOWN,

@@ -27,7 +27,7 @@
 
 /* One category. */
 struct problem {
-	struct ledger *ledger;
+	struct item_totals *totals;
 	struct fit *fit;
 	size_t category;
 	double cost_ns; /* what timing is expected to add to a run */
@@ -36,21 +36,21 @@ struct problem {
 	double events, tail, tail_squares; /* of all items */
 };
 
-double estimator_event_cost(const struct ledger *ledger) {
-	double floor_ns = ledger_floor_ns(ledger);
-	double cost_ns = ledger->in_software ? 2 * floor_ns : floor_ns;
-	EACH_ACCOUNT(account, ledger) {
-		double events = account->clean.events + account->kept_clean.runs;
-		if (events >= ENOUGH_SAMPLES && account->id.category == CATEGORY_RENDER) {
-			cost_ns = least(cost_ns, 0.9 * (account->clean.ns + account->kept_clean.ns) / events);
+double estimator_event_cost(const struct item_totals *totals) {
+	double floor_ns = item_totals_floor_ns(totals);
+	double cost_ns = totals->in_software ? 2 * floor_ns : floor_ns;
+	EACH_ITEM(stats, totals) {
+		double events = stats->clean.events + stats->kept_clean.runs;
+		if (events >= ENOUGH_SAMPLES && stats->id.category == CATEGORY_RENDER) {
+			cost_ns = least(cost_ns, 0.9 * (stats->clean.ns + stats->kept_clean.ns) / events);
 		}
 	}
 	return most(cost_ns, floor_ns);
 }
 
-double account_clean_ns(const struct account *account, struct timing_cost cost) {
-	double timings = cost.everywhere ? account->clean.timings : account->clean.flushed_timings;
-	return most(account->clean.ns - cost.event_ns * timings, 0);
+double item_stats_clean_ns(const struct item_stats *stats, struct timing_cost cost) {
+	double timings = cost.everywhere ? stats->clean.timings : stats->clean.flushed_timings;
+	return most(stats->clean.ns - cost.event_ns * timings, 0);
 }
 
 void estimated_add(struct estimated *sum, const struct estimated *part) {
@@ -78,15 +78,15 @@ static double effective_events(const struct moments *sums) {
 	return sums->weight > 0 ? sums->weight * sums->weight / sums->squared.weight : 0;
 }
 
-static double untimed_calls(const struct account *account) {
-	return most(account->merged.calls - account->kept_clean.calls - account->kept_idle.calls, 0);
+static double untimed_calls(const struct item_stats *stats) {
+	return most(stats->merged.calls - stats->kept_clean.calls - stats->kept_idle.calls, 0);
 }
 
-static const struct moments *evidence_of(const struct account *account) {
-	bool for_merged = untimed_calls(account) > account->idle.calls + account->kept_idle.calls;
+static const struct moments *evidence_of(const struct item_stats *stats) {
+	bool for_merged = untimed_calls(stats) > stats->idle.calls + stats->kept_idle.calls;
 	bool enough =
-	    effective_events(&account->samples) >= ENOUGH_SAMPLES || account->guessed.sampled_calls > 0;
-	return for_merged && enough ? &account->samples : &account->all;
+	    effective_events(&stats->samples) >= ENOUGH_SAMPLES || stats->guessed.sampled_calls > 0;
+	return for_merged && enough ? &stats->samples : &stats->all;
 }
 
 /* The variance of one event about what its calls let expect. */
@@ -98,30 +98,29 @@ static double residual_variance(const struct moments *sums, double cost_ns) {
 	return most(squares, 0) / sums->squared.weight;
 }
 
-static double open_calls(const struct problem *problem, const struct account *account) {
-	if (account->id.category != problem->category) {
+static double open_calls(const struct problem *problem, const struct item_stats *stats) {
+	if (stats->id.category != problem->category) {
 		return 0;
 	}
 	if (!problem->fit->by_item) {
-		return account->idle.calls;
+		return stats->idle.calls;
 	}
-	return account->id.mixed == 0
-	           ? account->idle.calls + account->kept_idle.calls + untimed_calls(account)
-	           : 0;
+	return stats->id.mixed == 0 ? stats->idle.calls + stats->kept_idle.calls + untimed_calls(stats)
+	                            : 0;
 }
 
 /* Mixed events are shared out if there are samples, or if nearly all their items were timed. */
 static bool can_share_by_item(const struct problem *problem) {
 	double merged = 0;
 	double timed = 0;
-	EACH_ACCOUNT(account, problem->ledger) {
-		if (account->id.category == problem->category && account->merged.calls > 0) {
-			if (account->samples.events > 0) {
+	EACH_ITEM(stats, problem->totals) {
+		if (stats->id.category == problem->category && stats->merged.calls > 0) {
+			if (stats->samples.events > 0) {
 				return true;
 			}
-			merged += account->merged.calls;
-			timed += account->all.events > 0 ? account->merged.calls
-			                                 : account->merged.calls - untimed_calls(account);
+			merged += stats->merged.calls;
+			timed += stats->all.events > 0 ? stats->merged.calls
+			                               : stats->merged.calls - untimed_calls(stats);
 		}
 	}
 	return merged > 0 && timed >= 0.9 * merged;
@@ -132,9 +131,9 @@ static void find_usual(struct problem *problem) {
 	double spreads = 0;
 	double calls = 0;
 	double ns = 0;
-	EACH_ACCOUNT(account, problem->ledger) {
-		const struct moments *sums = evidence_of(account);
-		double own_calls = open_calls(problem, account);
+	EACH_ITEM(stats, problem->totals) {
+		const struct moments *sums = evidence_of(stats);
+		double own_calls = open_calls(problem, stats);
 		if (own_calls > 0 && sums->t > 0 && sums->c > 0) {
 			double events = effective_events(sums);
 			spreads +=
@@ -185,34 +184,34 @@ static double steady_call_ns(const struct problem *problem, const struct moments
 
 /* `call_ns` may come from a heavier part of the run than the open calls. What was measured of
  * those, even with idle time, is an upper bound. */
-static double open_ns(const struct problem *problem, const struct account *account,
+static double open_ns(const struct problem *problem, const struct item_stats *stats,
                       double call_ns) {
-	struct kept_runs kept = problem->fit->by_item ? account->kept_idle : (struct kept_runs){0};
-	double idle_ns = least((account->idle.calls + kept.calls) * call_ns,
-	                       BOUND_SLACK * (account->idle.ns + kept.ns));
-	const struct moments *any = &account->any_samples;
+	struct kept_runs kept = problem->fit->by_item ? stats->kept_idle : (struct kept_runs){0};
+	double idle_ns =
+	    least((stats->idle.calls + kept.calls) * call_ns, BOUND_SLACK * (stats->idle.ns + kept.ns));
+	const struct moments *any = &stats->any_samples;
 	if (any->events >= BOUNDING_SAMPLES) {
 		call_ns = least(call_ns, BOUND_SLACK * (any->t + any->tail.sum) / any->c);
 	}
-	return idle_ns + (problem->fit->by_item ? untimed_calls(account) * call_ns : 0);
+	return idle_ns + (problem->fit->by_item ? untimed_calls(stats) * call_ns : 0);
 }
 
 static struct estimated estimate_alone(const struct problem *problem,
-                                       const struct account *account) {
-	const struct moments *sums = evidence_of(account);
-	double calls = open_calls(problem, account);
+                                       const struct item_stats *stats) {
+	const struct moments *sums = evidence_of(stats);
+	double calls = open_calls(problem, stats);
 	if (calls == 0) {
 		return (struct estimated){0};
 	}
 	if (sums->c == 0) {
-		double ns = open_ns(problem, account, problem->call_ns);
-		ns = untimed_calls(account) < 1 ? least(ns, account->idle.ns + account->kept_idle.ns) : ns;
+		double ns = open_ns(problem, stats, problem->call_ns);
+		ns = untimed_calls(stats) < 1 ? least(ns, stats->idle.ns + stats->kept_idle.ns) : ns;
 		return (struct estimated){ns, calls, pow(UNTIMED_SPREAD * ns, 2), .unfitted_ns = ns};
 	}
 	double events = effective_events(sums);
 	double run_ns = sums->t / sums->weight;
 	double runs = calls * sums->weight / sums->c;
-	double ns = open_ns(problem, account, steady_call_ns(problem, sums));
+	double ns = open_ns(problem, stats, steady_call_ns(problem, sums));
 	double run_variance = (events * residual_variance(sums, problem->cost_ns) +
 	                       USUAL_SPREAD_RUNS * problem->spread * run_ns * run_ns) /
 	                      (events - 1 + USUAL_SPREAD_RUNS);
@@ -220,7 +219,7 @@ static struct estimated estimate_alone(const struct problem *problem,
 	double doubtful_ns = most(sums->tail.sum - own_ns - usual_tail(problem, sums).mean, 0);
 	double tail_variance = pow(doubtful_ns / 2, 2) + (own_ns > 0 ? sums->tail.squares : 0);
 	double variance = runs * runs * (run_variance / events + tail_variance / pow(sums->weight, 2));
-	if (account->guessed.sampled_calls > 0) {
+	if (stats->guessed.sampled_calls > 0) {
 		variance = GUESS_INFLATION * (variance + pow(runs * run_ns, 2) / events);
 	}
 	variance += pow(OWN_COST_ERROR * problem->cost_ns * runs, 2) + pow(OWN_SCALE_ERROR * ns, 2);
@@ -229,24 +228,24 @@ static struct estimated estimate_alone(const struct problem *problem,
 
 /* Kept times hold for their own calls, as their events would have. They take part in the fit since
  * the total of reduced frames is a little off that of their events, but not in its common scale. */
-static struct estimated estimate_kept(const struct account *account, struct timing_cost cost) {
-	const struct kept_runs *kept = &account->kept_clean;
+static struct estimated estimate_kept(const struct item_stats *stats, struct timing_cost cost) {
+	const struct kept_runs *kept = &stats->kept_clean;
 	double ns = most(kept->ns - (cost.everywhere ? cost.event_ns * kept->timings : 0), 0);
 	double variance = pow(OWN_COST_ERROR * cost.event_ns * kept->runs, 2) +
-	                  pow(OWN_SCALE_ERROR * ns, 2) + account->prorated_variance;
+	                  pow(OWN_SCALE_ERROR * ns, 2) + stats->prorated_variance;
 	return (struct estimated){ns, kept->calls, variance, kept->runs, .unfitted_ns = 0};
 }
 
-static double corrected(const struct fit *fit, const struct account *account, double multiplier) {
-	const struct estimated *own = &account->estimated;
+static double corrected(const struct fit *fit, const struct item_stats *stats, double multiplier) {
+	const struct estimated *own = &stats->estimated;
 	return most(own->ns + multiplier * covariance(fit, own, &fit->sum), 0);
 }
 
 static double corrected_sum(const struct problem *problem, double multiplier) {
 	double sum = 0;
-	EACH_ACCOUNT(account, problem->ledger) {
-		if (account->id.category == problem->category) {
-			sum += corrected(problem->fit, account, multiplier);
+	EACH_ITEM(stats, problem->totals) {
+		if (stats->id.category == problem->category) {
+			sum += corrected(problem->fit, stats, multiplier);
 		}
 	}
 	return sum;
@@ -265,9 +264,9 @@ static void reconcile(const struct problem *problem, double total_ns) {
 		double middle = (low + high) / 2;
 		*(corrected_sum(problem, middle) > total_ns ? &high : &low) = middle;
 	}
-	EACH_ACCOUNT(account, problem->ledger) {
-		if (account->id.category == problem->category) {
-			account->estimated.ns = corrected(fit, account, high);
+	EACH_ITEM(stats, problem->totals) {
+		if (stats->id.category == problem->category) {
+			stats->estimated.ns = corrected(fit, stats, high);
 		}
 	}
 }
@@ -281,9 +280,9 @@ static void scale_error(struct estimated *part, double scale) {
 /* If all runs were twice as slow alone, so were their errors. */
 static void scale_errors(const struct problem *problem, double scale) {
 	scale_error(&problem->fit->sum, scale);
-	EACH_ACCOUNT(account, problem->ledger) {
-		if (account->id.category == problem->category) {
-			scale_error(&account->estimated, scale);
+	EACH_ITEM(stats, problem->totals) {
+		if (stats->id.category == problem->category) {
+			scale_error(&stats->estimated, scale);
 		}
 	}
 }
@@ -292,16 +291,15 @@ static void solve(struct problem *problem, double total_ns, struct timing_cost c
 	struct fit *fit = problem->fit;
 	fit->by_item = can_share_by_item(problem);
 	find_usual(problem);
-	EACH_ACCOUNT(account, problem->ledger) {
-		if (account->id.category == problem->category) {
-			account->estimated = estimate_alone(problem, account);
+	EACH_ITEM(stats, problem->totals) {
+		if (stats->id.category == problem->category) {
+			stats->estimated = estimate_alone(problem, stats);
 			if (fit->by_item) {
-				struct estimated kept = estimate_kept(account, cost);
-				estimated_add(&account->estimated, &kept);
+				struct estimated kept = estimate_kept(stats, cost);
+				estimated_add(&stats->estimated, &kept);
 			}
-			estimated_add(&fit->sum, &account->estimated);
-			total_ns -=
-			    fit->by_item && account->id.mixed != 0 ? 0 : account_clean_ns(account, cost);
+			estimated_add(&fit->sum, &stats->estimated);
+			total_ns -= fit->by_item && stats->id.mixed != 0 ? 0 : item_stats_clean_ns(stats, cost);
 		}
 	}
 	fit->cost_variance = pow(COMMON_COST_ERROR * problem->cost_ns, 2);
@@ -311,27 +309,27 @@ static void solve(struct problem *problem, double total_ns, struct timing_cost c
 	}
 }
 
-static void take_as_measured(struct account *account) {
-	account->clean.ns += account->idle.ns;
-	account->clean.calls += account->idle.calls;
-	account->idle.ns = account->idle.calls = 0;
-	account->kept_clean.ns += account->kept_idle.ns;
-	account->kept_clean.calls += account->kept_idle.calls;
-	account->kept_clean.runs += account->kept_idle.runs;
-	account->kept_idle = (struct kept_runs){0};
+static void take_as_measured(struct item_stats *stats) {
+	stats->clean.ns += stats->idle.ns;
+	stats->clean.calls += stats->idle.calls;
+	stats->idle.ns = stats->idle.calls = 0;
+	stats->kept_clean.ns += stats->kept_idle.ns;
+	stats->kept_clean.calls += stats->kept_idle.calls;
+	stats->kept_clean.runs += stats->kept_idle.runs;
+	stats->kept_idle = (struct kept_runs){0};
 }
 
-void estimator_run(struct ledger *ledger, const struct busy_time *busy, struct timing_cost cost,
-                   struct fit fits[CATEGORY_COUNT]) {
+void estimator_run(struct item_totals *totals, const struct busy_time *busy,
+                   struct timing_cost cost, struct fit fits[CATEGORY_COUNT]) {
 	/* With nothing better to go by, events count as they are, and the total is an upper bound. */
-	EACH_ACCOUNT(account, ledger) {
+	EACH_ITEM(stats, totals) {
 		if (!busy->any_flushed) {
-			take_as_measured(account);
+			take_as_measured(stats);
 		}
 	}
 	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
 		fits[category] = (struct fit){0};
-		struct problem problem = {ledger, &fits[category], category, .cost_ns = cost.event_ns};
+		struct problem problem = {totals, &fits[category], category, .cost_ns = cost.event_ns};
 		solve(&problem, busy->category_ns[category], cost);
 	}
 }

@@ -9,29 +9,29 @@
  * their sum, until they add up to the measured total. */
 
 #include "report/analyze/busy.h"
-#include "report/analyze/ledger.h"
+#include "report/analyze/item_totals.h"
 
 /* One category's. */
 struct fit {
-	bool by_item;         /* mixed events are shared out; else they are accounts like any other */
-	struct estimated sum; /* over the accounts */
+	bool by_item;         /* mixed events are shared out; else they are items like any other */
+	struct estimated sum; /* over the items */
 	double cost_variance; /* of what timing adds to a run */
 };
 
 /* What timing adds to an event: on a GPU the time of an empty one, and in software a little less
  * than the cheapest item measures. */
-double estimator_event_cost(const struct ledger *ledger);
+double estimator_event_cost(const struct item_totals *totals);
 
-/* The time of an account's clean events. */
-double account_clean_ns(const struct account *account, struct timing_cost cost);
+/* The time of an item's clean events. */
+double item_stats_clean_ns(const struct item_stats *stats, struct timing_cost cost);
 
-/* Fills `estimated` in the accounts of a closed ledger. */
-void estimator_run(struct ledger *ledger, const struct busy_time *busy, struct timing_cost cost,
-                   struct fit fits[CATEGORY_COUNT]);
+/* Fills `estimated` in the items of a closed totals. */
+void estimator_run(struct item_totals *totals, const struct busy_time *busy,
+                   struct timing_cost cost, struct fit fits[CATEGORY_COUNT]);
 
 void estimated_add(struct estimated *sum, const struct estimated *part);
 
-/* The variance of a sum of accounts' estimates, given that all of them add up to the total. */
+/* The variance of a sum of items' estimates, given that all of them add up to the total. */
 double fit_variance(const struct fit *fit, const struct estimated *part);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "report/analyze/rows.h"
-#include "report/hitch.h"
+#include "report/format/hitch.h"
 
 /* The paced frames of one context around one of them. */
 struct neighbours {

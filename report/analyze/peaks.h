@@ -3,7 +3,7 @@
 
 /* For each item, the frame in which the events that hold nothing else took longest. */
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 #include "util/array.h"
 
 struct peak {

@@ -35,19 +35,19 @@ struct sorter {
 static const char *title_of(const struct ranking_source *source, enum key key, const char *name,
                             const char *label) {
 	return key == KEY_PROGRAM  ? title_of_program(source->titles, name, label)
-	       : key == KEY_TARGET ? title_of_target(source->titles, name, source->ledger)
+	       : key == KEY_TARGET ? title_of_target(source->titles, name, source->totals)
 	                           : name;
 }
 
-/* An account's two names, or titles, as one. NULL when memory is short. */
+/* An item's two names, or titles, as one. NULL when memory is short. */
 static const char *join_pair(const struct sorter *sorter, struct intern_table *strings,
-                             const struct account *account, bool titles) {
+                             const struct item_stats *stats, bool titles) {
 	struct buffer text = {0};
 	for (int i = 0; i < 2; i++) {
 		enum key key = sorter->source->pair[i];
-		const char *name = account->id.keys[key] != NULL ? account->id.keys[key] : RANK_NONE;
+		const char *name = stats->id.keys[key] != NULL ? stats->id.keys[key] : RANK_NONE;
 		buffer_printf(&text, "%s%s", i > 0 ? " / " : "",
-		              titles ? title_of(sorter->source, key, name, account->id.keys[KEY_LABEL])
+		              titles ? title_of(sorter->source, key, name, stats->id.keys[KEY_LABEL])
 		                     : name);
 	}
 	const char *joined = intern(strings, buffer_text(&text), text.count, SIZE_MAX);
@@ -55,13 +55,13 @@ static const char *join_pair(const struct sorter *sorter, struct intern_table *s
 	return joined;
 }
 
-static struct draft *draft_of(struct sorter *sorter, const struct account *account) {
-	bool merged = account->id.mixed & sorter->mask;
+static struct draft *draft_of(struct sorter *sorter, const struct item_stats *stats) {
+	bool merged = stats->id.mixed & sorter->mask;
 	bool paired = (int)sorter->key == KEY_PAIR;
 	struct intern_table *strings = &sorter->source->titles->strings;
 	const char *name = merged   ? NULL
-	                   : paired ? join_pair(sorter, strings, account, false)
-	                            : account->id.keys[sorter->key];
+	                   : paired ? join_pair(sorter, strings, stats, false)
+	                            : stats->id.keys[sorter->key];
 	size_t index = name != NULL ? (size_t)intern_index(name) + 2 : merged;
 	while (sorter->positions.count <= index) {
 		if (!array_append(&sorter->positions, 0)) {
@@ -74,8 +74,8 @@ static struct draft *draft_of(struct sorter *sorter, const struct account *accou
 		                                       : merged     ? RANK_MERGED
 		                                                    : RANK_NONE,
 		                               .position = 1,
-		                               .category = (uint8_t)account->id.category}};
-		draft.item.title = paired && !merged ? join_pair(sorter, strings, account, true) : NULL;
+		                               .category = (uint8_t)stats->id.category}};
+		draft.item.title = paired && !merged ? join_pair(sorter, strings, stats, true) : NULL;
 		if (!array_append(&sorter->drafts, draft)) {
 			return NULL;
 		}
@@ -91,42 +91,41 @@ static void describe_program(struct rank_item *item, const char *const keys[KEY_
 	item->site = item->many_sites ? NULL : site != NULL ? site : item->site;
 }
 
-static bool add_account(struct sorter *sorter, const struct account *account) {
-	size_t category = account->id.category;
-	double calls = account->clean.calls + account->idle.calls;
-	if (account->id.mixed & sorter->mask) {
+static bool add_item(struct sorter *sorter, const struct item_stats *stats) {
+	size_t category = stats->id.category;
+	double calls = stats->clean.calls + stats->idle.calls;
+	if (stats->id.mixed & sorter->mask) {
 		sorter->mixed_calls[category] += calls;
 		if (sorter->source->fits[category].by_item) {
 			return true;
 		}
 	}
-	struct draft *draft = draft_of(sorter, account);
+	struct draft *draft = draft_of(sorter, stats);
 	if (draft == NULL) {
 		return false;
 	}
-	if (sorter->key == KEY_PROGRAM && account->id.keys[KEY_PROGRAM] != NULL) {
-		describe_program(&draft->item, account->id.keys);
+	if (sorter->key == KEY_PROGRAM && stats->id.keys[KEY_PROGRAM] != NULL) {
+		describe_program(&draft->item, stats->id.keys);
 	}
-	if (account->positions > 0) {
-		draft->item.position =
-		    least(draft->item.position, account->position_sum / account->positions);
+	if (stats->positions > 0) {
+		draft->item.position = least(draft->item.position, stats->position_sum / stats->positions);
 	}
-	draft->item.work_groups += account->work_groups;
-	draft->item.fragments += account->fragments;
+	draft->item.work_groups += stats->work_groups;
+	draft->item.fragments += stats->fragments;
 	struct holding *holding = &draft->holdings[category];
-	holding->known_ns += account_clean_ns(account, sorter->source->cost);
-	if (account->id.mixed != 0) {
-		holding->known_mixed_calls += account->clean.calls;
+	holding->known_ns += item_stats_clean_ns(stats, sorter->source->cost);
+	if (stats->id.mixed != 0) {
+		holding->known_mixed_calls += stats->clean.calls;
 		holding->mixed_calls += calls;
-		holding->mixed_vertices += account->vertices;
+		holding->mixed_vertices += stats->vertices;
 	} else {
 		draft->item.calls += calls;
-		draft->item.vertices += account->vertices;
-		draft->item.samples += (uint64_t)account->samples.events;
-		holding->merged_calls += account->merged.calls;
-		holding->merged_vertices += account->merged.vertices;
+		draft->item.vertices += stats->vertices;
+		draft->item.samples += (uint64_t)stats->samples.events;
+		holding->merged_calls += stats->merged.calls;
+		holding->merged_vertices += stats->merged.vertices;
 	}
-	estimated_add(&holding->estimated, &account->estimated);
+	estimated_add(&holding->estimated, &stats->estimated);
 	return true;
 }
 
@@ -141,8 +140,8 @@ static double open_part(const struct holding *holding, const struct fit *fit, do
 	    (idle_calls + merged_calls - holding->known_mixed_calls) / holding->estimated.calls, 0, 1);
 }
 
-static bool is_tallied(const struct ledger *ledger, size_t category) {
-	return ledger->tallied_calls > 0 && ledger->uncounted_calls[category] == 0;
+static bool is_tallied(const struct item_totals *totals, size_t category) {
+	return totals->tallied_calls > 0 && totals->uncounted_calls[category] == 0;
 }
 
 static void add_counts(struct rank_item *item, const struct holding *holding, double mixed_calls) {
@@ -187,7 +186,7 @@ static void settle_category(struct sorter *sorter, size_t category) {
 		struct rank_item *item = &drafts[i].item;
 		double part = open_part(holding, fit, mixed_calls);
 		/* Calls that a tally gives to their items are not counted here again. */
-		if (strcmp(item->name, RANK_MERGED) != 0 || !is_tallied(sorter->source->ledger, category)) {
+		if (strcmp(item->name, RANK_MERGED) != 0 || !is_tallied(sorter->source->totals, category)) {
 			add_counts(item, holding, mixed_calls);
 		}
 		item->ns += holding->known_ns;
@@ -197,7 +196,7 @@ static void settle_category(struct sorter *sorter, size_t category) {
 		             sqrt(part * fit_variance(fit, &holding->estimated)), pool_ns);
 		/* Any of the time that could not be shared out may be this item's. */
 		bool has_part = holding->merged_calls > holding->mixed_calls ||
-		                sorter->source->ledger->uncounted_calls[category] > 0;
+		                sorter->source->totals->uncounted_calls[category] > 0;
 		if (has_part && strcmp(item->name, RANK_MERGED) != 0) {
 			item->above_ns += unshared_ns;
 		}
@@ -226,13 +225,13 @@ bool ranking_init(struct ranking *ranking, const struct ranking_source *source, 
 	sorter.mask = (int)key == KEY_PAIR ? 1U << source->pair[0] | 1U << source->pair[1] : 1U << key;
 	*ranking = (struct ranking){.counts_are_exact = true};
 	bool ok = true;
-	EACH_ACCOUNT(account, source->ledger) {
-		ok = ok && add_account(&sorter, account);
+	EACH_ITEM(stats, source->totals) {
+		ok = ok && add_item(&sorter, stats);
 	}
 	for (size_t category = 0; ok && category < CATEGORY_COUNT; category++) {
 		settle_category(&sorter, category);
 		ranking->counts_are_exact &=
-		    sorter.mixed_calls[category] == 0 || ledger_is_exact(source->ledger);
+		    sorter.mixed_calls[category] == 0 || item_totals_is_exact(source->totals);
 	}
 	for (size_t i = 0; ok && i < sorter.drafts.count; i++) {
 		struct rank_item *item = &sorter.drafts.items[i].item;

@@ -42,7 +42,7 @@ struct ranking {
 
 /* What every key is ranked from. */
 struct ranking_source {
-	const struct ledger *ledger;
+	const struct item_totals *totals;
 	const struct fit *fits;
 	const struct busy_time *busy;
 	struct timing_cost cost;

@@ -1,7 +1,7 @@
 #ifndef REPORT_ANALYZE_ROWS_H
 #define REPORT_ANALYZE_ROWS_H
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 
 /* The kinds of stall, and the compiling that a driver puts off until a program's first use. */
 enum { STALL_FIRST_USE = STALL_KIND_COUNT, ROW_STALLS };

@@ -21,7 +21,7 @@ void summary_finish(struct summary *summary) {
 	array_finish(&summary->memory);
 	array_finish(&summary->textures);
 	array_finish(&summary->pacing.hitches);
-	ledger_finish(&summary->ledger);
+	item_totals_finish(&summary->totals);
 	peaks_finish(&summary->peaks);
 	titles_finish(&summary->titles);
 	cpu_profile_finish(&summary->cpu);
@@ -114,7 +114,7 @@ bool summary_add(struct summary *summary, const struct frame *frame) {
 	}
 	if (is_skipped(summary, frame)) {
 		summary->skipped++;
-		return ledger_add_tally(&summary->ledger, frame);
+		return item_totals_add_tally(&summary->totals, frame);
 	}
 	struct frame_row *row = array_push(&summary->rows);
 	if (row == NULL) {
@@ -142,11 +142,11 @@ bool summary_add(struct summary *summary, const struct frame *frame) {
 	/* Until a frame with times comes, the rankings count calls, in case none ever does. */
 	uint64_t timed = summary->rows.count - summary->timing_frames[TIMING_NONE];
 	if (row->timed && timed == 1) {
-		ledger_restart(&summary->ledger);
+		item_totals_restart(&summary->totals);
 	}
 	bool ranked = row->timed || timed == 0;
-	return (!ranked || ledger_add_events(&summary->ledger, frame)) &&
-	       ledger_add_tally(&summary->ledger, frame) && add_resources(summary, frame) &&
+	return (!ranked || item_totals_add_events(&summary->totals, frame)) &&
+	       item_totals_add_tally(&summary->totals, frame) && add_resources(summary, frame) &&
 	       cpu_profile_add(&summary->cpu, frame) &&
 	       (!summary->finds_peaks || peaks_add(&summary->peaks, frame));
 }
@@ -226,7 +226,7 @@ static bool analyse_rows(struct summary *summary) {
 	}
 	summary->contexts = count_contexts(rows, count);
 	summary->timing_cost =
-	    (struct timing_cost){estimator_event_cost(&summary->ledger), summary->times_every_call};
+	    (struct timing_cost){estimator_event_cost(&summary->totals), summary->times_every_call};
 	summary->busy = busy_time_find(rows, count, summary->timing_cost);
 	bool ok = rows_join(summary->rows.items, rows, count) &&
 	          pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
@@ -237,12 +237,12 @@ static bool analyse_rows(struct summary *summary) {
 
 static bool rank(struct summary *summary) {
 	struct fit fits[CATEGORY_COUNT];
-	struct ranking_source source = {&summary->ledger, fits,
+	struct ranking_source source = {&summary->totals, fits,
 	                                &summary->busy,   summary->timing_cost,
 	                                &summary->titles, {summary->pair[0], summary->pair[1]}};
-	ledger_close(&summary->ledger);
-	summary->caveats |= sites_are_bridged(&summary->ledger) ? CAVEAT_BRIDGED_SITES : 0;
-	estimator_run(&summary->ledger, &summary->busy, summary->timing_cost, fits);
+	item_totals_close(&summary->totals);
+	summary->caveats |= sites_are_bridged(&summary->totals) ? CAVEAT_BRIDGED_SITES : 0;
+	estimator_run(&summary->totals, &summary->busy, summary->timing_cost, fits);
 	for (int key = 0; key < RANKING_COUNT; key++) {
 		if (summary->ranked_keys & 1U << key && key != KEY_FUNCTION &&
 		    !ranking_init(&summary->rankings[key], &source, key)) {

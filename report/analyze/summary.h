@@ -64,7 +64,7 @@ struct summary {
 	ARRAY(struct texture) textures; /* also those of the warm-up */
 	struct contention contention;   /* sums */
 	uint64_t probes, uploaded_bytes;
-	struct ledger ledger;
+	struct item_totals totals;
 	struct peaks peaks;
 	struct titles titles;
 	struct cpu_profile cpu;

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include "report/json/value.h"
+#include "report/format/json/value.h"
 #include "util/path.h"
 
 #define SERVERS_VARIABLE "DEBUGINFOD_URLS"

@@ -7,7 +7,7 @@
 #include <elfutils/libdwfl.h>
 #include <jansson.h>
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 #include "util/buffer.h"
 
 /* All zero is ready. */

@@ -173,23 +173,23 @@ struct extent target_extent(const char *name) {
 	return fits ? (struct extent){(int)width, (int)height} : (struct extent){0};
 }
 
-static double draws_of(const struct account *account, const char *target) {
-	bool counts = account->id.keys[KEY_TARGET] == target && account->id.mixed == 0 &&
-	              account->id.category == CATEGORY_RENDER;
-	return counts ? account_calls(account) : 0;
+static double draws_of(const struct item_stats *stats, const char *target) {
+	bool counts = stats->id.keys[KEY_TARGET] == target && stats->id.mixed == 0 &&
+	              stats->id.category == CATEGORY_RENDER;
+	return counts ? item_stats_calls(stats) : 0;
 }
 
-/* An account with the value of that key that most of a target's draws have, or NULL. The first pass
+/* An item with the value of that key that most of a target's draws have, or NULL. The first pass
  * is Boyer and Moore's majority vote. */
-static const struct account *main_account(const struct ledger *ledger, const char *target,
+static const struct item_stats *main_item(const struct item_totals *totals, const char *target,
                                           enum key key) {
-	const struct account *leader = NULL;
+	const struct item_stats *leader = NULL;
 	double lead = 0;
-	EACH_ACCOUNT(account, ledger) {
-		double draws = draws_of(account, target);
-		lead += leader != NULL && leader->id.keys[key] == account->id.keys[key] ? draws : -draws;
+	EACH_ITEM(stats, totals) {
+		double draws = draws_of(stats, target);
+		lead += leader != NULL && leader->id.keys[key] == stats->id.keys[key] ? draws : -draws;
 		if (lead < 0) {
-			leader = account;
+			leader = stats;
 			lead = -lead;
 		}
 	}
@@ -198,14 +198,15 @@ static const struct account *main_account(const struct ledger *ledger, const cha
 	}
 	double own = 0;
 	double all = 0;
-	EACH_ACCOUNT(account, ledger) {
-		all += draws_of(account, target);
-		own += account->id.keys[key] == leader->id.keys[key] ? draws_of(account, target) : 0;
+	EACH_ITEM(stats, totals) {
+		all += draws_of(stats, target);
+		own += stats->id.keys[key] == leader->id.keys[key] ? draws_of(stats, target) : 0;
 	}
 	return own > MAIN_SHARE * all && leader->id.keys[key] != NULL ? leader : NULL;
 }
 
-const char *title_of_target(struct titles *titles, const char *name, const struct ledger *ledger) {
+const char *title_of_target(struct titles *titles, const char *name,
+                            const struct item_totals *totals) {
 	const struct description *description = titles_find(titles, name);
 	const char *kind = strncmp(name, WINDOW, strlen(WINDOW)) == 0 ? "the window"
 	                   : description != NULL                      ? description->attachments
@@ -216,8 +217,8 @@ const char *title_of_target(struct titles *titles, const char *name, const struc
 		return name;
 	}
 	buffer_printf(&title, "%s, %d" TIMES "%d", kind, extent.width, extent.height);
-	const struct account *group = main_account(ledger, name, KEY_GROUP);
-	const struct account *program = main_account(ledger, name, KEY_PROGRAM);
+	const struct item_stats *group = main_item(totals, name, KEY_GROUP);
+	const struct item_stats *program = main_item(totals, name, KEY_PROGRAM);
 	if (group != NULL) {
 		buffer_printf(&title, " (%s)", group->id.keys[KEY_GROUP]);
 	} else if (strcmp(kind, DEPTH_ONLY) == 0 && extent.width == extent.height) {

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "report/analyze/ledger.h"
+#include "report/analyze/item_totals.h"
 #include "util/array.h"
 #include "util/intern.h"
 
@@ -27,7 +27,8 @@ const struct description *titles_find(const struct titles *titles, const char *n
 
 /* Both return `name` if they know no better. `label` may be NULL. */
 const char *title_of_program(struct titles *titles, const char *name, const char *label);
-const char *title_of_target(struct titles *titles, const char *name, const struct ledger *ledger);
+const char *title_of_target(struct titles *titles, const char *name,
+                            const struct item_totals *totals);
 
 /* Whether a title tells more than its name does. */
 bool title_adds_to(const char *title, const char *name);

@@ -3,7 +3,7 @@
 
 #include "report/analyze/summary.h"
 #include "report/analyze/symbols.h"
-#include "report/read/reader.h"
+#include "report/format/read/reader.h"
 
 /* An analysed summary, and what is needed to present it. */
 struct view {

@@ -3,7 +3,7 @@
 
 /* What speaks against comparing two sets of runs, or has to be said with the result. */
 
-#include "report/compare/digest.h"
+#include "report/compare/run.h"
 
 /* Adds why these runs cannot be compared. Returns false if they can. */
 bool caveats_add_conflict(struct buffer *out, const struct digest_list *base,

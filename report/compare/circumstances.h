@@ -3,7 +3,7 @@
 
 /* What was different about two runs, besides the program. */
 
-#include "report/compare/digest.h"
+#include "report/compare/run.h"
 
 /* It points into the digests. A value is NULL where a variable was not set. */
 struct change {

@@ -115,8 +115,7 @@ static void insert(struct culprit_list *list, struct culprit culprit) {
 }
 
 /* One of the two may be NULL. */
-static void consider(struct search *search, const struct member *before,
-                     const struct member *after) {
+static void consider(struct search *search, const struct entry *before, const struct entry *after) {
 	struct culprit culprit = {.item = (after != NULL ? after : before)->item};
 	follow(&search->base, search->key, before != NULL ? before->item : NULL);
 	follow(&search->new, search->key, after != NULL ? after->item : NULL);
@@ -149,35 +148,35 @@ static void consider(struct search *search, const struct member *before,
 	insert(search->list, culprit);
 }
 
-static void compare_key(struct search *search, const struct roster *base,
-                        const struct roster *new) {
+static void compare_key(struct search *search, const struct item_index *base,
+                        const struct item_index *new) {
 	enum key key = search->key;
-	size_t count = new->members[key].count;
-	if (base->members[key].count == 0 || count == 0 ||
-	    (count == 1 && strcmp(new->members[key].items[0].item->name, RANK_NONE) == 0)) {
+	size_t count = new->entries[key].count;
+	if (base->entries[key].count == 0 || count == 0 ||
+	    (count == 1 && strcmp(new->entries[key].items[0].item->name, RANK_NONE) == 0)) {
 		return;
 	}
 	/* Of many items, one would stand out by chance. */
 	search->method.confidence = fmax(search->method.paired ? PAIRED_CONFIDENCE : CONFIDENCE,
 	                                 1 - FALSE_CULPRITS / fmin((double)count, 1 / LEAST_SHARE));
 	for (size_t i = 0; i < count; i++) {
-		consider(search, new->members[key].items[i].partner, &new->members[key].items[i]);
+		consider(search, new->entries[key].items[i].match, &new->entries[key].items[i]);
 	}
-	for (size_t i = 0; i < base->members[key].count; i++) {
-		if (base->members[key].items[i].partner == NULL) {
-			consider(search, &base->members[key].items[i], NULL);
+	for (size_t i = 0; i < base->entries[key].count; i++) {
+		if (base->entries[key].items[i].match == NULL) {
+			consider(search, &base->entries[key].items[i], NULL);
 		}
 	}
 }
 
-bool culprits_find(struct culprit_list lists[DIGEST_KEY_COUNT], const struct digest_list *base,
+bool culprits_find(struct culprit_list lists[RANKING_COUNT], const struct digest_list *base,
                    const struct digest_list *new, double threshold, bool paired) {
-	struct roster before = {0};
-	struct roster after = {0};
+	struct item_index before = {0};
+	struct item_index after = {0};
 	double *scratch = calloc(base->count + new->count, sizeof(*scratch));
-	bool ok = scratch != NULL && roster_init(&before, base) && roster_init(&after, new) &&
-	          rosters_match(&before, &after);
-	for (int key = 0; ok && key < DIGEST_KEY_COUNT; key++) {
+	bool ok = scratch != NULL && item_index_init(&before, base) && item_index_init(&after, new) &&
+	          items_match(&before, &after);
+	for (int key = 0; ok && key < RANKING_COUNT; key++) {
 		lists[key] = (struct culprit_list){0};
 		struct search search = {{.runs = base, .ms = scratch},
 		                        {.runs = new, .ms = scratch + base->count},
@@ -187,8 +186,8 @@ bool culprits_find(struct culprit_list lists[DIGEST_KEY_COUNT], const struct dig
 		                        &lists[key]};
 		compare_key(&search, &before, &after);
 	}
-	roster_finish(&before);
-	roster_finish(&after);
+	item_index_finish(&before);
+	item_index_finish(&after);
 	free(scratch);
 	return ok;
 }

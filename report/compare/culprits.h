@@ -3,8 +3,8 @@
 
 /* The items of each key that changed most between two sets of runs. */
 
-#include "report/compare/digest.h"
 #include "report/compare/interval.h"
+#include "report/compare/run.h"
 
 #define MOST_CULPRITS 10
 
@@ -35,7 +35,7 @@ struct culprit_list {
 };
 
 /* Returns false when memory is short. */
-bool culprits_find(struct culprit_list lists[DIGEST_KEY_COUNT], const struct digest_list *base,
+bool culprits_find(struct culprit_list lists[RANKING_COUNT], const struct digest_list *base,
                    const struct digest_list *new, double threshold, bool paired);
 
 #endif

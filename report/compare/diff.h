@@ -60,8 +60,8 @@ struct diff {
 	struct count_change counts[WORK_COUNT];     /* the same, and not 0 on both sides */
 	struct limit_check limits[METRIC_COUNT];
 	size_t metric_count, count_count, limit_count;
-	size_t runs_needed;                             /* a side, if it is too noisy to tell; else 0 */
-	struct culprit_list culprits[DIGEST_KEY_COUNT]; /* for DIGEST_KEYS */
+	size_t runs_needed;                          /* a side, if it is too noisy to tell; else 0 */
+	struct culprit_list culprits[RANKING_COUNT]; /* for COMPARED_KEYS */
 	struct change_list changes;
 	struct buffer notes; /* sentences, each ended by a NUL */
 };

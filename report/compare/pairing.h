@@ -4,9 +4,9 @@
 /* Finds which item of a new build is which of the old one. A rebuild moves call sites, renumbers
  * textures and rehashes shaders. docs/nightly.md gives the rules. */
 
-#include "report/compare/roster.h"
+#include "report/compare/item_index.h"
 
-/* Sets the partners of both sides' members. Returns false when memory is short. */
-bool rosters_match(struct roster *base, struct roster *new);
+/* Sets the matches of both sides' entries. Returns false when memory is short. */
+bool items_match(struct item_index *base, struct item_index *new);
 
 #endif

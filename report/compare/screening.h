@@ -4,7 +4,7 @@
 /* Sets aside the runs that say nothing about speed: those that crashed, hung or recorded next to
  * nothing, and one that lies far from the others. */
 
-#include "report/compare/digest.h"
+#include "report/compare/run.h"
 
 struct screening {
 	struct digest_list base, new; /* shallow copies of the runs that remain */

@@ -7,7 +7,7 @@
 #define MOST_CELLS 4000000 /* of the table that aligns one module */
 
 struct place {
-	struct member *member;
+	struct entry *entry;
 	size_t module_length; /* 0 for the program itself, which may have another name on each side */
 	uint64_t offset;
 };
@@ -21,7 +21,7 @@ static int by_module(const struct place *a, const struct place *b) {
 	if (a->module_length != b->module_length) {
 		return a->module_length < b->module_length ? -1 : 1;
 	}
-	return memcmp(a->member->item->name, b->member->item->name, a->module_length);
+	return memcmp(a->entry->item->name, b->entry->item->name, a->module_length);
 }
 
 static int by_place(const void *a, const void *b) {
@@ -31,17 +31,17 @@ static int by_place(const void *a, const void *b) {
 	return order != 0 ? order : (left->offset > right->offset) - (left->offset < right->offset);
 }
 
-static bool list_places(struct place_list *places, const struct roster *roster, enum key key) {
-	const char *program = or_empty(roster->runs->items[0].source);
-	for (size_t i = 0; i < roster->members[key].count; i++) {
-		struct member *member = &roster->members[key].items[i];
-		const char *plus = strrchr(member->item->name, '+');
+static bool list_places(struct place_list *places, const struct item_index *index, enum key key) {
+	const char *program = or_empty(index->runs->items[0].source);
+	for (size_t i = 0; i < index->entries[key].count; i++) {
+		struct entry *entry = &index->entries[key].items[i];
+		const char *plus = strrchr(entry->item->name, '+');
 		if (plus == NULL || strncmp(plus, "+0x", 3) != 0) {
 			continue;
 		}
-		size_t length = (size_t)(plus - member->item->name);
-		length *= name_index(&program, 1, member->item->name, length) != 0;
-		if (!array_append(places, ((struct place){member, length, strtoull(plus + 1, NULL, 16)}))) {
+		size_t length = (size_t)(plus - entry->item->name);
+		length *= name_index(&program, 1, entry->item->name, length) != 0;
+		if (!array_append(places, ((struct place){entry, length, strtoull(plus + 1, NULL, 16)}))) {
 			return false;
 		}
 	}
@@ -53,8 +53,8 @@ static bool list_places(struct place_list *places, const struct roster *roster, 
 
 /* What speaks for the `i`th old site being the `j`th new one; below 0 if they cannot be. */
 static float likeness(const struct place *old, size_t i, const struct place *new, size_t j) {
-	const struct digest_item *a = old[i].member->item;
-	const struct digest_item *b = new[j].member->item;
+	const struct digest_item *a = old[i].entry->item;
+	const struct digest_item *b = new[j].entry->item;
 	bool named = a->function != NULL && b->function != NULL;
 	if (named && strcmp(a->function, b->function) != 0) {
 		return -1;
@@ -85,7 +85,7 @@ static bool align(const struct place *old, size_t old_count, const struct place 
 		} else if (best[i * width + j] == best[i * width + j + 1]) {
 			j++;
 		} else {
-			members_pair(old[i++].member, new[j++].member);
+			entries_match(old[i++].entry, new[j++].entry);
 		}
 	}
 	free(best);
@@ -96,12 +96,11 @@ static bool align(const struct place *old, size_t old_count, const struct place 
 static void pair_moved_functions(const struct place *old, size_t old_count, const struct place *new,
                                  size_t new_count) {
 	for (size_t i = 0; i < old_count; i++) {
-		const char *function = old[i].member->item->function;
-		for (size_t j = 0; function != NULL && old[i].member->partner == NULL && j < new_count;
-		     j++) {
-			if (new[j].member->partner == NULL &&
-			    strcmp(or_empty(new[j].member->item->function), function) == 0) {
-				members_pair(old[i].member, new[j].member);
+		const char *function = old[i].entry->item->function;
+		for (size_t j = 0; function != NULL && old[i].entry->match == NULL && j < new_count; j++) {
+			if (new[j].entry->match == NULL &&
+			    strcmp(or_empty(new[j].entry->item->function), function) == 0) {
+				entries_match(old[i].entry, new[j].entry);
 			}
 		}
 	}
@@ -117,8 +116,8 @@ static size_t module_end(const struct place_list *places, size_t first) {
 
 static bool match_module(const struct place *old, size_t old_count, const struct place *new,
                          size_t new_count) {
-	const char *build = or_empty(old->member->item->build_id);
-	bool same_file = build[0] != '\0' && strcmp(build, or_empty(new->member->item->build_id)) == 0;
+	const char *build = or_empty(old->entry->item->build_id);
+	bool same_file = build[0] != '\0' && strcmp(build, or_empty(new->entry->item->build_id)) == 0;
 	if (!same_file && old_count * new_count <= MOST_CELLS) {
 		bool ok = align(old, old_count, new, new_count);
 		pair_moved_functions(old, old_count, new, new_count);
@@ -127,7 +126,7 @@ static bool match_module(const struct place *old, size_t old_count, const struct
 	for (size_t i = 0, j = 0; i < old_count && j < new_count;) {
 		int order = by_place(&old[i], &new[j]);
 		if (order == 0) {
-			members_pair(old[i].member, new[j].member);
+			entries_match(old[i].entry, new[j].entry);
 		}
 		i += order <= 0;
 		j += order >= 0;
@@ -135,7 +134,7 @@ static bool match_module(const struct place *old, size_t old_count, const struct
 	return true;
 }
 
-bool sites_match(struct roster *base, struct roster *new, enum key key) {
+bool sites_match(struct item_index *base, struct item_index *new, enum key key) {
 	struct place_list before = {0};
 	struct place_list after = {0};
 	bool ok = list_places(&before, base, key) && list_places(&after, new, key);

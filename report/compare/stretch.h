@@ -4,7 +4,7 @@
 /* Chooses the frames of each run that a comparison looks at. */
 
 #include "report/analyze/summary.h"
-#include "report/read/reader.h"
+#include "report/format/read/reader.h"
 
 struct surveyed_frame {
 	int64_t start_ns, end_ns;

@@ -1,7 +1,7 @@
 #ifndef REPORT_RENDER_CSV_H
 #define REPORT_RENDER_CSV_H
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 #include "util/buffer.h"
 
 /* RFC 4180, a row an event. */

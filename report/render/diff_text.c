@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "report/json/value.h"
+#include "report/format/json/value.h"
 #include "report/render/comparison.h"
 #include "report/render/table.h"
 #include "util/text.h"
@@ -301,7 +301,7 @@ static void print_sheet(struct sheet *sheet, const struct diff *diff) {
 	array_finish(&text);
 	print_metrics(sheet, diff);
 	print_counts(sheet, diff);
-	for (int key = 0; key < DIGEST_KEY_COUNT; key++) {
+	for (int key = 0; key < RANKING_COUNT; key++) {
 		print_culprits(sheet, diff, key);
 	}
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "report/json/value.h"
+#include "report/format/json/value.h"
 #include "report/render/screen.h"
 
 static const struct {

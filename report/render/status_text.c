@@ -1,6 +1,6 @@
 #include "report/render/status_text.h"
 
-#include "report/json/value.h"
+#include "report/format/json/value.h"
 
 void status_add_text(struct buffer *out, const json_t *status) {
 	const char *path = text_at(status, "path");

@@ -96,12 +96,12 @@ static bool has_hung(const struct screen *screen) {
 static void print_caveats(const struct screen *screen) {
 	struct reader_status status = reader_status(screen->view->reader);
 	bool hung = has_hung(screen);
-	if (hung || (status.silent_ns >= NS_PER_S && status.last_word == WORD_DURATION)) {
+	if (hung || (status.silent_ns >= NS_PER_S && status.exit_reason == REASON_DURATION)) {
 		print_line(screen->out, hung ? styled(screen, STYLE_BOLD_RED) : NULL,
 		           "No frame for the last %.0f s%s.", (double)status.silent_ns / 1e9,
 		           hung ? ": the program hung" : "");
 	}
-	if (status.last_word == WORD_CRASH) {
+	if (status.exit_reason == REASON_CRASH) {
 		print_line(screen->out, styled(screen, STYLE_BOLD_RED), "The program crashed.");
 	}
 	for (int i = 0; i < CAVEAT_COUNT; i++) {

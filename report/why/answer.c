@@ -16,18 +16,18 @@ static bool is_depth_only(const struct summary *watched, const char *target) {
 	       strcmp(description->attachments, DEPTH_ONLY) == 0;
 }
 
-/* That of the busiest account of one program, or with NULL of any. Colour shows more than depth. */
+/* That of the busiest item of one program, or with NULL of any. Colour shows more than depth. */
 static const char *best_target(const struct summary *watched, const char *program) {
 	const char *best = NULL;
 	double most = 0;
-	EACH_ACCOUNT(account, &watched->ledger) {
-		const char *const *keys = account->id.keys;
+	EACH_ITEM(stats, &watched->totals) {
+		const char *const *keys = stats->id.keys;
 		if (keys[KEY_TARGET] == NULL || keys[KEY_PROGRAM] == NULL ||
 		    (program != NULL && keys[KEY_PROGRAM] != program)) {
 			continue;
 		}
 		double weight =
-		    account_calls(account) * (is_depth_only(watched, keys[KEY_TARGET]) ? 1e-6 : 1);
+		    item_stats_calls(stats) * (is_depth_only(watched, keys[KEY_TARGET]) ? 1e-6 : 1);
 		best = weight > most ? keys[KEY_TARGET] : best;
 		most = fmax(most, weight);
 	}
@@ -53,7 +53,7 @@ static struct subject subject_of(const struct answer *answer, const struct rank_
 	struct subject subject = {item, saving, .calls = item->calls / frames,
 	                          .vertices = item->vertices / frames};
 	subject.significant = saving.ms > SURE_MARGINS * saving.margin;
-	subject.fragments = watched->ledger.has_fragments ? item->fragments / frames : NAN;
+	subject.fragments = watched->totals.has_fragments ? item->fragments / frames : NAN;
 	subject.screens = window.width > 0 ? subject.fragments / window.width / window.height : NAN;
 	subject.ns_a_fragment =
 	    subject.significant && subject.fragments > 0 ? 1e6 * saving.ms / subject.fragments : NAN;

@@ -173,12 +173,12 @@ static const struct {
 TEST_EACH(a_broken_run_does_not_stand_for_its_folder, LENGTH(endings)) {
 	output_of("mkdir runs");
 	for (int run = 0; endings[_i].words[run] != '\0'; run++) {
-		enum last_word word = (enum last_word)endings[_i].words[run];
+		enum exit_reason word = (enum exit_reason)endings[_i].words[run];
 		pace_ms = 12 + run;
 		char path[32];
 		snprintf(path, sizeof(path), "runs/%d.gz", run);
 		sample_write_ended(path, 200, slow_down_later, word,
-		                   word == WORD_DURATION ? 5 * NS_PER_S : 0);
+		                   word == REASON_DURATION ? 5 * NS_PER_S : 0);
 	}
 	ck_assert_str_eq(output_of("glprof summary --json runs | jq -c '[.file, .runs[].pooled]'"),
 	                 endings[_i].middle_and_pooled);

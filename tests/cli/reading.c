@@ -37,7 +37,7 @@ TEST(cut_and_concatenated_reports) {
 	struct outcome outcome = shell("head -c -27 r.gz | cat - r.gz | glprof summary -");
 	ck_assert_int_eq(outcome.status, 2);
 	ASSERT_HAS(outcome.err, "joins several runs, and one of them crashed");
-	sample_write_ended("crashed.gz", 100, NULL, WORD_CRASH, 0);
+	sample_write_ended("crashed.gz", 100, NULL, REASON_CRASH, 0);
 	ck_assert_int_eq(shell("cat crashed.gz r.gz > both.gz; glprof diff r.gz both.gz").status, 2);
 	ck_assert_int_eq(shell("gunzip crashed.gz; glprof diff r.gz crashed").status, 1);
 	ASSERT_HAS(output_of("glprof diff --format junit r.gz r.gz"), " errors=\"0\"");

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "preload/glprof.h"
-#include "report/hitch.h"
+#include "report/format/hitch.h"
 #include "tests/fake/driver/fake.h"
 #include "tests/support/test.h"
 #include "util/clock.h"

@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "report/json/value.h"
+#include "report/format/json/value.h"
 #include "report/render/csv.h"
-#include "report/render/frame_json.h"
+#include "report/render/json/frame.h"
 #include "report/render/summary.h"
 
 static void require(bool condition) {

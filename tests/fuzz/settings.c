@@ -1,6 +1,6 @@
 /* The first byte picks a setting, and the rest is its value. What is accepted must be in range. */
 
-#include "preload/settings/settings.h"
+#include "protocol/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 	struct settings settings;

@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "report/pack.h"
-#include "report/read/reader.h"
+#include "report/format/pack.h"
+#include "report/format/read/reader.h"
 #include "tests/support/test.h"
 #include "util/buffer.h"
 

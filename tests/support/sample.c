@@ -56,11 +56,11 @@ bool sample_store(void *buffer, const void *bytes, size_t size) {
 }
 
 void sample_write(const char *path, int frames, void (*change)(struct frame *frame)) {
-	sample_write_ended(path, frames, change, WORD_NONE, 0);
+	sample_write_ended(path, frames, change, REASON_NONE, 0);
 }
 
 void sample_write_ended(const char *path, int frames, void (*change)(struct frame *frame),
-                        enum last_word word, int64_t silent_ns) {
+                        enum exit_reason reason, int64_t silent_ns) {
 	struct buffer bytes = {0};
 	struct encoder *encoder = encoder_create(sample_run, sample_store, &bytes);
 	for (int number = 0; number < frames; number++) {
@@ -74,8 +74,8 @@ void sample_write_ended(const char *path, int frames, void (*change)(struct fram
 			encoder_flush(encoder);
 		}
 	}
-	if (word != WORD_NONE) {
-		encoder_add_state(encoder, word, silent_ns);
+	if (reason != REASON_NONE) {
+		encoder_add_state(encoder, reason, silent_ns);
 	}
 	encoder_end(encoder);
 	encoder_destroy(encoder);

@@ -3,7 +3,7 @@
 
 /* Made-up reports with known figures. */
 
-#include "report/write/encoder.h"
+#include "report/format/write/encoder.h"
 #include "util/buffer.h"
 
 /* A label with everything that could break out of JSON, HTML, CSV, XML, Markdown or a terminal. */
@@ -28,6 +28,6 @@ void sample_write(const char *path, int frames, void (*change)(struct frame *fra
 
 /* The same, with how the run ended. */
 void sample_write_ended(const char *path, int frames, void (*change)(struct frame *frame),
-                        enum last_word word, int64_t silent_ns);
+                        enum exit_reason reason, int64_t silent_ns);
 
 #endif

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/frame.h"
+#include "report/format/frame.h"
 
 #ifdef SCENARIOS_ONLY
 #define TEST_EACH(name, count) \

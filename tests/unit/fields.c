@@ -2,9 +2,9 @@
 
 #include <jansson.h>
 
-#include "report/fields.h"
-#include "report/read/document.h"
-#include "report/write/line.h"
+#include "report/format/fields.h"
+#include "report/format/read/document.h"
+#include "report/format/write/line.h"
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 

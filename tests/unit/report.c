@@ -4,8 +4,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "report/read/reader.h"
-#include "report/write/line.h"
+#include "report/format/read/reader.h"
+#include "report/format/write/line.h"
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 

@@ -1,7 +1,7 @@
 /* What of a command line and an environment may be stored. */
 
-#include "report/arguments.h"
-#include "report/driver_variables.h"
+#include "report/format/arguments.h"
+#include "report/format/driver_variables.h"
 #include "tests/support/test.h"
 #include "util/siphash.h"
 

@@ -1,4 +1,4 @@
-#include "preload/settings/settings.h"
+#include "protocol/settings.h"
 
 #include "preload/link/hook_table.h"
 #include "tests/support/test.h"

@@ -5,8 +5,8 @@
 
 #include "report/analyze/stacks.h"
 #include "report/analyze/symbols.h"
-#include "report/fields.h"
-#include "report/read/reader.h"
+#include "report/format/fields.h"
+#include "report/format/read/reader.h"
 
 enum track_kind { TRACK_CPU, TRACK_STACKS, TRACK_GPU, TRACK_TIME_COUNTER, TRACK_BYTE_COUNTER };
 

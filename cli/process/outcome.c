@@ -1,0 +1,114 @@
+#include "cli/process/outcome.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "cli/base/cli.h"
+#include "cli/base/disk.h"
+#include "cli/files/install.h"
+#include "cli/files/summarise.h"
+#include "protocol/loading.h"
+#include "report/render/table.h"
+#include "util/path.h"
+
+static bool has_interpreter(int fd, const unsigned char *header, bool wide) {
+	Elf64_Ehdr header64;
+	Elf32_Ehdr header32;
+	memcpy(&header64, header, sizeof(header64));
+	memcpy(&header32, header, sizeof(header32));
+	off_t at = (off_t)(wide ? header64.e_phoff : header32.e_phoff);
+	uint32_t type;
+	for (int left = wide ? header64.e_phnum : header32.e_phnum;
+	     left > 0 && pread(fd, &type, sizeof(type), at) > 0; left--) {
+		if (type == PT_INTERP) {
+			return true;
+		}
+		at += wide ? header64.e_phentsize : header32.e_phentsize;
+	}
+	return false;
+}
+
+static const char *obstacle(int fd) {
+	struct install install;
+	unsigned char header[sizeof(Elf64_Ehdr)];
+	if (read(fd, header, sizeof(header)) != sizeof(header) ||
+	    memcmp(header, ELFMAG, SELFMAG) != 0) {
+		return NULL;
+	}
+	bool wide = header[EI_CLASS] == ELFCLASS64;
+	if (!has_interpreter(fd, header, wide)) {
+		return "is linked statically, so nothing can be preloaded into it";
+	}
+	if (!wide && sizeof(void *) == 8 && install_find(&install) && install.platforms[0] == '\0') {
+		return "is a 32-bit program, and this glprof was built without its 32-bit library";
+	}
+	return NULL;
+}
+
+static void explain_silence(const char *command, struct child_result result) {
+	char room[PATH_MAX];
+	const char *path = path_of_program(command, room);
+	const char *reason = why_preload_is_dropped(path);
+	int fd = reason == NULL ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	if (fd >= 0) {
+		reason = obstacle(fd);
+		close(fd);
+	}
+	if (reason != NULL) {
+		say("nothing was recorded from %s: it %s", command, reason);
+	} else if (result.signal != 0) {
+		say("nothing was recorded from %s: signal %d (%s) ended it before its first frame was "
+		    "stored",
+		    command, result.signal, strsignal(result.signal));
+	} else {
+		say("nothing was recorded from %s: it finished no OpenGL frame through EGL or GLX. It may "
+		    "use Vulkan, have ended early, or start its real program without LD_PRELOAD or in a "
+		    "sandbox that does not share the report's folder",
+		    command);
+	}
+}
+
+static void print_report(const char *path, bool summarises, bool warns) {
+	if (summarises && path_is_file(path)) {
+		putchar('\n');
+		summarise_file(path,
+		               (struct summary_request){.chooses = true, .analysis.top = DEFAULT_TOP});
+		print_line(stdout, NULL, "Report: %s", path);
+		fflush(stdout);
+	} else if (warns && access(path, F_OK) != 0) {
+		say("%s was recorded, and is not there now: it was removed, or lay inside a sandbox", path);
+	}
+}
+
+void outcome_print(const struct buffer *notes, const char *command, struct child_result result,
+                   bool summarises, bool warns) {
+	bool any_report = false;
+	BUFFER_EACH_STRING (note, notes) {
+		if (note[0] == NOTE_REPORT) {
+			print_report(note + 1, summarises, warns);
+			any_report = true;
+		}
+	}
+	BUFFER_EACH_STRING (note, notes) {
+		if (warns && (note[0] == NOTE_LOSS || (note[0] == NOTE_SILENCE && !any_report))) {
+			say("%s%s", any_report ? "" : "nothing was recorded: ", note + 1);
+		}
+	}
+	if (warns && notes->count == 0) {
+		explain_silence(command, result);
+	}
+}
+
+bool outcome_say_failures(const struct buffer *notes) {
+	bool any = false;
+	BUFFER_EACH_STRING (note, notes) {
+		char *path;
+		long cause = note[0] == NOTE_FAILURE ? strtol(note + 1, &path, 10) : 0;
+		if (cause != 0) {
+			disk_say_failure(path + (*path == ' '), (int)cause);
+			any = true;
+		}
+	}
+	return any;
+}

@@ -1,0 +1,109 @@
+#include "preload/experiment/stores.h"
+
+#include "preload/experiment/lists.h"
+#include "preload/track/bindings.h"
+#include "util/cancel.h"
+
+static atomic_bool any_program_stores, unlisted;
+
+static bool is_image(GLint type) {
+	return type >= GL_IMAGE_1D && type <= GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY;
+}
+
+static GLuint count_resources(const struct experiment_gl *gl, GLuint program, GLenum interface) {
+	GLint count = 0;
+	gl->GetProgramInterfaceiv(program, interface, GL_ACTIVE_RESOURCES, &count);
+	return (GLuint)count;
+}
+
+static bool ask_driver(const struct experiment_gl *gl, GLuint program) {
+	bool stores = count_resources(gl, program, GL_SHADER_STORAGE_BLOCK) > 0 ||
+	              count_resources(gl, program, GL_ATOMIC_COUNTER_BUFFER) > 0;
+	for (GLuint left = count_resources(gl, program, GL_UNIFORM); !stores && left > 0; left--) {
+		GLint type = GL_NONE;
+		gl->GetProgramResourceiv(program, GL_UNIFORM, left - 1, 1, (GLenum[]){GL_TYPE}, 1, NULL,
+		                         &type);
+		stores = is_image(type);
+	}
+	return stores;
+}
+
+void stores_learn(struct context *context, unsigned program) {
+	if (!context->in_experiment || !context->abilities.shaders_store) {
+		return;
+	}
+	NO_CANCELLING();
+	bool can_ask = context->abilities.lists_resources && recorder_may_call_gl(context->recorder);
+	const struct experiment_gl *gl = can_ask ? experiment_gl_of(context) : NULL;
+	GLint linked = gl == NULL;
+	if (gl != NULL && gl->IsProgram(program)) {
+		gl->GetProgramiv(program, GL_LINK_STATUS, &linked);
+	}
+	/* Else it goes on running what it had before. */
+	if (linked) {
+		bool stores = gl == NULL || ask_driver(gl, program);
+		struct object_table *table = tracker_lock(&context->tracker, OBJECT_PROGRAM);
+		struct object *object = object_find(table, OBJECT_PROGRAM, program);
+		if (object != NULL) {
+			object->code.never_stores = !stores;
+		}
+		tracker_unlock(table);
+		if (stores) {
+			any_program_stores = true;
+		}
+	}
+}
+
+void stores_note_unlisted(bool can_store) {
+	if (can_store) {
+		unlisted = true;
+	}
+}
+
+/* Such as "!!NVfp5.0": the first version of the language that has stores. */
+void stores_note_assembly(const char *text, int size) {
+	enum { HEADER_SIZE = sizeof("!!NVtcp5.0") - 1 };
+	stores_note_unlisted(text != NULL && size >= HEADER_SIZE &&
+	                     memmem(text, HEADER_SIZE, "p5.", strlen("p5.")) != NULL);
+}
+
+static bool program_may_store(struct tracker *tracker, unsigned program) {
+	if (program == 0) {
+		return false;
+	}
+	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	const struct object *object = object_find(table, OBJECT_PROGRAM, program);
+	bool may = object == NULL || !object->code.never_stores;
+	tracker_unlock(table);
+	return may;
+}
+
+static bool pipeline_may_store(struct tracker *tracker, unsigned pipeline) {
+	struct object_table *table = tracker_lock(tracker, OBJECT_PIPELINE);
+	const struct object *found = object_find(table, OBJECT_PIPELINE, pipeline);
+	struct object copy = found != NULL ? *found : (struct object){0};
+	tracker_unlock(table);
+	bool may = found == NULL;
+	for (int stage = 0; !may && stage < MAX_MEMBERS; stage++) {
+		may = program_may_store(tracker, copy.code.members[stage]);
+	}
+	return may;
+}
+
+bool draw_may_store(struct context *context) {
+	struct tracker *tracker = &context->tracker;
+	const struct shading *shading = &tracker->bindings.shading;
+	if (!context->abilities.shaders_store) {
+		return false;
+	}
+	/* The tracker does not follow what a list does as it runs. */
+	if (list_effects & LISTS_SET_PROGRAM) {
+		return any_program_stores || unlisted;
+	}
+	if (unlisted && !shading_is_fixed(shading)) {
+		return true;
+	}
+	return shading->program == 0 && shading->pipeline != 0
+	           ? pipeline_may_store(tracker, shading->pipeline)
+	           : program_may_store(tracker, shading->program);
+}

@@ -1,0 +1,23 @@
+#ifndef PRELOAD_EXPERIMENT_TARGETS_H
+#define PRELOAD_EXPERIMENT_TARGETS_H
+
+/* Which images the program draws into in frame after frame, and which decide what a shader stores.
+ * The framebuffer 0 is the window. */
+
+#include "preload/experiment/experiment_gl.h"
+
+/* After framebuffer_attach(). `part` tells the levels, layers and faces of an image apart. Safe
+ * without `why`. */
+void target_attach(struct context *context, unsigned framebuffer, GLenum point,
+                   enum object_kind kind, unsigned name, uint64_t part);
+
+/* Notes a draw in that frame, and tells whether the same images were drawn into in several of the
+ * frames just before. What is drawn only now and then is drawn to be kept. */
+bool target_is_redrawn(struct experiment_gl *gl, unsigned framebuffer, unsigned frame);
+
+/* Whether a draw that may store has lately been tested against its depth or stencil. With
+ * `stores`, one is about to run. */
+bool target_decides_stores(struct experiment_gl *gl, unsigned framebuffer, unsigned frame,
+                           bool stores);
+
+#endif

@@ -1,0 +1,50 @@
+#ifndef PROTOCOL_NOTES_H
+#define PROTOCOL_NOTES_H
+
+/* `glprof run` collects notes from the processes that it starts, in two files. A sandbox may hide
+ * the temporary one, and a launcher may clear the reports' folder. A note is its kind, some text
+ * and a NUL, and goes to each file that can be reached. */
+
+#include <unistd.h>
+
+#include "util/buffer.h"
+
+enum { NOTES_TEMPORARY, NOTES_BESIDE_REPORTS, NOTES_PLACES };
+#define NOTES_VARIABLE(place) \
+	((place) == NOTES_TEMPORARY ? "_GLPROF_NOTES" : "_GLPROF_SHARED_NOTES")
+
+/* With --cpu, a file that gets "\nPID ADDRESS NAME" for each GL function that is looked up. */
+#define LOOKUPS_VARIABLE "_GLPROF_LOOKUPS"
+
+/* Names the runs of one `glprof run --repeat`. */
+#define BATCH_VARIABLE "_GLPROF_BATCH"
+
+enum note_kind {
+	NOTE_REPORT = 'R',  /* the path of a report */
+	NOTE_SILENCE = 'N', /* why a process recorded nothing */
+	NOTE_FAILURE = 'F', /* an errno, a space, and the report that could not be written */
+	NOTE_LOSS = 'L',    /* what a report lacks */
+};
+
+static inline bool notes_have(const struct buffer *notes, enum note_kind kind, const char *text) {
+	bool found = false;
+	BUFFER_EACH_STRING (note, notes) {
+		found |= note[0] == (char)kind && strcmp(note + 1, text) == 0;
+	}
+	return found;
+}
+
+/* Adds the file's notes. */
+static inline bool notes_read(int fd, struct buffer *notes) {
+	char block[4096];
+	ssize_t got;
+	size_t before = notes->count;
+	while ((got = pread(fd, block, sizeof(block), (off_t)(notes->count - before))) > 0 &&
+	       !notes->failed) {
+		buffer_add(notes, block, (size_t)got);
+	}
+	buffer_text(notes);
+	return got == 0 && !notes->failed;
+}
+
+#endif

@@ -1,0 +1,53 @@
+#include "report/compare/item_index.h"
+
+#include <math.h>
+
+static int by_name(const void *a, const void *b) {
+	return strcmp(((const struct entry *)a)->item->name, ((const struct entry *)b)->item->name);
+}
+
+struct entry *item_index_find(const struct item_index *index, enum key key, const char *name) {
+	struct entry wanted = {.item = &(struct digest_item){.name = name}};
+	return name == NULL || index->entries[key].count == 0
+	           ? NULL
+	           : bsearch(&wanted, index->entries[key].items, index->entries[key].count,
+	                     sizeof(wanted), by_name);
+}
+
+static bool add_run(struct item_index *index, const struct digest *run, enum key key) {
+	size_t count = index->entries[key].count;
+	if (!array_reserve(&index->entries[key], count + run->items[key].count)) {
+		return false;
+	}
+	for (size_t i = 0; i < run->items[key].count; i++) {
+		const struct digest_item *item = &run->items[key].items[i];
+		if (item_index_find(index, key, item->name) == NULL) {
+			index->entries[key].items[count++] = (struct entry){.item = item};
+		}
+	}
+	if ((index->entries[key].count = count) > 1) {
+		qsort(index->entries[key].items, count, sizeof(struct entry), by_name);
+	}
+	return true;
+}
+
+bool item_index_init(struct item_index *index, const struct digest_list *runs) {
+	*index = (struct item_index){.runs = runs};
+	bool ok = true;
+	for (size_t i = 0; i < runs->count; i++) {
+		for (int key = 0; ok && key < RANKING_COUNT; key++) {
+			ok = add_run(index, &runs->items[i], key);
+		}
+	}
+	return ok;
+}
+
+void item_index_finish(struct item_index *index) {
+	for (int key = 0; key < RANKING_COUNT; key++) {
+		array_finish(&index->entries[key]);
+	}
+}
+
+bool items_call_alike(const struct digest_item *a, const struct digest_item *b) {
+	return fabs(a->work[WORK_CALLS] - b->work[WORK_CALLS]) <= 0.1 * a->work[WORK_CALLS];
+}

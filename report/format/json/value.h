@@ -1,0 +1,38 @@
+#ifndef REPORT_FORMAT_JSON_VALUE_H
+#define REPORT_FORMAT_JSON_VALUE_H
+
+/* What Jansson lacks, for the JSON that the command makes and reads. */
+
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "util/common.h"
+
+/* A string from untrusted bytes; JSON's null for NULL. */
+json_t *json_text(const char *text);
+
+/* Rounded to six decimals. */
+json_t *json_rounded(double value);
+
+/* The same of a quotient; 0 if there is nothing to divide by. */
+json_t *json_ratio(double part, double whole);
+json_t *json_count(uint64_t value);
+
+struct json_member {
+	const char *key;
+	json_t *value; /* NULL leaves it out */
+};
+
+/* An object that takes the references. */
+json_t *json_of_members(const struct json_member *members, size_t count);
+
+/* Indented, with everything outside ASCII escaped, so that it is safe on a terminal. Takes the
+ * reference. Returns false if `value` is NULL or cannot be written. */
+bool json_print(FILE *out, json_t *value);
+
+/* A text member of any object; "" if there is none. */
+const char *text_at(const json_t *object, const char *key);
+double number_at(const json_t *object, const char *key);
+
+#endif

@@ -1,0 +1,188 @@
+#include "report/render/comparison.h"
+#include "report/format/json/value.h"
+
+static json_t *each_run_to_json(const struct digest_list *runs, enum metric metric) {
+	json_t *list = json_array();
+	for (size_t i = 0; i < runs->count; i++) {
+		json_array_append_new(list, json_rounded(runs->items[i].metrics[metric].ms));
+	}
+	return list;
+}
+
+static json_t *side_to_json(const struct digest_list *runs) {
+	const struct digest *first = runs->items;
+	return json_pack("{sI so so so so so so}", "runs", (json_int_t)runs->count, "source",
+	                 json_text(first->source), "gpu", json_text(first->gpu), "driver",
+	                 json_text(first->driver), "tags", digest_tags_to_json(first), "gpuMs",
+	                 each_run_to_json(runs, METRIC_GPU), "typicalMs",
+	                 each_run_to_json(runs, METRIC_TYPICAL));
+}
+
+/* Adds the figures to `row`, and returns that. */
+static json_t *with_difference(json_t *row, struct difference d) {
+	json_object_update_new(
+	    row, json_pack("{so so so so so so}", "baseMs", json_rounded(d.base), "newMs",
+	                   json_rounded(d.new), "changeMs", json_rounded(d.new - d.base), "change",
+	                   json_rounded((d.new - d.base) / d.base), "low", json_rounded(d.low / d.base),
+	                   "high", json_rounded(d.high / d.base)));
+	return row;
+}
+
+static json_t *work_to_json(enum work_kind work, struct work_change change) {
+	return json_pack("{ss so so so}", "name", work_names[work], "base", json_rounded(change.base),
+	                 "new", json_rounded(change.new), "change",
+	                 json_rounded(change.new / change.base - 1));
+}
+
+static json_t *changes_to_json(const struct change_list *changes) {
+	json_t *list = json_array();
+	for (const struct change *each = changes->items;
+	     each != NULL && each < changes->items + changes->count; each++) {
+		json_array_append_new(list,
+		                      json_pack("{so so so}", "name", json_text(each->name), "before",
+		                                json_text(each->before), "after", json_text(each->after)));
+	}
+	return list;
+}
+
+static json_t *explanation_to_json(const struct culprit *culprit) {
+	json_t *work = json_array();
+	for (int i = 0; i < ITEM_WORK_COUNT; i++) {
+		if (culprit->work[i].base + culprit->work[i].new > 0) {
+			json_array_append_new(work, work_to_json(i, culprit->work[i]));
+		}
+	}
+	struct buffer text = {0};
+	diff_add_reason(&text, culprit);
+	json_t *json =
+	    json_pack("{so so so}", "work", work, "reason",
+	              json_text(culprit->reason != WORK_COUNT ? work_names[culprit->reason] : NULL),
+	              "explanation", json_text(buffer_text(&text)));
+	array_finish(&text);
+	return json;
+}
+
+static json_t *culprits_to_json(const struct culprit_list *culprits) {
+	json_t *list = json_array();
+	for (size_t i = 0; i < culprits->count; i++) {
+		const struct culprit *culprit = &culprits->items[i];
+		json_t *row =
+		    json_pack("{so so ss so so sb}", "name", json_text(culprit->item->name), "baseName",
+		              json_text(culprit->base_name), "status", item_status_names[culprit->status],
+		              "label", json_text(culprit->item->label), "function",
+		              json_text(culprit->item->function), "significant", culprit->significant);
+		json_object_set_new(row, "title", json_text(culprit->item->title));
+		json_object_update_new(row, explanation_to_json(culprit));
+		json_array_append_new(list, with_difference(row, culprit->difference));
+	}
+	return list;
+}
+
+json_t *diff_to_json(const struct diff *diff) {
+	json_t *metrics = json_array();
+	for (size_t i = 0; i < diff->metric_count; i++) {
+		const struct metric_change *change = &diff->metrics[i];
+		json_t *row =
+		    json_pack("{ss ss ss}", "name", metric_names[change->metric], "title",
+		              metric_titles[change->metric], "verdict", verdict_names[change->verdict]);
+		json_array_append_new(metrics, with_difference(row, change->difference));
+	}
+	json_t *limits = json_array();
+	for (size_t i = 0; i < diff->limit_count; i++) {
+		const struct limit_check *limit = &diff->limits[i];
+		json_array_append_new(
+		    limits, json_pack("{ss ss sf so sb}", "name", metric_names[limit->metric], "title",
+		                      metric_titles[limit->metric], "limitMs", limit->limit_ms, "newMs",
+		                      json_rounded(limit->new_ms), "kept", limit->kept));
+	}
+	json_t *culprits = json_object();
+	for (int key = 0; key < RANKING_COUNT; key++) {
+		if (COMPARED_KEYS & 1U << key) {
+			json_object_set_new(culprits, ranking_name(key),
+			                    culprits_to_json(&diff->culprits[key]));
+		}
+	}
+	json_t *notes = json_array();
+	BUFFER_EACH_STRING (note, &diff->notes) {
+		json_array_append_new(notes, json_text(note));
+	}
+	json_t *counts = json_array();
+	for (size_t i = 0; i < diff->count_count; i++) {
+		const struct count_change *change = &diff->counts[i];
+		json_t *row = work_to_json(change->work, change->means);
+		json_object_update_new(row, json_pack("{ss ss so}", "title", work_titles[change->work],
+		                                      "verdict", verdict_names[change->verdict], "spread",
+		                                      json_rounded(change->spread)));
+		json_array_append_new(counts, row);
+	}
+	const struct buffer *breakage = &diff->screening.breakage;
+	struct buffer size = {0};
+	diff_add_size(&size, diff, false);
+	json_t *headline = json_text(buffer_text(&size));
+	array_finish(&size);
+	return json_pack(
+	    "{ss so so so so so ss sf sf so so so so so so}", "verdict", verdict_names[diff->verdict],
+	    "size", headline, "breakage", json_text(breakage->count > 0 ? breakage->items : NULL),
+	    "runsNeeded",
+	    diff->runs_needed > 0 ? json_integer((json_int_t)diff->runs_needed) : json_null(),
+	    "changes", changes_to_json(&diff->changes), "work", counts, "gate",
+	    gate_names[diff->options.gate], "threshold", diff->options.threshold, "confidence",
+	    diff->confidence, "base", side_to_json(diff->base), "new", side_to_json(diff->new),
+	    "metrics", metrics, "limits", limits, "culprits", culprits, "notes", notes);
+}
+
+static json_t *point_to_json(const struct point *point) {
+	const char *started = point->first->started;
+	json_t *json = json_pack("{ss# so so sI}", "date", started, (int)strnlen(started, DATE_LENGTH),
+	                         "tags", digest_tags_to_json(point->first), "driver",
+	                         json_text(point->first->driver), "runs", (json_int_t)point->runs);
+	for (int metric = METRIC_GPU; metric < METRIC_COUNT; metric++) {
+		json_object_set_new(json, metric_names[metric], json_rounded(point->ms[metric]));
+	}
+	return json;
+}
+
+static json_t *findings_to_json(const struct finding_list *findings) {
+	json_t *list = json_array();
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct finding *finding = &findings->items[i];
+		json_array_append_new(
+		    list,
+		    json_pack("{so ss ss so so so}", "changes", changes_to_json(&finding->changes), "name",
+		              metric_names[finding->metric], "title", metric_titles[finding->metric],
+		              "change", json_rounded(finding->change), "before",
+		              point_to_json(finding->before), "after", point_to_json(finding->after)));
+	}
+	return list;
+}
+
+static json_t *broken_to_json(const struct series *series) {
+	json_t *list = json_array();
+	for (size_t i = 0; i < series->broken.count; i++) {
+		const struct digest *run = series->broken.items[i];
+		json_array_append_new(list, json_pack("{so so ss}", "file", json_text(run->file), "started",
+		                                      json_text(run->started), "ending",
+		                                      ending_names[run->ending]));
+	}
+	return list;
+}
+
+json_t *history_to_json(const struct history *history) {
+	json_t *list = json_array();
+	for (size_t i = 0; i < history->series.count; i++) {
+		const struct series *series = &history->series.items[i];
+		json_t *points = json_array();
+		for (size_t j = 0; j < series->points.count; j++) {
+			json_array_append_new(points, point_to_json(&series->points.items[j]));
+		}
+		json_array_append_new(list, json_pack("{ss so so so ss# ss ss so so so}", "title",
+		                                      series->title, "variant", json_text(series->variant),
+		                                      "warnings", findings_to_json(&series->warnings),
+		                                      "brokenRuns", broken_to_json(series), "gpu",
+		                                      series->gpu, series->gpu_length, "timing",
+		                                      series->timing, "detail", series->detail, "points",
+		                                      points, "steps", findings_to_json(&series->steps),
+		                                      "creeps", findings_to_json(&series->creeps)));
+	}
+	return json_pack("{so}", "series", list);
+}

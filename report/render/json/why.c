@@ -1,0 +1,77 @@
+#include <math.h>
+
+#include "report/format/json/value.h"
+#include "report/render/why.h"
+
+static json_t *with_saving(json_t *row, struct saving saving) {
+	json_object_update_new(row, json_pack("{so so so}", "savedMs",
+	                                      json_rounded(isfinite(saving.margin) ? saving.ms : NAN),
+	                                      "lowMs", json_rounded(saving.ms - saving.margin),
+	                                      "highMs", json_rounded(saving.ms + saving.margin)));
+	return row;
+}
+
+static json_t *subjects_to_json(const struct subject_list *subjects, bool with_pictures) {
+	json_t *list = json_array();
+	for (const struct subject *each = subjects->items; each < subjects->items + subjects->count;
+	     each++) {
+		json_t *row =
+		    json_pack("{so so so sb so so so so so}", "name", json_text(each->item->name), "label",
+		              json_text(each->item->label), "title", json_text(each->item->title),
+		              "significant", each->significant, "callsPerFrame", json_rounded(each->calls),
+		              "verticesPerFrame", json_rounded(each->vertices), "fragmentsPerFrame",
+		              json_rounded(each->fragments), "screens", json_rounded(each->screens),
+		              "nsPerFragment", json_rounded(each->ns_a_fragment));
+		if (with_pictures) {
+			json_object_update_new(
+			    row, json_pack("{ss? ss?}", "picture", each->picture, "texture", each->texture));
+		}
+		json_array_append_new(list, with_saving(row, each->saving));
+	}
+	return list;
+}
+
+static json_t *texts_to_json(void (*add)(struct buffer *, const struct answer *),
+                             const struct answer *answer) {
+	struct buffer texts = {0};
+	json_t *list = json_array();
+	add(&texts, answer);
+	BUFFER_EACH_STRING (text, &texts) {
+		json_array_append_new(list, json_text(text));
+	}
+	array_finish(&texts);
+	return list;
+}
+
+json_t *why_to_json(const struct answer *answer, bool with_pictures) {
+	const struct diagnosis *diagnosis = &answer->diagnosis;
+	json_t *experiments = json_array();
+	json_t *parts = json_array();
+	for (int arm = 0; arm < ARM_COUNT; arm++) {
+		if (diagnosis->tried[arm]) {
+			json_array_append_new(
+			    experiments,
+			    with_saving(json_pack("{ss sb}", "name", arm_names[arm], "significant",
+			                          arm != ARM_CONTROL && diagnosis_shows(diagnosis, arm)),
+			                diagnosis->arms[arm]));
+		}
+	}
+	for (int part = 0; diagnosis->limit != LIMIT_COUNT && part < LIMIT_COUNT; part++) {
+		json_array_append_new(parts, with_saving(json_pack("{ss}", "name", limit_names[part]),
+		                                         diagnosis->parts[part]));
+	}
+	json_t *json =
+	    json_pack("{so so ss? sb so sI so so so so so so}", "source",
+	              json_text(answer->watched->source), "gpu", json_text(answer->watched->gpu),
+	              "limit", diagnosis->limit != LIMIT_COUNT ? limit_names[diagnosis->limit] : NULL,
+	              "clear", diagnosis->clear, "frameMs", json_rounded(diagnosis->frame_ms), "trials",
+	              (json_int_t)answer->trials, "answer", texts_to_json(why_add_sentences, answer),
+	              "notes", texts_to_json(why_add_notes, answer), "experiments", experiments,
+	              "parts", parts, "passes", subjects_to_json(&answer->passes, with_pictures),
+	              "items", subjects_to_json(&answer->items, with_pictures));
+	if (with_pictures) {
+		json_object_update_new(json, json_pack("{ss? ss?}", "picture", answer->frame_picture,
+		                                       "overdraw", answer->overdraw_picture));
+	}
+	return json;
+}

@@ -1,0 +1,85 @@
+#include "report/render/page/page.h"
+
+#include <string.h>
+
+#define DUMP_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
+#define ESCAPED_ANGLE "\\u003c"
+#define DATA_PLACEHOLDER "\"@DATA@\""
+
+__asm__(".pushsection .rodata\npage_template: .incbin \"" PAGE_TEMPLATE "\"\n.byte 0\n.popsection");
+extern const char page_template[] __attribute__((visibility("hidden")));
+
+/* Outside its strings JSON has no '<', and inside them an escape keeps it from ending the script.
+ */
+static int write_inert(const char *text, size_t size, void *out) {
+	for (const char *angle; (angle = memchr(text, '<', size)) != NULL;
+	     size -= (size_t)(angle + 1 - text), text = angle + 1) {
+		fwrite(text, 1, (size_t)(angle - text), out);
+		fputs(ESCAPED_ANGLE, out);
+	}
+	return fwrite(text, 1, size, out) == size ? 0 : -1;
+}
+
+/* No other string of a page has a zero byte. */
+json_t *page_freeze(json_t *value) {
+	char *text = json_dumps(value, DUMP_FLAGS);
+	json_t *frozen = text != NULL ? json_sprintf("%c%s", '\0', text) : NULL;
+	free(text);
+	json_decref(value);
+	return frozen;
+}
+
+static bool dump(json_t *value, json_dump_callback_t write, void *out);
+
+static bool dump_object(json_t *object, json_dump_callback_t write, void *out) {
+	const char *key;
+	json_t *member;
+	bool ok = write("{", 1, out) == 0;
+	size_t count = 0;
+	json_object_foreach (object, key, member) {
+		json_t *name = json_string_nocheck(key);
+		ok = ok && write(",", count++ > 0, out) == 0 && dump(name, write, out) &&
+		     write(":", 1, out) == 0 && dump(member, write, out);
+		json_decref(name);
+	}
+	return ok && write("}", 1, out) == 0;
+}
+
+static bool dump(json_t *value, json_dump_callback_t write, void *out) {
+	if (json_is_object(value)) {
+		return dump_object(value, write, out);
+	}
+	if (json_is_array(value)) {
+		bool ok = write("[", 1, out) == 0;
+		for (size_t i = 0; ok && i < json_array_size(value); i++) {
+			ok = write(",", i > 0, out) == 0 && dump(json_array_get(value, i), write, out);
+		}
+		return ok && write("]", 1, out) == 0;
+	}
+	if (json_string_length(value) > 0 && json_string_value(value)[0] == '\0') {
+		return write(json_string_value(value) + 1, json_string_length(value) - 1, out) == 0;
+	}
+	return json_dump_callback(value, write, out, DUMP_FLAGS) == 0;
+}
+
+bool page_print(FILE *out, json_t *data) {
+	const char *placeholder = strstr(page_template, DATA_PLACEHOLDER);
+	fwrite(page_template, 1, (size_t)(placeholder - page_template), out);
+	bool written = data != NULL && dump(data, write_inert, out);
+	fputs(placeholder + strlen(DATA_PLACEHOLDER), out);
+	json_decref(data);
+	return written;
+}
+
+static int add_size(const char *text, size_t size, void *sum) {
+	for (size_t i = 0; i < size; i++) {
+		*(size_t *)sum += text[i] == '<' ? strlen(ESCAPED_ANGLE) : 1;
+	}
+	return 0;
+}
+
+size_t page_size_of(json_t *value) {
+	size_t size = 0;
+	dump(value, add_size, &size);
+	return size;
+}

@@ -1,0 +1,21 @@
+#ifndef REPORT_RENDER_PAGE_PAGE_H
+#define REPORT_RENDER_PAGE_PAGE_H
+
+/* The self-contained HTML page. Its look and behaviour are the files in web/. */
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#define MOST_PAGE_HITCHES 1000
+
+/* Writes the page around `data`, and takes that reference. */
+bool page_print(FILE *out, json_t *data);
+
+/* The bytes that a value takes in the page. */
+size_t page_size_of(json_t *value);
+
+/* Takes a value, and returns one that stands for it in a page in a tenth of the memory. */
+json_t *page_freeze(json_t *value);
+
+#endif
