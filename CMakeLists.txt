@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(glprof VERSION 0.3.0 LANGUAGES C ASM
+project(glprof VERSION 0.4.0 LANGUAGES C ASM
 	DESCRIPTION "GPU profiler for unmodified OpenGL programs")
 
 option(GLPROF_WERROR "Treat warnings as errors" OFF)
@@ -16,6 +16,14 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+set(GLPROF_PLATFORM ${CMAKE_SYSTEM_PROCESSOR} CACHE STRING "The loader's $PLATFORM")
+set(GLPROF_PLATFORMS_DIR "${PROJECT_BINARY_DIR}/platforms" CACHE PATH "Has a folder for each")
+mark_as_advanced(GLPROF_PLATFORM GLPROF_PLATFORMS_DIR)
+
+# A prefix has lib/ on every system, so that one recipe fits all. /usr keeps the system's layout.
+if(NOT CMAKE_INSTALL_PREFIX MATCHES "^/usr/?$")
+	set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where the library goes, under the prefix")
+endif()
 include(GNUInstallDirs)
 include(scripts/Dependencies.cmake)
 

@@ -16,30 +16,29 @@ struct pair {
 	double gpu_ms[2], frame_ms[2];
 };
 
-static struct digest digest_of(const struct pair *pair, int side) {
-	struct digest digest = {.file = "", .frames = 1};
+static struct run run_of(const struct pair *pair, int side) {
+	struct run run = {.file = "", .frames = 1};
 	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
-		digest.metrics[metric].ms = metric == METRIC_GPU       ? pair->gpu_ms[side]
-		                            : metric == METRIC_TYPICAL ? pair->frame_ms[side]
-		                                                       : NAN;
+		run.metrics[metric].ms = metric == METRIC_GPU       ? pair->gpu_ms[side]
+		                         : metric == METRIC_TYPICAL ? pair->frame_ms[side]
+		                                                    : NAN;
 	}
-	return digest;
+	return run;
 }
 
 static enum verdict replay(const struct pair *pairs, size_t count, size_t most_pairs,
                            unsigned short *random) {
-	static struct digest runs[2][MOST_PAIRS];
+	static struct run runs[2][MOST_PAIRS];
 	enum verdict verdict = VERDICT_NOISY;
 	for (size_t played = 1; played <= most_pairs && verdict == VERDICT_NOISY; played++) {
 		const struct pair *pair = &pairs[(size_t)nrand48(random) % count];
-		runs[0][played - 1] = digest_of(pair, 0);
-		runs[1][played - 1] = digest_of(pair, 1);
+		runs[0][played - 1] = run_of(pair, 0);
+		runs[1][played - 1] = run_of(pair, 1);
 		struct diff diff;
-		if (diff_init(&diff, &(struct digest_list){runs[0], played, 0},
-		              &(struct digest_list){runs[1], played, 0},
-		              &(struct diff_options){DEFAULT_THRESHOLD, .paired = true})) {
-			verdict = diff.verdict;
-		}
+		diff_init(&diff, &(struct run_list){runs[0], played, 0},
+		          &(struct run_list){runs[1], played, 0},
+		          &(struct diff_options){DEFAULT_THRESHOLD, .paired = true});
+		verdict = diff.verdict;
 		diff_finish(&diff);
 	}
 	return verdict;
@@ -68,7 +67,7 @@ int main(int argc, char **argv) {
 		counts[replay(pairs.items, pairs.count, most_pairs, random)]++;
 	}
 	for (size_t i = 0; i < LENGTH(counts); i++) {
-		printf("%s\"%s\": %u", i == 0 ? "{" : ", ", verdict_names[i], counts[i]);
+		printf("%s\"%s\": %u", i == 0 ? "{" : ", ", verdict_table[i].name, counts[i]);
 	}
 	puts("}");
 	array_finish(&pairs);

@@ -14,7 +14,7 @@ _glprof() {
 		"diff --gate") choices="time work" ;;
 		"run --") mapfile -t COMPREPLY < <(compgen -c -- "$word") && return ;;
 		"run --"*) choices=$("$1" run --help | awk -v o="$previous" '$1 == o && $2 ~ /\|/ { print $2 }' | tr '|' ' ') ;;
-		"ctl "*) choices="start stop snapshot status" ;;
+		"ctl "*) choices="start stop snapshot status mark" ;;
 		esac
 		if [[ $word == -* ]]; then
 			choices=$("$1" "$command" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]+' | sort -u)

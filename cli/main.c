@@ -1,10 +1,12 @@
 #include <errno.h>
+#include <jansson.h>
 #include <locale.h>
+#include <unistd.h>
 
 #include "cli/base/disk.h"
-#include "cli/base/memory.h"
 #include "cli/base/signals.h"
 #include "cli/commands/commands.h"
+#include "cli/files/output.h"
 
 static const struct command *const commands[] = {
     &run_command,  &why_command, &summary_command, &export_command, &html_command, &tracy_command,
@@ -39,8 +41,8 @@ static int dispatch(int argc, char **argv) {
 	const char *name = argv[help ? 2 : 1];
 	for (size_t i = 0; i < LENGTH(commands); i++) {
 		if (strcmp(name, commands[i]->name) == 0) {
-			return help ? commands[i]->run(commands[i], 2, (char *[]){argv[2], "--help", NULL})
-			            : commands[i]->run(commands[i], argc - 1, argv + 1);
+			return help ? command_run(commands[i], 2, (char *[]){argv[2], "--help", NULL})
+			            : command_run(commands[i], argc - 1, argv + 1);
 		}
 	}
 	return fail("%s is not a command; glprof --help lists them", name);
@@ -52,16 +54,26 @@ static void do_nothing(int number) {
 	(void)number;
 }
 
+static void exit_for_memory(void) {
+	fputs("glprof: out of memory\n", stderr);
+	output_discard();
+	_exit(command_failure());
+}
+
+static void *allocate(size_t size) {
+	return memory_checked(malloc(size));
+}
+
 int main(int argc, char **argv) {
 	/* Only for the widths of characters: numbers always have a decimal point. */
 	setlocale(LC_CTYPE, "C.UTF-8");
-	memory_watch_json();
+	memory_handler = exit_for_memory;
+	json_set_alloc_funcs(allocate, free);
 	if (signal(SIGXFSZ, do_nothing) == SIG_IGN) {
 		signal(SIGXFSZ, SIG_IGN);
 	}
 	int status = dispatch(argc, argv);
 	signals_release();
-	status = memory_check(STANDARD_OUTPUT) || status != EXIT_OK ? status : EXIT_UNUSABLE;
 	if (fflush(stdout) != 0 || ferror(stdout)) {
 		disk_say_failure(STANDARD_OUTPUT, errno);
 		status = status != EXIT_OK && !disk_has_failed() ? status : EXIT_UNUSABLE;

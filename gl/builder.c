@@ -342,7 +342,7 @@ static void join(struct frame_builder *builder, const struct call *call, struct 
 	builder->event.has_vertices |= call->entry->style != CALL_PLAIN;
 	if (!item->used) {
 		item->used = true;
-		bool may_compile = call->entry->style == CALL_PLAIN && uses_new_program(builder, item);
+		bool may_compile = call->entry->style != CALL_LIST && uses_new_program(builder, item);
 		builder->event.first_use_ns = may_compile ? clock_now() : 0;
 	}
 	if (builder->traits->times_calls) {
@@ -511,6 +511,12 @@ void builder_call_in_list(struct frame_builder *builder, const struct call *call
 	}
 }
 
+void builder_submit_first_use(struct frame_builder *builder) {
+	if (builder->event.first_use_ns != 0 && builder->event.has_vertices) {
+		timer_submit_vertices(builder->timer);
+	}
+}
+
 void builder_call_returned(struct frame_builder *builder) {
 	struct open_event *open = &builder->event;
 	if (open->call_began_ticks != 0) {
@@ -520,8 +526,11 @@ void builder_call_returned(struct frame_builder *builder) {
 	if (open->first_use_ns != 0) {
 		int64_t took_ns = clock_now() - open->first_use_ns;
 		if (took_ns >= SHORTEST_COMPILE_NS) {
-			record_add_stall(builder->record, builder->run.item->keys[KEY_CALL], STALL_COMPILE,
-			                 open->first_use_ns, took_ns);
+			const char *const *keys = builder->run.item->keys;
+			record_add_stall(builder->record,
+			                 (struct stall){keys[KEY_CALL], open->first_use_ns, took_ns, took_ns, 1,
+			                                STALL_COMPILE, true, keys[KEY_PROGRAM],
+			                                keys[KEY_LABEL]});
 			open_event(builder)->first_use = true;
 		}
 		open->first_use_ns = 0;
@@ -585,7 +594,8 @@ bool builder_calibrate(struct frame_builder *builder) {
 
 void builder_stall(struct frame_builder *builder, const char *name, enum stall_kind kind,
                    int64_t began, int64_t now) {
-	record_add_stall(builder->record, name, kind, began, now - began);
+	record_add_stall(builder->record,
+	                 (struct stall){name, began, now - began, now - began, 1, .kind = kind});
 	builder->frame.shape.upkeep_ns += STALL_HOOK_NS;
 	bool is_timed = builder->event.call_began_ticks != 0; /* as a call of the event */
 	if (builder->event.open && !is_timed && kind != STALL_COMPILE &&

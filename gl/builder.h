@@ -111,6 +111,9 @@ void builder_call_in_list(struct frame_builder *builder, const struct call *call
 /* After a call; and then, if a stamp is allowed, builder_await_call(). That ends an event that is
  * full, or else opens the fast path. */
 void builder_call_returned(struct frame_builder *builder);
+
+/* Just before that: makes a driver that holds vertices back compile for them now, if it must. */
+void builder_submit_first_use(struct frame_builder *builder);
 void builder_await_call(struct frame_builder *builder);
 
 /* With END_UNTIMED, the frame loses its times if an event was open. */

@@ -67,28 +67,23 @@ void record_remove_event(struct record *record, size_t index) {
 	record->events.count = record->sources.count = index + after;
 }
 
-void record_add_stall(struct record *record, const char *name, enum stall_kind kind,
-                      int64_t start_ns, int64_t duration_ns) {
+void record_add_stall(struct record *record, struct stall call) {
 	size_t *count = &record->frame.stall_count;
-	struct stall *stall = NULL;
 	struct stall *shortest = record->stalls;
-	for (size_t i = 0; i < *count && stall == NULL; i++) {
-		stall = record->stalls[i].name == name ? &record->stalls[i] : NULL;
-		shortest =
-		    record->stalls[i].duration_ns < shortest->duration_ns ? &record->stalls[i] : shortest;
-	}
-	if (stall == NULL) {
-		if (*count == FRAME_MAX_STALLS && shortest->duration_ns > duration_ns) {
+	for (struct stall *stall = record->stalls; stall < record->stalls + *count; stall++) {
+		if (stall->name == call.name) {
+			struct stall sum = call.longest_ns >= stall->longest_ns ? call : *stall;
+			sum.calls = stall->calls + 1;
+			sum.duration_ns = stall->duration_ns + call.duration_ns;
+			*stall = sum;
 			return;
 		}
-		stall = *count < FRAME_MAX_STALLS ? &record->stalls[(*count)++] : shortest;
-		*stall = (struct stall){.name = name, .kind = kind};
+		shortest = stall->duration_ns < shortest->duration_ns ? stall : shortest;
 	}
-	stall->calls++;
-	stall->duration_ns += duration_ns;
-	if (duration_ns >= stall->longest_ns) {
-		stall->longest_ns = duration_ns;
-		stall->start_ns = start_ns;
+	if (*count < FRAME_MAX_STALLS) {
+		record->stalls[(*count)++] = call;
+	} else if (shortest->duration_ns <= call.duration_ns) {
+		*shortest = call;
 	}
 }
 

@@ -59,8 +59,7 @@ void record_destroy(struct record *record);
 struct event *record_add_event(struct record *record);
 void record_remove_event(struct record *record, size_t index);
 
-void record_add_stall(struct record *record, const char *name, enum stall_kind kind,
-                      int64_t start_ns, int64_t duration_ns);
+void record_add_stall(struct record *record, struct stall call);
 void record_add_allocation(struct record *record, enum resource kind, uint64_t bytes, int64_t now);
 
 /* Makes `frame` whole but for its times. Nothing may be added afterwards. */

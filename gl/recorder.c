@@ -215,6 +215,9 @@ void recorder_call_begin(struct recorder *recorder, const struct call *call) {
 }
 
 static void after_call(struct recorder *recorder) {
+	if (can_stamp(recorder)) {
+		builder_submit_first_use(&recorder->builder);
+	}
 	builder_call_returned(&recorder->builder);
 	if (can_stamp(recorder) && recorder->number.given) {
 		builder_await_call(&recorder->builder);
@@ -340,7 +343,7 @@ int64_t recorder_boundary_begin(struct recorder *recorder, enum boundary kind) {
 	return now;
 }
 
-void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began,
+bool recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began,
                            uint32_t surface) {
 	int64_t now = clock_now();
 	if (kind == BOUNDARY_FINISH) {
@@ -352,7 +355,7 @@ void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_
 	}
 	if (!boundary_ends_frame(&recorder->boundary, kind, recorder->builder.frame.start_ns, now) ||
 	    block_of(recorder) == BLOCK_INSIDE) {
-		return;
+		return false;
 	}
 	/* A swap with no work before it is a frame, unless a mark has just ended that frame. */
 	bool counts = recorder->number.given || kind == BOUNDARY_API ||
@@ -364,6 +367,22 @@ void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_
 		end_frame(recorder, (struct frame_end){kind, kind == BOUNDARY_SWAP ? now - began : 0, now,
 		                                       .surface = surface});
 	}
+	return counts;
+}
+
+bool recorder_cut_unshown_frame(struct recorder *recorder) {
+	if (!recorder->number.given || recorder->keeps_queue || !can_stamp(recorder) ||
+	    !boundary_may_cut_anywhere(&recorder->boundary)) {
+		return false;
+	}
+	recorder_break(recorder);
+	recorder->boundary.working_since = 0;
+	end_frame(recorder, (struct frame_end){BOUNDARY_FLUSH, .now = clock_now()});
+	return true;
+}
+
+bool recorder_is_in_software(const struct recorder *recorder) {
+	return timer_traits(recorder->timer)->flushes;
 }
 
 void recorder_restart_clock(struct recorder *recorder) {

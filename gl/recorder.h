@@ -53,10 +53,15 @@ void recorder_break(struct recorder *recorder);
 void recorder_break_if_full(struct recorder *recorder);
 
 /* Around a call that may end a frame. The first returns what the second needs. `surface`
- * numbers the window that a swap was for. */
+ * numbers the window that a swap was for. The second returns whether a frame has ended. */
 int64_t recorder_boundary_begin(struct recorder *recorder, enum boundary kind);
-void recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began,
+bool recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began,
                            uint32_t surface);
+
+/* Ends the frame of a context that has never swapped. Returns false if it has no work yet. */
+bool recorder_cut_unshown_frame(struct recorder *recorder);
+
+bool recorder_is_in_software(const struct recorder *recorder);
 
 /* Right after a boundary: leaves the time since then out of the next frame. */
 void recorder_restart_clock(struct recorder *recorder);

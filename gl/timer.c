@@ -90,7 +90,8 @@ bool timer_begin(struct timer *timer, struct measurement *measurement, struct ti
 /* Mesa holds glBegin blocks back until some state changes, and a stamp does not count as that.
  * Deleting no textures does, and unlike reading state it does not wait for a driver's thread.
  * Returns the ticks taken. */
-static int64_t submit_vertices(const struct gl_api *gl) {
+int64_t timer_submit_vertices(const struct timer *timer) {
+	const struct gl_api *gl = &timer->gl;
 	if (!gl->buffers_vertices) {
 		return 0;
 	}
@@ -104,7 +105,7 @@ void timer_end(struct timer *timer, struct measurement *measurement, struct time
 		return;
 	}
 	NO_CANCELLING();
-	stop.inside_ticks += stop.has_vertices ? submit_vertices(&timer->gl) : 0;
+	stop.inside_ticks += stop.has_vertices ? timer_submit_vertices(timer) : 0;
 	measurement->ended_ns = clock_now();
 	timer->method->end(timer, measurement, stop);
 }
@@ -116,7 +117,7 @@ void timer_lap(struct timer *timer, struct measurement *measurement, bool has_ve
 		return;
 	}
 	if (has_vertices) {
-		submit_vertices(&timer->gl);
+		timer_submit_vertices(timer);
 	}
 	measurement->ended_ns = clock_now();
 	timer->method->lap(timer, measurement);

@@ -82,4 +82,7 @@ void timer_disable(struct timer *timer);
 bool timer_owns_query(const struct timer *timer, unsigned name);
 void timer_yield_query(struct timer *timer, unsigned name, bool later);
 
+/* Has the driver start on the glBegin blocks that it holds back. */
+int64_t timer_submit_vertices(const struct timer *timer);
+
 #endif

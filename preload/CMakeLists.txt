@@ -40,3 +40,7 @@ else()
 endif()
 target_link_libraries(preload PRIVATE hook_table core ${zlib})
 include(OldGlibc.cmake)
+
+add_custom_command(TARGET preload POST_BUILD VERBATIM
+	COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:preload> -DPROCESSOR=${GLPROF_PLATFORM}
+		"-DFOLDER=${GLPROF_PLATFORMS_DIR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/Platforms.cmake")

@@ -1,5 +1,4 @@
-# Builds lib32/libglprof.so with -m32, and the links through which one LD_PRELOAD value,
-# platforms/$PLATFORM/libglprof.so, finds the right library for each process.
+# Builds lib32/libglprof.so with -m32.
 
 if(NOT GLPROF_32BIT OR GLPROF_SANITIZE OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"
 		OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
@@ -31,20 +30,6 @@ ExternalProject_Add(preload32
 	CMAKE_ARGS -DGLPROF_PRELOAD_ONLY=ON -DGLPROF_WERROR=${GLPROF_WERROR} "-DGL_XML=${GL_XML}"
 		-DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE} "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}"
 		-DCMAKE_C_FLAGS=-m32 -DCMAKE_ASM_FLAGS=-m32
+		-DGLPROF_PLATFORM=i686 "-DGLPROF_PLATFORMS_DIR=${GLPROF_PLATFORMS_DIR}"
 	BUILD_ALWAYS ON
 	INSTALL_COMMAND "")
-
-set(PLATFORMS_64 x86_64 haswell xeon_phi)
-set(PLATFORMS_32 i386 i486 i586 i686)
-
-# The two targets are relative to the platform's folder.
-function(link_platforms folder target_64 target_32)
-	foreach(bits 64 32)
-		foreach(platform ${PLATFORMS_${bits}})
-			file(MAKE_DIRECTORY "${folder}/${platform}")
-			file(CREATE_LINK "${target_${bits}}" "${folder}/${platform}/libglprof.so" SYMBOLIC)
-		endforeach()
-	endforeach()
-endfunction()
-
-link_platforms("${PROJECT_BINARY_DIR}/platforms" ../../libglprof.so ../../lib32/libglprof.so)

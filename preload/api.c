@@ -71,6 +71,17 @@ static void frame_mark(void) {
 	}
 }
 
+static void mark(const char *name) {
+	struct hook hook;
+	if (hook_enter_anywhere(&hook, 0, NULL, NULL)) {
+		struct session *session = session_start();
+		if (session != NULL) {
+			captures_mark(&session->reporter.captures, name);
+		}
+		hook_leave(&hook);
+	}
+}
+
 static void name_context(const char *name) {
 	struct hook hook;
 	if (hook_enter_api(&hook)) {
@@ -80,6 +91,10 @@ static void name_context(const char *name) {
 	}
 }
 
+/* A program looks for the name of its own header, so an older library is not found too short. */
+extern __attribute__((visibility("default"), alias("glprof_api_1")))
+const struct glprof_api glprof_api_2;
+
 __attribute__((visibility("default"))) const struct glprof_api glprof_api_1 = {
-    zone_begin, zone_end, capture_start, capture_stop, capturing, frame_mark, name_context,
+    zone_begin, zone_end, capture_start, capture_stop, capturing, frame_mark, name_context, mark,
 };

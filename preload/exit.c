@@ -20,6 +20,7 @@ extern void *__dso_handle; // NOLINT: the linker's name
 static pthread_key_t thread_key;
 static _Atomic pid_t live_main_thread; /* 0 once it has ended; stale in the child of a fork */
 static atomic_bool stored_early;
+static atomic_int exit_status;
 
 static uint64_t bits_of(const sigset_t *set) {
 	uint64_t bits = 0;
@@ -58,31 +59,33 @@ static bool in_signal_handler(void) {
 	return signals_being_handled() != 0;
 }
 
-/* What the kernel blocks while the handlers of these signals run. */
-static uint64_t blocked_by_handlers(uint64_t signals) {
-	uint64_t blocked = signals;
+/* Whether the kernel would block all of `blocked` for the handlers of `signals`. */
+static bool handlers_explain(uint64_t signals, uint64_t blocked) {
 	for (int number = 1; number < 32; number++) {
 		struct sigaction action;
 		if (signals >> number & 1 && sigaction(number, NULL, &action) == 0) {
-			blocked |= bits_of(&action.sa_mask);
+			blocked &= ~(bits_of(&action.sa_mask) | UINT64_C(1) << number);
 		}
 	}
-	return blocked;
+	return blocked == 0;
 }
 
+/* The status does not tell all: many programs answer SIGTERM with a failure, and old ones answer
+ * SIGSEGV with success. SIGILL and SIGFPE stay blocked after a probe of the CPU that leaves by
+ * longjmp, so they count only with a handler. */
 static enum exit_reason kind_of_exit(void) {
 	const uint64_t grave = 1U << SIGSEGV | 1U << SIGBUS | 1U << SIGABRT;
 	uint64_t newly = blocked_signals() & ~thread.blocked_signals;
 	uint64_t handled = signals_being_handled();
-	uint64_t faults = newly & (grave | 1U << SIGILL | 1U << SIGFPE);
-	int fault_count = __builtin_popcountll(faults);
-	/* A grave one that is blocked alone tells of a crash on any thread, even if its handler was
-	 * reset. The other two stay blocked after a probe of the CPU that leaves by longjmp. */
-	if (fault_count == 1 && ((handled & faults) != 0 || newly == (faults & grave))) {
+	uint64_t faults = newly & (grave | (handled & (1U << SIGILL | 1U << SIGFPE)));
+	if (__builtin_popcountll(faults) == 1 && (faults == newly || faults & handled)) {
 		return REASON_CRASH;
 	}
-	bool blocked_all_by_itself = fault_count > 1 && (newly & ~blocked_by_handlers(handled)) != 0;
-	return handled != 0 && !blocked_all_by_itself ? REASON_HANDLER : REASON_EXIT;
+	/* Where all signals are blocked, only the status tells which handler runs. */
+	if (handled != 0 && (faults == 0 || (exit_status == 0 && handlers_explain(handled, newly)))) {
+		return REASON_HANDLER;
+	}
+	return exit_status != 0 ? REASON_CRASH : REASON_EXIT;
 }
 
 static void drain_at_exit(void) {
@@ -170,8 +173,14 @@ void exit_watch_thread(void) {
 	writer_add_thread(&session_get()->reporter.writer);
 }
 
+static void on_exit_call(int status, void *unused) {
+	(void)unused;
+	exit_status = status & 0xff;
+	drain_at_exit();
+}
+
 static void register_handler(void) {
-	atexit(drain_at_exit);
+	on_exit(on_exit_call, NULL);
 }
 
 void exit_watch_process(void) {

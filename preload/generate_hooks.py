@@ -23,7 +23,7 @@ CONTEXT_VARIABLES = (
     "struct tracker *tracker = &context->tracker; (void)tracker;"
 )
 COUNT_REGISTERS = {"0": "0", "a1": "esi", "a2": "edx", "a3": "ecx"}
-OTHER_EXPORTS = "dlsym dlclose exec* fexecve *longjmp* __asan_default_options glprof_*".split()
+OTHER_EXPORTS = "dlsym dlclose exec* fexecve wait* *longjmp* __asan_default_options glprof_*"
 NOTICE = "/* Generated from hooks.list. */\n"
 
 
@@ -326,7 +326,7 @@ def main(hooks_list: str, gl_xml: str, folder: str) -> None:
         thunks += f"thunks {hook.function.name}, {body_name}, {joins}, {count}\n"
     ids = "".join(f"\tHOOK_{name},\n" for name in names)
     rows = "".join(table_row(hook) for hook in hooks)
-    exports = "".join(f"\t\t{name};\n" for name in [*names, *OTHER_EXPORTS])
+    exports = "".join(f"\t\t{name};\n" for name in [*names, *OTHER_EXPORTS.split()])
     files = {
         "hook_ids.h": f"#pragma once\nenum hook_id {{\n{ids}\tHOOK_COUNT\n}};\n",
         "hook_table.c": '#include "preload/link/hook_table.h"\n'

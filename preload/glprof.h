@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-/* What the library exports, as glprof_api_1. Later versions only append. */
+/* What the library exports, as glprof_api_2. Later versions only append, and add a name. */
 struct glprof_api {
 	void (*zone_begin)(const char *name, const char *file, int line);
 	void (*zone_end)(void);
@@ -26,6 +26,7 @@ struct glprof_api {
 	int (*capturing)(void);
 	void (*frame_mark)(void);
 	void (*name_context)(const char *name);
+	void (*mark)(const char *name);
 };
 
 static inline const struct glprof_api *glprof_find_api(void) {
@@ -33,7 +34,7 @@ static inline const struct glprof_api *glprof_find_api(void) {
 	const void *api = __atomic_load_n(&found, __ATOMIC_RELAXED);
 	if (api == NULL) {
 		void *(*volatile lookup)(void *, const char *) = dlsym;
-		api = lookup != NULL ? lookup(NULL /* RTLD_DEFAULT */, "glprof_api_1") : NULL;
+		api = lookup != NULL ? lookup(NULL /* RTLD_DEFAULT */, "glprof_api_2") : NULL;
 		if (api == NULL && lookup != NULL) {
 			dlerror();
 		}
@@ -83,6 +84,14 @@ static inline int glprof_capturing(void) {
 static inline void glprof_frame_mark(void) {
 	if (glprof_present()) {
 		glprof_find_api()->frame_mark();
+	}
+}
+
+/* Names the frame that is being made, for ranges such as --frames boss-. Every command counts from
+ * the mark "play". A name is a letter, and then letters, digits, '_' or '.'. */
+static inline void glprof_mark(const char *name) {
+	if (glprof_present()) {
+		glprof_find_api()->mark(name);
 	}
 }
 

@@ -5,6 +5,7 @@
 
 #include <GL/gl.h>
 
+#include "preload/base/launcher.h"
 #include "preload/experiment/lists.h"
 #include "preload/experiment/stores.h"
 #include "preload/experiment/targets.h"
@@ -56,6 +57,13 @@ static inline unsigned effect_of_capability(GLenum capability) {
 	return capability == GL_SCISSOR_TEST   ? LISTS_SET_SCISSOR
 	       : capability == GL_STENCIL_TEST ? LISTS_SET_TARGET
 	                                       : 0;
+}
+
+/* One below 0 allows a late frame to tear, and waits just as long otherwise. */
+static inline void note_swap_interval(const struct hook *hook, int interval) {
+	if (hook->context != NULL) {
+		hook->context->swap_interval = llabs(interval);
+	}
 }
 
 static inline int64_t work_sum(const GLsizei *counts, GLsizei draws) {

@@ -134,6 +134,7 @@ void hook_stall_end(struct hook *hook, enum stall_kind kind) {
 void hook_boundary_begin(struct hook *hook, enum boundary kind) {
 	if (need_recorder(hook) != NULL) {
 		hook->boundary_began = recorder_boundary_begin(recorder_of(hook), kind);
+		context_activity(hook->context)->in_swap = kind == BOUNDARY_SWAP;
 		if (kind == BOUNDARY_SWAP && is_in_experiment(hook)) {
 			experiment_before_swap(hook->context);
 		}
@@ -146,17 +147,25 @@ void hook_boundary_end(struct hook *hook, enum boundary kind, uintptr_t surface)
 	if (recorder_of(hook) == NULL) {
 		return;
 	}
-	recorder_boundary_end(recorder_of(hook), kind, hook->boundary_began,
-	                      context_number_surface(hook->context, surface));
+	struct activity *activity = context_activity(hook->context);
+	activity->in_swap = false;
+	bool ended = recorder_boundary_end(recorder_of(hook), kind, hook->boundary_began,
+	                                   context_number_surface(hook->context, surface));
 	if (kind == BOUNDARY_SWAP) {
 		window_presented(&hook->context->tracker);
 		rebind_at_swap();
 		if (is_in_experiment(hook)) {
 			experiment_after_swap(hook->context);
 		}
-		if (launcher_await_turn(hook->context->reporter->process)) {
-			recorder_restart_clock(recorder_of(hook));
-		}
+	}
+	if (ended && (kind == BOUNDARY_SWAP || activity->swaps == 0) &&
+	    activity_take_turns(activity, hook->context->reporter->process,
+	                        recorder_is_in_software(recorder_of(hook)))) {
+		recorder_restart_clock(recorder_of(hook));
+	}
+	if (kind == BOUNDARY_SWAP) {
+		activity->swaps++;
+		activity->swapped_ns = clock_now();
 	}
 	log_flush();
 }

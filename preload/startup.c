@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "preload/base/process.h"
+#include "preload/children.h"
 #include "preload/exec.h"
 #include "preload/exit.h"
 #include "preload/jumps.h"
@@ -20,6 +21,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments) {
 	int saved_errno = errno;
 	process_load(arguments);
 	exec_prepare();
+	children_prepare();
 	jumps_prepare();
 	rebind_start();
 	lookup_start();

@@ -3,7 +3,8 @@
 
 /* `glprof run` collects notes from the processes that it starts, in two files. A sandbox may hide
  * the temporary one, and a launcher may clear the reports' folder. A note is its kind, some text
- * and a NUL, and goes to each file that can be reached. */
+ * and a NUL, and goes to each file that can be reached. Notes are what must get through where the
+ * channel cannot be used: in a signal handler, and with GLPROF_SYSCALLS=basic. */
 
 #include <unistd.h>
 
@@ -23,6 +24,7 @@ enum note_kind {
 	NOTE_REPORT = 'R',  /* the path of a report */
 	NOTE_SILENCE = 'N', /* why a process recorded nothing */
 	NOTE_FAILURE = 'F', /* an errno, a space, and the report that could not be written */
+	NOTE_STATUS = 'S',  /* a child's pid, a space, and its wait status */
 	NOTE_LOSS = 'L',    /* what a report lacks */
 };
 
@@ -34,13 +36,11 @@ static inline bool notes_have(const struct buffer *notes, enum note_kind kind, c
 	return found;
 }
 
-/* Adds the file's notes. */
-static inline bool notes_read(int fd, struct buffer *notes) {
+/* Adds the file's notes from that offset on. */
+static inline bool notes_read(int fd, off_t offset, struct buffer *notes) {
 	char block[4096];
 	ssize_t got;
-	size_t before = notes->count;
-	while ((got = pread(fd, block, sizeof(block), (off_t)(notes->count - before))) > 0 &&
-	       !notes->failed) {
+	for (; (got = pread(fd, block, sizeof(block), offset)) > 0 && !notes->failed; offset += got) {
 		buffer_add(notes, block, (size_t)got);
 	}
 	buffer_text(notes);

@@ -19,7 +19,7 @@ const struct setting setting_table[SETTING_COUNT] = {
     {"GLPROF_TIMING", "timing", "auto|async|sync", "auto",
      "How times are taken; auto picks sync on software renderers"},
     {"GLPROF_FRAMES", "frames", "RANGE", "all",
-     "Frames to record: 300 (the first 300), 100-399 or 100-"},
+     "Frames to record: 300 (the first 300), 100-399, 2s-10s, play or boss-"},
     {"GLPROF_CAPTURE", "capture", "start|manual", "start",
      "With manual, record nothing until glprof ctl or the API says so"},
     {"GLPROF_KEEP", "keep", "all|hitches", "all",
@@ -99,31 +99,6 @@ static bool parse_budget(double *budget, const char *text) {
 	return true;
 }
 
-bool frame_range_parse(struct frame_range *range, const char *text) {
-	struct frame_range parsed = ALL_FRAMES;
-	if (strcmp(text, "all") != 0) {
-		if (text_take_digits(&text, &parsed.first) == 0) {
-			return false;
-		}
-		text += strspn(text, SPACES);
-		if (*text == '\0' && parsed.first > 0) {
-			parsed = (struct frame_range){0, parsed.first - 1};
-		} else if (*text == '-') {
-			text += 1 + strspn(text + 1, SPACES);
-			if (*text != '\0' && (text_take_digits(&text, &parsed.last) == 0 || *text != '\0')) {
-				return false;
-			}
-		} else {
-			return false;
-		}
-	}
-	if (parsed.first > parsed.last) {
-		return false;
-	}
-	*range = parsed;
-	return true;
-}
-
 bool tags_next(const char **tags, struct buffer *key, struct buffer *value) {
 	const char *tag = *tags + strspn(*tags, "," SPACES);
 	size_t length = strcspn(tag, ",");
@@ -169,9 +144,7 @@ static const char *parse(struct settings *settings, enum setting_id id, const ch
 		           ? NULL
 		           : "a number of frames from 0 to 256";
 	case SETTING_FRAMES:
-		return frame_range_parse(&settings->frames, text)
-		           ? NULL
-		           : "a count or a range, such as 300, 100-399 or 100-";
+		return range_parse(&settings->frames, text) ? NULL : RANGE_EXPECTED;
 	case SETTING_TAGS:
 		return tags_are_valid(text) ? NULL : "up to 64 pairs, such as commit=abc123,scene=docks";
 	default:
@@ -182,7 +155,7 @@ static const char *parse(struct settings *settings, enum setting_id id, const ch
 const char *settings_set(struct settings *settings, enum setting_id id, const char *value) {
 	struct buffer text = {0};
 	if (id == SETTING_OUTPUT || id == SETTING_PROCESS || id == SETTING_SHADERS ||
-	    id == SETTING_TAGS) {
+	    id == SETTING_TAGS || id == SETTING_FRAMES) {
 		buffer_add_text(&text, value);
 	} else {
 		normalise(&text, value);

@@ -4,6 +4,7 @@
 /* The one table behind the GLPROF_* variables, the options of `glprof run`, and their help. */
 
 #include "gl/options.h"
+#include "report/format/range.h"
 #include "util/buffer.h"
 
 #define DEFAULT_OUTPUT "glprof-%e-%t-%p.jsonl.gz"
@@ -35,16 +36,10 @@ enum setting_id {
 	SETTING_COUNT,
 };
 
-struct frame_range {
-	uint64_t first, last;
-};
-
-#define ALL_FRAMES ((struct frame_range){0, UINT64_MAX})
-
 struct settings {
 	char *text[SETTING_COUNT]; /* each value in force, in its normal spelling */
 	struct recorder_options recorder;
-	struct frame_range frames;
+	struct range frames;
 	int capture, keep, log, syscalls, arguments;
 };
 
@@ -66,13 +61,6 @@ const char *settings_set(struct settings *settings, enum setting_id id, const ch
 /* Applies every GLPROF_* variable, and adds a NUL-terminated warning for each bad one. */
 void settings_read_environment(struct settings *settings, char **environment,
                                struct buffer *warnings);
-
-/* "300" is the first 300 frames; also "100-399", "100-" and "all". */
-bool frame_range_parse(struct frame_range *range, const char *text);
-
-static inline bool frame_range_has(struct frame_range range, uint64_t frame) {
-	return frame >= range.first && frame <= range.last;
-}
 
 /* Steps through a valid "key=value,key=value". Returns false at the end. */
 bool tags_next(const char **tags, struct buffer *key, struct buffer *value);

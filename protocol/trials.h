@@ -2,8 +2,8 @@
 #define PROTOCOL_TRIALS_H
 
 /* What `glprof why` and the library say to each other. A trial is a few frames that are all altered
- * in one way. After each, the swapping thread connects, sends a result and its pictures, and
- * receives the next order. The structs are the same in both word sizes. */
+ * in one way. After each, the swapping thread sends a result and its pictures, and the reply is
+ * the next order. The structs are the same in both word sizes. */
 
 #include "report/why/arms.h"
 
@@ -22,7 +22,6 @@ struct trial_result {
 	int64_t busy_ns;          /* in which the process ran, or the thread waited for a core */
 	int64_t driver_ns; /* in swaps, uploads and compiles, and in draws that could only be hidden */
 	uint64_t first_frame, thread;
-	uint64_t picture_bytes;
 	uint32_t facts, frames;
 };
 

@@ -25,13 +25,21 @@ else()
 	message(STATUS "Not building the manual page, which needs scdoc")
 endif()
 
+function(install_platforms libdir processor)
+	install(CODE "
+		get_filename_component(from \"${libdir}\" ABSOLUTE BASE_DIR \"\${CMAKE_INSTALL_PREFIX}\")
+		get_filename_component(to \"${CMAKE_INSTALL_LIBDIR}\" ABSOLUTE BASE_DIR \"\${CMAKE_INSTALL_PREFIX}\")
+		set(LIBRARY \"\$ENV{DESTDIR}\${from}/libglprof.so\")
+		set(FOLDER \"\$ENV{DESTDIR}\${to}/glprof\")
+		set(PROCESSOR ${processor})
+		include(\"${PROJECT_SOURCE_DIR}/preload/Platforms.cmake\")")
+endfunction()
+
+install_platforms("${CMAKE_INSTALL_LIBDIR}" ${GLPROF_PLATFORM})
 if(TARGET preload32)
 	set(GLPROF_INSTALL_LIBDIR32 lib32 CACHE STRING "Where the 32-bit library goes, under the prefix")
 	install(FILES "${PROJECT_BINARY_DIR}/lib32/libglprof.so" DESTINATION "${GLPROF_INSTALL_LIBDIR32}")
-	file(RELATIVE_PATH to_32 "${CMAKE_INSTALL_FULL_LIBDIR}/glprof/platform"
-		"${CMAKE_INSTALL_PREFIX}/${GLPROF_INSTALL_LIBDIR32}/libglprof.so")
-	link_platforms("${PROJECT_BINARY_DIR}/staged/glprof" ../../libglprof.so "${to_32}")
-	install(DIRECTORY "${PROJECT_BINARY_DIR}/staged/glprof" TYPE LIB)
+	install_platforms("${GLPROF_INSTALL_LIBDIR32}" i686)
 	# Debian's multiarch loader looks here for a bare name.
 	set(multiarch "${PROJECT_BINARY_DIR}/staged/i386-linux-gnu")
 	file(MAKE_DIRECTORY "${multiarch}")
@@ -48,5 +56,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # Listed by hand, since dpkg-shlibdeps would make every user install a 32-bit libc.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${libc}), zlib1g, libjansson4, libpng16-16, libsmartcols1, \
-libdw1 | libdw1t64, libelf1 | libelf1t64, libncursesw6, libtinfo6, libepoxy0, libprotobuf-c1")
+libdw1 | libdw1t64, libelf1 | libelf1t64, libncursesw6, libtinfo6, libepoxy0, libprotobuf-c1, libxcb1")
 include(CPack)

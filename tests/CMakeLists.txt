@@ -17,14 +17,14 @@ function(add_check name)
 	set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 endfunction()
 
-# Most tests of the fake driver sleep, so its files run side by side, in one place each.
-function(add_fake_checks suite)
-	file(GLOB files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/fake" fake/*.c)
+# Each file is a check of its own, so that those that sleep overlap.
+function(add_file_checks suite folder)
+	file(GLOB files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" ${folder}/*.c)
 	list(REMOVE_ITEM files family.c)
 	foreach(file ${files})
 		add_check(${suite}/${file} ${CMAKE_COMMAND} -E env CK_INCLUDE_TAGS=${file} ${ARGN}
-			$<TARGET_FILE:test_fake>)
-		if(NOT file MATCHES "stacks|sampling")
+			$<TARGET_FILE:test_${folder}>)
+		if(folder MATCHES "unit|fake|cli|nightly" AND NOT file MATCHES "stacks|sampling|doctor")
 			set_tests_properties(${suite}/${file} PROPERTIES PROCESSORS 1)
 		endif()
 	endforeach()
@@ -35,11 +35,7 @@ function(add_suite name)
 	file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
 	add_executable(test_${name} ${sources})
 	target_link_libraries(test_${name} PRIVATE support ${ARGN})
-	if(name STREQUAL fake)
-		add_fake_checks(fake)
-	else()
-		add_check(${name} test_${name})
-	endif()
+	add_file_checks(${name} ${name})
 endfunction()
 
 add_suite(unit hook_table)
@@ -73,7 +69,7 @@ if(TARGET preload32)
 	target_compile_definitions(test_fake32 PRIVATE SCENARIOS_ONLY)
 	target_compile_options(test_fake32 PRIVATE -Wno-unused-function -Wno-unused-const-variable)
 	fake_target(test_fake32 test_fake fake_a32)
-	add_fake_checks(fake32 SELF=$<TARGET_FILE:test_fake32> "PRELOAD=${library32}")
+	add_file_checks(fake32 fake SELF=$<TARGET_FILE:test_fake32> "PRELOAD=${library32}")
 endif()
 
 add_check(hooks ${Python3_EXECUTABLE} -B "${CMAKE_CURRENT_SOURCE_DIR}/hooks.py" "${GL_XML}"
@@ -91,4 +87,4 @@ foreach(name reader settings)
 endforeach()
 
 # These compare times on llvmpipe, whose threads need the processors to themselves.
-set_tests_properties(mesa cli PROPERTIES RUN_SERIAL ON)
+set_tests_properties(mesa/times.c mesa/why.c mesa/identity.c PROPERTIES RUN_SERIAL ON)

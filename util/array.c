@@ -10,7 +10,7 @@ bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) 
 	}
 	void *block;
 	memcpy(&block, items, sizeof(block));
-	block = realloc(block, grown * item_size);
+	block = memory_checked(realloc(block, grown * item_size));
 	if (block == NULL) {
 		return false;
 	}

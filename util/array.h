@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/common.h"
+#include "util/memory.h"
 
 /* A growable array; all zero is empty. Unlike utarray it reports a failed allocation
  * to its caller, which a guest in another process needs. */
@@ -28,6 +28,17 @@ bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 /* Returns false when memory is short. */
 #define array_append(array, item) \
 	(array_reserve(array, (array)->count + 1) && ((array)->items[(array)->count++] = (item), true))
+
+/* For the command, where it cannot fail. */
+#define array_add(array, item) ((void)array_append(array, item))
+
+#define array_sort(array, compare) \
+	((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof(*(array)->items), compare) \
+	                    : (void)0)
+
+#define ARRAY_EACH(item, array) \
+	for (__typeof__(*(array)->items) *(item) = (array)->items; \
+	     (item) != NULL && (item) < (array)->items + (array)->count; (item)++)
 
 #define array_finish(array) (free((array)->items), memset((array), 0, sizeof(*(array))))
 

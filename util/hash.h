@@ -4,6 +4,8 @@
 /* xxHash and uthash, set up to need no library and never to end the process. After
  * HASH_ADD, `item->hh.tbl == NULL` means that memory was short. */
 
+#include "util/memory.h"
+
 #define XXH_INLINE_ALL
 #ifdef __clang_analyzer__
 #undef XXH_INLINE_ALL
@@ -11,6 +13,7 @@
 #include <xxhash.h>
 
 #define HASH_NONFATAL_OOM 1
+#define uthash_nonfatal_oom(item) memory_checked(NULL)
 #define HASH_FUNCTION(key, size, result) ((result) = (unsigned)XXH3_64bits(key, size))
 #include <uthash.h>
 

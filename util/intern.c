@@ -15,7 +15,7 @@ const char *intern(struct intern_table *table, const char *text, size_t length, 
 		return entry->text;
 	}
 	size_t size = sizeof(*entry) + length + 1;
-	if (table->bytes + size > max_bytes || (entry = malloc(size)) == NULL) {
+	if (table->bytes + size > max_bytes || (entry = memory_checked(malloc(size))) == NULL) {
 		return NULL;
 	}
 	memcpy(entry->text, text, length);

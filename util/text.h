@@ -10,6 +10,11 @@ static inline const char *or_empty(const char *text) {
 	return text != NULL ? text : "";
 }
 
+/* NULL is the same as "". */
+static inline bool text_is_same(const char *a, const char *b) {
+	return strcmp(or_empty(a), or_empty(b)) == 0;
+}
+
 /* A quoted JSON string that is also safe inside an HTML script element. */
 void text_add_json(struct buffer *out, const char *text);
 

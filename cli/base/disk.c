@@ -4,14 +4,14 @@
 #include <libgen.h>
 #include <mntent.h>
 
-#include "cli/base/cli.h"
+#include "util/message.h"
 #include "util/path.h"
 
 static bool failed;
 
 /* Of the path, or else of the nearest folder above it that exists. */
 static char *resolve_nearest(const char *path) {
-	char *copy = strdup(path);
+	char *copy = xstrdup(path);
 	char *real = NULL;
 	for (char *at = copy; at != NULL && (real = realpath(at, NULL)) == NULL && strlen(at) > 1;) {
 		at = dirname(at);

@@ -23,6 +23,7 @@ void signals_hold(void) {
 	sigset_t set = signals_that_end();
 	sigaddset(&set, SIGPIPE);
 	sigaddset(&set, SIGCHLD);
+	sigaddset(&set, SIGCONT);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &set, held ? NULL : &before);
 	held = true;

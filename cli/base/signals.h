@@ -9,7 +9,7 @@
 /* Without SIGHUP under nohup. */
 sigset_t signals_that_end(void);
 
-/* Also holds SIGPIPE and SIGCHLD. */
+/* Also holds SIGPIPE, SIGCHLD and SIGCONT. */
 void signals_hold(void);
 
 /* One that has come meanwhile takes effect now. Also for the child of a fork, before its exec. */

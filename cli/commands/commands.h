@@ -1,7 +1,7 @@
 #ifndef CLI_COMMANDS_COMMANDS_H
 #define CLI_COMMANDS_COMMANDS_H
 
-#include "cli/base/cli.h"
+#include "cli/base/command.h"
 
 extern const struct command run_command, why_command, summary_command, export_command, html_command,
     tracy_command, diff_command, ab_command, history_command, top_command, ctl_command,

@@ -1,91 +1,57 @@
 #include "cli/commands/commands.h"
 #include "cli/files/summarise.h"
-#include "util/path.h"
+
+#define KEYS "call|program|label|group|target|site|location|function|pass"
+
+static struct summary_request request = {.load.by = KEY_CALL};
+static uint64_t top = DEFAULT_TOP;
 
 /* One key, or two joined by a comma. A pass is a target. */
-static bool option_keys(struct analysis_request *request) {
+static const char *option_keys(const struct option_row *row, char *text) {
 	enum { PASS = KEY_FUNCTION + 1 };
-	const char *names[] = {[KEY_FUNCTION] = "function", [PASS] = "pass"};
-	memcpy(names, key_names, sizeof(key_names));
-	char *second = strchr(optarg, ',');
-	if (second != NULL) {
-		*second++ = '\0';
+	struct load_request *load = row->target;
+	char *names = xstrdup(text);
+	bool is_pair = strchr(text, ',') != NULL;
+	const char *expected = NULL;
+	char *rest = names;
+	for (int i = 0, index = 0; i <= is_pair && expected == NULL; i++) {
+		expected = option_keyword(&(struct option_row){.value = KEYS, .target = &index},
+		                          i == 0 ? strsep(&rest, ",") : rest);
+		expected = is_pair && index == KEY_FUNCTION ? "function alone, as it goes with no other key"
+		                                            : expected;
+		load->pair[i] = index == PASS ? KEY_TARGET : index;
+		load->as_passes = index == PASS && !is_pair;
 	}
-	for (int i = 0; i < (second != NULL ? 2 : 1); i++) {
-		int index;
-		optarg = i == 0 ? optarg : second;
-		if (!option_keyword("--by", names, LENGTH(names), &index)) {
-			return false;
-		}
-		request->pair[i] = index == PASS ? KEY_TARGET : index;
-		request->as_passes = index == PASS && second == NULL;
-		if (index == KEY_FUNCTION && second != NULL) {
-			say("--by function: it goes with no other key");
-			return false;
-		}
-	}
-	request->by = second != NULL ? KEY_PAIR : (int)request->pair[0];
-	return true;
+	load->by = is_pair ? KEY_PAIR : (int)load->pair[0];
+	free(names);
+	return expected;
 }
 
-static bool option_top(size_t *top) {
-	uint64_t count;
-	bool valid = option_count("--top", &count);
-	*top = count > 0 && count < SIZE_MAX ? (size_t)count : SIZE_MAX;
-	return valid;
+static int run(int count, char **operands) {
+	if (count != 1) {
+		return fail_usage("summary takes one report, or one folder of repeated runs");
+	}
+	request.load.top = top > 0 && top < SIZE_MAX ? (size_t)top : SIZE_MAX;
+	return summarise(operands[0], request) ? EXIT_OK : EXIT_UNUSABLE;
 }
 
-static bool read_option(void *data, int option) {
-	struct summary_request *summary = data;
-	struct analysis_request *request = &summary->analysis;
-	switch (option) {
-	case 'j':
-		summary->json = true;
-		return true;
-	case 'b':
-		return option_keys(request);
-	case 's':
-		return option_skip(&request->skip);
-	case 'r':
-		return option_frames(&request->skip);
-	case 't':
-		return option_top(&request->top);
-	default:
-		return false;
-	}
-}
-
-static int run(const struct command *command, int argc, char **argv) {
-	static const struct option options[] = {
-	    {"json", no_argument, NULL, 'j'},       {"by", required_argument, NULL, 'b'},
-	    {"skip", required_argument, NULL, 's'}, {"frames", required_argument, NULL, 'r'},
-	    {"top", required_argument, NULL, 't'},  {0},
-	};
-	struct summary_request request = {.analysis = {.by = KEY_CALL, .top = DEFAULT_TOP}};
-	int option = read_options(command, argc, argv, "", options, read_option, &request);
-	if (option != OPTION_END) {
-		return finish_options(command, option);
-	}
-	if (argc - optind != 1) {
-		return fail_usage(command, "summary takes one report, or one folder of repeated runs");
-	}
-	return path_is_folder(argv[optind]) ? summarise_folder(argv[optind], request)
-	                                    : summarise_file(argv[optind], request);
-}
+static const struct option_row options[] = {
+    {"by", "KEY", option_keys, &request.load,
+     "Rank by call (the default), program, label, group, target, site or location; by pass, in\n   "
+     "   frame order; by function, after run --cpu; or by two keys, as target,program"},
+    FRAMES_OPTION(&request.load.frames),
+    SKIP_OPTION(&request.load.frames),
+    {"top", "N", option_count, &top, "List N items (default 10; 0 for all)"},
+    {"json", NULL, option_flag, &request.json, "Print JSON"},
+    {0},
+};
 
 const struct command summary_command = {
     "summary",
     "Say where the time went in a report",
-    "[--json] [--by KEY] [--frames RANGE] [--skip N] [--top N] FILE|FOLDER",
-    "  --by KEY        Rank by call (the default), program, label, group, target, site or "
-    "location;\n"
-    "                  by pass, in frame order; by function, after run --cpu; or by two keys,\n"
-    "                  as target,program\n"
-    "  --frames RANGE  " FRAMES_HELP
-    "  --skip N        Leave out the frames before frame N, or with 2.5s the first seconds\n"
-    "  --top N         List N items (default 10; 0 for all)\n"
-    "  --json          Print JSON\n\n"
-    "Without --frames, start-up, loading screens and menus are left out. A folder holds repeated\n"
-    "runs, and its summary shows their spread.\n",
-    run,
+    "FILE|FOLDER",
+    options,
+    "Without --frames, only play counts. A folder holds repeated runs, and its summary shows "
+    "their\nspread.\n",
+    .run = run,
 };

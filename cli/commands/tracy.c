@@ -1,31 +1,18 @@
 #include "cli/commands/commands.h"
 #include "cli/tracy/playback.h"
 
-static bool read_option(void *data, int option) {
-	struct playback_options *playback = data;
-	if (option == 'f') {
-		playback->follow = true;
-		return true;
-	}
-	return playback_option(playback, option);
+static struct playback_options playback;
+
+static int run(int count, char **operands) {
+	return count == 1 ? playback_file(&playback, operands[0])
+	                  : fail_usage("tracy takes one report");
 }
 
-static int run(const struct command *command, int argc, char **argv) {
-	static const struct option options[] = {
-	    {"follow", no_argument, NULL, 'f'}, PLAYBACK_OPTIONS, {0}};
-	struct playback_options playback = {0};
-	int option = read_options(command, argc, argv, "", options, read_option, &playback);
-	if (option != OPTION_END) {
-		return finish_options(command, option);
-	}
-	return argc - optind == 1 ? playback_file(&playback, argv[optind])
-	                          : fail_usage(command, "tracy takes one report");
-}
-
-const struct command tracy_command = {
-    "tracy",
-    "Play a report to a Tracy viewer",
-    "[--follow] [OPTION...] FILE",
-    "  --follow             Keep playing while the report grows\n" PLAYBACK_HELP,
-    run,
+static const struct option_row options[] = {
+    {"follow", NULL, option_flag, &playback.follow, "Keep playing while the report grows"},
+    PLAYBACK_OPTIONS(playback),
+    {0},
 };
+
+const struct command tracy_command = {"tracy", "Play a report to a Tracy viewer", "FILE", options,
+                                      .run = run};

@@ -147,16 +147,13 @@ static uint32_t child_of(struct call_tree *tree, uint32_t parent, struct stack_n
 	}
 	node.id = (uint32_t)tree->nodes.count + 1;
 	node.parent = parent;
-	if (node.id > MOST_NODES || (edge = malloc(sizeof(*edge))) == NULL ||
-	    !array_append(&tree->nodes, node)) {
-		free(edge);
+	if (node.id > MOST_NODES) {
 		return parent;
 	}
+	array_add(&tree->nodes, node);
+	edge = xcalloc(1, sizeof(*edge));
 	*edge = (struct edge){key, .id = node.id};
 	HASH_ADD(hh, tree->edges, key, sizeof(key), edge);
-	if (edge->hh.tbl == NULL) {
-		free(edge);
-	}
 	return node.id;
 }
 

@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 
-#include "cli/base/cli.h"
 #include "cli/base/disk.h"
 #include "cli/files/rewrite.h"
 #include "cli/files/spool.h"
+#include "util/message.h"
 #include "util/path.h"
+
+#include <fcntl.h>
 
 #define NOTABLE_MISSES 0.01 /* of all samples */
 
@@ -15,26 +17,36 @@ struct merge {
 	struct spool_reader spool;
 };
 
-static int64_t tick(void *sampler) {
-	return cpu_sampler_tick(sampler);
+static int64_t tick(void *data) {
+	struct profiler *profiler = data;
+	return cpu_sampler_tick(&profiler->sampler);
 }
 
-static void add_process(void *sampler, pid_t pid, int fd) {
-	cpu_sampler_add(sampler, pid, fd);
-}
-
-struct cpu_sampler *profiler_start(struct launch *launch) {
-	struct cpu_sampler *sampler = calloc(1, sizeof(*sampler));
-	if (sampler != NULL) {
-		buffer_printf(&launch->stacks, "%s/stacks", launch->folder);
-		sampler->prefix = buffer_text(&launch->stacks);
-		sampler->lookups = launch_collect_lookups(launch);
-		setenv(STACKS_VARIABLE, sampler->prefix, true);
-		launch->tick = tick;
-		launch->tick_data = launch->sampler = sampler;
-		launch->take_samples = add_process;
+static bool take_samples(void *data, struct message *message, int client) {
+	struct profiler *profiler = data;
+	(void)client;
+	if (message->kind == MESSAGE_SAMPLES && message->fd >= 0) {
+		cpu_sampler_add(&profiler->sampler, message->pid, message->fd);
 	}
-	return sampler;
+	return message->kind == MESSAGE_SAMPLES;
+}
+
+struct profiler *profiler_start(struct supervisor *supervisor) {
+	struct profiler *profiler = xcalloc(1, sizeof(*profiler));
+	struct notes_place *places = supervisor->inbox.places;
+	buffer_printf(&profiler->stacks, "%s/stacks", supervisor->inbox.folder);
+	buffer_printf(
+	    &profiler->lookups, "%s-lookups",
+	    buffer_text(
+	        &places[places[NOTES_BESIDE_REPORTS].fd >= 0 ? NOTES_BESIDE_REPORTS : NOTES_TEMPORARY]
+	             .path));
+	profiler->sampler.prefix = buffer_text(&profiler->stacks);
+	profiler->sampler.lookups = buffer_text(&profiler->lookups);
+	close(open(profiler->sampler.lookups, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+	environment_set(&supervisor->environment, STACKS_VARIABLE, profiler->sampler.prefix);
+	environment_set(&supervisor->environment, LOOKUPS_VARIABLE, profiler->sampler.lookups);
+	supervisor->hooks = (struct supervisor_hooks){tick, take_samples, profiler};
+	return profiler;
 }
 
 static bool find_spool(void *data, json_t *run) {
@@ -65,11 +77,12 @@ static void say_losses(const struct cpu_sampler *sampler) {
 	}
 }
 
-bool profiler_store(struct cpu_sampler *sampler, struct launch *launch) {
+bool profiler_finish(struct profiler *profiler, const struct supervisor *supervisor) {
+	struct cpu_sampler *sampler = &profiler->sampler;
 	cpu_sampler_finish(sampler);
 	say_losses(sampler);
 	bool stored = sampler->spool_error == 0;
-	const struct buffer *notes = launch_read_notes(launch);
+	const struct buffer *notes = &supervisor->inbox.notes;
 	BUFFER_EACH_STRING (note, notes) {
 		struct merge merge = {.prefix = sampler->prefix};
 		if (note[0] != NOTE_REPORT) {
@@ -81,13 +94,16 @@ bool profiler_store(struct cpu_sampler *sampler, struct launch *launch) {
 			say("%s is still being written, so its stacks cannot be added", note + 1);
 		} else if (!report_rewrite(note + 1, (struct editor){find_spool, add_samples, &merge})) {
 			stored = false;
-		} else if (merge.spool.file == NULL && launch->talkative) {
+		} else if (merge.spool.file == NULL && supervisor->talkative) {
 			say("%s has no stacks: its program could not reach glprof, as with "
 			    "GLPROF_SYSCALLS=basic",
 			    note + 1);
 		}
 		spool_close(&merge.spool);
 	}
-	*sampler = (struct cpu_sampler){sampler->lookups, .prefix = sampler->prefix};
+	unlink(sampler->lookups);
+	array_finish(&profiler->stacks);
+	array_finish(&profiler->lookups);
+	free(profiler);
 	return stored;
 }

@@ -1,17 +1,21 @@
 #ifndef CLI_CPU_PROFILER_H
 #define CLI_CPU_PROFILER_H
 
-/* `--cpu` for one launch: samples while the program runs, and then adds the stacks to its reports.
- */
+/* `--cpu` for one run: samples while the program runs, and then adds the stacks to its reports. */
 
 #include "cli/cpu/sampler.h"
-#include "cli/process/launch.h"
+#include "cli/process/supervisor.h"
 
-/* Makes the launch sample. NULL when memory is short. */
-struct cpu_sampler *profiler_start(struct launch *launch);
+struct profiler {
+	struct cpu_sampler sampler;
+	struct buffer stacks, lookups; /* paths */
+};
 
-/* After each run. Says what goes wrong, and returns false if a report could not be given its
- * stacks. */
-bool profiler_store(struct cpu_sampler *sampler, struct launch *launch);
+/* Sets the supervisor's hooks and variables. */
+struct profiler *profiler_start(struct supervisor *supervisor);
+
+/* After the run; frees it. Says what goes wrong, and returns false if a report could not be given
+ * its stacks. */
+bool profiler_finish(struct profiler *profiler, const struct supervisor *supervisor);
 
 #endif

@@ -1,7 +1,10 @@
 #include "cli/doctor/timer_check.h"
 
-#include "cli/base/cli.h"
+#include <unistd.h>
+
+#include "cli/process/proc.h"
 #include "util/clock.h"
+#include "util/message.h"
 
 #define LOAD_NS (8 * NS_PER_MS)
 #define CHECK_FRAMES 15
@@ -115,11 +118,9 @@ const char *timer_check_run(const struct gl_api *gl, const struct recorder_optio
 	struct timer_check check = {0};
 	struct fast_path fast_path = FAST_PATH_INITIALIZER;
 	atomic_bool half_blocks = false;
-	struct recorder *recorder =
-	    recorder_create(gl, options, &fast_path, (struct host){&functions, &check}, &half_blocks);
-	if (recorder == NULL) {
-		return "out of memory";
-	}
+	struct recorder *recorder = memory_checked(
+	    recorder_create(gl, options, &fast_path, (struct host){&functions, &check}, &half_blocks));
+	int64_t queued_ns = proc_queue_wait_ns(getpid());
 	int64_t walls[CHECK_FRAMES];
 	for (int i = 0; i < CHECK_FRAMES; i++) {
 		struct call call = {.entry = &entries[load->kind]};
@@ -142,9 +143,9 @@ const char *timer_check_run(const struct gl_api *gl, const struct recorder_optio
 	}
 	recorder_drain(recorder, true);
 	recorder_destroy(recorder);
-	*result =
-	    (struct timer_result){small_median(check.measured, check.frames),
-	                          small_median(walls, CHECK_FRAMES), check.floor_ns, check.timing};
+	*result = (struct timer_result){small_median(check.measured, check.frames),
+	                                small_median(walls, CHECK_FRAMES), check.floor_ns, check.timing,
+	                                (proc_queue_wait_ns(getpid()) - queued_ns) / CHECK_FRAMES};
 	return check.frames > 0 ? NULL : "no timestamps arrived";
 }
 

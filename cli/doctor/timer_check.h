@@ -11,6 +11,7 @@ struct timer_result {
 	int64_t measured_ns, wall_ns; /* medians */
 	int64_t floor_ns;
 	enum timing timing;
+	int64_t queued_ns; /* a frame: for which our threads waited for a core */
 };
 
 void timer_check_load_api(struct gl_api *gl);

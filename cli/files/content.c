@@ -1,9 +1,10 @@
 #include "cli/files/content.h"
 
-#include "cli/base/cli.h"
 #include "cli/files/rewrite.h"
 #include "report/format/json/value.h"
-#include "report/format/read/shareable.h"
+#include "report/format/read/compat.h"
+#include "report/format/read/pictures.h"
+#include "util/message.h"
 
 struct descriptions {
 	struct description *items;
@@ -33,9 +34,7 @@ static void add_clean_frame(void *data, struct encoder *encoder, struct frame *f
 	for (size_t i = clean->count; i < frame->description_count; i++) {
 		struct description description = frame->descriptions[i];
 		description.source = NULL;
-		if (!array_append(clean, description)) {
-			break;
-		}
+		array_add(clean, description);
 	}
 	frame->descriptions = clean->items;
 	frame->description_count = clean->count;

@@ -8,7 +8,7 @@
 
 #define CONTENT_OPTION "--no-content leaves them out"
 #define CONTENT_EXPORT "glprof export --format shareable makes a copy without them"
-#define CONTENT_HELP "Leave out the program's shader sources and pictures\n"
+#define CONTENT_HELP "Leave out the program's shader sources and pictures"
 
 /* `what` is "report" or "page", and `advice` one of the first two above. */
 void content_say(const char *what, const char *advice);

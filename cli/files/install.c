@@ -1,8 +1,11 @@
 #include "cli/files/install.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "cli/base/cli.h"
+#include "util/message.h"
 
 static bool resolve(char *result, const char *folder, const char *inner, const char *name) {
 	char path[PATH_MAX];

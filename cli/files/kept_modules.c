@@ -4,9 +4,10 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "cli/files/input.h"
 #include "cli/files/rewrite.h"
+#include "report/analyze/symbols.h"
 #include "report/format/json/value.h"
+#include "report/format/read/input.h"
 
 #define MOST_MODULES 256
 #define LARGEST_COPY (16 << 20)
@@ -30,13 +31,13 @@ void kept_modules_add(struct kept_modules *modules, const char *path, int fd) {
 	for (size_t i = 0; wanted && i < modules->count; i++) {
 		wanted = !is_same(&modules->items[i].status, &module.status);
 	}
-	if (!wanted || !array_reserve(modules, modules->count + 1) ||
-	    (module.path = strdup(path)) == NULL) {
+	if (!wanted) {
 		close(fd);
 		return;
 	}
 	module.fd = copy_if_small(fd, module.status.st_size);
-	modules->items[modules->count++] = module;
+	module.path = xstrdup(path);
+	array_add(modules, module);
 }
 
 void kept_modules_finish(struct kept_modules *modules) {

@@ -4,12 +4,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cli/base/cli.h"
 #include "cli/base/disk.h"
-#include "cli/base/memory.h"
 #include "cli/base/signals.h"
-#include "cli/files/runs.h"
+#include "cli/files/folder.h"
 #include "report/format/write/claim.h"
+#include "util/message.h"
 #include "util/path.h"
 
 /* Of the output that is open. */
@@ -19,7 +18,7 @@ static struct sigaction earlier_actions[NSIG];
 static bool is_in_folder(const struct stat *file, const char *folder) {
 	struct path_list reports = {0};
 	bool found = false;
-	runs_find(&reports, folder);
+	folder_find_reports(&reports, folder);
 	for (size_t i = 0; i < reports.count && !found; i++) {
 		found = path_leads_to(reports.items[i], file);
 	}
@@ -73,8 +72,12 @@ bool output_plan(struct output *output, const char *path, enum file_kind kind, c
 	return true;
 }
 
-static void on_signal(int number) {
+void output_discard(void) {
 	unlink(temporary);
+}
+
+static void on_signal(int number) {
+	output_discard();
 	sigaction(number, &earlier_actions[number], NULL);
 	raise(number);
 }
@@ -98,7 +101,7 @@ static void watch_signals(bool watches) {
 /* A link is followed, and stays. The caller frees the result. */
 static char *target_of(const char *path) {
 	char *real = realpath(path, NULL);
-	return real != NULL ? real : strdup(path);
+	return real != NULL ? real : xstrdup(path);
 }
 
 static FILE *create_temporary(const struct output *output) {
@@ -140,10 +143,6 @@ bool output_begin(struct output *output) {
 }
 
 bool output_drain(struct output *output, struct buffer *bytes) {
-	if (bytes->failed) {
-		memory_say_short(output->name);
-		return false;
-	}
 	bool written = bytes->count == 0 || fwrite(bytes->items, bytes->count, 1, output->file) == 1;
 	buffer_clear(bytes);
 	return written;
@@ -157,7 +156,7 @@ static bool is_newcomer(const void *data, const char *path) {
 
 static bool replace(const char *path) {
 	char *target = target_of(path);
-	bool replaced = target != NULL && rename(temporary, target) == 0;
+	bool replaced = rename(temporary, target) == 0;
 	free(target);
 	return replaced;
 }
@@ -184,7 +183,6 @@ static bool store_report(struct output *output) {
 }
 
 bool output_close(struct output *output, bool keep) {
-	keep &= memory_check(output->name);
 	bool stores = keep && !output->is_stream;
 	bool written = fflush(output->file) == 0 && !ferror(output->file) &&
 	               (!stores || fsync(fileno(output->file)) == 0);

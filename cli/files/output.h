@@ -41,4 +41,7 @@ bool output_drain(struct output *output, struct buffer *bytes);
 /* Keeps the result if `keep` and it was written whole, and returns whether it did. */
 bool output_close(struct output *output, bool keep);
 
+/* For a process that must end at once: removes what it has begun. */
+void output_discard(void);
+
 #endif

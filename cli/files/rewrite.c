@@ -1,11 +1,12 @@
 #include "cli/files/rewrite.h"
 
-#include "cli/base/cli.h"
-#include "cli/files/input.h"
+#include "report/format/read/input.h"
+#include "util/message.h"
 
 struct encoder *encoder_for_run(const json_t *run, FILE *file) {
 	char *text = json_dumps(run, JSON_COMPACT | JSON_REAL_PRECISION(15));
-	struct encoder *encoder = text != NULL ? encoder_create(text, encoder_file_sink, file) : NULL;
+	struct encoder *encoder =
+	    text != NULL ? memory_checked(encoder_create(text, encoder_file_sink, file)) : NULL;
 	free(text);
 	return encoder;
 }
@@ -20,7 +21,7 @@ static bool copy_frames(struct input *input, const struct frame *frame, struct e
 	editor.add_frame(editor.data, encoder, NULL);
 	struct reader_status status = reader_status(input->reader);
 	if (status.exit_reason != REASON_NONE) {
-		encoder_add_state(encoder, status.exit_reason, status.silent_ns);
+		encoder_add_state(encoder, status.exit_reason, status.silence, status.silent_ns);
 	}
 	(status.unclean || status.torn ? encoder_flush_in_mid_run : encoder_end)(encoder);
 	if (status.joins_runs) {

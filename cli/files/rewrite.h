@@ -16,7 +16,7 @@ struct editor {
 	void *data;
 };
 
-/* NULL if there is no run key, or memory is short. */
+/* NULL if there is no run key. */
 struct encoder *encoder_for_run(const json_t *run, FILE *file);
 
 /* `to` is planned, and not begun. Both say what goes wrong. */

@@ -1,85 +1,94 @@
 #include "cli/files/sides.h"
 
-#include "cli/base/cli.h"
-#include "cli/files/runs.h"
+#include "util/message.h"
 #include "util/path.h"
 
-struct loading {
-	struct path_list paths; /* those of the base first */
-	size_t base_count;
-	struct survey *surveys;
-	struct input *inputs; /* a pipe is kept open, since it cannot be read again */
+#include <stdio.h>
+#include <unistd.h>
+
+struct source_file {
+	const char *path;
+	int fd; /* of a pipe's copy, or -1 */
+	struct run run;
 };
 
-static bool survey_all(struct loading *loading) {
+static bool narrow(struct source_file *file, struct load_request request) {
+	char copy[32];
+	snprintf(copy, sizeof(copy), "/proc/self/fd/%d", file->fd);
+	request.name = file->path;
+	request.warned = true;
+	run_finish(&file->run);
+	return run_load(&file->run, file->fd >= 0 ? copy : file->path, &request, NULL);
+}
+
+bool sides_add(struct sides *sides, const struct path_list paths[2], struct frame_request frames,
+               enum sharing sharing) {
+	size_t base_count = paths[0].count;
+	size_t count = base_count + paths[1].count;
+	struct load_request request = {frames, .by = KEY_PROGRAM, .more_keys = COMPARED_KEYS};
+	struct source_file *files = xcalloc(count, sizeof(*files));
+	const struct selection **selections = xcalloc(count, sizeof(struct selection *));
+	struct frame_set shared = {0};
 	bool ok = true;
-	for (size_t i = 0; ok && i < loading->paths.count; i++) {
-		struct input *input = &loading->inputs[i];
-		ok = input_open(input, loading->paths.items[i], true) &&
-		     runs_survey(input, &loading->surveys[i]);
-		if (path_is_file(loading->paths.items[i])) {
-			input_close(input);
-			*input = (struct input){.fd = -1};
+	for (size_t i = 0; i < count; i++) {
+		struct source_file *file = &files[i];
+		file->path = i < base_count ? paths[0].items[i] : paths[1].items[i - base_count];
+		file->fd = -1;
+		ok = ok && run_load(&file->run, file->path, &request,
+		                    path_is_file(file->path) ? NULL : &file->fd);
+		selections[i] = &file->run.selection;
+	}
+	if (ok) {
+		select_shared_frames(&shared, selections, base_count, count, sharing);
+	}
+	request.shared = &shared;
+	for (size_t i = 0; i < count; i++) {
+		struct run_list *side = i < base_count ? &sides->base : &sides->new;
+		ok = ok && (!selection_is_narrowed(selections[i], &shared) || narrow(&files[i], request));
+		array_add(side, files[i].run);
+		if (files[i].fd >= 0) {
+			close(files[i].fd);
 		}
 	}
+	array_finish(&shared);
+	free(selections);
+	free(files);
 	return ok;
 }
 
-static bool digest_all(struct sides *sides, struct loading *loading, const struct skip *skip,
-                       bool exact_counts) {
-	size_t count = loading->paths.count;
-	bool shared = stretch_in_common(loading->surveys, loading->base_count, count, exact_counts,
-	                                &sides->common);
-	if (skip != NULL) {
-		uint64_t end = sides->common.end;
-		sides->common = *skip;
-		sides->common.end = skip->end > 0 && (end == 0 || skip->end < end) ? skip->end : end;
-	}
-	bool ok = true;
-	for (size_t i = 0; ok && i < count; i++) {
-		const struct survey *survey = &loading->surveys[i];
-		struct input *input = &loading->inputs[i];
-		/* A run that ended early is still read, to be named as broken. */
-		bool fits = shared && survey->end > sides->common.frames;
-		struct skip own = fits ? sides->common : skip != NULL ? *skip : stretch_of_run(survey);
-		sides->cut |= shared && (skip == NULL || skip->end != sides->common.end) &&
-		              survey->end > sides->common.end + (exact_counts ? 0 : sides->common.end / 10);
-		ok = input->fd >= 0 || input_open(input, loading->paths.items[i], false);
-		input->warned = true;
-		ok = ok && runs_add_digest_of(i < loading->base_count ? &sides->base : &sides->new, input,
-		                              loading->paths.items[i], own, COMPARED_KEYS);
-		input_close(input);
-		*input = (struct input){.fd = -1};
-	}
-	return ok;
-}
-
-bool sides_load(struct sides *sides, char *const paths[2], const struct skip *skip,
-                bool exact_counts) {
-	*sides = (struct sides){0};
-	struct loading loading = {0};
-	bool ok = runs_list(&loading.paths, paths[0]);
-	loading.base_count = loading.paths.count;
-	ok = ok && runs_list(&loading.paths, paths[1]);
-	size_t count = loading.paths.count;
-	loading.surveys = calloc(count + 1, sizeof(struct survey));
-	loading.inputs = calloc(count + 1, sizeof(struct input));
-	bool has_room = loading.surveys != NULL && loading.inputs != NULL;
-	for (size_t i = 0; has_room && i < count; i++) {
-		loading.inputs[i].fd = -1;
-	}
-	ok = ok && has_room && survey_all(&loading) && digest_all(sides, &loading, skip, exact_counts);
-	for (size_t i = 0; has_room && i < count; i++) {
-		survey_finish(&loading.surveys[i]);
-		input_close(&loading.inputs[i]);
-	}
-	free(loading.surveys);
-	free(loading.inputs);
-	path_list_finish(&loading.paths);
+bool sides_load(struct sides *sides, char *const paths[2], struct frame_request frames,
+                enum sharing sharing) {
+	struct path_list lists[2] = {0};
+	bool ok = folder_list_reports(&lists[0], paths[0]) &&
+	          folder_list_reports(&lists[1], paths[1]) && sides_add(sides, lists, frames, sharing);
+	path_list_finish(&lists[0]);
+	path_list_finish(&lists[1]);
 	return ok;
 }
 
 void sides_finish(struct sides *sides) {
-	digest_list_finish(&sides->base);
-	digest_list_finish(&sides->new);
+	run_list_finish(&sides->base);
+	run_list_finish(&sides->new);
+}
+
+bool runs_load_folder(struct run_list *runs, const char *folder,
+                      const struct load_request *request) {
+	struct path_list paths = {0};
+	struct buffer conflict = {0};
+	folder_list_reports(&paths, folder);
+	for (size_t i = 0; i < paths.count; i++) {
+		struct run run;
+		if (run_load(&run, paths.items[i], request, NULL)) {
+			array_add(runs, run);
+		} else {
+			say("warning: %s is left out", paths.items[i]);
+		}
+	}
+	bool mixed = run_lists_differ(runs, runs, TAG_TRAITS, &conflict);
+	if (mixed) {
+		say("%s; give each a folder of its own", buffer_text(&conflict));
+	}
+	array_finish(&conflict);
+	path_list_finish(&paths);
+	return runs->count > 0 && !mixed;
 }

@@ -1,20 +1,27 @@
 #ifndef CLI_FILES_SIDES_H
 #define CLI_FILES_SIDES_H
 
-/* Loads the two sides of a comparison. These functions say what goes wrong. */
+/* Loads repeated runs, and the two sides of a comparison. These functions say what goes wrong. */
 
-#include "report/compare/run.h"
+#include "cli/files/folder.h"
+#include "report/compare/spread.h"
 
+/* All zero is empty. */
 struct sides {
-	struct digest_list base, new;
-	struct skip common; /* `end` is 0 unless all runs were cut to the same frames */
-	bool cut;           /* and some run had many more */
+	struct run_list base, new;
 };
 
-/* The digests of two reports or folders, with items. With `skip` NULL, the warm-up is found. False
- * if any is unusable; sides_finish() follows either way. */
-bool sides_load(struct sides *sides, char *const paths[2], const struct skip *skip,
-                bool exact_counts);
+/* Adds these reports, with items. False if any is unusable. */
+bool sides_add(struct sides *sides, const struct path_list paths[2], struct frame_request frames,
+               enum sharing sharing);
+
+/* The same of two reports or folders. */
+bool sides_load(struct sides *sides, char *const paths[2], struct frame_request frames,
+                enum sharing sharing);
 void sides_finish(struct sides *sides);
+
+/* Adds each readable report in a folder. False if there is none, or they are of several titles. */
+bool runs_load_folder(struct run_list *runs, const char *folder,
+                      const struct load_request *request);
 
 #endif

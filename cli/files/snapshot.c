@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "cli/base/cli.h"
 #include "cli/files/content.h"
-#include "cli/files/input.h"
 #include "cli/files/rewrite.h"
 #include "cli/files/spool.h"
+#include "report/format/read/input.h"
 #include "report/render/table.h"
+#include "util/message.h"
 #include "util/path.h"
 
 struct span {
@@ -37,7 +37,7 @@ static bool copy_from(struct input *input, const struct span *span, int64_t star
 		}
 		spool_fill(&spool, &copy);
 		for (size_t j = 0; j < copy.stack_count; j++) {
-			(void)array_append(&nodes, copy.stacks[j]);
+			array_add(&nodes, copy.stacks[j]);
 		}
 		if (frame->start_ns + frame->frame_ns < start_ns) {
 			continue;

@@ -55,7 +55,8 @@ static bool read_node(struct spool_reader *reader) {
 		return false;
 	}
 	node.module = node.module[0] != '\0' ? node.module : NULL;
-	return array_append(&reader->nodes, node);
+	array_add(&reader->nodes, node);
+	return true;
 }
 
 static void read_next(struct spool_reader *reader) {
@@ -104,8 +105,8 @@ void spool_fill(struct spool_reader *reader, struct frame *frame) {
 		struct cpu_sample sample = reader->next;
 		sample.at_ns -= reader->origin_ns;
 		bool asleep = reader->nodes.items[sample.stack - 1].kind == NODE_ASLEEP;
-		if (sample.at_ns >= frame->start_ns && (!asleep || sample.thread == frame->thread) &&
-		    array_append(&reader->samples, sample)) {
+		if (sample.at_ns >= frame->start_ns && (!asleep || sample.thread == frame->thread)) {
+			array_add(&reader->samples, sample);
 			nodes = sample.stack > nodes ? sample.stack : nodes;
 		}
 	}

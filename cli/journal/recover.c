@@ -5,11 +5,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/base/cli.h"
 #include "cli/journal/view.h"
 #include "protocol/notes.h"
 #include "report/format/write/claim.h"
 #include "util/io.h"
+#include "util/message.h"
 #include "util/path.h"
 
 struct job {
@@ -122,17 +122,16 @@ static void add_ending(const struct job *job, struct encoder *encoder, bool has_
 	const struct encoder_progress *stored = &job->progress->encoder;
 	bool was_silent = stored->exit_reason == REASON_SILENT;
 	bool had_ended = stored->exit_reason != REASON_NONE && !was_silent;
+	enum silence silence = was_silent ? (enum silence)stored->silence : SILENCE_UNEXPLAINED;
 	if (job->report->sealed) {
-		encoder_add_state(encoder, stored->exit_reason, stored->silent_ns);
+		encoder_add_state(encoder, stored->exit_reason, silence, stored->silent_ns);
 		encoder_end(encoder);
-	} else if (job->recovery->succeeded && (has_grown || stored->open)) {
+	} else if (job->recovery->ended_well && (has_grown || stored->open)) {
 		encoder_add_state(encoder, had_ended && stored->open ? stored->exit_reason : REASON_EXIT,
-		                  was_silent ? stored->silent_ns : 0);
-		if (!was_silent) {
-			encoder_end(encoder);
-		}
+		                  silence, was_silent ? stored->silent_ns : 0);
+		encoder_end(encoder);
 	} else if (has_grown && (was_silent || (had_ended && stored->open))) {
-		encoder_add_state(encoder, stored->exit_reason, stored->silent_ns);
+		encoder_add_state(encoder, stored->exit_reason, silence, stored->silent_ns);
 	} else {
 		encoder_flush_in_mid_run(encoder);
 	}
@@ -154,10 +153,7 @@ static void add_notes(struct job *job, uint64_t missing) {
 }
 
 static void recover_report(struct job *job) {
-	struct encoder *encoder = encoder_create(job->view->run, append, job);
-	if (encoder == NULL) {
-		return;
-	}
+	struct encoder *encoder = memory_checked(encoder_create(job->view->run, append, job));
 	buffer_add(&job->path, job->progress->path, strnlen(job->progress->path, PATH_MAX));
 	job->size = (off_t)job->progress->size;
 	encoder_go_on_from(encoder, job->progress->encoder);

@@ -12,8 +12,8 @@ bool journal_is_final(int fd);
 
 struct recovery {
 	pid_t pid;
-	bool succeeded;             /* it ended with status 0 */
-	const struct buffer *notes; /* of its launch so far */
+	bool ended_well;            /* with status 0, or because it was told to */
+	const struct buffer *notes; /* so far */
 	struct buffer new_notes;    /* the result */
 };
 

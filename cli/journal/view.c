@@ -10,9 +10,7 @@ static int by_key(const void *a, const void *b) {
 }
 
 static void sort(struct record_list *list) {
-	if (list->count > 1) {
-		qsort(list->items, list->count, sizeof(*list->items), by_key);
-	}
+	array_sort(list, by_key);
 }
 
 static const char *text_of(const struct journal_record *record) {
@@ -99,7 +97,7 @@ static void index_block(struct journal_view *view, size_t block, struct record_l
 		}
 		struct record_list *list = list_for(view, record, objects);
 		if (list != NULL) {
-			(void)array_append(list, record);
+			array_add(list, record);
 		} else if (record->kind == JOURNAL_RUN) {
 			view->run = text_of(record);
 		}
@@ -115,10 +113,10 @@ static void take_objects(struct journal_view *view, const struct record_list *ob
 		struct description description;
 		if (record->kind == JOURNAL_MODULE && record->key == view->modules.count &&
 		    convert(view, LIST_MODULES, record + 1, &module)) {
-			(void)array_append(&view->modules, module);
+			array_add(&view->modules, module);
 		} else if (record->kind == JOURNAL_DESCRIPTION && record->key == view->descriptions.count &&
 		           convert(view, LIST_DESCRIPTIONS, record + 1, &description)) {
-			(void)array_append(&view->descriptions, description);
+			array_add(&view->descriptions, description);
 		}
 	}
 }

@@ -1,51 +1,212 @@
 #include "cli/process/inbox.h"
 
-#include <errno.h>
-#include <signal.h>
-
+#include "cli/base/disk.h"
+#include "cli/files/end_facts.h"
+#include "cli/files/folder.h"
 #include "cli/journal/recover.h"
-#include "cli/process/handover.h"
-#include "cli/process/quiet_exits.h"
+#include "cli/process/proc.h"
 #include "util/clock.h"
 #include "util/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+
+#define NOTES_ROOM 8192
+#define MOST_MESSAGE_BYTES ((size_t)1 << 30)
+#define SENDER_PATIENCE_NS (2 * NS_PER_S)
 
 /* A process's memory can outlast it for a moment, if something reads it through /proc. */
 #define TEARDOWN_NS (2 * NS_PER_S)
 
-static void take(struct inbox *inbox, struct launch *launch, const struct handover *handover) {
-	if (handover->kind == HANDOVER_MODULE) {
-		kept_modules_add(&inbox->modules, handover->text, handover->fd);
-	} else if (handover->kind == HANDOVER_SAMPLES && launch->take_samples != NULL) {
-		launch->take_samples(launch->sampler, handover->pid, handover->fd);
-	} else if (handover->kind != HANDOVER_JOURNAL ||
-	           !array_append(&inbox->journals,
-	                         ((struct held_journal){handover->pid, handover->fd}))) {
-		close(handover->fd);
+static bool make_folder(struct inbox *inbox) {
+	const char *parent = getenv("TMPDIR");
+	bool usable = parent != NULL && parent[0] == '/' &&
+	              strpbrk(parent, PRELOAD_SEPARATORS) == NULL && access(parent, W_OK) == 0;
+	snprintf(inbox->folder, sizeof(inbox->folder), "%s/glprof-XXXXXX", usable ? parent : "/tmp");
+	if (mkdtemp(inbox->folder) == NULL) {
+		disk_say_failure(inbox->folder, errno);
+		inbox->folder[0] = '\0';
+		return false;
+	}
+	return true;
+}
+
+/* The deepest folder that exists and that all reports of the pattern lie under. */
+static void add_shared_folder(struct buffer *out, const char *pattern) {
+	for (bool whole = path_add_fixed_part(out, pattern); out->count > 0; whole = true) {
+		const char *path = buffer_text(out);
+		if (whole && path_is_folder(path)) {
+			return;
+		}
+		out->count = (size_t)max64(path_name(path) - path - 1, 0);
 	}
 }
 
-static void recover(struct held_journal journal, struct launch *launch,
-                    const struct pid_list *succeeded) {
-	struct recovery recovery = {journal.pid, pid_list_has(succeeded, journal.pid),
-	                            .notes = launch_read_notes(launch)};
-	journal_recover(journal.fd, &recovery);
-	launch_add_notes(launch, &recovery.new_notes);
-	array_finish(&recovery.new_notes);
+/* A process must be able to say that a disk is full, be it this one. Returns whether there is room.
+ */
+static bool open_place(struct notes_place *place, const char *folder) {
+	buffer_printf(&place->path, "%s/.glprof-XXXXXX", folder);
+	place->fd = mkostemp((char *)buffer_text(&place->path), O_CLOEXEC | O_APPEND);
+	if (place->fd < 0) {
+		return false;
+	}
+	place->listener = channel_open_beside(place->path.items, true);
+	return fallocate(place->fd, FALLOC_FL_KEEP_SIZE, 0, NOTES_ROOM) == 0 || errno == EOPNOTSUPP;
 }
 
-/* Until a process has been waited for, it is not known whether it ended well. */
-void inbox_collect(struct inbox *inbox, struct launch *launch, const struct pid_list *succeeded) {
-	struct handover handover;
-	for (int place = 0; place < NOTES_PLACES; place++) {
-		while (handover_receive(launch->notes[place].listener, &handover)) {
-			take(inbox, launch, &handover);
+bool inbox_init(struct inbox *inbox, const char *output, struct environment *environment) {
+	*inbox = (struct inbox){.places = {{.fd = -1, .listener = -1}, {.fd = -1, .listener = -1}},
+	                        .ended_by = BY_PROGRAM};
+	if (!make_folder(inbox)) {
+		return false;
+	}
+	struct buffer folder = {0};
+	add_shared_folder(&folder, output);
+	bool has_room = !path_is_stream(output) &&
+	                open_place(&inbox->places[NOTES_BESIDE_REPORTS], buffer_text(&folder));
+	has_room |= open_place(&inbox->places[NOTES_TEMPORARY], inbox->folder);
+	bool ok = has_room && inbox->places[NOTES_TEMPORARY].fd >= 0;
+	if (!ok) {
+		disk_say_failure(inbox->folder, errno);
+	}
+	for (int i = 0; i < NOTES_PLACES; i++) {
+		environment_set(environment, NOTES_VARIABLE(i),
+		                inbox->places[i].fd >= 0 ? inbox->places[i].path.items : NULL);
+	}
+	array_finish(&folder);
+	return ok;
+}
+
+void inbox_stop_listening(struct inbox *inbox) {
+	for (struct notes_place *place = inbox->places; place < inbox->places + NOTES_PLACES; place++) {
+		if (place->listener >= 0) {
+			char path[PATH_MAX];
+			snprintf(path, sizeof(path), "%s" CHANNEL_SUFFIX, place->path.items);
+			unlink(path);
+			close(place->listener);
+			place->listener = -1;
 		}
 	}
+}
+
+void inbox_finish(struct inbox *inbox) {
+	inbox_stop_listening(inbox);
+	for (struct notes_place *place = inbox->places; place < inbox->places + NOTES_PLACES; place++) {
+		if (place->fd >= 0) {
+			close(place->fd);
+			unlink(place->path.items);
+		}
+		array_finish(&place->path);
+	}
+	if (inbox->folder[0] != '\0') {
+		folder_remove(inbox->folder);
+	}
+	array_finish(&inbox->notes);
+	array_finish(&inbox->statuses);
+	array_finish(&inbox->journals);
+	kept_modules_finish(&inbox->modules);
+}
+
+void inbox_add_status(struct inbox *inbox, pid_t pid, int status) {
+	bool by_keyboard = WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
+	array_add(&inbox->statuses,
+	          ((struct wait_status){pid, status, by_keyboard ? BY_USER : inbox->ended_by,
+	                                inbox->notes.count}));
+}
+
+const struct buffer *inbox_read_notes(struct inbox *inbox) {
+	struct buffer fresh = {0};
+	for (struct notes_place *place = inbox->places; place < inbox->places + NOTES_PLACES; place++) {
+		size_t before = fresh.count;
+		notes_read(place->fd, place->offset, &fresh);
+		while (fresh.count > before && fresh.items[fresh.count - 1] != '\0') {
+			fresh.count--;
+		}
+		place->offset += (off_t)(fresh.count - before);
+	}
+	BUFFER_EACH_STRING (note, &fresh) {
+		if (note[0] == NOTE_STATUS) {
+			char *rest;
+			pid_t pid = (pid_t)strtol(note + 1, &rest, 10);
+			inbox_add_status(inbox, pid, (int)strtol(rest, NULL, 10));
+		} else if (note[0] != '\0' && !notes_have(&inbox->notes, note[0], note + 1)) {
+			buffer_add(&inbox->notes, note, strlen(note) + 1);
+		}
+	}
+	array_finish(&fresh);
+	return &inbox->notes;
+}
+
+/* In sandboxes, several processes have one id. So it takes the first status after the process's own
+ * note, and failing that the last. */
+static struct process_end end_of(const struct inbox *inbox, pid_t pid, size_t note_offset) {
+	struct process_end end = NO_END;
+	ARRAY_EACH (each, &inbox->statuses) {
+		if (each->pid == pid) {
+			end = (struct process_end){
+			    each->by, WIFEXITED(each->status) ? WEXITSTATUS(each->status) : NOT_KNOWN,
+			    WIFSIGNALED(each->status) ? WTERMSIG(each->status) : NOT_KNOWN};
+			if (each->notes_before > note_offset) {
+				break;
+			}
+		}
+	}
+	return end;
+}
+
+int inbox_receive(struct inbox *inbox, struct message *message) {
+	for (int i = 0; i < NOTES_PLACES; i++) {
+		for (int client;
+		     inbox->places[i].listener >= 0 &&
+		     (client = accept4(inbox->places[i].listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
+			channel_set_timeout(client, SENDER_PATIENCE_NS);
+			if (channel_receive(client, message, MOST_MESSAGE_BYTES)) {
+				return client;
+			}
+			array_finish(&message->bytes);
+			close(client);
+		}
+	}
+	return -1;
+}
+
+void inbox_keep(struct inbox *inbox, struct message *message) {
+	if (message->kind == MESSAGE_MODULE) {
+		kept_modules_add(&inbox->modules, buffer_text(&message->bytes), message->fd);
+	} else if (message->kind == MESSAGE_JOURNAL) {
+		array_add(&inbox->journals,
+		          ((struct held_journal){message->pid, message->inner_pid, message->fd}));
+	} else {
+		close(message->fd);
+	}
+}
+
+static void recover(struct inbox *inbox, struct held_journal journal) {
+	struct process_end end = end_of(inbox, journal.inner_pid, SIZE_MAX);
+	struct recovery recovery = {journal.pid,
+	                            end.exit_code == 0 || end.by == BY_USER || end.by == BY_LIMIT,
+	                            .notes = &inbox->notes};
+	journal_recover(journal.fd, &recovery);
+	for (int i = 0; i < NOTES_PLACES && recovery.new_notes.count > 0; i++) {
+		(void)!write(inbox->places[i].fd, recovery.new_notes.items, recovery.new_notes.count);
+	}
+	array_finish(&recovery.new_notes);
+	inbox_read_notes(inbox);
+}
+
+void inbox_recover_ended(struct inbox *inbox) {
 	size_t kept = 0;
+	inbox_read_notes(inbox);
 	for (size_t i = 0; i < inbox->journals.count; i++) {
 		struct held_journal journal = inbox->journals.items[i];
-		if (kill(journal.pid, 0) != 0 && errno == ESRCH && journal_is_final(journal.fd)) {
-			recover(journal, launch, succeeded);
+		if (kill(journal.pid, 0) != 0 && errno == ESRCH &&
+		    end_of(inbox, journal.inner_pid, SIZE_MAX).by != BY_UNKNOWN &&
+		    journal_is_final(journal.fd)) {
+			recover(inbox, journal);
 			close(journal.fd);
 		} else {
 			inbox->journals.items[kept++] = journal;
@@ -54,28 +215,49 @@ void inbox_collect(struct inbox *inbox, struct launch *launch, const struct pid_
 	inbox->journals.count = kept;
 }
 
-void inbox_finish(struct inbox *inbox, struct launch *launch, const struct pid_list *succeeded) {
-	inbox_collect(inbox, launch, succeeded);
+void inbox_finish_reports(struct inbox *inbox) {
 	int64_t deadline = clock_now() + TEARDOWN_NS;
-	for (size_t i = 0; i < inbox->journals.count; i++) {
-		struct held_journal journal = inbox->journals.items[i];
-		while (!journal_is_final(journal.fd) && proc_living_thread(journal.pid) == 0 &&
+	inbox_read_notes(inbox);
+	ARRAY_EACH (journal, &inbox->journals) {
+		while (!journal_is_final(journal->fd) && proc_living_thread(journal->pid) == 0 &&
 		       clock_now() < deadline) {
 			clock_sleep(NS_PER_MS);
 		}
-		if (journal_is_final(journal.fd)) {
-			recover(journal, launch, succeeded);
+		if (journal_is_final(journal->fd)) {
+			recover(inbox, *journal);
 		}
-		close(journal.fd);
+		close(journal->fd);
 	}
-	const struct buffer *notes = launch_read_notes(launch);
-	BUFFER_EACH_STRING (note, notes) {
+	inbox->journals.count = 0;
+	BUFFER_EACH_STRING (note, &inbox->notes) {
 		if (note[0] == NOTE_REPORT && path_is_file(note + 1) &&
 		    !report_is_being_written(note + 1)) {
-			quiet_exit_note(note + 1, succeeded);
+			struct process_end end =
+			    end_of(inbox, report_writer(note + 1), (size_t)(note - inbox->notes.items));
 			kept_modules_store_symbols(&inbox->modules, note + 1);
+			if (end.by != BY_UNKNOWN && !path_is_stream(note + 1)) {
+				report_add_end(note + 1, end);
+			}
 		}
 	}
-	array_finish(&inbox->journals);
-	kept_modules_finish(&inbox->modules);
+}
+
+bool report_is_being_written(const char *path) {
+	int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+	if (fd >= 0) {
+		close(fd);
+	}
+	return locked;
+}
+
+enum progress inbox_progress(struct inbox *inbox) {
+	const struct buffer *notes = inbox_read_notes(inbox);
+	enum progress progress = PROGRESS_NONE;
+	BUFFER_EACH_STRING (note, notes) {
+		if (note[0] == NOTE_REPORT && progress != PROGRESS_RECORDING) {
+			progress = report_is_being_written(note + 1) ? PROGRESS_RECORDING : PROGRESS_RECORDED;
+		}
+	}
+	return progress;
 }

@@ -1,26 +1,71 @@
 #ifndef CLI_PROCESS_INBOX_H
 #define CLI_PROCESS_INBOX_H
 
-/* Keeps what the processes of a launch hand over, and finishes their reports with it. */
+/* The command's end of the notes and of the channel. It keeps what a program's processes hand over,
+ * and finishes their reports with it. */
 
 #include "cli/files/kept_modules.h"
-#include "cli/process/launch.h"
-#include "cli/process/proc.h"
+#include "cli/process/environment.h"
+#include "protocol/channel.h"
+#include "protocol/notes.h"
+#include "report/format/frame.h"
 
-/* All zero is empty. */
+#include <limits.h>
+
+struct wait_status {
+	pid_t pid;
+	int status;
+	enum ended_by by;
+	size_t notes_before; /* in bytes */
+};
+
+struct held_journal {
+	pid_t pid, inner_pid;
+	int fd;
+};
+
 struct inbox {
-	ARRAY(struct held_journal {
-		pid_t pid;
-		int fd;
-	})
-	journals;
+	char folder[PATH_MAX]; /* temporary */
+	struct notes_place {
+		int fd, listener;
+		off_t offset; /* up to which it has been read */
+		struct buffer path;
+	} places[NOTES_PLACES];
+	struct buffer notes; /* so far, each once; without the wait statuses */
+	ARRAY(struct wait_status) statuses;
+	enum ended_by ended_by; /* for the statuses that are still to come */
+	ARRAY(struct held_journal) journals;
 	struct kept_modules modules;
 };
 
-/* While they run. `succeeded` are those that are known to have ended with status 0. */
-void inbox_collect(struct inbox *inbox, struct launch *launch, const struct pid_list *succeeded);
+/* `output` is an absolute pattern like GLPROF_OUTPUT. Adds the variables that lead here. Says what
+ * goes wrong; inbox_finish() follows either way. */
+bool inbox_init(struct inbox *inbox, const char *output, struct environment *environment);
+void inbox_finish(struct inbox *inbox);
 
-/* When they have ended, or are left to run on. Leaves it empty. */
-void inbox_finish(struct inbox *inbox, struct launch *launch, const struct pid_list *succeeded);
+/* Brings `notes` up to date, and returns them. */
+const struct buffer *inbox_read_notes(struct inbox *inbox);
+void inbox_add_status(struct inbox *inbox, pid_t pid, int status);
+
+/* Takes the next message that waits, and returns its connection; or -1. */
+int inbox_receive(struct inbox *inbox, struct message *message);
+
+/* From now on, no process gets an answer, or waits for one. */
+void inbox_stop_listening(struct inbox *inbox);
+
+/* Keeps a journal or a module, and closes any other descriptor. */
+void inbox_keep(struct inbox *inbox, struct message *message);
+
+/* The first finishes the reports of the processes that are known to have ended. The second is for
+ * when all have, or are left to run on. */
+void inbox_recover_ended(struct inbox *inbox);
+void inbox_finish_reports(struct inbox *inbox);
+
+/* The library holds a lock on its report for as long as it may write. */
+bool report_is_being_written(const char *path);
+
+enum progress { PROGRESS_NONE, PROGRESS_RECORDING, PROGRESS_RECORDED };
+
+enum progress inbox_progress(struct inbox *inbox);
 
 #endif

@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "cli/base/cli.h"
 #include "cli/base/disk.h"
 #include "cli/files/install.h"
 #include "cli/files/summarise.h"
 #include "protocol/loading.h"
 #include "report/render/table.h"
+#include "util/message.h"
 #include "util/path.h"
 
 static bool has_interpreter(int fd, const unsigned char *header, bool wide) {
@@ -46,7 +46,7 @@ static const char *obstacle(int fd) {
 	return NULL;
 }
 
-static void explain_silence(const char *command, struct child_result result) {
+static void explain_silence(const char *command, struct outcome result) {
 	char room[PATH_MAX];
 	const char *path = path_of_program(command, room);
 	const char *reason = why_preload_is_dropped(path);
@@ -72,8 +72,7 @@ static void explain_silence(const char *command, struct child_result result) {
 static void print_report(const char *path, bool summarises, bool warns) {
 	if (summarises && path_is_file(path)) {
 		putchar('\n');
-		summarise_file(path,
-		               (struct summary_request){.chooses = true, .analysis.top = DEFAULT_TOP});
+		summarise(path, (struct summary_request){.chooses = true, .load.top = DEFAULT_TOP});
 		print_line(stdout, NULL, "Report: %s", path);
 		fflush(stdout);
 	} else if (warns && access(path, F_OK) != 0) {
@@ -81,7 +80,7 @@ static void print_report(const char *path, bool summarises, bool warns) {
 	}
 }
 
-void outcome_print(const struct buffer *notes, const char *command, struct child_result result,
+void outcome_print(const struct buffer *notes, const char *command, struct outcome result,
                    bool summarises, bool warns) {
 	bool any_report = false;
 	BUFFER_EACH_STRING (note, notes) {

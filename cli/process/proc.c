@@ -6,11 +6,13 @@
 #include <limits.h>
 #include <linux/nsfs.h>
 #include <sched.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 
-#include "protocol/control.h"
+#include "protocol/channel.h"
 
 #define MAX_GENERATIONS 256
 #define PATH_SIZE 64
@@ -27,8 +29,8 @@ static void list_numbers(struct pid_list *pids, const char *path, bool (*wanted)
 	DIR *folder = opendir(path);
 	for (const struct dirent *entry; folder != NULL && (entry = readdir(folder)) != NULL;) {
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-		if (pid > 0 && (wanted == NULL || wanted(pid)) && !array_append(pids, pid)) {
-			break;
+		if (pid > 0 && (wanted == NULL || wanted(pid))) {
+			array_add(pids, pid);
 		}
 	}
 	if (folder != NULL) {
@@ -92,6 +94,19 @@ pid_t proc_living_thread(pid_t process) {
 	return living;
 }
 
+int64_t proc_queue_wait_ns(pid_t process) {
+	struct pid_list threads = {0};
+	struct buffer text = {0};
+	int64_t ns = 0;
+	proc_list_threads(&threads, process);
+	ARRAY_EACH (thread, &threads) {
+		ns += strtoll(strchrnul(proc_read(&text, *thread, "schedstat"), ' '), NULL, 10);
+	}
+	array_finish(&threads);
+	array_finish(&text);
+	return ns;
+}
+
 char *proc_executable(pid_t pid) {
 	char link[PATH_SIZE];
 	char path[PATH_MAX];
@@ -112,18 +127,39 @@ static pid_t status_number(pid_t pid, const char *key) {
 	return (pid_t)number;
 }
 
-pid_t proc_parent(pid_t pid) {
-	return status_number(pid, "\nPPid:");
-}
+/* A process's parent is slow to read, and its session is not. */
+static struct pid_list foreign_sessions;
 
-bool proc_is_descendant(pid_t pid) {
-	for (int i = 0; i < MAX_GENERATIONS && pid > 0; i++) {
-		pid = proc_parent(pid);
-		if (pid == getpid()) {
-			return true;
-		}
+static bool note_session(pid_t pid) {
+	pid_t session = getsid(pid);
+	if (session != getsid(0) && !pid_list_has(&foreign_sessions, session)) {
+		array_add(&foreign_sessions, session);
 	}
 	return false;
+}
+
+void proc_adopt_orphans(void) {
+	static bool adopts;
+	if (!adopts) {
+		proc_list(&(struct pid_list){0}, note_session);
+		prctl(PR_SET_CHILD_SUBREAPER, true);
+	}
+	adopts = true;
+}
+
+void proc_list_descendants(struct pid_list *pids, const struct pid_list *excepted) {
+	struct pid_list all = {0};
+	proc_list(&all, NULL);
+	ARRAY_EACH (each, &all) {
+		pid_t pid = *each == getpid() || pid_list_has(&foreign_sessions, getsid(*each)) ? 0 : *each;
+		for (int i = 0; i < MAX_GENERATIONS && pid > 0 && pid != getpid(); i++) {
+			pid = pid_list_has(excepted, pid) ? 0 : status_number(pid, "\nPPid:");
+		}
+		if (pid == getpid()) {
+			array_add(pids, *each);
+		}
+	}
+	array_finish(&all);
 }
 
 unsigned long proc_namespace(pid_t pid, const char *kind) {

@@ -3,19 +3,21 @@
 #include <errno.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "cli/base/cli.h"
-#include "protocol/control.h"
+#include "protocol/channel.h"
 #include "report/format/json/value.h"
 #include "report/render/status_text.h"
 #include "report/render/table.h"
 #include "util/clock.h"
+#include "util/message.h"
 
-#define REPLY_PATIENCE_S 5
+#define REPLY_PATIENCE_NS (5 * NS_PER_S)
+#define MOST_REPLY_BYTES (1 << 20)
 #define LANDING_PATIENCE_NS NS_PER_S
 
 static socklen_t address_of(struct sockaddr_un *address, pid_t pid) {
-	return control_address(address, proc_inner_pid(pid), proc_namespace(pid, "pid"));
+	return channel_address(address, proc_inner_pid(pid), proc_namespace(pid, "pid"));
 }
 
 bool remote_listens(pid_t pid) {
@@ -39,39 +41,23 @@ bool remote_listens(pid_t pid) {
 	return listens;
 }
 
-static json_t *converse(int fd, pid_t pid, const char *request) {
+json_t *remote_send(pid_t pid, enum message_kind kind, const char *text) {
 	struct sockaddr_un address;
-	socklen_t size = address_of(&address, pid);
-	struct timeval patience = {.tv_sec = REPLY_PATIENCE_S};
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	if (connect(fd, (struct sockaddr *)&address, size) != 0) {
-		return NULL;
-	}
-	if (!control_peer_is_same_user(fd)) {
-		errno = EPERM;
-		return NULL;
-	}
-	char reply[8 * PATH_MAX];
-	ssize_t got = send(fd, request, strlen(request), MSG_NOSIGNAL) < 0
-	                  ? -1
-	                  : recv(fd, reply, sizeof(reply), 0);
-	if (got < 0) {
-		return NULL;
-	}
-	json_t *status = json_loadb(reply, (size_t)got, 0, NULL);
-	json_object_set_new(status, "pid", json_integer(pid)); /* not the one inside a sandbox */
-	errno = EPROTO;
-	return status;
-}
-
-json_t *remote_ask(pid_t pid, const char *request) {
-	int fd = proc_socket_beside(pid, SOCK_SEQPACKET | SOCK_CLOEXEC);
+	struct message reply = {0};
+	int fd = proc_socket_beside(pid, SOCK_STREAM | SOCK_CLOEXEC);
 	if (fd < 0) {
 		return NULL;
 	}
-	json_t *status = converse(fd, pid, request);
-	int cause = errno;
+	channel_set_timeout(fd, REPLY_PATIENCE_NS);
+	socklen_t size = address_of(&address, pid);
+	bool answered = connect(fd, (struct sockaddr *)&address, size) == 0 &&
+	                channel_peer_is_same_user(fd) &&
+	                channel_send(fd, kind, text, strlen(text), -1) &&
+	                channel_receive(fd, &reply, MOST_REPLY_BYTES);
+	int cause = answered ? EPROTO : errno;
+	json_t *status = answered ? json_loadb(reply.bytes.items, reply.bytes.count, 0, NULL) : NULL;
+	json_object_set_new(status, "pid", json_integer(pid)); /* not the one inside a sandbox */
+	array_finish(&reply.bytes);
 	close(fd);
 	errno = cause;
 	return status;
@@ -79,22 +65,22 @@ json_t *remote_ask(pid_t pid, const char *request) {
 
 json_t *remote_stop(pid_t pid) {
 	int64_t deadline = clock_now() + LANDING_PATIENCE_NS;
-	json_t *status = remote_ask(pid, "stop");
+	json_t *status = remote_ask(pid, MESSAGE_STOP);
 	while (json_integer_value(json_object_get(status, "framesInFlight")) > 0 &&
 	       clock_now() < deadline) {
 		json_decref(status);
-		status = remote_ask(pid, "status");
+		status = remote_ask(pid, MESSAGE_STATUS);
 	}
 	if (status == NULL) {
 		return NULL;
 	}
 	json_decref(status);
-	return remote_ask(pid, "flush");
+	return remote_ask(pid, MESSAGE_FLUSH);
 }
 
 void remote_seal(pid_t pid) {
 	json_decref(remote_stop(pid));
-	json_decref(remote_ask(pid, "seal"));
+	json_decref(remote_ask(pid, MESSAGE_SEAL));
 }
 
 bool remote_parse_pid(const char *text, pid_t *pid) {
@@ -111,7 +97,7 @@ json_t *remote_list(void) {
 	proc_list(&pids, remote_listens);
 	for (size_t i = 0; i < pids.count; i++) {
 		/* Any other failure means that it has ended since. */
-		if (json_array_append_new(list, remote_ask(pids.items[i], "status")) != 0 &&
+		if (json_array_append_new(list, remote_ask(pids.items[i], MESSAGE_STATUS)) != 0 &&
 		    errno == EAGAIN) {
 			remote_say_failure(pids.items[i], errno);
 		}
@@ -168,8 +154,4 @@ static const char *describe_failure(int cause) {
 
 void remote_say_failure(pid_t pid, int cause) {
 	say("process %d: %s", pid, describe_failure(cause));
-}
-
-bool remote_is_profiled_descendant(pid_t pid) {
-	return proc_is_descendant(pid) && remote_listens(pid);
 }

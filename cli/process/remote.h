@@ -1,17 +1,22 @@
 #ifndef CLI_PROCESS_REMOTE_H
 #define CLI_PROCESS_REMOTE_H
 
-/* The client side of the control socket of a profiled process. */
+/* Sends messages to a profiled process. */
 
 #include <jansson.h>
 
 #include "cli/process/proc.h"
+#include "protocol/channel.h"
 
 /* Whether it is one of this user's profiled processes, in a sandbox or not. */
 bool remote_listens(pid_t pid);
 
 /* Returns the process's status after the request, or NULL with the cause in errno. */
-json_t *remote_ask(pid_t pid, const char *request);
+json_t *remote_send(pid_t pid, enum message_kind kind, const char *text);
+
+static inline json_t *remote_ask(pid_t pid, enum message_kind kind) {
+	return remote_send(pid, kind, "");
+}
 
 bool remote_parse_pid(const char *text, pid_t *pid);
 
@@ -23,8 +28,6 @@ bool remote_choose(pid_t *pid, bool asks);
 
 /* `cause` is the errno of remote_ask(). */
 void remote_say_failure(pid_t pid, int cause);
-
-bool remote_is_profiled_descendant(pid_t pid);
 
 /* Stops the capture, and gives the frames in flight a moment to be stored. */
 json_t *remote_stop(pid_t pid);

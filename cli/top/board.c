@@ -13,8 +13,7 @@
 static int draw_figures(const struct view *view, int row) {
 	const struct summary *summary = view->summary;
 	const struct distribution *times = &summary->frame_time;
-	double shares[BOUND_COUNT];
-	enum bound verdict = pacing_verdict(&summary->pacing, shares);
+	struct buffer verdict = {0};
 	int column = 0;
 	if (times->mean > 0) {
 		column = terminal_put(row, 0, INK_BOLD, "%.1f FPS", 1000 / times->mean);
@@ -25,10 +24,10 @@ static int draw_figures(const struct view *view, int row) {
 		terminal_put(row, column, INK_PLAIN, "GPU %s%.2f ms",
 		             summary->busy.at_most ? "at most " : "", summary->gpu_time.mean);
 	}
-	column = verdict == BOUND_COUNT
-	             ? 0
-	             : terminal_put(row + 1, 0, INK_ACCENT, "%s in %.0f%% of frames  ",
-	                            bound_titles[verdict], 100 * shares[verdict]);
+	finding_add_verdict(&verdict, summary);
+	column = terminal_put(row + 1, 0, INK_ACCENT, "%s%s", buffer_text(&verdict),
+	                      verdict.count > 0 ? "  " : "");
+	array_finish(&verdict);
 	terminal_put(row + 1, column, INK_FAINT, "the last %.1f s, up to frame %" PRIu64,
 	             summary->paced_ns / 1e9, summary->rows.items[summary->rows.count - 1].number);
 	return row + 2;
@@ -85,13 +84,13 @@ static int draw_items(const struct view *view, int row, int most_rows) {
 	             view_lead(view, view->by).item != NULL ? "" : "  (the order is not certain)");
 	for (size_t i = 0; i < ranking->items.count && (int)i < most_rows; i++, row++) {
 		const struct rank_item *item = &ranking->items.items[i];
-		double ms = item->ns / 1e6 / view_ranked_frames(view);
+		double ms = item->ns / 1e6 / summary_ranked_frames(view->summary);
 		struct buffer text = {0};
 		buffer_printf(&text, "%s%.3f", item_is_estimate(item) ? "~" : "", ms);
 		column = terminal_put(row, 0, INK_PLAIN, "%9s ms %5.1f%%  ", buffer_text(&text),
 		                      percent(ms, view->summary->gpu_time.mean));
 		buffer_clear(&text);
-		item_add_name(&text, view, item);
+		item_add_name(&text, item_name_of(view, item));
 		terminal_put(row, column, INK_PLAIN, "%s", buffer_text(&text));
 		array_finish(&text);
 	}

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "report/analyze/load.h"
 #include "report/render/hitch_text.h"
 
 #define FEWEST_LATER_FRAMES 3
@@ -9,7 +10,7 @@
 void recent_init(struct recent *recent) {
 	*recent = (struct recent){0};
 	for (size_t i = 0; i < RECENT_WINDOWS; i++) {
-		summary_init(&recent->windows[i], (struct skip){0}, ALL_KEYS);
+		summary_init(&recent->windows[i], (struct frame_request){0}, ALL_KEYS);
 	}
 }
 
@@ -43,16 +44,13 @@ static void add_hitch(struct recent *recent, const struct hitch *hitch) {
 }
 
 /* A slow frame at either end of a window may only be the edge of a slow stretch. */
-static bool end_oldest(struct recent *recent, const struct reader *reader, bool is_last) {
+static void end_oldest(struct recent *recent, const struct reader *reader, bool is_last) {
 	struct summary *latest = &recent->latest;
 	summary_finish(latest);
 	*latest = recent->windows[recent->oldest];
-	summary_init(&recent->windows[recent->oldest], (struct skip){0}, ALL_KEYS);
+	summary_init(&recent->windows[recent->oldest], (struct frame_request){0}, ALL_KEYS);
 	recent->oldest = (recent->oldest + 1) % RECENT_WINDOWS;
-	latest->times_every_call = strcmp(reader_setting(reader, "detail"), "call") == 0;
-	if (!summary_analyse(latest)) {
-		return false;
-	}
+	load_analyse(latest, reader);
 	for (size_t i = 0; i < latest->pacing.hitches.count; i++) {
 		const struct hitch *hitch = &latest->pacing.hitches.items[i];
 		size_t row = (size_t)(hitch->row - latest->rows.items);
@@ -61,10 +59,9 @@ static bool end_oldest(struct recent *recent, const struct reader *reader, bool 
 			add_hitch(recent, hitch);
 		}
 	}
-	return true;
 }
 
-bool recent_add(struct recent *recent, const struct frame *frame, const struct reader *reader) {
+void recent_add(struct recent *recent, const struct frame *frame, const struct reader *reader) {
 	struct frame own = *frame;
 	recent->ended = false;
 	own.stack_count = own.sample_count = 0;
@@ -72,21 +69,23 @@ bool recent_add(struct recent *recent, const struct frame *frame, const struct r
 	reader_announce(reader, &first);
 	for (size_t i = 0; i < RECENT_WINDOWS; i++) {
 		struct summary *window = &recent->windows[i];
-		if (!summary_add(window, window->first_start_ns == NO_TIME ? &first : &own)) {
-			return false;
-		}
+		summary_add(window, window->first_start_ns == NO_TIME ? &first : &own);
 	}
 	int64_t end_ns = add_ns(frame->start_ns, frame->frame_ns);
 	if (recent->due_ns != 0 && end_ns < recent->due_ns) {
-		return true;
+		return;
 	}
 	bool is_first = recent->due_ns == 0;
 	recent->due_ns = end_ns + RECENT_STEP_NS;
-	return is_first || end_oldest(recent, reader, false);
+	if (!is_first) {
+		end_oldest(recent, reader, false);
+	}
 }
 
-bool recent_end(struct recent *recent, const struct reader *reader) {
+void recent_end(struct recent *recent, const struct reader *reader) {
 	bool is_done = recent->ended || recent->windows[recent->oldest].rows.count == 0;
 	recent->ended = true;
-	return is_done || end_oldest(recent, reader, true);
+	if (!is_done) {
+		end_oldest(recent, reader, true);
+	}
 }

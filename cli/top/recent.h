@@ -29,10 +29,10 @@ struct recent {
 void recent_init(struct recent *recent);
 void recent_finish(struct recent *recent);
 
-/* `reader` is where the frame came from. Both return false when memory is short. */
-bool recent_add(struct recent *recent, const struct frame *frame, const struct reader *reader);
+/* `reader` is where the frame came from. */
+void recent_add(struct recent *recent, const struct frame *frame, const struct reader *reader);
 
 /* After the last frame: takes in those that no analysis has had yet. */
-bool recent_end(struct recent *recent, const struct reader *reader);
+void recent_end(struct recent *recent, const struct reader *reader);
 
 #endif

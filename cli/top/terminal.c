@@ -8,7 +8,8 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "cli/base/cli.h"
+#include "cli/base/command.h"
+#include "util/message.h"
 #include "util/text.h"
 
 static volatile sig_atomic_t told_to_end;

@@ -7,14 +7,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/base/cli.h"
 #include "cli/base/signals.h"
-#include "cli/files/input.h"
 #include "protocol/settings.h"
 #include "report/compare/run.h"
 #include "report/format/json/value.h"
+#include "report/format/read/input.h"
 #include "report/render/trace/tracy.h"
 #include "util/clock.h"
+#include "util/message.h"
 
 #define POLL_NS (20 * NS_PER_MS)
 /* A growing report comes in bursts; playing this much late smooths them out. */
@@ -31,32 +31,11 @@ struct playback {
 /* The client reads its strings until the process ends. */
 static struct tracy_player player;
 
-static bool option_port(const char **text) {
+const char *option_port(const struct option_row *row, char *text) {
 	uint64_t port;
-	if (!option_count("--tracy-port", &port)) {
-		return false;
-	}
-	if (port < 1 || port > UINT16_MAX) {
-		say("--tracy-port %s: expected a port from 1 to 65535", optarg);
-		return false;
-	}
-	*text = optarg;
-	return true;
-}
-
-bool playback_option(struct playback_options *options, int option) {
-	switch (option) {
-	case OPTION_TRACY_CLIENT:
-		options->client = optarg;
-		return true;
-	case OPTION_TRACY_PORT:
-		return option_port(&options->port);
-	case OPTION_TRACY_EVERYWHERE:
-		options->everywhere = true;
-		return true;
-	default:
-		return false;
-	}
+	bool valid = option_count(&(struct option_row){.target = &port}, text) == NULL && port >= 1 &&
+	             port <= UINT16_MAX;
+	return valid ? option_text(row, text) : "a port from 1 to 65535";
 }
 
 static bool load_client(const struct playback_options *options) {
@@ -161,10 +140,10 @@ int playback_file(const struct playback_options *options, const char *path) {
 	return load_client(options) ? play(&playback, path) : EXIT_UNUSABLE;
 }
 
-static int play_first_report(struct playback *playback, struct launch *launch) {
+static int play_first_report(struct playback *playback, struct inbox *inbox) {
 	for (bool last_look = false; !last_look; clock_sleep(POLL_NS)) {
 		last_look = program_has_ended(playback);
-		const struct buffer *notes = launch_read_notes(launch);
+		const struct buffer *notes = inbox_read_notes(inbox);
 		BUFFER_EACH_STRING (note, notes) {
 			if (note[0] == NOTE_REPORT) {
 				return play(playback, note + 1);
@@ -174,7 +153,7 @@ static int play_first_report(struct playback *playback, struct launch *launch) {
 	return EXIT_OK;
 }
 
-int playback_live_start(const struct playback_options *options, struct launch *launch) {
+int playback_live_start(const struct playback_options *options, struct inbox *inbox) {
 	int ends[2];
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
 		return -1;
@@ -188,7 +167,7 @@ int playback_live_start(const struct playback_options *options, struct launch *l
 		close(ends[0]);
 		signals_release();
 		struct playback playback = {options, .channel = ends[1]};
-		exit(load_client(options) ? play_first_report(&playback, launch) : EXIT_UNUSABLE);
+		exit(load_client(options) ? play_first_report(&playback, inbox) : EXIT_UNUSABLE);
 	}
 	close(ends[1]);
 	waitpid(middle, NULL, 0);

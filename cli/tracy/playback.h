@@ -3,7 +3,8 @@
 
 /* Plays a report to a Tracy viewer, at the pace at which it was recorded. */
 
-#include "cli/process/launch.h"
+#include "cli/base/command.h"
+#include "cli/process/inbox.h"
 
 struct playback_options {
 	const char *client, *port; /* may be NULL */
@@ -11,29 +12,24 @@ struct playback_options {
 	bool follow;
 };
 
-enum { OPTION_TRACY_CLIENT = 512, OPTION_TRACY_PORT, OPTION_TRACY_EVERYWHERE };
+const char *option_port(const struct option_row *row, char *text);
 
-#define PLAYBACK_OPTIONS \
-	{"tracy-client", required_argument, NULL, OPTION_TRACY_CLIENT}, \
-	    {"tracy-port", required_argument, NULL, OPTION_TRACY_PORT}, { \
-		"tracy-listen-all", no_argument, NULL, OPTION_TRACY_EVERYWHERE \
-	}
-
-#define PLAYBACK_HELP \
-	"  --tracy-client FILE  Tracy's client library (default: libTracyClient.so)\n" \
-	"  --tracy-port N       The port to listen on (default 8086)\n" \
-	"  --tracy-listen-all   Accept a viewer from other machines, not only from this one\n"
-
-/* Returns false if the option is not one of those, or is bad. */
-bool playback_option(struct playback_options *options, int option);
+// clang-format off
+#define PLAYBACK_OPTIONS(playback) \
+	{"tracy-client", "FILE", option_text, &(playback).client, \
+	 "Tracy's client library (default: libTracyClient.so)"}, \
+	{"tracy-port", "N", option_port, &(playback).port, "The port to listen on (default 8086)"}, \
+	{"tracy-listen-all", NULL, option_flag, &(playback).everywhere, \
+	 "Accept a viewer from other machines, not only from this one"}
+// clang-format on
 
 /* Waits for a viewer first. Returns the exit code. */
 int playback_file(const struct playback_options *options, const char *path);
 
-/* Plays the first report of a launch, in a process of its own that is not our descendant, so that
+/* Plays the first report of a program, in a process of its own that is not our descendant, so that
  * neither the client nor a time limit can reach from one to the other. Returns a descriptor for
  * playback_live_end(), or -1. */
-int playback_live_start(const struct playback_options *options, struct launch *launch);
+int playback_live_start(const struct playback_options *options, struct inbox *inbox);
 
 /* Says that the program has ended, and waits until the rest has been played. */
 void playback_live_end(int channel);

@@ -40,51 +40,47 @@ struct request {
 };
 
 /* In a moving scene an item may be out of sight, so each is tried several times. */
-static void consider(struct request *best, const struct picture_set *picture_set, const char *item,
-                     const char *target) {
+static void consider(struct request *best, const struct picture_set *picture_set,
+                     const struct titles *titles, const char *item, const char *target) {
 	const struct shot *shot = find_shot(picture_set, trial_key(item), trial_key(target));
 	unsigned tries = shot == NULL ? 0 : item == NULL && shot->score > 0 ? MOST_TRIES : shot->tries;
-	if (target != NULL && target_extent(target).width > 0 && tries < best->tries) {
+	if (target != NULL && titles_describe(titles, target, KEY_TARGET).width > 0 &&
+	    tries < best->tries) {
 		*best = (struct request){item, target, tries};
 	}
 }
 
 bool picture_set_order(struct picture_set *picture_set, const struct answer *answer,
                        bool only_first, struct trial_order *order) {
+	const struct titles *titles = &answer->watched->titles;
 	struct request request = {.tries = only_first ? 1 : MOST_TRIES};
-	consider(&request, picture_set, NULL, answer->main_target);
+	consider(&request, picture_set, titles, NULL, answer->main_target);
 	for (size_t i = 0; i < PICTURED; i++) {
 		if (i < answer->items.count) {
-			consider(&request, picture_set, answer->items.items[i].item->name,
+			consider(&request, picture_set, titles, answer->items.items[i].item->name,
 			         answer->items.items[i].target);
 		}
 		if (i < answer->passes.count) {
-			consider(&request, picture_set, NULL, answer->passes.items[i].target);
+			consider(&request, picture_set, titles, NULL, answer->passes.items[i].target);
 		}
 	}
 	if (request.target == NULL || picture_set->closed) {
 		return false;
 	}
-	struct extent extent = target_extent(request.target);
-	*order = (struct trial_order){0,
-	                              trial_key(request.item),
-	                              trial_key(request.target),
-	                              ARM_PICTURE,
-	                              1,
-	                              extent.width,
-	                              .height = extent.height};
+	struct description target = titles_describe(titles, request.target, KEY_TARGET);
+	*order = (struct trial_order){
+	    0, trial_key(request.item), trial_key(request.target),       ARM_PICTURE,
+	    1, (int32_t)target.width,   .height = (int32_t)target.height};
 	struct shot *shot = find_shot(picture_set, order->item, order->target);
-	if (shot == NULL &&
-	    array_append(&picture_set->shots,
-	                 ((struct shot){.item = order->item, .target = order->target}))) {
+	if (shot == NULL) {
+		array_add(&picture_set->shots,
+		          ((struct shot){.item = order->item, .target = order->target}));
 		shot = &picture_set->shots.items[picture_set->shots.count - 1];
 	}
-	if (shot != NULL) {
-		shot->tries++;
-		shot->is_main = request.item == NULL && request.target == answer->main_target;
-		picture_set->pending = (size_t)(shot - picture_set->shots.items);
-	}
-	return shot != NULL;
+	shot->tries++;
+	shot->is_main = request.item == NULL && request.target == answer->main_target;
+	picture_set->pending = (size_t)(shot - picture_set->shots.items);
+	return true;
 }
 
 static void replace(char **kept, char *picture) {

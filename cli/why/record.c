@@ -25,7 +25,7 @@ static void add_frame(void *data, struct encoder *encoder, struct frame *frame) 
 		*line = (struct frame){frame->source,         frame->gpu,
 		                       frame->driver,         .context = frame->context,
 		                       .timing = TIMING_NONE, .detail = DETAIL_FRAME,
-		                       .usage = NO_USAGE};
+		                       FRAME_DEFAULTS};
 	}
 	for (; progress->next < study->log.count &&
 	       (frame == NULL || study->log.items[progress->next].result.first_frame < frame->number);

@@ -1,12 +1,11 @@
 #include "cli/why/study.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <unistd.h>
 
-#include "cli/base/cli.h"
-#include "cli/files/runs.h"
+#include "cli/files/folder.h"
 #include "util/clock.h"
+#include "util/message.h"
 #include "util/number.h"
 
 #define USUAL_SECONDS 15
@@ -31,16 +30,16 @@ static const enum step cycle[] = {STEP_FRAME, STEP_ITEMS,   STEP_PASSES,
                                   STEP_ITEMS, STEP_PASSES,  STEP_WATCH,
                                   STEP_WATCH, STEP_PICTURE, STEP_FIRST_PICTURE};
 
-static void watch_finish(struct watch *watch) {
-	if (watch->reader != NULL) {
-		summary_finish(&watch->summary);
+static void forget_watched(struct study *study) {
+	if (study->watched != NULL) {
+		loaded_run_finish(study->watched);
 	}
-	reader_destroy(watch->reader);
-	watch->reader = NULL;
+	free(study->watched);
+	study->watched = NULL;
 }
 
 void study_finish(struct study *study) {
-	watch_finish(&study->watch);
+	forget_watched(study);
 	picture_set_finish(&study->picture_set);
 	array_finish(&study->log);
 	for (int kind = 0; kind < ROUND_KINDS; kind++) {
@@ -51,42 +50,51 @@ void study_finish(struct study *study) {
 char *study_find_report(const struct study *study) {
 	struct buffer folder = {0};
 	buffer_printf(&folder, "%s%u", study->folder, (unsigned)(study->thread >> 32));
-	char *path = runs_find_largest(buffer_text(&folder));
+	char *path = folder_largest_report(buffer_text(&folder));
 	array_finish(&folder);
 	return path;
 }
 
-bool study_review(struct study *study) {
-	struct watch *watch = &study->watch;
+static bool load_watched(struct study *study, struct range_end from) {
 	char *path = study_find_report(study);
-	int fd = path != NULL ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	struct load_request request = {{.range.from = from, .is_exact = true},
+	                               .by = KEY_PROGRAM,
+	                               .more_keys = WHY_KEYS,
+	                               .quiet = true};
+	forget_watched(study);
+	study->watched = path != NULL ? xcalloc(1, sizeof(*study->watched)) : NULL;
+	if (path != NULL && !load_report(study->watched, path, &request)) {
+		forget_watched(study);
+	}
 	free(path);
-	watch_finish(watch);
-	if (fd < 0) {
+	return study->watched != NULL;
+}
+
+/* What came before the mark `play` was another scene. */
+bool study_review(struct study *study) {
+	if (!load_watched(study, (struct range_end){RANGE_FRAME, .value = study->first_frame})) {
 		return false;
 	}
-	summary_init(&watch->summary, (struct skip){.frames = study->first_frame}, WHY_KEYS);
-	bool ok = (watch->reader = reader_create(fd, NULL, NULL)) != NULL;
-	for (const struct frame *frame; ok && (frame = reader_next(watch->reader)) != NULL;) {
-		ok = summary_add(&watch->summary, frame);
+	uint64_t play = study->watched->whole.play_mark;
+	if (play != NO_FRAME && play > study->first_frame) {
+		study->first_frame = play;
+		study->trials_began_ns = clock_now();
+		for (int kind = 0; kind < ROUND_KINDS; kind++) {
+			study->rounds[kind].count = 0;
+		}
+		return study_review(study);
 	}
-	ok = ok && watch->summary.rows.count > 0 && summary_analyse(&watch->summary) &&
-	     answer_init(&study->answer, &watch->summary, study->rounds, study->facts);
-	if (ok) {
-		picture_set_illustrate(&study->picture_set, &study->answer);
-	} else {
-		watch_finish(watch);
-	}
-	close(fd);
-	return ok;
+	answer_init(&study->answer, &study->watched->whole, study->rounds, study->facts);
+	picture_set_illustrate(&study->picture_set, &study->answer);
+	return true;
 }
 
 static const struct answer *answer_of(const struct study *study) {
-	return study->watch.reader != NULL ? &study->answer : NULL;
+	return study->watched != NULL ? &study->answer : NULL;
 }
 
 static bool is_in_software(const struct study *study) {
-	return answer_of(study) != NULL && summary_timing(&study->watch.summary) == TIMING_SYNC;
+	return answer_of(study) != NULL && summary_timing(&study->watched->whole) == TIMING_SYNC;
 }
 
 static uint32_t frames_a_trial(const struct study *study) {
@@ -106,7 +114,7 @@ static void plan_round(struct study *study, enum round_kind kind) {
 	for (size_t i = 0; i < round->count; i++) {
 		size_t other = (size_t)nrand48(study->random) % (i + 1);
 		round->trials[i] = round->trials[other];
-		round->trials[other] = (struct trial){.arm = kind == ROUND_FRAME   ? ARM_UNCHANGED + i
+		round->trials[other] = (struct trial){.arm = kind == ROUND_FRAME   ? frame_arms[i]
 		                                             : kind == ROUND_ITEMS ? ARM_ITEMS
 		                                                                   : ARM_PASSES,
 		                                      .seed = (uint64_t)nrand48(study->random)};
@@ -117,20 +125,21 @@ static void plan_round(struct study *study, enum round_kind kind) {
 	study->order.has_lead = !is_in_software(study);
 }
 
-static void keep_result(struct study *study, const struct trial_result *result, uint8_t *pictures) {
+static void keep_result(struct study *study, const struct trial_result *result, uint8_t *pictures,
+                        size_t size) {
 	enum arm arm = study->order.arm;
 	double frames = fmax(result->frames, 1);
 	study->frames += result->frames;
 	study->facts |= study->trials_began_ns != 0 ? result->facts : result->facts & FACT_DISPATCHES;
-	if (arm <= ARM_CONTROL) {
+	if (!arm_alters(arm)) {
 		double ms = fmax(to_ms(result->wall_ns) / frames, 1e-3);
 		study->frame_ms = study->frame_ms > 0 ? sqrt(study->frame_ms * ms) : ms;
 	}
 	if (arm != ARM_WATCH) {
-		(void)array_append(&study->log, ((struct altered_frames){arm, *result}));
+		array_add(&study->log, ((struct altered_frames){arm, *result}));
 	}
 	if (arm == ARM_PICTURE) {
-		picture_set_add(&study->picture_set, pictures, (size_t)result->picture_bytes);
+		picture_set_add(&study->picture_set, pictures, size);
 	} else if (arm != ARM_WATCH) {
 		struct trial *trial = &study->round.trials[study->played++];
 		/* On a GPU, n frames take n times the slower of program and GPU, and once the other. */
@@ -139,7 +148,7 @@ static void keep_result(struct study *study, const struct trial_result *result, 
 		trial->idle_ms = to_ms(result->wall_ns - result->busy_ns) / frames;
 		trial->driver_ms = to_ms(result->driver_ns) / frames;
 		if (study->played == study->round.count) {
-			(void)array_append(&study->rounds[study->kind], study->round);
+			array_add(&study->rounds[study->kind], study->round);
 		}
 	}
 }
@@ -171,9 +180,10 @@ static bool is_out_of_time(const struct study *study) {
 
 static bool has_many_passes(const struct study *study) {
 	size_t count = 0;
-	const struct ranking *targets = &study->watch.summary.rankings[KEY_TARGET];
-	for (size_t i = 0; answer_of(study) != NULL && i < targets->items.count; i++) {
-		count += targets->items.items[i].name[0] != '(';
+	if (study->watched != NULL) {
+		ARRAY_EACH (target, &study->watched->whole.rankings[KEY_TARGET].items) {
+			count += target->kind == ITEM_NAMED;
+		}
 	}
 	return count > 1;
 }
@@ -187,7 +197,7 @@ static bool begin_step(struct study *study, enum step step) {
 		study->order = (struct trial_order){.arm = ARM_WATCH, .frames = frames_a_trial(study)};
 		return true;
 	}
-	if (step >= STEP_PICTURE) {
+	if (step == STEP_PICTURE || step == STEP_FIRST_PICTURE) {
 		return answer_of(study) != NULL &&
 		       picture_set_order(&study->picture_set, &study->answer,
 		                         step == STEP_FIRST_PICTURE || lap % 2, &study->order);
@@ -217,19 +227,27 @@ static struct trial_order order_at_end(struct study *study) {
 	                            .frames = follows_plain ? frames_a_trial(study) : 1};
 }
 
-static bool is_warm(const struct study *study) {
-	return study->frames >= study->warm_up.frames &&
-	       clock_now() - study->began_ns >= study->warm_up.ns &&
-	       (study->warm_up.ns == 0 || study->frames >= WARM_UP_FRAMES);
+static bool is_warm(struct study *study) {
+	const struct range_end *end = &study->warm_up;
+	if (end->kind == RANGE_MARK && clock_now() >= study->review_ns) {
+		study->review_ns = clock_now() + REVIEW_NS;
+		bool has_passed = load_watched(study, *end);
+		forget_watched(study);
+		return has_passed;
+	}
+	return end->kind == RANGE_FRAME
+	           ? study->frames >= end->value
+	           : end->kind == RANGE_TIME && clock_now() - study->began_ns >= (int64_t)end->value &&
+	                 study->frames >= WARM_UP_FRAMES;
 }
 
 struct trial_order study_advance(struct study *study, const struct trial_result *result,
-                                 uint8_t *pictures) {
+                                 uint8_t *pictures, size_t size) {
 	if (study->began_ns == 0) {
 		study->began_ns = clock_now();
 		memcpy(study->random, &study->began_ns, sizeof(study->random));
 	}
-	keep_result(study, result, pictures);
+	keep_result(study, result, pictures, size);
 	if (study->trials_began_ns == 0) {
 		if (is_warm(study)) {
 			study->trials_began_ns = clock_now();

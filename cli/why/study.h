@@ -6,13 +6,7 @@
 #include <stdatomic.h>
 
 #include "cli/why/picture_set.h"
-#include "report/format/read/reader.h"
-
-/* The frames that were watched, as far as the report has them. All zero has none. */
-struct watch {
-	struct reader *reader;
-	struct summary summary;
-};
+#include "report/analyze/load.h"
 
 struct altered_frames {
 	enum arm arm;
@@ -22,12 +16,12 @@ struct altered_frames {
 /* Set the first three members, and zero the rest. */
 struct study {
 	const char *folder; /* with a folder of reports for each process */
-	struct skip warm_up;
+	struct range_end warm_up;
 	double seconds; /* 0 for as long as is usual */
 
 	int64_t began_ns, trials_began_ns, review_ns; /* the second is 0 in the warm-up */
-	_Atomic int64_t stacks_end_ns; /* until then stacks are wanted; any thread may read it */
-	uint64_t thread;               /* the one that is studied, with its process in the upper half */
+	int64_t stacks_end_ns;                        /* until then stacks are wanted */
+	uint64_t thread; /* the one that is studied, with its process in the upper half */
 	uint64_t frames, first_frame;
 	unsigned short random[3];
 	struct trial_order order; /* the last */
@@ -39,10 +33,9 @@ struct study {
 	struct round_list rounds[ROUND_KINDS];
 	ARRAY(struct altered_frames) log;
 	unsigned facts;
-	struct watch watch;
-	struct answer answer; /* valid if there is a watch */
+	struct loaded_run *watched; /* as far as the report has them; or NULL */
+	struct answer answer;       /* valid if any were */
 	struct picture_set picture_set;
-	bool stalled;    /* the program stopped swapping */
 	bool over, done; /* with the trials; with the last pictures too */
 };
 
@@ -50,7 +43,7 @@ void study_finish(struct study *study);
 
 /* Takes the result of the last order, and its pictures, and gives the next. */
 struct trial_order study_advance(struct study *study, const struct trial_result *result,
-                                 uint8_t *pictures);
+                                 uint8_t *pictures, size_t size);
 
 /* NULL if there is none. The caller frees it. */
 char *study_find_report(const struct study *study);

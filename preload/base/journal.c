@@ -24,7 +24,7 @@ static void describe_type(struct journal_type *out, int index) {
 void journal_open(struct journal *journal, const struct process *process) {
 	size_t size = BLOCK_COUNT * JOURNAL_BLOCK_SIZE;
 	struct journal_header *header =
-	    launcher_share_memory(process, HANDOVER_JOURNAL, FIRST_BLOCKS * JOURNAL_BLOCK_SIZE, &size);
+	    launcher_share_memory(process, MESSAGE_JOURNAL, FIRST_BLOCKS * JOURNAL_BLOCK_SIZE, &size);
 	if (header == NULL) {
 		return;
 	}

@@ -1,7 +1,7 @@
 #ifndef PRELOAD_BASE_JOURNAL_H
 #define PRELOAD_BASE_JOURNAL_H
 
-/* The library's side of the journal (see settings/journal.h). Without `glprof run` there is none,
+/* The library's side of the journal (see protocol/journal.h). Without `glprof run` there is none,
  * and all of these do nothing. Safe from any thread. */
 
 #include <pthread.h>

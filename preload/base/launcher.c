@@ -1,8 +1,10 @@
 #include "preload/base/launcher.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/memfd.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -10,8 +12,11 @@
 
 #include "preload/base/files.h"
 #include "preload/base/log.h"
-#include "protocol/rendezvous.h"
+#include "protocol/channel.h"
 #include "util/cancel.h"
+#include "util/text.h"
+
+#define MOST_REPLY_BYTES 4096
 
 bool launcher_listens(const struct process *process) {
 	bool listens = false;
@@ -22,7 +27,7 @@ bool launcher_listens(const struct process *process) {
 }
 
 bool launcher_tell(const struct process *process, enum note_kind kind, const char *text) {
-	char note[PATH_MAX + 256];
+	char note[2 + strnlen(text, PATH_MAX + 256)];
 	snprintf(note, sizeof(note), "%c%s", kind, text);
 	bool left = false;
 	for (int place = 0; place < NOTES_PLACES; place++) {
@@ -38,59 +43,48 @@ void launcher_say_loss(const struct process *process, const char *text) {
 	}
 }
 
-/* The path may be longer than an address can be. */
-static int connect_beside(const char *notes) {
-	struct buffer path = {0};
-	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	buffer_printf(&path, "%s" HANDOVER_SUFFIX, notes);
-	int place = open(buffer_text(&path), O_PATH | O_CLOEXEC);
-	array_finish(&path);
-	if (place < 0) {
-		return -1;
-	}
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/thread-self/fd/%d", place);
-	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	fd = rendezvous_keep(fd,
-	                     fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0);
-	close(place);
-	return fd;
-}
-
-bool launcher_takes_handovers(const struct process *process) {
+bool launcher_takes_messages(const struct process *process) {
 	return process->notes[NOTES_TEMPORARY] != NULL && process->settings.syscalls == SYSCALLS_ALL;
 }
 
-bool launcher_hand_over(const struct process *process, enum handover_kind kind, const char *text,
-                        int fd) {
-	NO_CANCELLING();
-	int channel = -1;
-	for (int place = 0; launcher_takes_handovers(process) && place < NOTES_PLACES && channel < 0;
+static int connect_to_launcher(const struct process *process) {
+	int fd = -1;
+	for (int place = 0; launcher_takes_messages(process) && place < NOTES_PLACES && fd < 0;
 	     place++) {
-		channel = process->notes[place] != NULL ? connect_beside(process->notes[place]) : -1;
+		fd = process->notes[place] != NULL ? channel_open_beside(process->notes[place], false) : -1;
 	}
-	if (channel < 0) {
+	return fd;
+}
+
+bool launcher_send(const struct process *process, enum message_kind kind, const void *bytes,
+                   size_t size, int attached, struct message *reply) {
+	NO_CANCELLING();
+	int fd = connect_to_launcher(process);
+	if (fd < 0) {
 		return false;
 	}
-	union one_descriptor control = {.room = {0}};
-	control.header = (struct cmsghdr){
-	    .cmsg_len = CMSG_LEN(sizeof(fd)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-	memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
-	struct iovec parts[] = {{&(char){(char)kind}, 1}, {(char *)text, strlen(text)}};
-	struct msghdr message = {.msg_iov = parts,
-	                         .msg_iovlen = LENGTH(parts),
-	                         .msg_control = &control,
-	                         .msg_controllen = sizeof(control)};
-	bool sent = sendmsg(channel, &message, MSG_NOSIGNAL) > 0;
-	close(channel);
+	bool sent = channel_send(fd, kind, bytes, size, attached) &&
+	            (reply == NULL || channel_receive(fd, reply, MOST_REPLY_BYTES));
+	close(fd);
 	return sent;
 }
 
+void launcher_note_window(const struct process *process, uint32_t window) {
+	struct buffer text = {0};
+	if (process != NULL && launcher_takes_messages(process) && getenv("DISPLAY") != NULL) {
+		buffer_printf(&text, "%u%c%s%c%s", window, '\0', getenv("DISPLAY"), '\0',
+		              or_empty(getenv("XAUTHORITY")));
+		launcher_send(process, MESSAGE_WINDOW, text.items, text.count, -1, NULL);
+	}
+	array_finish(&text);
+}
+
 /* Growing past the limit on file size would raise a signal. */
-void *launcher_share_memory(const struct process *process, enum handover_kind kind, size_t least,
+void *launcher_share_memory(const struct process *process, enum message_kind kind, size_t least,
                             size_t *wanted) {
 	NO_CANCELLING();
 	struct rlimit limit;
-	if (!launcher_takes_handovers(process) || getrlimit(RLIMIT_FSIZE, &limit) != 0 ||
+	if (!launcher_takes_messages(process) || getrlimit(RLIMIT_FSIZE, &limit) != 0 ||
 	    limit.rlim_cur < least) {
 		return NULL;
 	}
@@ -106,7 +100,7 @@ void *launcher_share_memory(const struct process *process, enum handover_kind ki
 		madvise(memory, size, MADV_DONTDUMP);
 	}
 	if (memory != MAP_FAILED && (mprotect(memory, least, PROT_READ | PROT_WRITE) != 0 ||
-	                             !launcher_hand_over(process, kind, "", fd))) {
+	                             !launcher_send(process, kind, NULL, 0, fd, NULL))) {
 		munmap(memory, size);
 		memory = MAP_FAILED;
 	}
@@ -128,26 +122,13 @@ bool launcher_may_own(const struct process *process, const char *path) {
 		int fd =
 		    process->notes[place] != NULL ? open(process->notes[place], O_RDONLY | O_CLOEXEC) : -1;
 		if (fd >= 0) {
-			may_own |= !notes_read(fd, &notes);
+			may_own |= !notes_read(fd, 0, &notes);
 			close(fd);
 		}
 	}
 	may_own |= notes_have(&notes, NOTE_REPORT, path);
 	array_finish(&notes);
 	return may_own;
-}
-
-bool launcher_await_turn(const struct process *process) {
-	if (process->turn == NULL || process->settings.syscalls == SYSCALLS_BASIC) {
-		return false;
-	}
-	NO_CANCELLING();
-	int fd = rendezvous_connect(process->turn);
-	if (fd >= 0) {
-		(void)rendezvous_receive(fd, &(char){0}, 1);
-		close(fd);
-	}
-	return fd >= 0;
 }
 
 void launcher_note_lookup(const struct process *process, const char *name, const void *address) {

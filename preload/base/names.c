@@ -166,9 +166,11 @@ void names_describe(struct names *names, struct description description) {
 	                             or_empty(description.attachments)) != 0)) {
 		at++;
 	}
-	/* Targets can come without end, and must leave room for programs. */
-	if (at == count &&
-	    count < (description.attachments != NULL ? MAX_DESCRIPTIONS / 2 : MAX_DESCRIPTIONS)) {
+	/* Materials and targets can come without end, and must leave room for those that say more. */
+	size_t room = description.kind == DESCRIBES_SHADER        ? MAX_DESCRIPTIONS
+	              : description.kind == DESCRIBES_FRAMEBUFFER ? MAX_DESCRIPTIONS / 2
+	                                                          : MAX_DESCRIPTIONS / 4;
+	if (at == count && count < room) {
 		for (size_t i = 0; i < LENGTH(texts); i++) {
 			size_t length = strlen(or_empty(*texts[i]));
 			*texts[i] = length > 0 ? keep(names, &names->long_texts, *texts[i], length,

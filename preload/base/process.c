@@ -8,7 +8,7 @@
 #include "preload/base/command.h"
 #include "preload/base/log.h"
 #include "preload/base/surroundings.h"
-#include "protocol/rendezvous.h"
+#include "protocol/channel.h"
 #include "protocol/samples.h"
 #include "util/clock.h"
 #include "util/path.h"
@@ -67,8 +67,8 @@ static void read_process(void) {
 		}
 		process.lookups = copy_variable(LOOKUPS_VARIABLE);
 		process.stacks = copy_variable(STACKS_VARIABLE);
-		process.turn = copy_variable(TURN_VARIABLE);
-		process.why = copy_variable(WHY_VARIABLE);
+		process.takes_turns = getenv(TURN_VARIABLE) != NULL;
+		process.experiments = getenv(WHY_VARIABLE) != NULL;
 		process.cache = cache_folder();
 	}
 	log_init(process.settings.log);

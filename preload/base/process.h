@@ -13,14 +13,14 @@ struct process {
 	struct buffer warnings;  /* about settings, kept until the program turns out to use GL */
 	char *name, *executable; /* they differ under Wine */
 	char *folder;
-	char *notes[NOTES_PLACES]; /* NULL without `glprof run` */
-	char *turn, *why;          /* see rendezvous.h; NULL without `glprof ab` or `why` */
-	char *lookups;             /* see notes.h; NULL without --cpu */
-	char *stacks;              /* see samples.h; the same */
-	char *program;             /* its file, or NULL */
-	char *cache;               /* our folder in the user's cache, or NULL */
-	struct buffer command;     /* its words, each with a NUL */
-	struct buffer origin;      /* further members of the run key */
+	char *notes[NOTES_PLACES];     /* NULL without `glprof run` */
+	bool takes_turns, experiments; /* under `glprof ab`; under `glprof why` */
+	char *lookups;                 /* see notes.h; NULL without --cpu */
+	char *stacks;                  /* see samples.h; the same */
+	char *program;                 /* its file, or NULL */
+	char *cache;                   /* our folder in the user's cache, or NULL */
+	struct buffer command;         /* its words, each with a NUL */
+	struct buffer origin;          /* further members of the run key */
 	int64_t started_ns, started_wall_ns;
 };
 

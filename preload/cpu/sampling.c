@@ -166,7 +166,7 @@ void sampling_prepare(const struct process *process) {
 	size_t size = sizeof(struct samples) + SLOT_COUNT * sizeof(struct sample_slot);
 	struct samples *samples =
 	    process->stacks != NULL
-	        ? launcher_share_memory(process, HANDOVER_SAMPLES, sizeof(*samples), &size)
+	        ? launcher_share_memory(process, MESSAGE_SAMPLES, sizeof(*samples), &size)
 	        : NULL;
 	if (samples == NULL || mprotect(samples, size, PROT_READ | PROT_WRITE) != 0) {
 		return;
@@ -177,7 +177,7 @@ void sampling_prepare(const struct process *process) {
 	samples->origin_ns = process->started_ns;
 	samples->pid = (uint32_t)getpid();
 	samples->slot_count = (uint32_t)((size - sizeof(*samples)) / sizeof(struct sample_slot));
-	samples->wanted |= process->why == NULL;
+	samples->wanted |= !process->experiments;
 	pthread_atfork(NULL, NULL, drop_in_child);
 	shared_samples = samples;
 }

@@ -2,13 +2,13 @@
 
 #include <sys/syscall.h>
 
+#include "preload/base/launcher.h"
 #include "preload/base/usage.h"
 #include "preload/experiment/lists.h"
 #include "preload/experiment/pictures.h"
 #include "preload/experiment/stores.h"
 #include "preload/experiment/suppress.h"
 #include "preload/experiment/targets.h"
-#include "protocol/rendezvous.h"
 #include "util/cancel.h"
 #include "util/clock.h"
 
@@ -258,18 +258,20 @@ void experiment_before_swap(struct context *context) {
 }
 
 /* Without an answer, the program runs on unaltered. */
-static struct trial_order exchange(const char *name) {
-	struct trial_order order;
-	int fd = rendezvous_connect(name);
+static struct trial_order exchange(const struct process *process) {
+	struct trial_order order = {.arm = ARM_WATCH, .frames = FRAMES_TO_RETRY};
+	struct buffer bytes = {0};
+	struct message reply = {0};
 	trial.result.thread = (uint64_t)getpid() << 32 | (uint64_t)syscall(SYS_gettid);
 	trial.result.facts |= others_draw ? FACT_OTHER_THREADS : 0;
-	trial.result.picture_bytes = trial.pictures.count;
-	if (fd < 0 || !rendezvous_send(fd, &trial.result, sizeof(trial.result)) ||
-	    !rendezvous_send(fd, trial.pictures.items, trial.pictures.count) ||
-	    !rendezvous_receive(fd, &order, sizeof(order))) {
-		order = (struct trial_order){.arm = ARM_WATCH, .frames = FRAMES_TO_RETRY};
+	buffer_add(&bytes, &trial.result, sizeof(trial.result));
+	buffer_add(&bytes, trial.pictures.items, trial.pictures.count);
+	if (launcher_send(process, MESSAGE_TRIAL, bytes.items, bytes.count, -1, &reply) &&
+	    reply.bytes.count == sizeof(order)) {
+		memcpy(&order, reply.bytes.items, sizeof(order));
 	}
-	rendezvous_keep(fd, false);
+	array_finish(&bytes);
+	array_finish(&reply.bytes);
 	array_finish(&trial.pictures);
 	return order;
 }
@@ -313,7 +315,7 @@ void experiment_after_swap(struct context *context) {
 		start_clocks(result, reporter->process);
 		return;
 	}
-	trial = (struct running_trial){.order = exchange(reporter->process->why)};
+	trial = (struct running_trial){.order = exchange(reporter->process)};
 	if (was_altered != (trial.order.arm != ARM_WATCH)) {
 		reporter->captures.suspended = !was_altered;
 		context->experiment_gl->Finish();

@@ -2,7 +2,9 @@
 
 #include <utlist.h>
 
+#include "preload/base/log.h"
 #include "util/clock.h"
+#include "util/text.h"
 
 static struct capture *capture_create(const struct captures *captures, const char *pattern) {
 	struct capture *capture = calloc(1, sizeof(*capture));
@@ -15,10 +17,12 @@ static struct capture *capture_create(const struct captures *captures, const cha
 }
 
 bool captures_init(struct captures *captures, const struct process *process,
-                   struct journal *journal) {
+                   struct journal *journal, struct names *names) {
 	pthread_mutex_init(&captures->lock, NULL);
 	captures->process = process;
 	captures->journal = journal;
+	captures->names = names;
+	captures->range = process->settings.frames;
 	captures->main = capture_create(captures, process->settings.text[SETTING_OUTPUT]);
 	captures->all = captures->main;
 	captures->current = process->settings.capture == CAPTURE_OPTION_START ? captures->main : NULL;
@@ -33,16 +37,18 @@ uint64_t captures_number_frame(struct captures *captures) {
 	return captures->next_frame++;
 }
 
+/* With the lock held. */
 static struct capture *capture_for(struct captures *captures, uint64_t number) {
-	struct capture *capture = captures->current;
-	return capture != captures->main || frame_range_has(captures->process->settings.frames, number)
+	struct capture *capture = captures->suspended ? NULL : captures->current;
+	return range_is_all(&captures->range) || range_has(&captures->range, number, clock_now()) ||
+	               capture != captures->main
 	           ? capture
 	           : NULL;
 }
 
 struct capture *captures_admit(struct captures *captures, uint64_t number) {
 	pthread_mutex_lock(&captures->lock);
-	struct capture *capture = captures->suspended ? NULL : capture_for(captures, number);
+	struct capture *capture = capture_for(captures, number);
 	if (capture != NULL) {
 		capture->frames_coming++;
 		capture->frames_admitted++;
@@ -52,7 +58,26 @@ struct capture *captures_admit(struct captures *captures, uint64_t number) {
 }
 
 bool captures_expect_frame(struct captures *captures) {
-	return !captures->suspended && capture_for(captures, captures->next_frame) != NULL;
+	pthread_mutex_lock(&captures->lock);
+	bool expects = capture_for(captures, captures->next_frame) != NULL;
+	pthread_mutex_unlock(&captures->lock);
+	return expects;
+}
+
+void captures_mark(struct captures *captures, const char *name) {
+	if (!mark_is_valid(or_empty(name))) {
+		log_problem("a mark is ignored, since its name must be " MARK_EXPECTED);
+		return;
+	}
+	pthread_mutex_lock(&captures->lock);
+	range_pass_marks(&captures->range, name);
+	const char *marks = atomic_exchange(&captures->marks, NULL);
+	if (!marks_have(marks, name)) {
+		marks = names_format(captures->names, "%s%s%s", name, marks != NULL ? " " : "",
+		                     or_empty(marks));
+	}
+	captures->marks = marks;
+	pthread_mutex_unlock(&captures->lock);
 }
 
 void captures_lose_frame(struct captures *captures) {
@@ -90,13 +115,15 @@ struct capture *captures_list(struct captures *captures) {
 	return first;
 }
 
-int64_t captures_silence(struct captures *captures) {
+struct silent_time captures_silence(struct captures *captures) {
 	int64_t now = clock_now();
 	if (captures->seen_ns == 0 || captures->next_frame != captures->seen_frame) {
 		captures->seen_frame = captures->next_frame;
 		captures->seen_ns = now;
 	}
-	return now - captures->seen_ns;
+	int64_t ns = now - captures->seen_ns;
+	return (struct silent_time){ns, ns >= NS_PER_S ? activity_silence(&captures->activity)
+	                                               : SILENCE_UNEXPLAINED};
 }
 
 void captures_measure_pace(struct captures *captures) {

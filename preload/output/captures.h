@@ -5,6 +5,8 @@
 
 #include <stdatomic.h>
 
+#include "preload/base/names.h"
+#include "preload/output/activity.h"
 #include "preload/output/pace.h"
 #include "preload/output/report.h"
 
@@ -20,21 +22,26 @@ struct capture {
 struct captures {
 	const struct process *process;
 	struct journal *journal;
+	struct names *names;
+	struct activity activity;
 	_Atomic uint64_t next_frame;
 	atomic_uint last_context;
 	atomic_bool suspended; /* while `glprof why` alters frames */
 	struct capture *main;
 	/* The writer's: when it saw `next_frame` change, and how long ago that was at the last stop. */
 	uint64_t seen_frame;
-	int64_t seen_ns, silent_at_stop_ns;
+	int64_t seen_ns;
+	struct silent_time silent_at_stop;
 	struct pace pace; /* the writer's too */
 	pthread_mutex_t lock;
-	struct capture *all; /* new ones are put in front; only the writer removes any */
+	struct range range;          /* of the run's own report */
+	_Atomic(const char *) marks; /* for the next frame that ends */
+	struct capture *all;         /* new ones are put in front; only the writer removes any */
 	_Atomic(struct capture *) current;
 };
 
 bool captures_init(struct captures *captures, const struct process *process,
-                   struct journal *journal);
+                   struct journal *journal, struct names *names);
 
 /* Frames are numbered from 0, and contexts from 1. */
 unsigned captures_number_context(struct captures *captures);
@@ -43,6 +50,9 @@ uint64_t captures_number_frame(struct captures *captures);
 /* Returns the capture that expects this frame, or NULL. */
 struct capture *captures_admit(struct captures *captures, uint64_t number);
 bool captures_expect_frame(struct captures *captures);
+
+/* Names the frame that ends next. */
+void captures_mark(struct captures *captures, const char *name);
 
 /* Counts a frame that could not even be measured. */
 void captures_lose_frame(struct captures *captures);
@@ -55,7 +65,7 @@ void captures_stop(struct captures *captures);
 struct capture *captures_list(struct captures *captures);
 
 /* For the writer, on every tick: how long the program has gone without a frame. */
-int64_t captures_silence(struct captures *captures);
+struct silent_time captures_silence(struct captures *captures);
 
 /* The same, to keep `pace` up to date. */
 void captures_measure_pace(struct captures *captures);

@@ -4,17 +4,17 @@
 #include <poll.h>
 
 #include "preload/base/log.h"
-#include "protocol/control.h"
+#include "protocol/channel.h"
 #include "util/clock.h"
 #include "util/text.h"
 
 #define MAX_CLIENTS 8
-#define REQUEST_TIMEOUT_US 100000
+#define REQUEST_TIMEOUT_NS (100 * NS_PER_MS)
 
 static void listen_for_clients(struct checked_fd *listener) {
 	struct sockaddr_un address;
-	socklen_t size = control_address(&address, getpid(), namespace_at("/proc/thread-self/ns/pid"));
-	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	socklen_t size = channel_address(&address, getpid(), namespace_at("/proc/thread-self/ns/pid"));
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (fd >= 0 && bind(fd, (struct sockaddr *)&address, size) == 0 &&
 	    listen(fd, MAX_CLIENTS) == 0) {
 		checked_fd_adopt(listener, fd);
@@ -37,42 +37,41 @@ static void add_status(struct buffer *out, struct captures *captures) {
 	    report->frames);
 	text_add_json(out, report->file.size > 0 ? buffer_text(&report->file.path) : "");
 	if (captures->process->stacks != NULL) {
-		buffer_add_text(out, ",\"" CONTROL_STACKS_KEY "\":");
+		buffer_add_text(out, ",\"" STATUS_STACKS_KEY "\":");
 		text_add_json(out, captures->process->stacks);
 	}
 	pace_add_json(out, &captures->pace);
 	buffer_printf(out, ",\"framesInFlight\":%u}", (unsigned)captures->main->frames_coming);
 }
 
-static void answer(int client, struct captures *captures, void (*before_seal)(void *data),
-                   void *data) {
-	char request[16] = "";
-	setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_usec = REQUEST_TIMEOUT_US},
-	           sizeof(struct timeval));
-	if (!control_peer_is_same_user(client) || recv(client, request, sizeof(request) - 1, 0) <= 0) {
-		return;
-	}
-	if (strcmp(request, "start") == 0 && captures->current == NULL) {
+static void obey(struct message *request, struct captures *captures,
+                 void (*before_seal)(void *data), void *data) {
+	if (request->kind == MESSAGE_START && captures->current == NULL) {
 		captures_start(captures, NULL);
-	} else if (strcmp(request, "stop") == 0) {
+	} else if (request->kind == MESSAGE_STOP) {
 		captures_stop(captures);
-		captures->silent_at_stop_ns = captures_silence(captures);
-	} else if (strcmp(request, "seal") == 0) {
+		captures->silent_at_stop = captures_silence(captures);
+	} else if (request->kind == MESSAGE_MARK) {
+		captures_mark(captures, buffer_text(&request->bytes));
+	} else if (request->kind == MESSAGE_HIDDEN) {
+		captures->activity.hidden_ns = clock_now();
+		captures->activity.shown_ns = 0;
+	} else if (request->kind == MESSAGE_SHOWN && captures->activity.shown_ns == 0) {
+		captures->activity.shown_ns = clock_now();
+	} else if (request->kind == MESSAGE_SEAL) {
 		before_seal(data);
 	}
+	struct silent_time silent = captures_silence(captures);
 	for (struct capture *capture = captures_list(captures); capture != NULL;
 	     capture = capture->next) {
-		if (strcmp(request, "flush") == 0) {
+		if (request->kind == MESSAGE_FLUSH) {
 			report_flush(&capture->report, clock_now(), true, false);
-		} else if (strcmp(request, "seal") == 0) {
+		} else if (request->kind == MESSAGE_SEAL) {
 			report_seal(&capture->report, REASON_DURATION,
-			            min64(captures_silence(captures), captures->silent_at_stop_ns));
+			            silent.ns < captures->silent_at_stop.ns ? silent
+			                                                    : captures->silent_at_stop);
 		}
 	}
-	struct buffer reply = {0};
-	add_status(&reply, captures);
-	send(client, reply.items, reply.count, MSG_NOSIGNAL | MSG_DONTWAIT);
-	array_finish(&reply);
 }
 
 void control_serve(struct checked_fd *listener, struct captures *captures,
@@ -87,7 +86,16 @@ void control_serve(struct checked_fd *listener, struct captures *captures,
 		if (client < 0) {
 			return;
 		}
-		answer(client, captures, before_seal, data);
+		struct message request;
+		struct buffer reply = {0};
+		channel_set_timeout(client, REQUEST_TIMEOUT_NS);
+		if (channel_receive(client, &request, MARK_SIZE)) {
+			obey(&request, captures, before_seal, data);
+			add_status(&reply, captures);
+			channel_send(client, MESSAGE_REPLY, reply.items, reply.count, -1);
+		}
+		array_finish(&request.bytes);
+		array_finish(&reply);
 		close(client);
 	}
 }

@@ -11,6 +11,7 @@
 #include "preload/output/pattern.h"
 #include "report/format/gzip.h"
 #include "report/format/write/claim.h"
+#include "util/clock.h"
 #include "util/path.h"
 
 #define OPEN_FLAGS (O_APPEND | O_CLOEXEC | O_NOCTTY)
@@ -151,8 +152,7 @@ static bool leaves_room(const struct report_file *file, int fd, size_t size) {
 	       (errno != ENOSPC && errno != EDQUOT);
 }
 
-bool report_file_append(void *data, const void *bytes, size_t size) {
-	struct report_file *file = data;
+static bool append(struct report_file *file, const void *bytes, size_t size) {
 	int fd = open_file(file);
 	fd = fd >= 0 ? restore_if_removed(file, fd) : fd;
 	bool tries = fd >= 0 && leaves_room(file, fd, size);
@@ -193,4 +193,17 @@ void report_file_finish(struct report_file *file) {
 	release_hold(file);
 	array_finish(&file->path);
 	free(file->pattern);
+}
+
+static _Atomic int64_t appending_ns;
+
+bool report_file_append(void *file, const void *bytes, size_t size) {
+	int64_t began = clock_now();
+	bool stored = append(file, bytes, size);
+	appending_ns += clock_now() - began;
+	return stored;
+}
+
+int64_t report_file_time_ns(void) {
+	return appending_ns;
 }

@@ -25,4 +25,7 @@ void report_file_close(struct report_file *file);
 
 void report_file_finish(struct report_file *file);
 
+/* The time that all appending has taken so far. */
+int64_t report_file_time_ns(void);
+
 #endif

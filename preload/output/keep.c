@@ -102,7 +102,8 @@ static void pass_next(struct hitch_filter *filter, struct hitch_queue *queue) {
 	}
 	struct frame *frame = queue->frames[position % HISTORY];
 	struct event events[CATEGORY_COUNT];
-	if (!near_hitch) {
+	/* The events of whole passes have many items each, so no tally could keep their times. */
+	if (!near_hitch && frame->detail != DETAIL_PASS) {
 		reduce(filter, frame, events);
 	}
 	filter->sink(filter->data, frame);

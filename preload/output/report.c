@@ -168,20 +168,20 @@ static void say_loss(struct report *report) {
 	}
 }
 
-void report_note_silence(struct report *report, int64_t silent_ns) {
-	int64_t noted_ns = silent_ns < report->noted_silence_ns ? 0 : report->noted_silence_ns;
+void report_note_silence(struct report *report, struct silent_time silent) {
+	int64_t noted_ns = silent.ns < report->noted_silence_ns ? 0 : report->noted_silence_ns;
 	if (report->encoder != NULL && !report->sealed && !report->paused &&
-	    silent_ns >= noted_ns + max64(NS_PER_S, noted_ns / 10)) {
+	    silent.ns >= noted_ns + max64(NS_PER_S, noted_ns / 10)) {
 		hitch_filter_flush(&report->filter, INT64_MAX);
 		end_tally(report);
-		encoder_add_state(report->encoder, REASON_SILENT, silent_ns);
+		encoder_add_state(report->encoder, REASON_SILENT, silent.kind, silent.ns);
 		note_progress(report);
-		noted_ns = silent_ns;
+		noted_ns = silent.ns;
 	}
 	report->noted_silence_ns = noted_ns;
 }
 
-void report_pause(struct report *report, enum exit_reason reason, int64_t silent_ns) {
+void report_pause(struct report *report, enum exit_reason reason, struct silent_time silent) {
 	if (report->encoder == NULL || report->sealed) {
 		return;
 	}
@@ -191,7 +191,7 @@ void report_pause(struct report *report, enum exit_reason reason, int64_t silent
 	report->lost += refused;
 	encoder_add_lost(report->encoder, refused);
 	if (!report->paused || report->frames != report->frames_at_reason) {
-		encoder_add_state(report->encoder, reason, silent_ns);
+		encoder_add_state(report->encoder, reason, silent.kind, silent.ns);
 	}
 	report->frames_at_reason = report->frames;
 	encoder_end(report->encoder);
@@ -204,15 +204,15 @@ void report_resume(struct report *report, enum exit_reason reason) {
 	if (report->paused && !report->sealed) {
 		encoder_resume(report->encoder);
 		if (reason != REASON_NONE) {
-			encoder_add_state(report->encoder, reason, 0);
+			encoder_add_state(report->encoder, reason, SILENCE_UNEXPLAINED, 0);
 		}
 		note_progress(report);
 	}
 	report->paused = false;
 }
 
-void report_seal(struct report *report, enum exit_reason reason, int64_t silent_ns) {
-	report_pause(report, reason, silent_ns);
+void report_seal(struct report *report, enum exit_reason reason, struct silent_time silent) {
+	report_pause(report, reason, silent);
 	/* With nothing stored yet, the frames that are still on their way are all that there is. */
 	if (report->file.journaled != NULL && report->encoder != NULL) {
 		report->file.journaled->sealed = true;
@@ -220,8 +220,8 @@ void report_seal(struct report *report, enum exit_reason reason, int64_t silent_
 	report->sealed = true;
 }
 
-void report_finish(struct report *report, enum exit_reason reason, int64_t silent_ns) {
-	report_seal(report, reason, silent_ns);
+void report_finish(struct report *report, enum exit_reason reason, struct silent_time silent) {
+	report_seal(report, reason, silent);
 	report_say_summary(report);
 	encoder_destroy(report->encoder);
 	report_file_finish(&report->file);

@@ -13,6 +13,12 @@
 
 struct names;
 
+/* The time since the last frame. */
+struct silent_time {
+	int64_t ns;
+	enum silence kind;
+};
+
 struct report {
 	struct report_file file;
 	struct encoder *encoder; /* made with the first frame */
@@ -50,22 +56,22 @@ void report_add(struct report *report, struct frame *frame, struct names *names,
 void report_flush(struct report *report, int64_t now, bool force, bool fast);
 
 /* Stores everything and says what was lost. The file is then whole, should nothing follow. */
-void report_pause(struct report *report, enum exit_reason reason, int64_t silent_ns);
+void report_pause(struct report *report, enum exit_reason reason, struct silent_time silent);
 
 /* Notes in the file, now and then, for how long there has been no frame. */
-void report_note_silence(struct report *report, int64_t silent_ns);
+void report_note_silence(struct report *report, struct silent_time silent);
 
 /* Takes a pause back: should nothing follow, the file reads as cut off, after `reason` if that is
  * one. */
 void report_resume(struct report *report, enum exit_reason reason);
 
 /* Like report_pause(), and later frames are ignored. */
-void report_seal(struct report *report, enum exit_reason reason, int64_t silent_ns);
+void report_seal(struct report *report, enum exit_reason reason, struct silent_time silent);
 
 /* Also for another thread, while the writer is held up. */
 void report_say_summary(struct report *report);
 
 /* Ends the file, says what it holds, and frees everything. */
-void report_finish(struct report *report, enum exit_reason reason, int64_t silent_ns);
+void report_finish(struct report *report, enum exit_reason reason, struct silent_time silent);
 
 #endif

@@ -28,7 +28,7 @@ static inline bool reporter_init(struct reporter *reporter, const struct process
 		journal_add_text(&reporter->journal, hook_table[id].entry.name);
 	}
 	names_init(&reporter->names, &reporter->journal);
-	if (!captures_init(&reporter->captures, process, &reporter->journal)) {
+	if (!captures_init(&reporter->captures, process, &reporter->journal, &reporter->names)) {
 		return false;
 	}
 	writer_init(&reporter->writer,

@@ -83,6 +83,7 @@ static void write_batch(struct writer *writer) {
 			frame->contention = machine_sample_contention(&writer->machine);
 			writer->memory_sampled_ns = now;
 		}
+		activity_flag_absence(&writer->sources.captures->activity, frame);
 		report_add(&queued->capture->report, frame, writer->sources.names, *writer->sources.run,
 		           now);
 		report_flush(&queued->capture->report, now, false, fast);
@@ -115,34 +116,46 @@ static void explain_silence(const struct captures *captures) {
 static void maintain_reports(struct writer *writer, enum writer_order order, bool pauses) {
 	struct captures *captures = writer->sources.captures;
 	struct capture *next;
-	int64_t silent_ns = captures_silence(captures);
+	struct silent_time silent = captures_silence(captures);
 	captures_measure_pace(captures);
 	for (struct capture *capture = captures_list(captures); capture != NULL; capture = next) {
 		next = capture->next;
 		if (order == WRITER_END) {
-			report_finish(&capture->report, writer->exit_reason, silent_ns);
+			report_finish(&capture->report, writer->exit_reason, silent);
 		} else if (captures_remove_if_over(captures, capture)) {
-			report_finish(&capture->report, REASON_EXIT, silent_ns);
+			report_finish(&capture->report, REASON_EXIT, silent);
 			journal_release(captures->journal, capture->report.file.journaled);
 			free(capture);
 		} else if (order == WRITER_PARK) {
-			report_pause(&capture->report, REASON_EXIT, silent_ns);
+			report_pause(&capture->report, REASON_EXIT, silent);
 			report_file_close(&capture->report.file);
 		} else if (pauses) {
-			report_pause(&capture->report, writer->exit_reason, silent_ns);
+			report_pause(&capture->report, writer->exit_reason, silent);
 		} else {
 			report_flush(&capture->report, clock_now(), false, false);
-			report_note_silence(&capture->report, capture == captures->current ? silent_ns : 0);
+			report_note_silence(&capture->report,
+			                    capture == captures->current ? silent : (struct silent_time){0});
 		}
 	}
 }
 
-static enum writer_order take_batch(struct writer *writer, bool waits) {
+/* Also finds out whether the process has been stopped, which is no silence of the program's. */
+static void wait_for_frames(struct writer *writer) {
+	struct captures *captures = writer->sources.captures;
+	int64_t began = clock_now();
 	pthread_mutex_lock(&writer->lock);
-	if (waits && writer->order == WRITER_WORK && writer->queue.count < WAKE_BYTES) {
-		struct timespec deadline = clock_timespec(clock_now() + TICK_NS);
+	if (writer->order == WRITER_WORK && writer->queue.count < WAKE_BYTES) {
+		struct timespec deadline = clock_timespec(began + TICK_NS);
 		pthread_cond_timedwait(&writer->wake, &writer->lock, &deadline);
 	}
+	pthread_mutex_unlock(&writer->lock);
+	writer->waited_ns += min64(clock_now() - began, TICK_NS);
+	captures->seen_ns +=
+	    activity_find_stop(&captures->activity, writer->waited_ns + report_file_time_ns());
+}
+
+static enum writer_order take_batch(struct writer *writer) {
+	pthread_mutex_lock(&writer->lock);
 	struct buffer spare = writer->batch;
 	writer->batch = writer->queue;
 	writer->queue = spare;
@@ -181,7 +194,10 @@ static enum writer_order work(struct writer *writer) {
 	}
 	bool wanted = store == STORE_FOR_EXIT || store == STORE_FOR_EXEC;
 	uint64_t frames = sources.captures->next_frame;
-	enum writer_order order = take_batch(writer, store != STORE_FOR_EXEC);
+	if (store == STORE_FOR_EXIT || store == STORED_FOR_EXIT) {
+		wait_for_frames(writer);
+	}
+	enum writer_order order = take_batch(writer);
 	pthread_mutex_lock(&writer->working);
 	write_batch(writer);
 	if (order == WRITER_END) {
@@ -207,7 +223,7 @@ static enum writer_order work(struct writer *writer) {
 static void write_frames_in_flight(void *data) {
 	struct writer *writer = data;
 	writer->sources.submit_pending(writer->sources.data);
-	take_batch(writer, false);
+	take_batch(writer);
 	pthread_mutex_lock(&writer->working);
 	write_batch(writer);
 	pthread_mutex_unlock(&writer->working);
@@ -224,8 +240,12 @@ static void *run(void *data) {
 	}
 	log_defer_on_this_thread();
 	machine_sample_contention(&writer->machine);
+	captures->activity.checked_ns = 0;
 	enum writer_order order;
 	do {
+		if (writer->store == STORE_NONE) {
+			wait_for_frames(writer);
+		}
 		if (all_syscalls) {
 			control_serve(&writer->control, captures, write_frames_in_flight, writer);
 		}

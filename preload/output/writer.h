@@ -54,7 +54,7 @@ struct writer {
 	/* The thread's own. */
 	struct buffer batch;
 	struct checked_fd control;
-	int64_t memory_sampled_ns;
+	int64_t memory_sampled_ns, waited_ns;
 	struct machine_watch machine;
 };
 

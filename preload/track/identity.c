@@ -45,22 +45,23 @@ static void describe_fixed(struct tracker *tracker, struct cached_name *entry) {
 	tracker_unlock(table);
 
 	struct buffer name = {0};
-	buffer_add_text(&name, "fixed");
-	if (key->number != 0) {
-		buffer_printf(&name, " list %u", key->number);
+	struct description material = {.site = site,
+	                               key->number,
+	                               key->shading.texture,
+	                               (uint32_t)size.width,
+	                               (uint32_t)size.height,
+	                               .kind = DESCRIBES_MATERIAL};
+	material_add_name(&name, &material);
+	material.name = number != 0 ? names_if_lasting(names, "%s", buffer_text(&name)) : NULL;
+	if (material.name == NULL) {
+		material = (struct description){
+		    .site = site, .kind = DESCRIBES_MATERIAL, .short_lived = number != 0};
+		buffer_clear(&name);
+		material_add_name(&name, &material);
+		material.name = names_intern(names, buffer_text(&name));
 	}
-	if (key->shading.texture != 0) {
-		buffer_printf(&name, " texture %u", key->shading.texture);
-	}
-	if (key->shading.texture != 0 && size.width != 0) {
-		buffer_printf(&name, " %dx%d", size.width, size.height);
-	}
-	entry->name =
-	    number != 0 ? names_if_lasting(names, "%s at %s", buffer_text(&name), site) : NULL;
-	if (entry->name == NULL) {
-		entry->name =
-		    names_format(names, "fixed%s at %s", number != 0 ? " " SHORT_LIVED : "", site);
-	}
+	entry->name = material.name;
+	names_describe(names, material);
 	array_finish(&name);
 }
 
@@ -72,6 +73,8 @@ static void describe(struct tracker *tracker, struct cached_name *entry) {
 	} else if (key->kind == NAME_WINDOW) {
 		entry->size = (struct size){(int)key->site, (int)key->number};
 		entry->name = names_format(names, "window %dx%d", entry->size.width, entry->size.height);
+		names_describe(names, (struct description){entry->name, .width = (uint32_t)key->site,
+		                                           key->number, DESCRIBES_WINDOW});
 	} else if (key->kind == NAME_FRAMEBUFFER) {
 		framebuffer_describe(tracker, entry);
 	} else if (key->kind == NAME_PROGRAM) {

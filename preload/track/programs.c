@@ -284,7 +284,8 @@ static void describe_code(struct tracker *tracker, struct object *object) {
 	               (struct description){
 	                   names_format(tracker->names, HASH_FORMAT, SHOWN_HASH(object->code.hash)),
 	                   buffer_text(&lists[0]), buffer_text(&lists[1]), buffer_text(&lists[2]),
-	                   buffer_text(&lists[3]), .source = object->code.source});
+	                   buffer_text(&lists[3]), .source = object->code.source,
+	                   .kind = DESCRIBES_SHADER});
 	for (size_t i = 0; i < LENGTH(lists); i++) {
 		array_finish(&lists[i]);
 	}

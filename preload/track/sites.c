@@ -15,11 +15,11 @@ static atomic_uint generation;
 static void hand_over_file(const char *path, bool is_program) {
 	NO_CANCELLING();
 	const struct process *process = process_get();
-	int fd = launcher_takes_handovers(process)
+	int fd = launcher_takes_messages(process)
 	             ? open(is_program ? "/proc/thread-self/exe" : path, O_RDONLY | O_CLOEXEC)
 	             : -1;
 	if (fd >= 0) {
-		launcher_hand_over(process, HANDOVER_MODULE, path, fd);
+		launcher_send(process, MESSAGE_MODULE, path, strlen(path), fd, NULL);
 		close(fd);
 	}
 }

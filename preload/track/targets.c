@@ -120,7 +120,9 @@ void framebuffer_describe(struct tracker *tracker, struct cached_name *entry) {
 	if (entry->name == NULL) {
 		entry->name = names_intern(names, "fbo " SHORT_LIVED);
 	} else if (size.width != 0) {
-		names_describe(
-		    names, (struct description){entry->name, .attachments = attachments_of(names, &fbo)});
+		names_describe(names,
+		               (struct description){entry->name, .attachments = attachments_of(names, &fbo),
+		                                    .width = (uint32_t)entry->size.width,
+		                                    (uint32_t)entry->size.height, DESCRIBES_FRAMEBUFFER});
 	}
 }

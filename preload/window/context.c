@@ -2,6 +2,7 @@
 
 #include <GL/gl.h>
 
+#include "preload/base/launcher.h"
 #include "preload/base/log.h"
 #include "preload/base/unseen.h"
 #include "preload/base/usage.h"
@@ -9,6 +10,7 @@
 #include "preload/link/loader.h"
 #include "preload/track/identity.h"
 #include "util/cancel.h"
+#include "util/clock.h"
 
 atomic_bool half_blocks;
 
@@ -24,7 +26,8 @@ struct context *context_create(struct reporter *reporter, const void *provider,
 	                .gpu_bytes = &reporter->gpu_bytes},
 	    .reporter = reporter,
 	    .provider = provider,
-	    .in_experiment = reporter->process->why != NULL,
+	    .swap_interval = NOT_KNOWN,
+	    .in_experiment = reporter->process->experiments,
 	};
 	context->fast_path.never_opens = context->in_experiment;
 	if (!tracker_init(&context->tracker, sharing != NULL ? &sharing->tracker : NULL)) {
@@ -62,6 +65,7 @@ static uint64_t number_frame(void *data) {
 	if (context->number == 0) {
 		context->number = captures_number_context(&context->reporter->captures);
 	}
+	context_activity(context)->thread = (int)context->thread_id;
 	return captures_number_frame(&context->reporter->captures);
 }
 
@@ -84,6 +88,17 @@ static void expect(void *data, void *capture, struct frame *frame) {
 	frame->context_name = context->name;
 	frame->thread = context->thread_id;
 	frame->caveats |= (uint8_t)unseen_caveats();
+	struct activity *activity = context_activity(context);
+	frame->swap_interval = context->swap_interval;
+	frame->end = NO_END;
+	if (frame->boundary == BOUNDARY_SWAP && activity->swapped_ns != 0) {
+		frame->gap_ns = max64(context->began_ns - activity->swapped_ns, 0);
+	}
+	/* The lines of a context that loads in the background have their numbers from long ago. */
+	if (context->surface_count > 0 || frame->boundary == BOUNDARY_API || activity->swaps == 0) {
+		frame->marks = atomic_exchange(&context->reporter->captures.marks, NULL);
+		activity_flag_turn(activity, frame);
+	}
 	report_expect(&((struct capture *)capture)->report, frame);
 }
 
@@ -102,6 +117,14 @@ static struct item *identify(void *data, const struct call *call, struct item_ta
 	return identify_call(&context->tracker, call, items);
 }
 
+void context_follow_swaps(struct context *context) {
+	uint64_t swaps = context_activity(context)->swaps;
+	if (context->surface_count == 0 && swaps != context->swaps_at_cut &&
+	    recorder_cut_unshown_frame(context->recorder)) {
+		context->swaps_at_cut = swaps;
+	}
+}
+
 uint32_t context_number_surface(struct context *context, uintptr_t surface) {
 	if (surface == 0) {
 		return 0;
@@ -111,6 +134,9 @@ uint32_t context_number_surface(struct context *context, uintptr_t surface) {
 		if (context->surfaces[number % MAX_SURFACES] == surface) {
 			return number;
 		}
+	}
+	if (context->id.system == &glx_system) {
+		launcher_note_window(context->reporter->process, (uint32_t)surface);
 	}
 	context->surfaces[++context->surface_count % MAX_SURFACES] = surface;
 	return context->surface_count;
@@ -161,6 +187,7 @@ void context_start_recording(struct context *context) {
 	if (gl.version[0] != '\0') {
 		gl.GetIntegerv(GL_VIEWPORT, viewport);
 	}
+	context->began_ns = clock_now();
 	context->recorder =
 	    recorder_create(&gl, &reporter->process->settings.recorder, &context->fast_path,
 	                    (struct host){&functions, context}, &half_blocks);

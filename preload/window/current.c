@@ -29,6 +29,9 @@ void current_switching(const void *handle) {
 	if (handle != context->id.handle && is_destroyed(context)) {
 		recorder_drain(context->recorder, true);
 	} else {
+		if (handle != context->id.handle) {
+			context_follow_swaps(context);
+		}
 		recorder_release(context->recorder, handle == context->id.handle);
 	}
 }

@@ -2,20 +2,39 @@
 
 #include <stdlib.h>
 
+#include "report/analyze/stats.h"
 #include "util/number.h"
 
-#define SHORTEST_CAP_NS (2.0 * NS_PER_MS) /* a swap that idles for less may just be slow */
+#include <math.h>
 
-const char *const bound_titles[BOUND_COUNT] = {"CPU-bound", "GPU-bound", "Vsync-bound", "Capped"};
-const char *const bound_names[] = {"cpu", "gpu", "vsync", "capped"};
+#define FEWEST_RHYTHM_FRAMES 24
+
+/* Shares of a frame. */
+#define GPU_BUSY 0.75
+#define GPU_FULL 0.9
+#define GPU_HALF_BUSY 0.5
+#define SOME_WAITING 0.05
+#define CLEAR_WAITING 0.1
+#define MUCH_WAITING 0.25
+#define MOSTLY_SWAP 0.5
+#define ALL_BUSY 0.9   /* CPU time of the process */
+#define LOOSE_PACE 0.1 /* a limiter that sleeps keeps this close to its time */
+#define STEADY_PACE 0.05
+#define TIGHT_PACE 0.01 /* and one that spins, this close */
+
+/* A limiter that spins wins 3 of 4 votes, and a steady program without one 2 of 5. */
+#define CLEAR_MAJORITY 0.62
+
+const char *const bound_names[] = {"cpu", "gpu", "vsync", "capped", "present"};
 
 /* Parts of the frame as it would have been without profiling. */
 struct parts {
 	double gpu, lag;
 	double waiting; /* in calls that wait for the GPU or the screen */
-	double asleep;  /* outside those */
+	double asleep;  /* outside those, and without the time in which the thread had no core */
+	double queued;  /* for a core */
 	double process; /* CPU time of all threads */
-	double frame_ns;
+	double swap;
 };
 
 /* Of very short frames, only every few have theirs. */
@@ -37,9 +56,10 @@ static struct parts parts_of(const struct frame_row *row, struct usage usage) {
 	    .gpu = (double)row->gpu_ns / frame_ns,
 	    .lag = (double)row->lag_ns / frame_ns,
 	    .waiting = (double)waiting_ns / frame_ns,
-	    .asleep = (double)asleep_ns / frame_ns,
+	    .asleep = (double)asleep_ns / most(frame_ns - (double)usage.waiting_ns, frame_ns / 16),
+	    .queued = (double)usage.waiting_ns / frame_ns,
 	    .process = (double)usage.process_cpu_ns / frame_ns,
-	    .frame_ns = frame_ns,
+	    .swap = (double)row->swap_ns / frame_ns,
 	};
 }
 
@@ -52,46 +72,99 @@ static double jitter_of(const struct neighbours *neighbours, int64_t usual_ns) {
 	return (double)small_median(distances, neighbours->count) / (double)max64(usual_ns, 1);
 }
 
-static bool is_refresh_period(int64_t ns) {
-	static const double rates[] = {30,  50,  60,  72,  75,  85,  90,  100,
-	                               120, 144, 165, 170, 180, 200, 240, 360};
-	for (size_t i = 0; i < LENGTH(rates); i++) {
-		double periods = (double)ns * rates[i] / 1e9;
-		if (periods > 0.99 && periods < 1.01) {
-			return true;
-		}
+/* The time outside the calls that wait, and outside a software renderer. */
+static int64_t own_time(const struct frame_row *row) {
+	return row->frame_ns - row->swap_ns -
+	       (row->timing == TIMING_SYNC ? row->gpu_ns : row->stalls[STALL_WAIT].ns);
+}
+
+/* Each frame votes. Where errors add up, the ends of frames that lie `far` apart stray from a line
+ * by the root of that more than those of neighbours do; where a clock sets the pace, no more. A
+ * frame may miss a whole tick. */
+struct rhythm rhythm_of(struct frame_row *const *rows, size_t count, size_t at) {
+	size_t length = count < RHYTHM_FRAMES ? count : RHYTHM_FRAMES;
+	if (length < FEWEST_RHYTHM_FRAMES) {
+		return (struct rhythm){0};
 	}
-	return false;
+	rows += at + length < count ? at : count - length;
+	double ends[RHYTHM_FRAMES];
+	double times[RHYTHM_FRAMES];
+	for (size_t i = 0; i < length; i++) {
+		times[i] = (double)rows[i]->frame_ns;
+		ends[i] = (i > 0 ? ends[i - 1] : 0) + times[i];
+	}
+	double period = most(stats_describe(times, length).median, 1);
+	size_t far = length / 4;
+	struct {
+		double clock, swap, work;
+	} votes = {0};
+	for (size_t i = 1; i + 1 < length; i++) {
+		const struct frame_row *const *row = (const struct frame_row *const *)rows + i;
+		double step = (double)(row[1]->frame_ns - row[0]->frame_ns);
+		if (i >= far && i + far < length) {
+			double stray = fabs(remainder(ends[i + far] - 2 * ends[i] + ends[i - far], period));
+			votes.clock += stray < least(pow((double)far, 0.25) * fabs(step), STEADY_PACE * period);
+		}
+		double step_of_starts =
+		    step - (double)(row[1]->swap_ns - 2 * row[0]->swap_ns + row[-1]->swap_ns);
+		votes.swap += fabs(step) <= fabs(step_of_starts);
+		votes.work += fabs(step) < fabs((double)(own_time(row[1]) - own_time(row[0])));
+	}
+	return (struct rhythm){2 * votes.clock > (double)(length - 2 * far),
+	                       2 * votes.swap > (double)length - 2,
+	                       votes.work > CLEAR_MAJORITY * ((double)length - 2)};
 }
 
 /* A GPU that just keeps up with the program is busy too, but it holds nothing back. So the program
  * must be seen to wait for it or to lead it, unless only profiling kept it from doing so. */
 static bool gpu_is_limit(const struct frame_row *row, struct parts parts) {
-	bool spared = !row->at_most && parts.gpu >= 0.95 && row->overhead_ns > row->frame_ns / 10;
-	bool behind = row->timing == TIMING_SYNC || parts.waiting >= 0.05 ||
-	              parts.lag >= (parts.gpu >= 0.9 ? 1 : 2) || spared;
-	return (parts.gpu >= 0.75 && behind) || (parts.gpu >= 0.5 && parts.waiting >= 0.25);
+	bool spared =
+	    !row->at_most && parts.gpu >= 1 - SOME_WAITING && row->overhead_ns > row->frame_ns / 10;
+	bool behind = row->timing == TIMING_SYNC || parts.waiting >= SOME_WAITING ||
+	              parts.lag >= (parts.gpu >= GPU_FULL ? 1 : 2) || spared;
+	return (parts.gpu >= GPU_BUSY && behind) ||
+	       (parts.gpu >= GPU_HALF_BUSY && parts.waiting >= MUCH_WAITING);
 }
 
-enum bound bound_of(const struct neighbours *neighbours, int64_t usual_ns) {
+enum bound bound_of(const struct neighbours *neighbours, int64_t usual_ns, struct rhythm rhythm) {
 	const struct frame_row *row = neighbours->rows[neighbours->at];
 	struct parts parts = parts_of(row, latest_usage(neighbours));
 	bool software = row->timing == TIMING_SYNC;
-	bool may_idle = parts.gpu < 0.9 && (parts.waiting > 0.1 || parts.asleep >= 0.25) &&
-	                llabs(row->frame_ns - usual_ns) < usual_ns / 10;
-	double jitter = may_idle ? jitter_of(neighbours, usual_ns) : 1;
-	if (jitter <= 0.05 && !software && parts.waiting > 0.1 && is_refresh_period(usual_ns)) {
-		return BOUND_VSYNC;
-	}
-	/* A thread that sleeps while others work is waiting for them. */
-	bool others_work = parts.process >= 0.9 && (!software || parts.gpu < 0.25);
-	double idle_in_swap = (double)row->swap_ns / parts.frame_ns - parts.gpu;
-	if (jitter <= 0.02 && idle_in_swap >= most(0.2, SHORTEST_CAP_NS / parts.frame_ns) &&
-	    !(others_work && software)) {
-		return BOUND_CAPPED;
+	double slack = most(LOOSE_PACE, parts.queued);
+	bool may_be_paced =
+	    parts.gpu < GPU_FULL && (double)llabs(row->frame_ns - usual_ns) < slack * (double)usual_ns;
+	double jitter = may_be_paced ? jitter_of(neighbours, usual_ns) : INFINITY;
+
+	if (rhythm.follows_clock && jitter <= STEADY_PACE) {
+		/* A program that calls glFinish may wait for the screen there. */
+		bool waits_in_swap = parts.swap > CLEAR_WAITING && rhythm.ends_on_clock;
+		bool waits_for_screen =
+		    waits_in_swap || (!software && parts.waiting - parts.swap > parts.gpu + CLEAR_WAITING);
+		return waits_for_screen && !row->never_syncs ? BOUND_VSYNC : BOUND_CAPPED;
 	}
 	if (gpu_is_limit(row, parts)) {
 		return BOUND_GPU;
 	}
-	return jitter <= 0.1 && parts.asleep >= 0.25 && !others_work ? BOUND_CAPPED : BOUND_CPU;
+	if (parts.swap >= MOSTLY_SWAP) {
+		/* An overlay's limiter waits inside the swap. */
+		return rhythm.evens_out_work && jitter <= TIGHT_PACE ? BOUND_CAPPED : BOUND_PRESENT;
+	}
+	/* A thread that sleeps while others work is waiting for them. */
+	bool others_work = parts.process >= ALL_BUSY && (!software || parts.gpu < MUCH_WAITING);
+	bool sleeps = jitter <= slack && parts.asleep >= MUCH_WAITING && !others_work;
+	return sleeps || (rhythm.evens_out_work && jitter <= TIGHT_PACE) ? BOUND_CAPPED : BOUND_CPU;
+}
+
+struct bound_verdict bound_of_run(const uint64_t frames[BOUND_COUNT]) {
+	struct bound_verdict verdict = {.bound = BOUND_CPU};
+	double all = 0;
+	for (enum bound bound = 0; bound < BOUND_COUNT; bound++) {
+		all += (double)frames[bound];
+		verdict.bound = frames[bound] > frames[verdict.bound] ? bound : verdict.bound;
+	}
+	for (int bound = 0; bound < BOUND_COUNT; bound++) {
+		verdict.shares[bound] = (double)frames[bound] / most(all, 1);
+	}
+	verdict.bound = all > 0 ? verdict.bound : BOUND_COUNT;
+	return verdict;
 }

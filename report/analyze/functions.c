@@ -12,10 +12,10 @@ struct node_time {
 	size_t samples;
 };
 
-/* Each node's own time, and NULL when memory is short. The caller frees it. */
+/* Each node's own time, and The caller frees it. */
 static struct node_time *time_nodes(const struct cpu_profile *profile) {
-	struct node_time *times = calloc(profile->tree.nodes.count + 1, sizeof(*times));
-	for (size_t i = 0; times != NULL && i < profile->samples.count; i++) {
+	struct node_time *times = xcalloc(profile->tree.nodes.count, sizeof(*times));
+	for (size_t i = 0; i < profile->samples.count; i++) {
 		const struct kept_sample *sample = &profile->samples.items[i];
 		if (!call_node_is_idle(&profile->tree.nodes.items[sample->node])) {
 			times[sample->node].ms += sample->ms;
@@ -41,11 +41,8 @@ static struct function_tally *tally_of(struct tallies *tallies, const struct cal
 	call_node_add_name(&text, node);
 	const char *title = intern(strings, buffer_text(&text), text.count, SIZE_MAX);
 	array_finish(&text);
-	while (title != NULL && tallies->count <= intern_index(title) &&
-	       array_append(tallies, (struct function_tally){0})) {
-	}
-	if (title == NULL || tallies->count <= intern_index(title)) {
-		return NULL;
+	while (tallies->count <= intern_index(title)) {
+		array_add(tallies, (struct function_tally){0});
 	}
 	struct function_tally *tally = &tallies->items[intern_index(title)];
 	tally->item.name = tally->item.title = title;
@@ -54,14 +51,11 @@ static struct function_tally *tally_of(struct tallies *tallies, const struct cal
 }
 
 /* A function that calls itself counts once. */
-static bool add_node(struct tallies *tallies, const struct cpu_profile *profile, uint32_t leaf,
+static void add_node(struct tallies *tallies, const struct cpu_profile *profile, uint32_t leaf,
                      struct node_time time, double ns_a_ms, struct intern_table *strings) {
 	const struct call_node *nodes = profile->tree.nodes.items;
 	for (uint32_t node = leaf; nodes[node].parent != NO_NODE; node = nodes[node].parent) {
 		struct function_tally *tally = tally_of(tallies, &nodes[node], strings);
-		if (tally == NULL) {
-			return false;
-		}
 		tally->item.total_ns += tally->counted_for != leaf + 1U ? time.ms * ns_a_ms : 0;
 		tally->counted_for = leaf + 1U;
 		if (node == leaf) {
@@ -71,7 +65,6 @@ static bool add_node(struct tallies *tallies, const struct cpu_profile *profile,
 			    hypot(tally->item.above_ns, DEVIATIONS * sqrt(time.squares) * ns_a_ms);
 		}
 	}
-	return true;
 }
 
 static int by_own_time(const void *a, const void *b) {
@@ -89,19 +82,19 @@ static double mean_sample_ms(const struct cpu_profile *profile) {
 	return ms / fmax((double)profile->samples.count, 1);
 }
 
-bool functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
+void functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
                     struct intern_table *strings) {
 	struct tallies tallies = {0};
 	struct node_time *times = time_nodes(profile);
-	bool ok = times != NULL;
 	double ns_a_ms = 1e6 * frames / fmax(profile->frames, 1);
 	double unseen_ns = UNSEEN_SAMPLES * mean_sample_ms(profile) * ns_a_ms;
 	*ranking = (struct ranking){0};
-	for (uint32_t node = 0; ok && node < profile->tree.nodes.count; node++) {
-		ok = times[node].samples == 0 ||
-		     add_node(&tallies, profile, node, times[node], ns_a_ms, strings);
+	for (uint32_t node = 0; node < profile->tree.nodes.count; node++) {
+		if (times[node].samples > 0) {
+			add_node(&tallies, profile, node, times[node], ns_a_ms, strings);
+		}
 	}
-	for (size_t i = 0; ok && i < tallies.count; i++) {
+	for (size_t i = 0; i < tallies.count; i++) {
 		struct rank_item item = tallies.items[i].item;
 		item.estimated_ns = item.ns;
 		item.below_ns = fmin(item.above_ns, item.ns);
@@ -109,14 +102,13 @@ bool functions_rank(struct ranking *ranking, const struct cpu_profile *profile, 
 		item.low_ns = item.ns - item.below_ns;
 		item.high_ns = item.ns + item.above_ns;
 		item.category = CATEGORY_OTHER;
-		ok = item.name == NULL || array_append(&ranking->items, item);
+		if (item.name != NULL) {
+			array_add(&ranking->items, item);
+		}
 	}
-	if (ranking->items.count > 1) {
-		qsort(ranking->items.items, ranking->items.count, sizeof(struct rank_item), by_own_time);
-	}
+	array_sort(&ranking->items, by_own_time);
 	array_finish(&tallies);
 	free(times);
-	return ok;
 }
 
 /* Whatever runs below the driver is the driver's, libc too; and the same for glprof. A driver's own
@@ -144,19 +136,18 @@ static struct cpu_share owner_of(const struct stack_tree *tree, uint32_t leaf, c
 	return owner;
 }
 
-static bool add_share(struct share_list *list, struct cpu_share share, struct node_time time,
+static void add_share(struct share_list *list, struct cpu_share share, struct node_time time,
                       double frames) {
 	size_t i = 0;
 	while (i < list->count && strcmp(list->items[i].name, share.name) != 0) {
 		i++;
 	}
-	if (i == list->count && !array_append(list, share)) {
-		return false;
+	if (i == list->count) {
+		array_add(list, share);
 	}
 	list->items[i].ms += time.ms / frames;
 	list->items[i].margin_ms =
 	    hypot(list->items[i].margin_ms, DEVIATIONS * sqrt(time.squares) / frames);
-	return true;
 }
 
 static int by_share(const void *a, const void *b) {
@@ -164,18 +155,11 @@ static int by_share(const void *a, const void *b) {
 	return (lead < 0) - (lead > 0);
 }
 
-static void sort_shares(struct share_list *list) {
-	if (list->count > 1) {
-		qsort(list->items, list->count, sizeof(*list->items), by_share);
-	}
-}
-
-bool cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profile) {
+void cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profile) {
 	struct node_time *times = time_nodes(profile);
 	double frames = fmax(profile->frames, 1);
-	bool ok = times != NULL;
 	*shares = (struct cpu_shares){0};
-	for (uint32_t node = 0; ok && node < profile->tree.nodes.count; node++) {
+	for (uint32_t node = 0; node < profile->tree.nodes.count; node++) {
 		if (times[node].samples == 0) {
 			continue;
 		}
@@ -187,17 +171,17 @@ bool cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profil
 		shares->ms += times[node].ms / frames;
 		shares->not_unwound_ms += lost ? times[node].ms / frames : 0;
 		shares->samples += times[node].samples;
-		ok = add_share(&shares->owners, owner, times[node], frames) &&
-		     (owner.kind != NODE_DRIVER ||
-		      add_share(&shares->entry_points,
-		                (struct cpu_share){entry != NULL ? entry : "(its own threads)",
-		                                   .kind = NODE_ENTRY},
-		                times[node], frames));
+		add_share(&shares->owners, owner, times[node], frames);
+		if (owner.kind == NODE_DRIVER) {
+			add_share(
+			    &shares->entry_points,
+			    (struct cpu_share){entry != NULL ? entry : "(its own threads)", .kind = NODE_ENTRY},
+			    times[node], frames);
+		}
 	}
-	sort_shares(&shares->owners);
-	sort_shares(&shares->entry_points);
+	array_sort(&shares->owners, by_share);
+	array_sort(&shares->entry_points, by_share);
 	free(times);
-	return ok;
 }
 
 void cpu_shares_finish(struct cpu_shares *shares) {

@@ -7,9 +7,8 @@
 #include "report/analyze/ranking.h"
 #include "report/analyze/stacks.h"
 
-/* Its items are sums over `frames` frames; `ns` is their own time. Returns false when memory is
- * short. */
-bool functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
+/* Its items are sums over `frames` frames; `ns` is their own time. */
+void functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
                     struct intern_table *strings);
 
 struct cpu_share {
@@ -29,7 +28,7 @@ struct cpu_shares {
 	size_t samples;
 };
 
-bool cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profile);
+void cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profile);
 void cpu_shares_finish(struct cpu_shares *shares);
 
 #endif

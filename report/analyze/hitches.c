@@ -2,13 +2,15 @@
 
 #include <stdlib.h>
 
+#define SHORTEST_COMPILE_NS (2 * NS_PER_MS)
 #define GPU_LAG_FRAMES 3 /* how much later the CPU may feel a heavy frame */
 
 /* The causes in which a program waits for the GPU. */
 static const int waits[] = {STALL_WAIT, CAUSE_SWAP, STALL_READBACK, STALL_MAP};
 
 const char *hitch_cause_name(int cause) {
-	static const char *const others[] = {"compile", "gpu", "swap", "cpu", "sleep", "preempted"};
+	static const char *const others[] = {"compile", "gpu",       "swap",   "cpu",
+	                                     "sleep",   "preempted", "restart"};
 	return cause < STALL_KIND_COUNT ? stall_kind_names[cause] : others[cause - STALL_KIND_COUNT];
 }
 
@@ -81,9 +83,15 @@ struct hitch hitch_diagnose(const struct neighbours *neighbours, int64_t usual_n
 		parts[cause].cause = cause;
 	}
 	parts[CAUSE_CPU].ns = row->frame_ns - usual_ns;
-	/* Losing the core stretches whatever the thread was doing. */
-	move_time(&parts[CAUSE_PREEMPTED], &parts[CAUSE_CPU],
-	          row->usage.waiting_ns - USUAL(neighbours, usage.waiting_ns));
+	move_time(&parts[CAUSE_RESTART], &parts[CAUSE_CPU], row->gap_ns);
+	/* Losing the core stretches whatever the thread was doing. But a compile that had real work to
+	 * do would have been a hitch on any machine. */
+	int64_t compile_ns = row->stalls[STALL_COMPILE].ns + row->stalls[STALL_FIRST_USE].ns;
+	int64_t waited_ns = row->usage.waiting_ns - USUAL(neighbours, usage.waiting_ns);
+	if (row->usage.running_ns - USUAL(neighbours, usage.running_ns) >= SHORTEST_COMPILE_NS) {
+		waited_ns = min64(waited_ns, parts[CAUSE_CPU].ns - compile_ns);
+	}
+	move_time(&parts[CAUSE_PREEMPTED], &parts[CAUSE_CPU], waited_ns);
 	for (int kind = 0; kind < ROW_STALLS; kind++) {
 		size_t offset = offsetof(struct frame_row, stalls) +
 		                (size_t)kind * sizeof(struct stall_digest) +

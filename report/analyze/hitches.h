@@ -7,7 +7,15 @@
 #include "report/analyze/stacks.h"
 
 /* The rows' kinds of stall come first. */
-enum { CAUSE_GPU = ROW_STALLS, CAUSE_SWAP, CAUSE_CPU, CAUSE_SLEEP, CAUSE_PREEMPTED, CAUSE_COUNT };
+enum {
+	CAUSE_GPU = ROW_STALLS,
+	CAUSE_SWAP,
+	CAUSE_CPU,
+	CAUSE_SLEEP,
+	CAUSE_PREEMPTED,
+	CAUSE_RESTART,
+	CAUSE_COUNT
+};
 
 struct hitch_part {
 	int cause;

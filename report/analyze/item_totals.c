@@ -18,13 +18,10 @@ static struct item_stats *item_stats_of(struct item_totals *totals,
 	}
 	struct item_stats *stats;
 	HASH_FIND(hh, totals->items, &id, sizeof(id), stats);
-	if (stats == NULL && (stats = calloc(1, sizeof(*stats))) != NULL) {
+	if (stats == NULL) {
+		stats = xcalloc(1, sizeof(*stats));
 		stats->id = id;
 		HASH_ADD(hh, totals->items, id, sizeof(id), stats);
-		if (stats->hh.tbl == NULL) {
-			free(stats);
-			return NULL;
-		}
 	}
 	return stats;
 }
@@ -91,7 +88,7 @@ static void guess_calls(struct item_stats *stats, const struct frame *frame, siz
 	stats->guessed.split_calls += is_part && event->calls > 1 ? event->calls : 0;
 }
 
-bool item_totals_add_events(struct item_totals *totals, const struct frame *frame) {
+void item_totals_add_events(struct item_totals *totals, const struct frame *frame) {
 	enum idle_time idle = frame_idle_time(frame);
 	totals->ranked_lines++;
 	totals->has_fragments |= frame->fragments_counted;
@@ -105,9 +102,6 @@ bool item_totals_add_events(struct item_totals *totals, const struct frame *fram
 		const struct event *event = &frame->events[i];
 		struct item_stats *stats =
 		    item_stats_of(totals, event->keys, event->mixed, event->category);
-		if (stats == NULL) {
-			return false;
-		}
 		stats->vertices += (double)event_vertices(event);
 		stats->position_sum += calls_before / calls;
 		stats->positions++;
@@ -135,10 +129,9 @@ bool item_totals_add_events(struct item_totals *totals, const struct frame *fram
 			guess_calls(stats, frame, i);
 		}
 	}
-	return true;
 }
 
-static bool add_work(struct item_totals *totals, const struct frame *frame) {
+static void add_work(struct item_totals *totals, const struct frame *frame) {
 	double part = totals->ranked_lines / ++totals->lines;
 	totals->fragment_lines += frame->fragments_counted;
 	double fragment_part = totals->ranked_lines / most(totals->fragment_lines, 1);
@@ -149,14 +142,10 @@ static bool add_work(struct item_totals *totals, const struct frame *frame) {
 		const struct tally_entry *entry = &frame->tally[i];
 		if (entry->work_groups + entry->fragments > 0) {
 			struct item_stats *stats = item_stats_of(totals, entry->keys, 0, entry->category);
-			if (stats == NULL) {
-				return false;
-			}
 			stats->work_groups += part * (double)entry->work_groups;
 			stats->fragments += fragment_part * (double)entry->fragments;
 		}
 	}
-	return true;
 }
 
 static void add_kept_times(struct item_stats *stats, const struct frame *frame,
@@ -173,16 +162,14 @@ static void add_kept_times(struct item_stats *stats, const struct frame *frame,
 	        (double)entry->calls / runs, entry->may_hold_idle);
 }
 
-bool item_totals_add_tally(struct item_totals *totals, const struct frame *frame) {
-	if (!add_work(totals, frame)) {
-		return false;
-	}
+void item_totals_add_tally(struct item_totals *totals, const struct frame *frame) {
+	add_work(totals, frame);
 	double calls = 0;
 	for (size_t i = 0; i < frame->tally_count; i++) {
 		calls += (double)frame->tally[i].calls;
 	}
 	if (calls == 0 || totals->untallied_calls == 0) {
-		return true;
+		return;
 	}
 	double part = totals->untallied_calls / calls;
 	totals->prorated |= part != 1;
@@ -191,16 +178,12 @@ bool item_totals_add_tally(struct item_totals *totals, const struct frame *frame
 	for (size_t i = 0; i < frame->tally_count; i++) {
 		const struct tally_entry *entry = &frame->tally[i];
 		struct item_stats *stats = item_stats_of(totals, entry->keys, 0, entry->category);
-		if (stats == NULL) {
-			return false;
-		}
 		stats->merged.calls += part * (double)entry->calls;
 		stats->merged.vertices += part * (double)entry->vertices;
 		if (entry->duration_ns != NO_TIME && entry->runs > 0) {
 			add_kept_times(stats, frame, entry, part);
 		}
 	}
-	return true;
 }
 
 static double guessed_calls(const struct item_stats *stats) {

@@ -84,10 +84,10 @@ struct item_totals {
 	bool prorated;     /* some tally also covered lines that were left out */
 };
 
-/* Both return false when memory is short. Every line's tally must be added, after its events if
+/* Every line's tally must be added, after its events if
  * those are. */
-bool item_totals_add_events(struct item_totals *totals, const struct frame *frame);
-bool item_totals_add_tally(struct item_totals *totals, const struct frame *frame);
+void item_totals_add_events(struct item_totals *totals, const struct frame *frame);
+void item_totals_add_tally(struct item_totals *totals, const struct frame *frame);
 
 /* Whether some of the lines whose events were added have had no tally yet. */
 static inline bool item_totals_awaits_tally(const struct item_totals *totals) {

@@ -17,6 +17,8 @@ static void absorb_gpu_time(struct frame_row *into, struct frame_row *row) {
 	into->at_most |= row->at_most;
 	into->timed |= row->timed && row->gpu_ns > 0;
 	into->calls += row->calls;
+	into->vertices = (into->vertices + row->vertices) & INT64_MAX;
+	into->uploaded_bytes = (into->uploaded_bytes + row->uploaded_bytes) & INT64_MAX;
 	into->costliest = row->costliest.ns > into->costliest.ns ? row->costliest : into->costliest;
 	row->frames = 0;
 	row->timed = row->paced = false;
@@ -30,6 +32,8 @@ static void absorb(struct frame_row *into, struct frame_row *row) {
 	absorb_gpu_time(into, row);
 	if (row->context == into->context) {
 		into->frame_ns = add_ns(into->frame_ns, row->frame_ns);
+		into->interruption =
+		    row->interruption != INTERRUPTION_NONE ? row->interruption : into->interruption;
 		into->start_ns = min64(into->start_ns, row->start_ns);
 	} else if (row->thread != into->thread) {
 		row->has_own_pace = true;
@@ -45,6 +49,10 @@ static void absorb(struct frame_row *into, struct frame_row *row) {
 	                   add_ns(into->usage.waiting_ns, row->usage.waiting_ns),
 	                   into->usage.page_faults + row->usage.page_faults,
 	                   into->usage.disk_bytes + row->usage.disk_bytes};
+	if (row->stalls[STALL_FIRST_USE].ns > into->stalls[STALL_FIRST_USE].ns) {
+		into->compiled = row->compiled;
+		into->compiled_label = row->compiled_label;
+	}
 	for (int kind = 0; kind < ROW_STALLS; kind++) {
 		struct stall_digest *stall = &into->stalls[kind];
 		stall->name = row->stalls[kind].ns > stall->ns ? row->stalls[kind].name : stall->name;
@@ -73,7 +81,7 @@ static void join_pieces(struct frame_row *const *rows, size_t count) {
 	for (size_t i = count; i-- > 0;) {
 		struct frame_row *row = rows[i];
 		if (whole != NULL && was_cut(row) &&
-		    llabs(row->start_ns + row->frame_ns - whole->start_ns) < NS_PER_MS) {
+		    llabs(row->start_ns + row->frame_ns - whole->start_ns) < NS_PER_MS + whole->gap_ns) {
 			absorb(whole, row);
 		} else {
 			whole = row->boundary == BOUNDARY_SWAP ? row : NULL;
@@ -205,12 +213,11 @@ static void follow_leading_window(struct swap *swaps, size_t count) {
 	}
 }
 
-static bool join_windows(struct frame_row *const *rows, size_t count) {
-	struct swap *swaps = calloc(count + 1, sizeof(*swaps));
-	struct window *windows = calloc(count + 1, sizeof(*windows));
-	bool ok = swaps != NULL && windows != NULL;
+static void join_windows(struct frame_row *const *rows, size_t count) {
+	struct swap *swaps = xcalloc(count, sizeof(*swaps));
+	struct window *windows = xcalloc(count, sizeof(*windows));
 	size_t used = 0;
-	for (size_t i = 0; ok && i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		if (rows[i]->boundary == BOUNDARY_SWAP && rows[i]->paced) {
 			swaps[used++] = (struct swap){rows[i], .at_ns = rows[i]->start_ns + rows[i]->frame_ns};
 		}
@@ -227,7 +234,6 @@ static bool join_windows(struct frame_row *const *rows, size_t count) {
 	}
 	free(swaps);
 	free(windows);
-	return ok;
 }
 
 /* How often a loader thread happens to flush must not change the time of a shown frame, so its
@@ -247,7 +253,7 @@ static void fold_background(struct frame_row *lines, size_t count) {
 	}
 }
 
-bool rows_join(struct frame_row *lines, struct frame_row *const *rows, size_t count) {
+void rows_join(struct frame_row *lines, struct frame_row *const *rows, size_t count) {
 	/* Loader contexts beside one that swaps, and the stub of a frame at exit, set no pace. */
 	bool any_swap = count_ended_by(rows, count, BOUNDARY_SWAP) > 0;
 	bool any_whole = count_ended_by(rows, count, BOUNDARY_EXIT) < count;
@@ -265,13 +271,10 @@ bool rows_join(struct frame_row *lines, struct frame_row *const *rows, size_t co
 			split_first_line(rows + first, length);
 		}
 	}
-	if (!join_windows(rows, count)) {
-		return false;
-	}
+	join_windows(rows, count);
 	fold_background(lines, count);
 	for (size_t first = 0, length = 0; first < count; first += length) {
 		length = rows_of_context(rows + first, count - first);
 		follow_gpu(rows + first, length);
 	}
-	return true;
 }

@@ -6,7 +6,7 @@
 
 #include "report/analyze/rows.h"
 
-/* `rows` are what rows_by_context() gives for `lines`. Returns false when memory is short. */
-bool rows_join(struct frame_row *lines, struct frame_row *const *rows, size_t count);
+/* `rows` are what rows_by_context() gives for `lines`. */
+void rows_join(struct frame_row *lines, struct frame_row *const *rows, size_t count);
 
 #endif

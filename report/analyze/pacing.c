@@ -1,13 +1,15 @@
 #include "report/analyze/pacing.h"
 
-static bool analyse_context(struct pacing *pacing, struct frame_row **rows, size_t count,
+static void analyse_context(struct pacing *pacing, struct frame_row **rows, size_t count,
                             const struct cpu_profile *cpu) {
+	struct rhythm rhythm = {0};
 	for (size_t i = 0; i < count; i++) {
+		rhythm = i % RHYTHM_FRAMES == 0 ? rhythm_of(rows, count, i) : rhythm;
 		size_t first = i > HITCH_REACH ? i - HITCH_REACH : 0;
 		size_t end = i + HITCH_REACH < count ? i + HITCH_REACH + 1 : count;
 		struct neighbours neighbours = {rows + first, end - first, i - first};
 		int64_t usual_ns = USUAL(&neighbours, frame_ns);
-		pacing->bound_frames[bound_of(&neighbours, usual_ns)] += rows[i]->timed;
+		pacing->bound_frames[bound_of(&neighbours, usual_ns, rhythm)] += rows[i]->timed;
 		rows[i]->hitch = is_hitch(rows[i]->frame_ns, usual_ns);
 		if (!rows[i]->hitch) {
 			continue;
@@ -15,11 +17,8 @@ static bool analyse_context(struct pacing *pacing, struct frame_row **rows, size
 		struct hitch hitch = hitch_diagnose(&neighbours, usual_ns);
 		hitch.blame = cpu_profile_blame(cpu, neighbours.rows, neighbours.count, neighbours.at,
 		                                rows[i]->frame_ns - usual_ns);
-		if (!array_append(&pacing->hitches, hitch)) {
-			return false;
-		}
+		array_add(&pacing->hitches, hitch);
 	}
-	return true;
 }
 
 static int by_excess(const void *a, const void *b) {
@@ -31,34 +30,16 @@ static int by_excess(const void *a, const void *b) {
 	                       : (left->row > right->row) - (left->row < right->row);
 }
 
-bool pacing_analyse(struct pacing *pacing, struct frame_row **rows, size_t count,
+void pacing_analyse(struct pacing *pacing, struct frame_row **rows, size_t count,
                     const struct cpu_profile *cpu) {
-	bool ok = true;
-	for (size_t first = 0, length = 0; ok && first < count; first += length) {
+	for (size_t first = 0, length = 0; first < count; first += length) {
 		length = rows_of_context(rows + first, count - first);
 		size_t paced = 0;
 		for (size_t i = first; i < first + length; i++) {
 			rows[first + paced] = rows[i];
 			paced += rows[i]->paced || rows[i]->has_own_pace;
 		}
-		ok = analyse_context(pacing, rows + first, paced, cpu);
+		analyse_context(pacing, rows + first, paced, cpu);
 	}
-	if (pacing->hitches.count > 1) {
-		qsort(pacing->hitches.items, pacing->hitches.count, sizeof(struct hitch), by_excess);
-	}
-	return ok;
-}
-
-enum bound pacing_verdict(const struct pacing *pacing, double shares[BOUND_COUNT]) {
-	uint64_t all = 0;
-	enum bound verdict = BOUND_CPU;
-	for (int bound = 0; bound < BOUND_COUNT; bound++) {
-		all += pacing->bound_frames[bound];
-		verdict = pacing->bound_frames[bound] > pacing->bound_frames[verdict] ? (enum bound)bound
-		                                                                      : verdict;
-	}
-	for (int bound = 0; bound < BOUND_COUNT; bound++) {
-		shares[bound] = all > 0 ? (double)pacing->bound_frames[bound] / (double)all : 0;
-	}
-	return all > 0 ? verdict : BOUND_COUNT;
+	array_sort(&pacing->hitches, by_excess);
 }

@@ -13,11 +13,8 @@ struct pacing {
 };
 
 /* Sets `hitch` in the rows, which must outlive `pacing`. The list is as rows_by_context() gives it,
- * and is used up. False when memory is short. */
-bool pacing_analyse(struct pacing *pacing, struct frame_row **rows, size_t count,
+ * and is used up. */
+void pacing_analyse(struct pacing *pacing, struct frame_row **rows, size_t count,
                     const struct cpu_profile *cpu);
-
-/* Returns BOUND_COUNT if no frame had both a CPU and a GPU time. */
-enum bound pacing_verdict(const struct pacing *pacing, double shares[BOUND_COUNT]);
 
 #endif

@@ -7,13 +7,11 @@ static size_t place_of(const char *name) {
 	return name != NULL ? (size_t)intern_index(name) + 1 : 0;
 }
 
-static bool add_event(struct peaks *peaks, enum key key, const struct event *event,
+static void add_event(struct peaks *peaks, enum key key, const struct event *event,
                       uint64_t frame) {
 	size_t place = place_of(event->keys[key]);
 	while (peaks->by_name[key].count <= place) {
-		if (!array_append(&peaks->by_name[key], (struct peak){0})) {
-			return false;
-		}
+		array_add(&peaks->by_name[key], (struct peak){0});
 	}
 	struct peak *peak = &peaks->by_name[key].items[place];
 	peak->line_ns = add_ns(peak->line == peaks->lines ? peak->line_ns : 0, event->duration_ns);
@@ -22,19 +20,17 @@ static bool add_event(struct peaks *peaks, enum key key, const struct event *eve
 		peak->ns = peak->line_ns;
 		peak->frame = frame;
 	}
-	return true;
 }
 
-bool peaks_add(struct peaks *peaks, const struct frame *frame) {
-	bool ok = true;
+void peaks_add(struct peaks *peaks, const struct frame *frame) {
 	peaks->lines++;
 	for (size_t i = 0; i < frame->event_count; i++) {
-		for (int key = 0; ok && key < KEY_COUNT; key++) {
-			ok = frame->events[i].mixed & 1U << key ||
-			     add_event(peaks, key, &frame->events[i], frame->number);
+		for (int key = 0; key < KEY_COUNT; key++) {
+			if (!(frame->events[i].mixed & 1U << key)) {
+				add_event(peaks, key, &frame->events[i], frame->number);
+			}
 		}
 	}
-	return ok;
 }
 
 void peaks_finish(struct peaks *peaks) {

@@ -20,8 +20,7 @@ struct peaks {
 	uint64_t lines;
 };
 
-/* Returns false when memory is short. */
-bool peaks_add(struct peaks *peaks, const struct frame *frame);
+void peaks_add(struct peaks *peaks, const struct frame *frame);
 void peaks_finish(struct peaks *peaks);
 
 /* `name` is interned, or NULL. Returns NULL if the item was never timed alone. */

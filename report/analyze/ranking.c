@@ -39,7 +39,7 @@ static const char *title_of(const struct ranking_source *source, enum key key, c
 	                           : name;
 }
 
-/* An item's two names, or titles, as one. NULL when memory is short. */
+/* An item's two names, or titles, as one. */
 static const char *join_pair(const struct sorter *sorter, struct intern_table *strings,
                              const struct item_stats *stats, bool titles) {
 	struct buffer text = {0};
@@ -64,9 +64,7 @@ static struct draft *draft_of(struct sorter *sorter, const struct item_stats *st
 	                            : stats->id.keys[sorter->key];
 	size_t index = name != NULL ? (size_t)intern_index(name) + 2 : merged;
 	while (sorter->positions.count <= index) {
-		if (!array_append(&sorter->positions, 0)) {
-			return NULL;
-		}
+		array_add(&sorter->positions, 0);
 	}
 	uint32_t *position = &sorter->positions.items[index];
 	if (*position == 0) {
@@ -74,11 +72,12 @@ static struct draft *draft_of(struct sorter *sorter, const struct item_stats *st
 		                                       : merged     ? RANK_MERGED
 		                                                    : RANK_NONE,
 		                               .position = 1,
+		                               .kind = name != NULL ? ITEM_NAMED
+		                                       : merged     ? ITEM_MERGED
+		                                                    : ITEM_NONE,
 		                               .category = (uint8_t)stats->id.category}};
 		draft.item.title = paired && !merged ? join_pair(sorter, strings, stats, true) : NULL;
-		if (!array_append(&sorter->drafts, draft)) {
-			return NULL;
-		}
+		array_add(&sorter->drafts, draft);
 		*position = (uint32_t)sorter->drafts.count;
 	}
 	return &sorter->drafts.items[*position - 1];
@@ -91,19 +90,16 @@ static void describe_program(struct rank_item *item, const char *const keys[KEY_
 	item->site = item->many_sites ? NULL : site != NULL ? site : item->site;
 }
 
-static bool add_item(struct sorter *sorter, const struct item_stats *stats) {
+static void add_item(struct sorter *sorter, const struct item_stats *stats) {
 	size_t category = stats->id.category;
 	double calls = stats->clean.calls + stats->idle.calls;
 	if (stats->id.mixed & sorter->mask) {
 		sorter->mixed_calls[category] += calls;
 		if (sorter->source->fits[category].by_item) {
-			return true;
+			return;
 		}
 	}
 	struct draft *draft = draft_of(sorter, stats);
-	if (draft == NULL) {
-		return false;
-	}
 	if (sorter->key == KEY_PROGRAM && stats->id.keys[KEY_PROGRAM] != NULL) {
 		describe_program(&draft->item, stats->id.keys);
 	}
@@ -126,7 +122,6 @@ static bool add_item(struct sorter *sorter, const struct item_stats *stats) {
 		holding->merged_vertices += stats->merged.vertices;
 	}
 	estimated_add(&holding->estimated, &stats->estimated);
-	return true;
 }
 
 /* The part of the estimate that mixed events with this one value do not already show. */
@@ -176,7 +171,7 @@ static void settle_category(struct sorter *sorter, size_t category) {
 		const struct holding *holding = &drafts[i].holdings[category];
 		pool_ns -= holding->known_ns;
 		open_ns += holding->estimated.ns * open_part(holding, fit, mixed_calls);
-		if (strcmp(drafts[i].item.name, RANK_MERGED) == 0) {
+		if (drafts[i].item.kind == ITEM_MERGED) {
 			unshared_ns = holding->known_ns + holding->estimated.ns;
 		}
 	}
@@ -186,7 +181,7 @@ static void settle_category(struct sorter *sorter, size_t category) {
 		struct rank_item *item = &drafts[i].item;
 		double part = open_part(holding, fit, mixed_calls);
 		/* Calls that a tally gives to their items are not counted here again. */
-		if (strcmp(item->name, RANK_MERGED) != 0 || !is_tallied(sorter->source->totals, category)) {
+		if (item->kind != ITEM_MERGED || !is_tallied(sorter->source->totals, category)) {
 			add_counts(item, holding, mixed_calls);
 		}
 		item->ns += holding->known_ns;
@@ -197,7 +192,7 @@ static void settle_category(struct sorter *sorter, size_t category) {
 		/* Any of the time that could not be shared out may be this item's. */
 		bool has_part = holding->merged_calls > holding->mixed_calls ||
 		                sorter->source->totals->uncounted_calls[category] > 0;
-		if (has_part && strcmp(item->name, RANK_MERGED) != 0) {
+		if (has_part && item->kind != ITEM_MERGED) {
 			item->above_ns += unshared_ns;
 		}
 	}
@@ -220,32 +215,32 @@ static void set_interval(struct rank_item *item, const struct busy_time *busy) {
 	item->high_ns = item->ns + hypot(item->above_ns, share * (busy->high_ns - busy->total_ns));
 }
 
-bool ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key) {
+void ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key) {
 	struct sorter sorter = {.source = source, .key = key};
 	sorter.mask = (int)key == KEY_PAIR ? 1U << source->pair[0] | 1U << source->pair[1] : 1U << key;
 	*ranking = (struct ranking){.counts_are_exact = true};
-	bool ok = true;
 	EACH_ITEM(stats, source->totals) {
-		ok = ok && add_item(&sorter, stats);
+		add_item(&sorter, stats);
 	}
-	for (size_t category = 0; ok && category < CATEGORY_COUNT; category++) {
+	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
 		settle_category(&sorter, category);
 		ranking->counts_are_exact &=
 		    sorter.mixed_calls[category] == 0 || item_totals_is_exact(source->totals);
 	}
-	for (size_t i = 0; ok && i < sorter.drafts.count; i++) {
+	for (size_t i = 0; i < sorter.drafts.count; i++) {
 		struct rank_item *item = &sorter.drafts.items[i].item;
 		set_interval(item, source->busy);
 		item->title =
 		    item->title != NULL ? item->title : title_of(source, key, item->name, item->label);
-		ok = array_append(&ranking->items, *item);
+		bool is_material =
+		    key == KEY_PROGRAM &&
+		    titles_describe(source->titles, item->name, key).kind == DESCRIBES_MATERIAL;
+		item->aside = is_material || strcmp(item->title, item->name) == 0 ? NULL : item->title;
+		array_add(&ranking->items, *item);
 	}
-	if (ranking->items.count > 1) {
-		qsort(ranking->items.items, ranking->items.count, sizeof(struct rank_item), by_time);
-	}
+	array_sort(&ranking->items, by_time);
 	array_finish(&sorter.drafts);
 	array_finish(&sorter.positions);
-	return ok;
 }
 
 void ranking_finish(struct ranking *ranking) {
@@ -269,7 +264,7 @@ size_t ranking_place(const struct ranking *ranking, size_t index) {
 
 double ranking_length_needed(const struct ranking *ranking) {
 	const struct rank_item *items = ranking->items.items;
-	if (ranking->items.count == 0 || items[0].ns == 0 || strcmp(items[0].name, RANK_MERGED) == 0) {
+	if (ranking->items.count == 0 || items[0].ns == 0 || items[0].kind == ITEM_MERGED) {
 		return INFINITY;
 	}
 	double length = 0;

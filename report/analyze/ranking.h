@@ -17,10 +17,13 @@ static inline const char *ranking_name(int key) {
 	return key == KEY_FUNCTION ? "function" : key_names[key];
 }
 
+enum item_kind { ITEM_NAMED, ITEM_NONE, ITEM_MERGED };
+
 /* Sums over the run. */
 struct rank_item {
 	const char *name;
 	const char *title;         /* see titles.h */
+	const char *aside;         /* the title, where that tells more than the name; else NULL */
 	const char *label;         /* for programs */
 	const char *site;          /* the one place that makes these calls, or NULL */
 	double ns, estimated_ns;   /* the latter is a part of the former */
@@ -31,7 +34,7 @@ struct rank_item {
 	double total_ns;    /* for functions: with those that they call */
 	const char *module; /* for functions */
 	uint64_t samples;
-	uint8_t category;
+	uint8_t category, kind;
 	bool many_sites;
 };
 
@@ -50,8 +53,7 @@ struct ranking_source {
 	enum key pair[2];
 };
 
-/* Returns false when memory is short. */
-bool ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key);
+void ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key);
 void ranking_finish(struct ranking *ranking);
 
 /* One more than the number of items that are clearly costlier. */

@@ -6,12 +6,13 @@ static void digest_stalls(struct frame_row *row, const struct frame *frame) {
 	int64_t most_ns[ROW_STALLS] = {0};
 	for (size_t i = 0; i < frame->stall_count; i++) {
 		const struct stall *stall = &frame->stalls[i];
-		bool in_use = stall->kind == STALL_COMPILE && category_of(stall->name, 0) != CATEGORY_OTHER;
-		int kind = in_use ? STALL_FIRST_USE : stall->kind;
+		int kind = stall->in_draw ? STALL_FIRST_USE : stall->kind;
 		row->stalls[kind].ns = add_ns(row->stalls[kind].ns, stall->duration_ns);
 		if (stall->duration_ns > most_ns[kind]) {
 			most_ns[kind] = stall->duration_ns;
 			row->stalls[kind].name = stall->name;
+			row->compiled = stall->in_draw ? stall->program : row->compiled;
+			row->compiled_label = stall->in_draw ? stall->label : row->compiled_label;
 		}
 	}
 }
@@ -30,28 +31,15 @@ static struct costliest describe(const struct event *event) {
 	};
 }
 
-/* A report that does not record idle time still shows which part of an event ran after the frame's
- * last call, when nothing was left to wait for. */
-static int64_t idle_at_most(const struct frame *frame) {
-	if (frame->counted || frame->foreign || frame->timing != TIMING_ASYNC) {
-		return frame_idle_time(frame) != IDLE_IN_NONE ? frame->idle_ns : 0;
-	}
-	int64_t issued_ns = frame->start_ns + frame->frame_ns - frame->swap_ns;
-	int64_t idle_ns = 0;
-	for (size_t i = 0; i < frame->event_count; i++) {
-		const struct event *event = &frame->events[i];
-		if (event->start_ns != NO_TIME) {
-			idle_ns += min64(max64(issued_ns - event->start_ns, 0), event->duration_ns);
-		}
-	}
-	return idle_ns;
-}
-
 struct frame_row frame_row_of(const struct frame *frame) {
 	struct frame_row row = {
 	    .number = frame->number,
-	    .start_ns = frame->start_ns,
-	    .frame_ns = frame->frame_ns,
+	    .uploaded_bytes = frame->uploaded_bytes,
+	    .start_ns = frame->start_ns - frame->gap_ns,
+	    .frame_ns = frame->frame_ns + frame->gap_ns,
+	    .gap_ns = frame->gap_ns,
+	    .interruption = frame->interruption,
+	    .never_syncs = frame->swap_interval == 0,
 	    .swap_ns = frame->swap_ns,
 	    .overhead_ns = frame->overhead_ns,
 	    .own_wait_ns = frame->own_wait_ns,
@@ -73,6 +61,7 @@ struct frame_row frame_row_of(const struct frame *frame) {
 		row.timings[event->category] += timing_share(frame, event);
 		row.gpu_ns += event->duration_ns;
 		row.calls += event->calls;
+		row.vertices = (row.vertices + event_vertices(event)) & INT64_MAX;
 		row.flushed &= event->flushed;
 		if (event->duration_ns > row.costliest.ns) {
 			row.costliest = describe(event);
@@ -82,7 +71,9 @@ struct frame_row frame_row_of(const struct frame *frame) {
 			    max64(event->start_ns + event->duration_ns - frame->start_ns - frame->frame_ns, 0);
 		}
 	}
-	row.proven_ns = max64(row.gpu_ns - idle_at_most(frame), 0);
+	int64_t idle_ns =
+	    frame_idle_time(frame) != IDLE_IN_NONE ? frame->idle_ns : frame->guessed_idle_ns;
+	row.proven_ns = max64(row.gpu_ns - idle_ns, 0);
 	row.at_most = row.gpu_ns - row.proven_ns > row.gpu_ns / 20;
 	row.flushed &= !row.at_most;
 	return row;
@@ -96,13 +87,11 @@ static int by_context(const void *a, const void *b) {
 }
 
 struct frame_row **rows_by_context(struct frame_row *rows, size_t count) {
-	struct frame_row **sorted = calloc(count + 1, sizeof(struct frame_row *));
-	if (sorted != NULL) {
-		for (size_t i = 0; i < count; i++) {
-			sorted[i] = &rows[i];
-		}
-		qsort(sorted, count, sizeof(struct frame_row *), by_context);
+	struct frame_row **sorted = xcalloc(count, sizeof(struct frame_row *));
+	for (size_t i = 0; i < count; i++) {
+		sorted[i] = &rows[i];
 	}
+	qsort(sorted, count, sizeof(struct frame_row *), by_context);
 	return sorted;
 }
 

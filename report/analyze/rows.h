@@ -22,19 +22,22 @@ struct costliest {
 
 /* What analysis keeps of a line once its events are gone. */
 struct frame_row {
-	uint64_t number, calls;
+	uint64_t number, calls, vertices, uploaded_bytes;
 	int64_t start_ns, frame_ns, swap_ns;
 	int64_t overhead_ns, own_wait_ns;
+	int64_t gap_ns; /* a part of frame_ns */
 	int64_t category_ns[CATEGORY_COUNT], gpu_ns;
 	int64_t proven_ns; /* the part of gpu_ns that cannot be idle time */
 	int64_t lag_ns;    /* from the frame's end until the GPU had finished it */
 	struct usage usage;
 	struct stall_digest stalls[ROW_STALLS];
+	const char *compiled, *compiled_label; /* the program of the longest first use */
 	struct costliest costliest;
 	float timings[CATEGORY_COUNT]; /* the sums of timing_share() */
 	uint32_t context, surface, thread;
 	uint32_t frames; /* that it stands for; 0 once it has been joined to another row */
-	uint8_t boundary, timing;
+	uint8_t boundary, timing, interruption;
+	bool never_syncs; /* the program has asked for a swap interval of 0 */
 	bool timed;
 	bool flushed;      /* all its events were */
 	bool at_most;      /* its GPU time may hold idle time */
@@ -46,13 +49,17 @@ struct frame_row {
 
 struct frame_row frame_row_of(const struct frame *frame);
 
-/* How much of the cost of timing an event holds. On a GPU, even a short one hides some work. */
+/* On a GPU, even an event as short as an empty one hides some work. */
+#define GPU_TIMING_SHARE 0.75F
+
+/* How much of the cost of timing an event holds. */
 static inline float timing_share(const struct frame *frame, const struct event *event) {
-	return (float)event_timings(frame, event) * (frame->timing == TIMING_ASYNC ? 0.75F : 1);
+	return (float)event_timings(frame, event) *
+	       (frame->timing == TIMING_ASYNC ? GPU_TIMING_SHARE : 1);
 }
 
 /* Returns the rows by context, and within one in the order of the file. The caller frees the list.
- * NULL when memory is short. */
+ */
 struct frame_row **rows_by_context(struct frame_row *rows, size_t count);
 
 /* In such a list, the number of rows that have the context of the first. */

@@ -6,7 +6,7 @@
 #define LEAST_EXPLAINED 0.4 /* of a hitch's excess */
 #define FEWEST_SAMPLES 2
 
-bool stack_tree_add(struct stack_tree *tree, const struct frame *frame) {
+void stack_tree_add(struct stack_tree *tree, const struct frame *frame) {
 	for (size_t i = 0; i < frame->stack_count; i++) {
 		const struct stack_node *node = &frame->stacks[i];
 		tree->first = node->id == 1 ? tree->nodes.count : tree->first;
@@ -20,11 +20,8 @@ bool stack_tree_add(struct stack_tree *tree, const struct frame *frame) {
 			own.parent = parent->depth + 1 < DEEPEST_STACK ? own.parent : parent->parent;
 			own.depth = tree->nodes.items[own.parent].depth + 1;
 		}
-		if (!array_append(&tree->nodes, own)) {
-			return false;
-		}
+		array_add(&tree->nodes, own);
 	}
-	return true;
 }
 
 uint32_t stack_tree_find(const struct stack_tree *tree, const struct cpu_sample *sample) {
@@ -40,17 +37,16 @@ size_t stack_tree_path(const struct stack_tree *tree, uint32_t node, uint32_t pa
 	return length;
 }
 
-bool cpu_profile_add(struct cpu_profile *profile, const struct frame *frame) {
+void cpu_profile_add(struct cpu_profile *profile, const struct frame *frame) {
 	profile->frames += frame->sampled;
 	for (const struct cpu_sample *each = frame->samples;
 	     each != NULL && each < frame->samples + frame->sample_count; each++) {
 		struct kept_sample sample = {each->at_ns, stack_tree_find(&profile->tree, each),
 		                             each->thread, (float)to_ms(each->ns)};
-		if (sample.node != NO_NODE && !array_append(&profile->samples, sample)) {
-			return false;
+		if (sample.node != NO_NODE) {
+			array_add(&profile->samples, sample);
 		}
 	}
-	return true;
 }
 
 static int by_time(const void *a, const void *b) {
@@ -60,9 +56,7 @@ static int by_time(const void *a, const void *b) {
 }
 
 void cpu_profile_close(struct cpu_profile *profile) {
-	if (profile->samples.count > 1) {
-		qsort(profile->samples.items, profile->samples.count, sizeof(struct kept_sample), by_time);
-	}
+	array_sort(&profile->samples, by_time);
 }
 
 void cpu_profile_finish(struct cpu_profile *profile) {

@@ -27,8 +27,8 @@ struct stack_tree {
 	size_t first; /* the node with the id 1, in a file that joins several reports */
 };
 
-/* Needs every line of the report. Returns false when memory is short. */
-bool stack_tree_add(struct stack_tree *tree, const struct frame *frame);
+/* Needs every line of the report. */
+void stack_tree_add(struct stack_tree *tree, const struct frame *frame);
 
 /* Of a sample in the last line that was added; NO_NODE if the report never described it. */
 uint32_t stack_tree_find(const struct stack_tree *tree, const struct cpu_sample *sample);
@@ -49,7 +49,7 @@ struct cpu_profile {
 	double frames;                     /* that were sampled */
 };
 
-bool cpu_profile_add(struct cpu_profile *profile, const struct frame *frame);
+void cpu_profile_add(struct cpu_profile *profile, const struct frame *frame);
 void cpu_profile_close(struct cpu_profile *profile);
 void cpu_profile_finish(struct cpu_profile *profile);
 

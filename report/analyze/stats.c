@@ -41,7 +41,9 @@ struct distribution stats_describe(double *values, size_t count) {
 	return (struct distribution){
 	    .count = count,
 	    .mean = mean(values, count),
+	    .p25 = quantile(values, count, 0.25),
 	    .median = quantile(values, count, 0.5),
+	    .p75 = quantile(values, count, 0.75),
 	    .p95 = quantile(values, count, 0.95),
 	    .p99 = quantile(values, count, 0.99),
 	    .min = values[0],

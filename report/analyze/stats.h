@@ -6,7 +6,7 @@
 /* All zero for no values. Percentiles interpolate between neighbouring ranks. */
 struct distribution {
 	size_t count;
-	double mean, median, p95, p99, min, max;
+	double mean, p25, median, p75, p95, p99, min, max;
 	double worst_mean; /* of the largest 1% of the values, and at least one */
 };
 

@@ -7,8 +7,9 @@
 #define MAX_STALL_NAMES 512
 #define MAX_TEXTURES 65536
 
-void summary_init(struct summary *summary, struct skip skip, unsigned ranked_keys) {
-	*summary = (struct summary){.skip = skip,
+void summary_init(struct summary *summary, struct frame_request request, unsigned ranked_keys) {
+	*summary = (struct summary){.request = request,
+	                            .play_mark = NO_FRAME,
 	                            .ranked_keys = ranked_keys,
 	                            .first_start_ns = NO_TIME,
 	                            .source = "",
@@ -20,6 +21,7 @@ void summary_finish(struct summary *summary) {
 	array_finish(&summary->stalls);
 	array_finish(&summary->memory);
 	array_finish(&summary->textures);
+	array_finish(&summary->marks);
 	array_finish(&summary->pacing.hitches);
 	item_totals_finish(&summary->totals);
 	peaks_finish(&summary->peaks);
@@ -31,32 +33,26 @@ void summary_finish(struct summary *summary) {
 	}
 }
 
-static bool add_stall(struct summary *summary, const struct stall *stall) {
+static void add_stall(struct summary *summary, const struct stall *stall) {
 	size_t i = 0;
 	while (i < summary->stalls.count && summary->stalls.items[i].name != stall->name) {
 		i++;
 	}
 	if (i == MAX_STALL_NAMES) {
-		return true;
+		return;
 	}
 	if (i == summary->stalls.count) {
-		if (array_push(&summary->stalls) == NULL) {
-			return false;
-		}
-		summary->stalls.items[i] = (struct stall_total){.name = stall->name, .kind = stall->kind};
+		array_add(&summary->stalls, ((struct stall_total){stall->name, .kind = stall->kind}));
 	}
 	struct stall_total *total = &summary->stalls.items[i];
 	total->ns += (double)stall->duration_ns;
 	total->calls += stall->calls;
 	total->longest_ns = max64(total->longest_ns, stall->longest_ns);
-	return true;
 }
 
-static bool add_resources(struct summary *summary, const struct frame *frame) {
+static void add_resources(struct summary *summary, const struct frame *frame) {
 	for (size_t i = 0; i < frame->stall_count; i++) {
-		if (!add_stall(summary, &frame->stalls[i])) {
-			return false;
-		}
+		add_stall(summary, &frame->stalls[i]);
 	}
 	struct contention *sum = &summary->contention;
 	sum->ran_ns = add_ns(sum->ran_ns, frame->contention.ran_ns);
@@ -66,61 +62,57 @@ static bool add_resources(struct summary *summary, const struct frame *frame) {
 	sum->probe_ns = add_ns(sum->probe_ns, frame->contention.probe_ns);
 	summary->probes += frame->contention.probe_ns > 0;
 	summary->uploaded_bytes += frame->uploaded_bytes;
-	if (frame->memory.resident_bytes == 0) {
-		return true;
+	if (frame->memory.resident_bytes != 0) {
+		array_add(&summary->memory, ((struct memory_sample){frame->start_ns + frame->frame_ns,
+		                                                    frame->number, frame->memory}));
 	}
-	struct memory_sample *sample = array_push(&summary->memory);
-	if (sample != NULL) {
-		*sample =
-		    (struct memory_sample){frame->start_ns + frame->frame_ns, frame->number, frame->memory};
-	}
-	return sample != NULL;
 }
 
-static bool is_skipped(const struct summary *summary, const struct frame *frame) {
-	const struct skip *skip = &summary->skip;
-	return frame->number < skip->frames ||
-	       (skip->phases != NULL && phases_set_aside(skip->phases, frame->number)) ||
-	       (skip->ns > 0 && frame->start_ns - summary->first_start_ns < skip->ns) ||
-	       (skip->end > 0 && (frame->number >= skip->end ||
-	                          (skip->disturbed != NULL && skip->disturbed[frame->number])));
+static bool counts(struct summary *summary, const struct frame *frame) {
+	struct frame_request *request = &summary->request;
+	range_pass_marks(&request->range, frame->marks);
+	range_pass_marks(&request->skip, frame->marks);
+	bool is_in_range = range_has(&request->range, frame->number, frame->start_ns);
+	return range_has(&request->skip, frame->number, frame->start_ns) && is_in_range &&
+	       (summary->only == NULL || frame_set_has(summary->only, frame->number));
 }
 
-bool summary_has_row_for(const struct summary *summary, const struct frame *frame) {
-	return frame->experiment == NULL && !is_skipped(summary, frame);
+bool summary_has_row(const struct summary *summary, size_t row, const struct frame *frame) {
+	return row < summary->rows.count && frame->experiment == NULL &&
+	       summary->rows.items[row].number == frame->number &&
+	       summary->rows.items[row].context == frame->context;
 }
 
-bool summary_add(struct summary *summary, const struct frame *frame) {
+void summary_add(struct summary *summary, const struct frame *frame) {
 	if (summary->first_start_ns == NO_TIME) {
 		summary->first_start_ns = frame->start_ns;
 	}
 	summary->last_end_ns = max64(summary->last_end_ns, frame->start_ns + frame->frame_ns);
 	for (size_t i = 0; i < frame->texture_count && summary->textures.count < MAX_TEXTURES; i++) {
-		if (!array_append(&summary->textures, frame->textures[i])) {
-			return false;
-		}
+		array_add(&summary->textures, frame->textures[i]);
 	}
 	for (size_t i = 0; i < frame->description_count; i++) {
-		if (!titles_add(&summary->titles, &frame->descriptions[i])) {
-			return false;
-		}
+		titles_add(&summary->titles, &frame->descriptions[i]);
 	}
-	if (!stack_tree_add(&summary->cpu.tree, frame)) {
-		return false;
+	if (frame->marks != NULL) {
+		array_add(&summary->marks, ((struct mark){frame->marks, frame->number,
+		                                          frame->start_ns - summary->first_start_ns}));
 	}
+	if (summary->play_mark == NO_FRAME && marks_have(frame->marks, PLAY_MARK)) {
+		summary->play_mark = frame->number;
+	}
+	stack_tree_add(&summary->cpu.tree, frame);
 	if (frame->experiment != NULL) {
 		summary->experiments++;
-		return true;
+		return;
 	}
-	if (is_skipped(summary, frame)) {
+	if (!counts(summary, frame)) {
 		summary->skipped++;
-		return item_totals_add_tally(&summary->totals, frame);
+		item_totals_add_tally(&summary->totals, frame);
+		return;
 	}
-	struct frame_row *row = array_push(&summary->rows);
-	if (row == NULL) {
-		return false;
-	}
-	*row = frame_row_of(frame);
+	array_add(&summary->rows, frame_row_of(frame));
+	const struct frame_row *row = &summary->rows.items[summary->rows.count - 1];
 	/* A probe context may come first, so the last frame that was shown names the GPU. */
 	if (summary->rows.count == 1 || frame->boundary == BOUNDARY_SWAP) {
 		summary->source = frame->source;
@@ -144,11 +136,15 @@ bool summary_add(struct summary *summary, const struct frame *frame) {
 	if (row->timed && timed == 1) {
 		item_totals_restart(&summary->totals);
 	}
-	bool ranked = row->timed || timed == 0;
-	return (!ranked || item_totals_add_events(&summary->totals, frame)) &&
-	       item_totals_add_tally(&summary->totals, frame) && add_resources(summary, frame) &&
-	       cpu_profile_add(&summary->cpu, frame) &&
-	       (!summary->finds_peaks || peaks_add(&summary->peaks, frame));
+	if (row->timed || timed == 0) {
+		item_totals_add_events(&summary->totals, frame);
+	}
+	item_totals_add_tally(&summary->totals, frame);
+	add_resources(summary, frame);
+	cpu_profile_add(&summary->cpu, frame);
+	if (summary->finds_peaks) {
+		peaks_add(&summary->peaks, frame);
+	}
 }
 
 /* Leaves the sorted milliseconds in `values`. */
@@ -218,24 +214,20 @@ static void count_frames(struct summary *summary) {
 }
 
 /* Finds the GPU's time and the frames, and what limits them. */
-static bool analyse_rows(struct summary *summary) {
+static void analyse_rows(struct summary *summary) {
 	size_t count = summary->rows.count;
 	struct frame_row **rows = rows_by_context(summary->rows.items, count);
-	if (rows == NULL) {
-		return false;
-	}
 	summary->contexts = count_contexts(rows, count);
 	summary->timing_cost =
 	    (struct timing_cost){estimator_event_cost(&summary->totals), summary->times_every_call};
 	summary->busy = busy_time_find(rows, count, summary->timing_cost);
-	bool ok = rows_join(summary->rows.items, rows, count) &&
-	          pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
+	rows_join(summary->rows.items, rows, count);
+	pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
 	free(rows);
 	count_frames(summary);
-	return ok;
 }
 
-static bool rank(struct summary *summary) {
+static void rank(struct summary *summary) {
 	struct fit fits[CATEGORY_COUNT];
 	struct ranking_source source = {&summary->totals, fits,
 	                                &summary->busy,   summary->timing_cost,
@@ -244,15 +236,15 @@ static bool rank(struct summary *summary) {
 	summary->caveats |= sites_are_bridged(&summary->totals) ? CAVEAT_BRIDGED_SITES : 0;
 	estimator_run(&summary->totals, &summary->busy, summary->timing_cost, fits);
 	for (int key = 0; key < RANKING_COUNT; key++) {
-		if (summary->ranked_keys & 1U << key && key != KEY_FUNCTION &&
-		    !ranking_init(&summary->rankings[key], &source, key)) {
-			return false;
+		if (summary->ranked_keys & 1U << key && key != KEY_FUNCTION) {
+			ranking_init(&summary->rankings[key], &source, key);
 		}
 	}
-	return cpu_shares_init(&summary->cpu_shares, &summary->cpu) &&
-	       (!(summary->ranked_keys & 1U << KEY_FUNCTION) ||
-	        functions_rank(&summary->rankings[KEY_FUNCTION], &summary->cpu,
-	                       summary_ranked_frames(summary), &summary->titles.strings));
+	cpu_shares_init(&summary->cpu_shares, &summary->cpu);
+	if (summary->ranked_keys & 1U << KEY_FUNCTION) {
+		functions_rank(&summary->rankings[KEY_FUNCTION], &summary->cpu,
+		               summary_ranked_frames(summary), &summary->titles.strings);
+	}
 }
 
 static int by_stall_time(const void *a, const void *b) {
@@ -261,26 +253,22 @@ static int by_stall_time(const void *a, const void *b) {
 	return (left < right) - (left > right);
 }
 
-bool summary_analyse(struct summary *summary) {
-	double *values = calloc(summary->rows.count + 1, sizeof(*values));
+void summary_analyse(struct summary *summary) {
+	double *values = xcalloc(summary->rows.count, sizeof(*values));
 	cpu_profile_close(&summary->cpu);
-	bool ok = values != NULL && analyse_rows(summary) && rank(summary);
-	if (ok) {
-		for (size_t category = 0; category < CATEGORY_COUNT; category++) {
-			summary->categories[category] = describe(
-			    summary, values,
-			    offsetof(struct frame_row, category_ns) + category * sizeof(int64_t), false);
-		}
-		summary->gpu_time = describe(summary, values, offsetof(struct frame_row, gpu_ns), false);
-		summary->swap_time = describe(summary, values, offsetof(struct frame_row, swap_ns), true);
-		summary->frame_time = describe(summary, values, offsetof(struct frame_row, frame_ns), true);
-		summary->histogram = histogram_of(values, &summary->frame_time);
+	analyse_rows(summary);
+	rank(summary);
+	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
+		summary->categories[category] =
+		    describe(summary, values,
+		             offsetof(struct frame_row, category_ns) + category * sizeof(int64_t), false);
 	}
+	summary->gpu_time = describe(summary, values, offsetof(struct frame_row, gpu_ns), false);
+	summary->swap_time = describe(summary, values, offsetof(struct frame_row, swap_ns), true);
+	summary->frame_time = describe(summary, values, offsetof(struct frame_row, frame_ns), true);
+	summary->histogram = histogram_of(values, &summary->frame_time);
 	free(values);
-	if (summary->stalls.count > 1) {
-		qsort(summary->stalls.items, summary->stalls.count, sizeof(struct stall_total),
-		      by_stall_time);
-	}
+	array_sort(&summary->stalls, by_stall_time);
 	struct memory *peak = &summary->peak_memory;
 	for (size_t i = 0; i < summary->memory.count; i++) {
 		const struct memory *memory = &summary->memory.items[i].memory;
@@ -290,7 +278,6 @@ bool summary_analyse(struct summary *summary) {
 		peak->virtual_bytes =
 		    (uint64_t)max64((int64_t)peak->virtual_bytes, (int64_t)memory->virtual_bytes);
 	}
-	return ok;
 }
 
 enum timing summary_timing(const struct summary *summary) {

@@ -7,23 +7,16 @@
 #include "report/analyze/functions.h"
 #include "report/analyze/pacing.h"
 #include "report/analyze/peaks.h"
-#include "report/analyze/phases.h"
 #include "report/analyze/ranking.h"
+#include "report/analyze/select.h"
 #include "report/analyze/stats.h"
 
 #define HISTOGRAM_BINS 8
 
-/* What to leave out. The warm-up is the frames numbered below `frames`, and those in the first
- * `ns`. */
-struct skip {
-	uint64_t frames;
-	int64_t ns;
-	uint64_t end; /* if not 0, the frames from this number on */
-	const bool
-	    *disturbed; /* if not NULL, says for each frame below `end` whether to leave it out */
-	const struct phases *phases; /* if not NULL, all but its play */
-	bool has_range;              /* the user has named the frames, so no phase is set aside */
-	bool seeks_play;             /* a comparison is to find the phases, and keep to play */
+struct mark {
+	const char *names; /* joined by spaces */
+	uint64_t frame;
+	int64_t at_ns; /* since the first frame began */
 };
 
 struct stall_total {
@@ -51,9 +44,10 @@ struct thread_time {
 };
 
 struct summary {
-	struct skip skip;
-	unsigned ranked_keys;  /* a bit for each */
-	enum key pair[2];      /* for KEY_PAIR; set before summary_analyse() */
+	struct frame_request request;
+	const struct frame_set *only; /* may be NULL; set before summary_add() */
+	unsigned ranked_keys;         /* a bit for each */
+	enum key pair[2];             /* for KEY_PAIR; set before summary_analyse() */
 	bool times_every_call; /* the run's detail setting is `call`; set before summary_analyse() */
 	bool finds_peaks;      /* set before summary_add() */
 
@@ -61,7 +55,9 @@ struct summary {
 	ARRAY(struct frame_row) rows;
 	ARRAY(struct stall_total) stalls;
 	ARRAY(struct memory_sample) memory;
-	ARRAY(struct texture) textures; /* also those of the warm-up */
+	ARRAY(struct texture) textures; /* also those of the frames that are left out */
+	ARRAY(struct mark) marks;       /* the same */
+	uint64_t play_mark;             /* its frame, or NO_FRAME */
 	struct contention contention;   /* sums */
 	uint64_t probes, uploaded_bytes;
 	struct item_totals totals;
@@ -92,15 +88,14 @@ struct summary {
 	size_t contexts;
 };
 
-void summary_init(struct summary *summary, struct skip skip, unsigned ranked_keys);
+void summary_init(struct summary *summary, struct frame_request request, unsigned ranked_keys);
 void summary_finish(struct summary *summary);
 
-/* Both return false when memory is short. */
-bool summary_add(struct summary *summary, const struct frame *frame);
-bool summary_analyse(struct summary *summary);
+void summary_add(struct summary *summary, const struct frame *frame);
+void summary_analyse(struct summary *summary);
 
-/* Whether summary_add() has made a row of this line, or would. */
-bool summary_has_row_for(const struct summary *summary, const struct frame *frame);
+/* On a later reading of the report: whether this line is the one that made that row. */
+bool summary_has_row(const struct summary *summary, size_t row, const struct frame *frame);
 
 /* How most of the frames with GPU times were timed. */
 enum timing summary_timing(const struct summary *summary);

@@ -30,7 +30,7 @@ static bool has_build_id(Dwfl_Module *module, const char *wanted) {
 int symbols_find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                             const char *file, const char *link, GElf_Word checksum, char **found) {
 	const char *servers = getenv(SERVERS_VARIABLE);
-	char *kept = servers != NULL ? strdup(servers) : NULL;
+	char *kept = servers != NULL ? xstrdup(servers) : NULL;
 	unsetenv(SERVERS_VARIABLE);
 	int fd = dwfl_standard_find_debuginfo(module, data, name, base, file, link, checksum, found);
 	if (kept != NULL) {
@@ -58,12 +58,8 @@ static Dwfl_Module *open_module(struct symbols *symbols, const struct module *mo
 			return file->module;
 		}
 	}
-	struct symbol_file *file = calloc(1, sizeof(*file));
-	if (file == NULL || !array_reserve(&symbols->files, symbols->files.count + 1)) {
-		free(file);
-		return NULL;
-	}
-	symbols->files.items[symbols->files.count++] = file;
+	struct symbol_file *file = xcalloc(1, sizeof(*file));
+	array_add(&symbols->files, file);
 	*file = (struct symbol_file){.path = module->path, .build_id = module->build_id};
 	load(file);
 	return file->module;

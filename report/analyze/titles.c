@@ -1,11 +1,10 @@
 #include "report/analyze/titles.h"
 
+#include "report/format/read/compat.h"
 #include "util/text.h"
 
 #define WORDS_A_TITLE 3
 #define MAIN_SHARE 0.66 /* of a pass's calls */
-#define FIXED "fixed"
-#define WINDOW "window "
 #define TIMES "\xc3\x97"
 
 struct word {
@@ -32,23 +31,23 @@ static struct word first_word(const struct titles *titles, const char *text) {
 		                     (description)->uniforms, (description)->constants}[list])); \
 		     (word).length > 0; (word) = first_word(titles, (word).text + (word).length))
 
-bool titles_add(struct titles *titles, const struct description *description) {
+void titles_add(struct titles *titles, const struct description *description) {
 	if (titles->positions == NULL) {
 		titles->positions = json_object();
 		titles->word_counts = json_object();
 	}
 	/* A target may be described again, when it has got other attachments. */
 	if (titles_find(titles, description->name) != NULL && description->attachments == NULL) {
-		return true;
+		return;
 	}
-	titles->shaders += description->attachments == NULL;
+	titles->shaders += description->kind == DESCRIBES_SHADER;
 	EACH_WORD(word, titles, description) {
 		json_object_setn_new_nocheck(titles->word_counts, word.text, word.length,
 		                             json_integer(word.shaders + 1));
 	}
-	return array_append(&titles->descriptions, *description) &&
-	       json_object_set_new_nocheck(titles->positions, description->name,
-	                                   json_integer((json_int_t)titles->descriptions.count)) == 0;
+	array_add(&titles->descriptions, *description);
+	json_object_set_new_nocheck(titles->positions, description->name,
+	                            json_integer((json_int_t)titles->descriptions.count));
 }
 
 void titles_finish(struct titles *titles) {
@@ -66,6 +65,15 @@ static const struct description *find(const struct titles *titles, const char *n
 
 const struct description *titles_find(const struct titles *titles, const char *name) {
 	return find(titles, name, strlen(name));
+}
+
+struct description titles_describe(const struct titles *titles, const char *name, enum key key) {
+	const struct description *found = titles_find(titles, name);
+	struct description description = found != NULL ? *found : (struct description){.name = name};
+	if (description.kind == DESCRIBES_UNSAID) {
+		compat_describe(&description, key);
+	}
+	return description;
 }
 
 static const char *keep(struct titles *titles, struct buffer *title, const char *otherwise) {
@@ -122,28 +130,20 @@ static void add_shader(struct buffer *out, const struct titles *titles, const ch
 	}
 }
 
-/* "fixed list 3 texture 7 64x64 at game+0x20" */
-static void add_material(struct buffer *out, const char *name) {
-	const char *at = strstr(name, " at ");
-	const char *list = strstr(name, " list ");
-	const char *texture = strstr(name, " texture ");
-	if (list != NULL && list < at) {
-		buffer_printf(out, "display list %lu", strtoul(list + strlen(" list "), NULL, 10));
+static void add_material(struct buffer *out, const struct description *material) {
+	if (material->list != 0) {
+		buffer_printf(out, "display list %u", material->list);
 	}
-	if (texture != NULL && texture < at) {
-		char *rest;
-		buffer_printf(out, "%stexture %lu", out->count > 0 ? " with " : "",
-		              strtoul(texture + strlen(" texture "), &rest, 10));
-		long width = strtol(rest, &rest, 10);
-		if (width > 0) {
-			buffer_printf(out, " (%ld" TIMES "%ld)", width, strtol(rest + 1, NULL, 10));
-		}
+	if (material->texture != 0) {
+		buffer_printf(out, "%stexture %u", out->count > 0 ? " with " : "", material->texture);
 	}
-	if (out->count == 0 && at != NULL) {
-		buffer_printf(out, "%s%s",
-		              strstr(name, SHORT_LIVED) != NULL ? "short-lived textures and lists"
-		                                                : "untextured draws",
-		              at);
+	if (material->texture != 0 && material->width != 0) {
+		buffer_printf(out, " (%u" TIMES "%u)", material->width, material->height);
+	}
+	if (out->count == 0) {
+		buffer_printf(out, "%s at %s",
+		              material->short_lived ? "short-lived textures and lists" : "untextured draws",
+		              or_empty(material->site));
 	}
 }
 
@@ -152,25 +152,13 @@ const char *title_of_program(struct titles *titles, const char *name, const char
 	if (or_empty(label)[0] != '\0') {
 		return label;
 	}
-	if (strncmp(name, FIXED, strlen(FIXED)) == 0) {
-		add_material(&title, name);
+	struct description description = titles_describe(titles, name, KEY_PROGRAM);
+	if (description.kind == DESCRIBES_MATERIAL) {
+		add_material(&title, &description);
 	} else {
 		add_shader(&title, titles, name);
 	}
 	return keep(titles, &title, name);
-}
-
-bool title_adds_to(const char *title, const char *name) {
-	return title != NULL && strcmp(title, name) != 0 && strncmp(name, FIXED, strlen(FIXED)) != 0;
-}
-
-struct extent target_extent(const char *name) {
-	const char *last = strrchr(name, ' ');
-	char *rest;
-	long width = strtol(or_empty(last), &rest, 10);
-	long height = *rest == 'x' ? strtol(rest + 1, NULL, 10) : 0;
-	bool fits = width > 0 && height > 0 && width <= UINT16_MAX && height <= UINT16_MAX;
-	return fits ? (struct extent){(int)width, (int)height} : (struct extent){0};
 }
 
 static double draws_of(const struct item_stats *stats, const char *target) {
@@ -207,23 +195,20 @@ static const struct item_stats *main_item(const struct item_totals *totals, cons
 
 const char *title_of_target(struct titles *titles, const char *name,
                             const struct item_totals *totals) {
-	const struct description *description = titles_find(titles, name);
-	const char *kind = strncmp(name, WINDOW, strlen(WINDOW)) == 0 ? "the window"
-	                   : description != NULL                      ? description->attachments
-	                                                              : NULL;
-	struct extent extent = target_extent(name);
+	struct description target = titles_describe(titles, name, KEY_TARGET);
+	const char *kind = target.kind == DESCRIBES_WINDOW ? "the window" : target.attachments;
 	struct buffer title = {0};
-	if (kind == NULL || extent.width == 0) {
+	if (kind == NULL || target.width == 0) {
 		return name;
 	}
-	buffer_printf(&title, "%s, %d" TIMES "%d", kind, extent.width, extent.height);
+	buffer_printf(&title, "%s, %u" TIMES "%u", kind, target.width, target.height);
 	const struct item_stats *group = main_item(totals, name, KEY_GROUP);
 	const struct item_stats *program = main_item(totals, name, KEY_PROGRAM);
 	if (group != NULL) {
 		buffer_printf(&title, " (%s)", group->id.keys[KEY_GROUP]);
-	} else if (strcmp(kind, DEPTH_ONLY) == 0 && extent.width == extent.height) {
+	} else if (strcmp(kind, DEPTH_ONLY) == 0 && target.width == target.height) {
 		buffer_add_text(&title, " (probably a shadow map)");
-	} else if (program != NULL && description != NULL) {
+	} else if (program != NULL && target.kind != DESCRIBES_WINDOW) {
 		buffer_printf(
 		    &title, " (%s)",
 		    title_of_program(titles, program->id.keys[KEY_PROGRAM], program->id.keys[KEY_LABEL]));

@@ -18,26 +18,18 @@ struct titles {
 	struct intern_table strings;
 };
 
-/* Returns false when memory is short. */
-bool titles_add(struct titles *titles, const struct description *description);
+void titles_add(struct titles *titles, const struct description *description);
 void titles_finish(struct titles *titles);
 
 /* NULL if the report has none. */
 const struct description *titles_find(const struct titles *titles, const char *name);
 
+/* What a program or a target is, by its key. */
+struct description titles_describe(const struct titles *titles, const char *name, enum key key);
+
 /* Both return `name` if they know no better. `label` may be NULL. */
 const char *title_of_program(struct titles *titles, const char *name, const char *label);
 const char *title_of_target(struct titles *titles, const char *name,
                             const struct item_totals *totals);
-
-/* Whether a title tells more than its name does. */
-bool title_adds_to(const char *title, const char *name);
-
-struct extent {
-	int width, height;
-};
-
-/* The size that a target's name ends with; 0 by 0 if it has none. */
-struct extent target_extent(const char *name);
 
 #endif

@@ -47,14 +47,16 @@ void view_choose_key(struct view *view) {
 	const struct ranking *programs = &view->summary->rankings[KEY_PROGRAM];
 	size_t named = 0;
 	for (size_t i = 0; i < programs->items.count; i++) {
-		named += programs->items.items[i].name[0] != '(';
+		named += programs->items.items[i].kind == ITEM_NAMED;
 	}
 	view->as_passes = view->summary->caveats & CAVEAT_WHOLE_PASSES;
 	view->by = view->as_passes ? KEY_TARGET : named > 0 ? KEY_PROGRAM : KEY_CALL;
 }
 
-double view_ranked_frames(const struct view *view) {
-	return summary_ranked_frames(view->summary);
+bool view_is_complete(const struct view *view) {
+	const struct summary *whole = view_whole(view);
+	return !view->ending.is_cut && view->ending.kind != ENDING_HANG &&
+	       whole->dropped + whole->lost_frames == 0 && !(whole->caveats & UNSEEN_CAVEATS);
 }
 
 bool view_can_rank(const struct view *view, enum key key) {
@@ -63,20 +65,6 @@ bool view_can_rank(const struct view *view, enum key key) {
 	       !(caveats & CAVEAT_BRIDGED_SITES && key == KEY_SITE) &&
 	       !(caveats & CAVEAT_WHOLE_PASSES && key != KEY_TARGET);
 }
-
-const char *const caveat_texts[CAVEAT_COUNT] = {
-    "This driver's timestamps do not bracket compute. Its time is missing from the GPU figures, or "
-    "lies in the draws that wait for it.",
-    "On this driver a barrier's time falls to the call after it.",
-    "This GPU renders in tiles, so only whole passes were timed, with their clears. Rank by "
-    "target.",
-    "Some calls are missing: the program drew with no EGL or GLX context that glprof knew of.",
-    "Some calls may be missing: they went past glprof's hooks, as it said on stderr.",
-    "All calls come through one bridge, as under Wine, Java or Mono, so sites cannot tell draws "
-    "apart.",
-    "The fragments of draws inside the program's own occlusion queries are not counted.",
-    "The program used more names than glprof can hold, so later things share one.",
-};
 
 struct lead view_lead(const struct view *view, enum key key) {
 	const struct ranking *ranking = &view->summary->rankings[key];

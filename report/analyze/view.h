@@ -1,7 +1,7 @@
 #ifndef REPORT_ANALYZE_VIEW_H
 #define REPORT_ANALYZE_VIEW_H
 
-#include "report/analyze/summary.h"
+#include "report/analyze/ending.h"
 #include "report/analyze/symbols.h"
 #include "report/format/read/reader.h"
 
@@ -12,9 +12,11 @@ struct view {
 	const struct summary *summary;
 	struct symbols *symbols;
 	enum key by;
-	size_t top;                  /* the most items and hitches to list */
-	bool as_passes;              /* targets are listed in frame order */
-	const struct summary *whole; /* with all phases, if `summary` is only of the play */
+	size_t top;                        /* the most items and hitches to list */
+	bool as_passes;                    /* targets are listed in frame order */
+	const struct summary *whole;       /* with all phases, if `summary` is only of the play */
+	const struct selection *selection; /* this and the next are only for a whole report */
+	struct ending ending;
 };
 
 static inline const struct summary *view_whole(const struct view *view) {
@@ -34,9 +36,6 @@ void view_choose_key(struct view *view);
 /* The function behind an item of a ranking, where its calls have one site. */
 struct symbol view_symbol(const struct view *view, enum key key, const struct rank_item *item);
 
-/* The number of frames that the rankings cover. */
-double view_ranked_frames(const struct view *view);
-
 /* The item that is clearly the costliest; or else how long a run would take to tell, if any would.
  */
 struct lead {
@@ -46,9 +45,10 @@ struct lead {
 
 struct lead view_lead(const struct view *view, enum key key);
 
+/* Whether the report holds all that the program did. */
+bool view_is_complete(const struct view *view);
+
 /* False where a caveat rules out naming a culprit by that key. */
 bool view_can_rank(const struct view *view, enum key key);
-
-extern const char *const caveat_texts[CAVEAT_COUNT];
 
 #endif

@@ -5,10 +5,11 @@
 
 static const char arguments[] = "arguments";
 
-static bool add_if_changed(struct change_list *changes, struct change change) {
-	bool same = (change.before == NULL) == (change.after == NULL) &&
-	            strcmp(or_empty(change.before), or_empty(change.after)) == 0;
-	return same || array_append(changes, change);
+static void add_if_changed(struct change_list *changes, struct change change) {
+	if ((change.before == NULL) != (change.after == NULL) ||
+	    !text_is_same(change.before, change.after)) {
+		array_add(changes, change);
+	}
 }
 
 static const char *next_shown(const char *text) {
@@ -16,7 +17,7 @@ static const char *next_shown(const char *text) {
 }
 
 /* Digests under two keys differ whatever they stand for, so then only the names can tell. */
-static bool arguments_differ(const struct digest *before, const struct digest *after) {
+static bool arguments_differ(const struct run *before, const struct run *after) {
 	const char *old = before->arguments;
 	const char *new = after->arguments;
 	if (old == NULL || new == NULL) {
@@ -36,8 +37,8 @@ static bool arguments_differ(const struct digest *before, const struct digest *a
 	return *old != *new;
 }
 
-bool circumstances_compare(struct change_list *changes, const struct digest *before,
-                           const struct digest *after) {
+void circumstances_compare(struct change_list *changes, const struct run *before,
+                           const struct run *after) {
 	const struct change facts[] = {
 	    {"driver", before->driver, after->driver},
 	    {"driver's file", before->driver_file, after->driver_file},
@@ -45,29 +46,26 @@ bool circumstances_compare(struct change_list *changes, const struct digest *bef
 	    {"window", before->window, after->window},
 	    {"kernel", before->kernel, after->kernel},
 	    {"CPU governor", before->governor, after->governor}};
-	bool ok = true;
 	for (size_t i = 0; i < LENGTH(facts); i++) {
-		ok &=
-		    facts[i].before == NULL || facts[i].after == NULL || add_if_changed(changes, facts[i]);
+		if (facts[i].before != NULL && facts[i].after != NULL) {
+			add_if_changed(changes, facts[i]);
+		}
 	}
 	if (arguments_differ(before, after)) {
-		ok &= array_append(changes,
-		                   ((struct change){arguments, before->arguments, after->arguments}));
+		array_add(changes, ((struct change){arguments, before->arguments, after->arguments}));
 	}
 	if (!before->environment.known || !after->environment.known) {
-		return ok;
+		return;
 	}
-	for (size_t i = 0; i < before->environment.count; i++) {
-		struct tag old = before->environment.items[i];
-		ok &= add_if_changed(
-		    changes, (struct change){old.key, old.value, tag_find(&after->environment, old.key)});
+	ARRAY_EACH (old, &before->environment) {
+		add_if_changed(changes, (struct change){old->key, old->value,
+		                                        tag_find(&after->environment, old->key)});
 	}
-	for (size_t i = 0; i < after->environment.count; i++) {
-		struct tag new = after->environment.items[i];
-		ok &= tag_find(&before->environment, new.key) != NULL ||
-		      add_if_changed(changes, (struct change){new.key, NULL, new.value});
+	ARRAY_EACH (new, &after->environment) {
+		if (tag_find(&before->environment, new->key) == NULL) {
+			add_if_changed(changes, (struct change){new->key, NULL, new->value});
+		}
 	}
-	return ok;
 }
 
 /* From the last word that both begin with, to the last one in which they differ. */

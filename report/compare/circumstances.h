@@ -5,7 +5,7 @@
 
 #include "report/compare/run.h"
 
-/* It points into the digests. A value is NULL where a variable was not set. */
+/* It points into the runs. A value is NULL where a variable was not set. */
 struct change {
 	const char *name, *before, *after;
 };
@@ -15,9 +15,9 @@ struct change_list {
 	size_t count, capacity;
 };
 
-/* Adds the differences in what both runs record. Returns false when memory is short. */
-bool circumstances_compare(struct change_list *changes, const struct digest *before,
-                           const struct digest *after);
+/* Adds the differences in what both runs record. */
+void circumstances_compare(struct change_list *changes, const struct run *before,
+                           const struct run *after);
 
 /* "kernel from 6.1 to 6.8" */
 void change_add_text(struct buffer *out, const struct change *change);

@@ -14,7 +14,7 @@ const char *const item_status_names[] = {"kept", "edited", "appeared", "vanished
 
 /* One item in the runs of one side. */
 struct course {
-	const struct digest_list *runs;
+	const struct run_list *runs;
 	double *ms; /* for each run */
 	double mean_ms, variance;
 	double work[ITEM_WORK_COUNT];
@@ -29,12 +29,12 @@ struct search {
 };
 
 /* `item` may be NULL. */
-static void follow(struct course *course, enum key key, const struct digest_item *item) {
+static void follow(struct course *course, enum key key, const struct run_item *item) {
 	*course = (struct course){.runs = course->runs, .ms = course->ms};
 	double runs = (double)course->runs->count;
 	for (size_t i = 0; i < course->runs->count; i++) {
-		const struct digest *run = &course->runs->items[i];
-		const struct digest_item *own = digest_item(run, key, item != NULL ? item->name : NULL);
+		const struct run *run = &course->runs->items[i];
+		const struct run_item *own = run_item(run, key, item != NULL ? item->name : NULL);
 		course->ms[i] = own != NULL ? own->ms : 0;
 		course->mean_ms += course->ms[i] / runs;
 		course->variance += own != NULL ? own->variance / runs : 0;
@@ -59,8 +59,8 @@ static struct sample sample_of(const struct course *course) {
 static struct sample against_rest(struct course *course) {
 	double first_ms = course->ms[0];
 	for (size_t i = 0; i < course->runs->count; i++) {
-		const struct digest *run = &course->runs->items[i];
-		const struct digest_item *merged = digest_item(run, KEY_PROGRAM, RANK_MERGED);
+		const struct run *run = &course->runs->items[i];
+		const struct run_item *merged = run_item(run, KEY_PROGRAM, RANK_MERGED);
 		course->ms[i] /= fmax(
 		    run->metrics[METRIC_GPU].ms - (merged != NULL ? merged->ms : 0) - course->ms[i], 1e-9);
 	}
@@ -71,8 +71,8 @@ static struct sample against_rest(struct course *course) {
 /* Drift of the machine slows all programs alike, so it cancels out of one's cost against the rest.
  */
 static bool stands_out(struct search *search, const struct culprit *culprit) {
-	if (search->key != KEY_PROGRAM || culprit->status > ITEM_EDITED ||
-	    culprit->item->name[0] == '(' || search->base.runs->count < 3 ||
+	if (search->key != KEY_PROGRAM || !culprit_is_on_both_sides(culprit) ||
+	    culprit->item->kind != ITEM_NAMED || search->base.runs->count < 3 ||
 	    search->new.runs->count < 3 || search->method.paired) {
 		return false;
 	}
@@ -142,7 +142,7 @@ static void consider(struct search *search, const struct entry *before, const st
 	bool grown = stands_out(search, &culprit);
 	culprit.significant = culprit.difference.low > 0 || culprit.difference.high < 0 || grown;
 	if (grown && search->list->standout == NULL) {
-		const struct digest_item *item = culprit.item;
+		const struct run_item *item = culprit.item;
 		search->list->standout = or_empty(item->label)[0] != '\0' ? item->label : item->name;
 	}
 	insert(search->list, culprit);
@@ -153,7 +153,7 @@ static void compare_key(struct search *search, const struct item_index *base,
 	enum key key = search->key;
 	size_t count = new->entries[key].count;
 	if (base->entries[key].count == 0 || count == 0 ||
-	    (count == 1 && strcmp(new->entries[key].items[0].item->name, RANK_NONE) == 0)) {
+	    (count == 1 && new->entries[key].items[0].item->kind == ITEM_NONE)) {
 		return;
 	}
 	/* Of many items, one would stand out by chance. */
@@ -169,14 +169,15 @@ static void compare_key(struct search *search, const struct item_index *base,
 	}
 }
 
-bool culprits_find(struct culprit_list lists[RANKING_COUNT], const struct digest_list *base,
-                   const struct digest_list *new, double threshold, bool paired) {
+void culprits_find(struct culprit_list lists[RANKING_COUNT], const struct run_list *base,
+                   const struct run_list *new, double threshold, bool paired) {
 	struct item_index before = {0};
 	struct item_index after = {0};
-	double *scratch = calloc(base->count + new->count, sizeof(*scratch));
-	bool ok = scratch != NULL && item_index_init(&before, base) && item_index_init(&after, new) &&
-	          items_match(&before, &after);
-	for (int key = 0; ok && key < RANKING_COUNT; key++) {
+	double *scratch = xcalloc(base->count + new->count, sizeof(*scratch));
+	item_index_init(&before, base);
+	item_index_init(&after, new);
+	items_match(&before, &after);
+	for (int key = 0; key < RANKING_COUNT; key++) {
 		lists[key] = (struct culprit_list){0};
 		struct search search = {{.runs = base, .ms = scratch},
 		                        {.runs = new, .ms = scratch + base->count},
@@ -189,5 +190,4 @@ bool culprits_find(struct culprit_list lists[RANKING_COUNT], const struct digest
 	item_index_finish(&before);
 	item_index_finish(&after);
 	free(scratch);
-	return ok;
 }

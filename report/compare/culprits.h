@@ -16,16 +16,20 @@ struct work_change {
 	double base, new;
 };
 
-/* It points into the digests. */
+/* It points into the runs. */
 struct culprit {
-	const struct digest_item *item; /* of the new side, unless it vanished */
-	const char *base_name;          /* only where that is another */
+	const struct run_item *item; /* of the new side, unless it vanished */
+	const char *base_name;       /* only where that is another */
 	enum item_status status;
 	struct difference difference;
 	bool significant;
 	struct work_change work[ITEM_WORK_COUNT];
 	enum work_kind reason; /* the count that best explains the change; WORK_COUNT if none does */
 };
+
+static inline bool culprit_is_on_both_sides(const struct culprit *culprit) {
+	return culprit->status == ITEM_KEPT || culprit->status == ITEM_EDITED;
+}
 
 struct culprit_list {
 	struct culprit items[MOST_CULPRITS]; /* the largest change first */
@@ -34,8 +38,7 @@ struct culprit_list {
 	const char *standout;
 };
 
-/* Returns false when memory is short. */
-bool culprits_find(struct culprit_list lists[RANKING_COUNT], const struct digest_list *base,
-                   const struct digest_list *new, double threshold, bool paired);
+void culprits_find(struct culprit_list lists[RANKING_COUNT], const struct run_list *base,
+                   const struct run_list *new, double threshold, bool paired);
 
 #endif

@@ -13,26 +13,26 @@
 #define BUSY_CONFIDENCE 0.8
 #define LEAST_BUSY 0.03
 
-const char *const verdict_names[] = {"no change", "improvement", "too noisy to tell", "regression",
-                                     "broken"};
+const struct verdict_row verdict_table[] = {
+    [VERDICT_UNCHANGED] = {"no change", 0, false, true},
+    [VERDICT_IMPROVEMENT] = {"improvement", 1, false, true},
+    [VERDICT_NOISY] = {"too noisy to tell", 2, false, false},
+    [VERDICT_REGRESSION] = {"regression", 3, true, true},
+    [VERDICT_BROKEN] = {"broken", 4, true, false},
+};
 const char *const gate_names[GATE_COUNT] = {"time", "work"};
 
+static enum verdict heavier(enum verdict a, enum verdict b) {
+	return verdict_table[b].weight > verdict_table[a].weight ? b : a;
+}
+
 /* Its values are NAN where a run lacks the metric. */
-static struct sample sample_metric(const struct digest_list *runs, enum metric metric,
-                                   double *room) {
+static struct sample sample_metric(const struct run_list *runs, enum metric metric, double *room) {
 	for (size_t i = 0; i < runs->count; i++) {
 		room[i] = runs->items[i].metrics[metric].ms;
 	}
 	return (struct sample){room, runs->count,
 	                       runs->count == 1 ? runs->items[0].metrics[metric].variance : 0};
-}
-
-static double mean_of(struct sample sample) {
-	double sum = 0;
-	for (size_t i = 0; i < sample.count; i++) {
-		sum += sample.values[i];
-	}
-	return sum / (double)sample.count;
 }
 
 /* How many times slower the new side's machine was, as far as that is clear; else 1. */
@@ -79,7 +79,7 @@ static size_t runs_to_settle(const struct diff *diff, struct difference d, struc
 
 static void judge_times(struct diff *diff, double *scratch) {
 	double threshold = diff->options.threshold;
-	double gpu_ms = fmax(mean_of(sample_metric(diff->base, METRIC_GPU, scratch)), 0);
+	double gpu_ms = fmax(runs_mean(diff->base, METRIC_GPU), 0);
 	double factor = machine_factor(diff, scratch);
 	bool in_software = strcmp(or_empty(diff->new->items[0].timing), timing_names[TIMING_SYNC]) == 0;
 	struct method method = {diff->options.paired, diff->confidence, SMALL_SHARE * gpu_ms,
@@ -88,15 +88,15 @@ static void judge_times(struct diff *diff, double *scratch) {
 	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
 		struct sample before = sample_metric(diff->base, metric, scratch);
 		struct sample after = sample_metric(diff->new, metric, scratch + before.count);
-		if ((metric > METRIC_GPU && method.paired != (metric == METRIC_TYPICAL)) ||
-		    isnan(mean_of(before)) || isnan(mean_of(after))) {
+		if ((metric_is_frame_time(metric) && method.paired != (metric == METRIC_TYPICAL)) ||
+		    isnan(runs_mean(diff->base, metric) + runs_mean(diff->new, metric))) {
 			continue;
 		}
 		struct difference d = difference_of(before, after, method);
-		allow_for_machine(&d, metric > METRIC_GPU || in_software ? factor : 1);
-		enum verdict verdict =
-		    judge(d, threshold * fmax(d.base, metric < METRIC_GPU ? CATEGORY_WEIGHT * gpu_ms : 0),
-		          metric == METRIC_P99);
+		allow_for_machine(&d, metric_is_frame_time(metric) || in_software ? factor : 1);
+		enum verdict verdict = judge(
+		    d, threshold * fmax(d.base, metric < CATEGORY_COUNT ? CATEGORY_WEIGHT * gpu_ms : 0),
+		    metric == METRIC_P99);
 		/* The total must lean the same way, or it is the other programs that got faster. */
 		const char *standout = diff->culprits[KEY_PROGRAM].standout;
 		if (metric == METRIC_GPU && standout != NULL && verdict == VERDICT_NOISY &&
@@ -107,9 +107,9 @@ static void judge_times(struct diff *diff, double *scratch) {
 			              "machine cannot explain%c",
 			              standout, '\0');
 		}
-		bool is_main = metric >= METRIC_GPU && metric != METRIC_P99;
-		if ((is_main || (verdict == VERDICT_REGRESSION && !method.paired)) && verdict > overall) {
-			overall = verdict;
+		bool is_main = metric >= CATEGORY_COUNT && metric != METRIC_P99;
+		if (is_main || (verdict == VERDICT_REGRESSION && !method.paired)) {
+			overall = heavier(overall, verdict);
 		}
 		if (is_main && verdict == VERDICT_NOISY && factor == 1) {
 			diff->runs_needed =
@@ -127,7 +127,7 @@ static void judge_times(struct diff *diff, double *scratch) {
 }
 
 /* Returns the mean, and raises `spread`. */
-static double count_of(const struct digest_list *runs, enum work_kind work, double *spread) {
+static double count_of(const struct run_list *runs, enum work_kind work, double *spread) {
 	double sum = 0;
 	double least = INFINITY;
 	double most = 0;
@@ -161,7 +161,7 @@ static void judge_counts(struct diff *diff) {
 	diff->verdict = diff->count_count > 0 ? VERDICT_UNCHANGED : VERDICT_NOISY;
 	for (size_t i = 0; i < diff->count_count; i++) {
 		const struct count_change *change = &diff->counts[i];
-		diff->verdict = change->verdict > diff->verdict ? change->verdict : diff->verdict;
+		diff->verdict = heavier(diff->verdict, change->verdict);
 		if (change->verdict == VERDICT_NOISY && diff->conflict.count == 0) {
 			buffer_printf(&diff->conflict,
 			              "the runs of one side differ by %.2f%% in %s; --gate work needs a "
@@ -182,11 +182,11 @@ static void judge_counts(struct diff *diff) {
 }
 
 /* A limit on a figure that is missing is not kept. */
-static void check_limits(struct diff *diff, double *scratch) {
+static void check_limits(struct diff *diff) {
 	for (int metric = 0; metric < METRIC_COUNT; metric++) {
 		double limit_ms = diff->options.limits[metric];
 		if (limit_ms > 0) {
-			double new_ms = mean_of(sample_metric(diff->new, metric, scratch));
+			double new_ms = runs_mean(diff->new, metric);
 			bool kept = new_ms <= limit_ms;
 			diff->limits[diff->limit_count++] =
 			    (struct limit_check){metric, limit_ms, new_ms, kept};
@@ -195,60 +195,67 @@ static void check_limits(struct diff *diff, double *scratch) {
 	}
 }
 
-static bool compare(struct diff *diff) {
+static void compare(struct diff *diff) {
 	const struct diff_options *options = &diff->options;
-	double *scratch = calloc(diff->base->count + diff->new->count, sizeof(*scratch));
-	bool ok = scratch != NULL && culprits_find(diff->culprits, diff->base, diff->new,
-	                                           options->threshold, options->paired);
-	if (ok) {
-		caveats_add_conflict(&diff->conflict, diff->base, diff->new, options->paired);
-		judge_times(diff, scratch);
-		compare_counts(diff);
-		if (options->gate == GATE_WORK) {
-			judge_counts(diff);
-		}
-		check_limits(diff, scratch);
-		caveats_add_notes(&diff->notes, diff->base, diff->new,
-		                  options->gate == GATE_TIME && !options->paired);
+	double *scratch = xcalloc(diff->base->count + diff->new->count, sizeof(*scratch));
+	culprits_find(diff->culprits, diff->base, diff->new, options->threshold, options->paired);
+	caveats_add_conflict(&diff->conflict, diff->base, diff->new, options->paired);
+	judge_times(diff, scratch);
+	compare_counts(diff);
+	if (options->gate == GATE_WORK) {
+		judge_counts(diff);
 	}
+	check_limits(diff);
+	caveats_add_notes(&diff->notes, diff->base, diff->new,
+	                  options->gate == GATE_TIME && !options->paired);
 	free(scratch);
-	return ok;
 }
 
-bool diff_init(struct diff *diff, const struct digest_list *base, const struct digest_list *new,
+void diff_init(struct diff *diff, const struct run_list *base, const struct run_list *new,
                const struct diff_options *options) {
-	*diff = (struct diff){base, new, *options,
-	                      .confidence = options->paired ? PAIRED_CONFIDENCE : CONFIDENCE};
-	struct screening *screening = &diff->screening;
-	bool ok = screening_init(screening, base, new, options->gate == GATE_TIME && !options->paired,
-	                         &diff->notes) &&
-	          circumstances_compare(&diff->changes, base->items, new->items);
-	bool usable = screening->base.count > 0 && screening->new.count > 0 &&
-	              (!options->paired ||
-	               (screening->base.count == base->count && screening->new.count == new->count));
-	diff->verdict = VERDICT_NOISY;
-	if (ok && usable) {
-		diff->base = &screening->base;
-		diff->new = &screening->new;
-		ok = compare(diff);
+	*diff = (struct diff){base, new, *options, options->paired ? PAIRED_CONFIDENCE : CONFIDENCE,
+	                      .verdict = VERDICT_NOISY};
+	struct pool *pools = diff->pools;
+	pool_init(&pools[0], base, base);
+	pool_init(&pools[1], new, base);
+	size_t bad = pools[1].broken + pools[1].short_runs;
+	BUFFER_EACH_STRING (fault, &pools[0].faults) {
+		buffer_printf(&diff->notes, "%s, and is left out%c", fault, '\0');
 	}
-	if (screening->breakage.count > 0 &&
-	    !(screening->only_a_few_short && diff->verdict == VERDICT_REGRESSION)) {
-		diff->verdict = VERDICT_BROKEN;
+	for (int side = 0; side < 2 && options->gate == GATE_TIME && !options->paired; side++) {
+		pool_drop_outlier(&pools[side], &diff->notes);
 	}
-	buffer_text(&screening->breakage);
+	circumstances_compare(&diff->changes, base->items, new->items);
+	if (pools[0].runs.count > 0 && pools[1].runs.count > 0 &&
+	    (!options->paired || (pools[0].runs.count == base->count && bad == 0))) {
+		diff->base = &pools[0].runs;
+		diff->new = &pools[1].runs;
+		compare(diff);
+	}
+	if (bad > 0) {
+		buffer_add_text(&diff->breakage, pools[1].faults.items);
+		bool only_a_few_short = pools[1].broken == 0 && 2 * bad < new->count;
+		diff->verdict = only_a_few_short && diff->verdict == VERDICT_REGRESSION ? diff->verdict
+		                                                                        : VERDICT_BROKEN;
+	}
+	if (bad > 1) {
+		buffer_printf(&diff->breakage, "; %zu of the %zu new runs are broken", bad, new->count);
+	}
+	buffer_text(&diff->breakage);
 	buffer_text(&diff->conflict);
 	diff->runs_needed *= diff->verdict == VERDICT_NOISY && options->gate == GATE_TIME;
-	return ok && !diff->notes.failed && !diff->conflict.failed;
 }
 
 void diff_finish(struct diff *diff) {
-	screening_finish(&diff->screening);
+	pool_finish(&diff->pools[0]);
+	pool_finish(&diff->pools[1]);
+	array_finish(&diff->breakage);
 	array_finish(&diff->conflict);
 	array_finish(&diff->changes);
 	array_finish(&diff->notes);
 }
 
 bool diff_fails(const struct diff *diff, bool strict) {
-	return diff->verdict >= VERDICT_REGRESSION || (strict && diff->verdict == VERDICT_NOISY);
+	return verdict_table[diff->verdict].fails ||
+	       (strict && !verdict_table[diff->verdict].is_answer);
 }

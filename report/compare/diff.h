@@ -5,7 +5,7 @@
 
 #include "report/compare/circumstances.h"
 #include "report/compare/culprits.h"
-#include "report/compare/screening.h"
+#include "report/compare/pool.h"
 
 #define DEFAULT_THRESHOLD 0.05
 
@@ -19,7 +19,6 @@ struct diff_options {
 	bool paired; /* the sides have as many runs, recorded two at a time */
 };
 
-/* Of two verdicts, the later one prevails. */
 enum verdict {
 	VERDICT_UNCHANGED,
 	VERDICT_IMPROVEMENT,
@@ -27,7 +26,11 @@ enum verdict {
 	VERDICT_REGRESSION,
 	VERDICT_BROKEN
 };
-extern const char *const verdict_names[];
+extern const struct verdict_row {
+	const char *name;
+	int weight; /* of two verdicts, the heavier one prevails */
+	bool fails, is_answer;
+} verdict_table[];
 
 struct metric_change {
 	enum metric metric;
@@ -48,13 +51,14 @@ struct limit_check {
 	bool kept;
 };
 
-/* It points into the digests, which must outlive it, and into itself. */
+/* It points into the runs, which must outlive it, and into itself. */
 struct diff {
-	const struct digest_list *base, *new; /* the runs that count; but all, if none does */
+	const struct run_list *base, *new; /* the runs that count; but all, if none does */
 	struct diff_options options;
 	double confidence;
 	enum verdict verdict;
-	struct screening screening;
+	struct pool pools[2];
+	struct buffer breakage; /* what is wrong with the new side, if anything */
 	struct buffer conflict; /* why the runs should not be compared at all, if so */
 	struct metric_change metrics[METRIC_COUNT]; /* those that every run has */
 	struct count_change counts[WORK_COUNT];     /* the same, and not 0 on both sides */
@@ -66,9 +70,8 @@ struct diff {
 	struct buffer notes; /* sentences, each ended by a NUL */
 };
 
-/* Neither list may be empty. Returns false when memory is short; diff_finish() follows either way.
- */
-bool diff_init(struct diff *diff, const struct digest_list *base, const struct digest_list *new,
+/* Neither list may be empty. */
+void diff_init(struct diff *diff, const struct run_list *base, const struct run_list *new,
                const struct diff_options *options);
 void diff_finish(struct diff *diff);
 

@@ -5,17 +5,18 @@
  * rules. */
 
 #include "report/compare/circumstances.h"
+#include "report/compare/pool.h"
 
 #define DATE_LENGTH 10
 
 /* Repeated runs of one night, with the same tags and driver. */
 struct point {
-	const struct digest *first; /* speaks for all in date, tags and driver */
-	size_t runs;
-	double ms[METRIC_COUNT]; /* their median, or NAN */
+	struct pool pool;
+	const struct run *first; /* speaks for all in date, tags and driver */
+	double ms[METRIC_COUNT]; /* their mean, or NAN */
 };
 
-struct finding {
+struct trend_finding {
 	enum metric metric;
 	double change; /* 0.1 is 10% slower */
 	const struct point *before, *after;
@@ -23,7 +24,7 @@ struct finding {
 };
 
 struct finding_list {
-	struct finding *items;
+	struct trend_finding *items;
 	size_t count, capacity;
 };
 
@@ -31,21 +32,20 @@ struct series {
 	const char *title, *gpu, *timing, *detail; /* never NULL */
 	int gpu_length;
 	char *variant; /* the tags that tell it from others of its title: "scene=docks", or "" */
-	ARRAY(const struct digest *) broken; /* the runs that crashed or hung, which make no point */
-	ARRAY(const struct digest *) runs;   /* the oldest first */
+	struct run_list broken; /* the runs that crashed or hung, which make no point */
+	struct run_list runs;   /* shallow copies too, the oldest first */
 	ARRAY(struct point) points;
 	struct finding_list steps, creeps;
 	struct finding_list warnings; /* the last point is far slower than those before */
 };
 
-/* It points into the digests, which must outlive it. */
+/* It points into the runs, which must outlive it. */
 struct history {
 	ARRAY(struct series) series;
 };
 
-/* Sorts `runs`, each of which says when it started. Returns false when memory is short;
- * history_finish() follows either way. */
-bool history_init(struct history *history, struct digest_list *runs, double threshold);
+/* Sorts `runs`, each of which says when it started. */
+void history_init(struct history *history, struct run_list *runs, double threshold);
 void history_finish(struct history *history);
 
 #endif

@@ -7,20 +7,18 @@ static int by_name(const void *a, const void *b) {
 }
 
 struct entry *item_index_find(const struct item_index *index, enum key key, const char *name) {
-	struct entry wanted = {.item = &(struct digest_item){.name = name}};
+	struct entry wanted = {.item = &(struct run_item){.name = name}};
 	return name == NULL || index->entries[key].count == 0
 	           ? NULL
 	           : bsearch(&wanted, index->entries[key].items, index->entries[key].count,
 	                     sizeof(wanted), by_name);
 }
 
-static bool add_run(struct item_index *index, const struct digest *run, enum key key) {
+static void add_run(struct item_index *index, const struct run *run, enum key key) {
 	size_t count = index->entries[key].count;
-	if (!array_reserve(&index->entries[key], count + run->items[key].count)) {
-		return false;
-	}
+	(void)array_reserve(&index->entries[key], count + run->items[key].count);
 	for (size_t i = 0; i < run->items[key].count; i++) {
-		const struct digest_item *item = &run->items[key].items[i];
+		const struct run_item *item = &run->items[key].items[i];
 		if (item_index_find(index, key, item->name) == NULL) {
 			index->entries[key].items[count++] = (struct entry){.item = item};
 		}
@@ -28,18 +26,15 @@ static bool add_run(struct item_index *index, const struct digest *run, enum key
 	if ((index->entries[key].count = count) > 1) {
 		qsort(index->entries[key].items, count, sizeof(struct entry), by_name);
 	}
-	return true;
 }
 
-bool item_index_init(struct item_index *index, const struct digest_list *runs) {
+void item_index_init(struct item_index *index, const struct run_list *runs) {
 	*index = (struct item_index){.runs = runs};
-	bool ok = true;
 	for (size_t i = 0; i < runs->count; i++) {
-		for (int key = 0; ok && key < RANKING_COUNT; key++) {
-			ok = add_run(index, &runs->items[i], key);
+		for (int key = 0; key < RANKING_COUNT; key++) {
+			add_run(index, &runs->items[i], key);
 		}
 	}
-	return ok;
 }
 
 void item_index_finish(struct item_index *index) {
@@ -48,6 +43,6 @@ void item_index_finish(struct item_index *index) {
 	}
 }
 
-bool items_call_alike(const struct digest_item *a, const struct digest_item *b) {
+bool items_call_alike(const struct run_item *a, const struct run_item *b) {
 	return fabs(a->work[WORK_CALLS] - b->work[WORK_CALLS]) <= 0.1 * a->work[WORK_CALLS];
 }

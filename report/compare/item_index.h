@@ -9,26 +9,26 @@
 #define LEAST_SHARE 0.005
 
 struct entry {
-	const struct digest_item *item;
+	const struct run_item *item;
 	struct entry *match; /* on the other side, or NULL */
 	bool edited;         /* they are different shaders */
 };
 
 /* Every item that some run of a side has, for each key, sorted by name. */
 struct item_index {
-	const struct digest_list *runs;
+	const struct run_list *runs;
 	ARRAY(struct entry) entries[RANKING_COUNT];
 };
 
-/* Returns false when memory is short. item_index_finish() follows either way. */
-bool item_index_init(struct item_index *index, const struct digest_list *runs);
+/* item_index_finish() follows either way. */
+void item_index_init(struct item_index *index, const struct run_list *runs);
 void item_index_finish(struct item_index *index);
 
 /* NULL if there is none. */
 struct entry *item_index_find(const struct item_index *index, enum key key, const char *name);
 
 /* Whether the two make about as many calls a frame. */
-bool items_call_alike(const struct digest_item *a, const struct digest_item *b);
+bool items_call_alike(const struct run_item *a, const struct run_item *b);
 
 static inline void entries_match(struct entry *a, struct entry *b) {
 	a->match = b;

@@ -5,10 +5,6 @@
 #include "report/compare/sites.h"
 #include "util/text.h"
 
-#define FIXED "fixed"
-#define TEXTURE " texture "
-#define AT " at "
-
 /* What the base calls a site of the new side. */
 static const char *old_site(const struct item_index *new, const char *site) {
 	const struct entry *entry = item_index_find(new, KEY_SITE, site);
@@ -17,10 +13,10 @@ static const char *old_site(const struct item_index *new, const char *site) {
 
 /* The base's name for a texture with the same first pixels: its own if that fits, or if the sides
  * cannot tell. */
-static unsigned long old_texture(const struct digest *base, const struct digest *new,
+static unsigned long old_texture(const struct run *base, const struct run *new,
                                  unsigned long name) {
-	const struct texture *texture = digest_texture(new, name);
-	const struct texture *same_name = digest_texture(base, name);
+	const struct texture *texture = run_texture(new, name);
+	const struct texture *same_name = run_texture(base, name);
 	if (texture == NULL || (same_name != NULL && same_name->content == texture->content)) {
 		return name;
 	}
@@ -32,25 +28,6 @@ static unsigned long old_texture(const struct digest *base, const struct digest 
 	return name;
 }
 
-/* "fixed texture 7 64x64 at game+0x20" as the base would name it. */
-static void add_old_material(struct buffer *out, const struct item_index *base,
-                             const struct item_index *new, const char *name) {
-	const char *at = strstr(name, AT);
-	const char *texture = strstr(name, TEXTURE);
-	if (at != NULL && texture != NULL && texture < at) {
-		char *rest;
-		unsigned long number = strtoul(texture + strlen(TEXTURE), &rest, 10);
-		buffer_printf(out, "%.*s" TEXTURE "%lu", (int)(texture - name), name,
-		              old_texture(base->runs->items, new->runs->items, number));
-		name = rest;
-	}
-	if (at != NULL && at >= name) {
-		buffer_printf(out, "%.*s" AT "%s", (int)(at - name), name, old_site(new, at + strlen(AT)));
-	} else {
-		buffer_add_text(out, name);
-	}
-}
-
 /* Those whose name has changed go first, since their old name may be another's new one. */
 static void pair_by_name(struct item_index *base, struct item_index *new, enum key key,
                          bool renamed) {
@@ -58,8 +35,12 @@ static void pair_by_name(struct item_index *base, struct item_index *new, enum k
 	for (size_t i = 0; i < new->entries[key].count; i++) {
 		struct entry *entry = &new->entries[key].items[i];
 		buffer_clear(&name);
-		if (key == KEY_PROGRAM && strncmp(entry->item->name, FIXED, strlen(FIXED)) == 0) {
-			add_old_material(&name, base, new, entry->item->name);
+		struct description material = entry->item->material;
+		if (material.kind == DESCRIBES_MATERIAL) {
+			material.texture =
+			    (uint32_t)old_texture(base->runs->items, new->runs->items, material.texture);
+			material.site = old_site(new, or_empty(material.site));
+			material_add_name(&name, &material);
 		} else {
 			buffer_add_text(&name, entry->item->name);
 		}
@@ -75,7 +56,7 @@ static void pair_by_name(struct item_index *base, struct item_index *new, enum k
 /* A changed shader has a new hash. It is the one that vanished with the same label, or else from
  * the same site. Among several, it is the one with as many calls and the nearest cost. */
 static struct entry *find_predecessor(const struct item_index *base, const struct item_index *new,
-                                      const struct digest_item *item, bool by_site) {
+                                      const struct run_item *item, bool by_site) {
 	const char *wanted = or_empty(by_site ? old_site(new, item->site) : item->label);
 	struct entry *last = NULL;
 	struct entry *nearest = NULL;
@@ -83,7 +64,7 @@ static struct entry *find_predecessor(const struct item_index *base, const struc
 	for (size_t i = 0; (by_site || wanted[0] != '\0') && i < base->entries[KEY_PROGRAM].count;
 	     i++) {
 		struct entry *old = &base->entries[KEY_PROGRAM].items[i];
-		if (old->match != NULL || old->item->name[0] == '(' ||
+		if (old->match != NULL || old->item->kind != ITEM_NAMED ||
 		    strcmp(or_empty(by_site ? old->item->site : old->item->label), wanted) != 0) {
 			continue;
 		}
@@ -99,26 +80,23 @@ static struct entry *find_predecessor(const struct item_index *base, const struc
 }
 
 static int costliest_first(const void *a, const void *b) {
-	const struct digest_item *left = (*(struct entry *const *)a)->item;
-	const struct digest_item *right = (*(struct entry *const *)b)->item;
+	const struct run_item *left = (*(struct entry *const *)a)->item;
+	const struct run_item *right = (*(struct entry *const *)b)->item;
 	return left->ms != right->ms ? (left->ms < right->ms) - (left->ms > right->ms)
 	                             : strcmp(left->name, right->name);
 }
 
 /* Of several that could follow one vanished program, the costliest does. */
-static bool pair_edited_programs(struct item_index *base, struct item_index *new) {
+static void pair_edited_programs(struct item_index *base, struct item_index *new) {
 	ARRAY(struct entry *) open = {0};
 	double least_ms = LEAST_SHARE / 4 * new->runs->items[0].metrics[METRIC_GPU].ms;
-	bool ok = true;
-	for (size_t i = 0; ok && i < new->entries[KEY_PROGRAM].count; i++) {
+	for (size_t i = 0; i < new->entries[KEY_PROGRAM].count; i++) {
 		struct entry *entry = &new->entries[KEY_PROGRAM].items[i];
-		if (entry->match == NULL && entry->item->ms > least_ms && entry->item->name[0] != '(') {
-			ok = array_append(&open, entry);
+		if (entry->match == NULL && entry->item->ms > least_ms && entry->item->kind == ITEM_NAMED) {
+			array_add(&open, entry);
 		}
 	}
-	if (open.count > 1) {
-		qsort(open.items, open.count, sizeof(struct entry *), costliest_first);
-	}
+	array_sort(&open, costliest_first);
 	for (int by_site = 0; by_site < 2; by_site++) {
 		for (size_t i = 0; i < open.count; i++) {
 			struct entry *entry = open.items[i];
@@ -131,16 +109,14 @@ static bool pair_edited_programs(struct item_index *base, struct item_index *new
 		}
 	}
 	array_finish(&open);
-	return ok;
 }
 
-bool items_match(struct item_index *base, struct item_index *new) {
-	if (!sites_match(base, new, KEY_SITE) || !sites_match(base, new, (int)KEY_FUNCTION)) {
-		return false;
-	}
+void items_match(struct item_index *base, struct item_index *new) {
+	sites_match(base, new, KEY_SITE);
+	sites_match(base, new, (int)KEY_FUNCTION);
 	for (int key = 0; key < RANKING_COUNT; key++) {
 		pair_by_name(base, new, key, true);
 		pair_by_name(base, new, key, false);
 	}
-	return pair_edited_programs(base, new);
+	pair_edited_programs(base, new);
 }

@@ -6,7 +6,7 @@
 
 #include "report/compare/item_index.h"
 
-/* Sets the matches of both sides' entries. Returns false when memory is short. */
-bool items_match(struct item_index *base, struct item_index *new);
+/* Sets the matches of both sides' entries. */
+void items_match(struct item_index *base, struct item_index *new);
 
 #endif

@@ -2,10 +2,11 @@
 
 #include <math.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "report/format/arguments.h"
 #include "report/format/json/value.h"
-#include "report/format/read/shareable.h"
+#include "report/format/read/compat.h"
 #include "util/text.h"
 
 #define BLOCKS 8
@@ -22,7 +23,7 @@ const char *const work_titles[] = {"calls", "vertices", "work groups", "fragment
                                    "uploaded bytes"};
 
 #define TEXT(member) \
-	{ #member, offsetof(struct digest, member) }
+	{ #member, offsetof(struct run, member) }
 
 static const struct {
 	const char *key;
@@ -32,30 +33,25 @@ static const struct {
              TEXT(kernel),    TEXT(governor),     TEXT(driver_file), TEXT(driver_build_id),
              TEXT(arguments), TEXT(arguments_key)};
 
-/* Returns the digest's own copy, as valid UTF-8. */
-static const char *keep(struct digest *digest, const char *text) {
+/* Returns the run's own copy, as valid UTF-8. */
+static const char *keep(struct run *run, const char *text) {
 	if (text == NULL) {
 		return NULL;
 	}
 	struct buffer valid = {0};
 	text_add_utf8(&valid, text);
-	const char *copy = intern(&digest->strings, buffer_text(&valid), valid.count, SIZE_MAX);
-	digest->failed |= valid.failed || copy == NULL;
+	const char *copy = intern(&run->strings, buffer_text(&valid), valid.count, SIZE_MAX);
 	array_finish(&valid);
 	return copy;
 }
 
-static void keep_tags(struct digest *digest, struct tag_list *list, json_t *tags) {
+static void keep_tags(struct run *run, struct tag_list *list, json_t *tags) {
 	const char *key;
 	json_t *value;
 	list->known = json_is_object(tags);
 	json_object_foreach (tags, key, value) {
-		struct tag *tag = array_push(list);
-		if (tag == NULL) {
-			digest->failed = true;
-			return;
-		}
-		*tag = (struct tag){keep(digest, key), keep(digest, or_empty(json_string_value(value)))};
+		array_add(list,
+		          ((struct tag){keep(run, key), keep(run, or_empty(json_string_value(value)))}));
 	}
 }
 
@@ -63,10 +59,10 @@ static void keep_tags(struct digest *digest, struct tag_list *list, json_t *tags
 static double measure(const struct frame_row *rows, size_t count, int metric, double *scratch) {
 	size_t used = 0;
 	for (const struct frame_row *row = rows; row < rows + count; row++) {
-		if (metric > METRIC_GPU ? row->paced : row->timed) {
-			scratch[used++] = to_ms(metric > METRIC_GPU    ? row->frame_ns
-			                        : metric == METRIC_GPU ? row->gpu_ns
-			                                               : row->category_ns[metric]);
+		if (metric_is_frame_time(metric) ? row->paced : row->timed) {
+			scratch[used++] = to_ms(metric_is_frame_time(metric) ? row->frame_ns
+			                        : metric == METRIC_GPU       ? row->gpu_ns
+			                                                     : row->category_ns[metric]);
 		}
 	}
 	double logs = 0;
@@ -92,12 +88,19 @@ static struct figure figure_of(const struct summary *summary, int metric, double
 		    measure(summary->rows.items + first, count * (i + 1) / BLOCKS - first, metric, scratch);
 		used += !isnan(blocks[used]);
 	}
-	return (struct figure){measure(summary->rows.items, count, metric, scratch),
-	                       used > 1 ? stats_estimate(blocks, used).variance : 0};
+	const struct distribution *times = metric_is_frame_time(metric) ? &summary->frame_time
+	                                   : metric == METRIC_GPU       ? &summary->gpu_time
+	                                                                : &summary->categories[metric];
+	double ms = times->count == 0          ? NAN
+	            : metric == METRIC_TYPICAL ? measure(summary->rows.items, count, metric, scratch)
+	            : metric == METRIC_MEDIAN  ? times->median
+	            : metric == METRIC_P99     ? times->p99
+	                                       : times->mean;
+	return (struct figure){ms, used > 1 ? stats_estimate(blocks, used).variance : 0};
 }
 
 static int by_name(const void *a, const void *b) {
-	return strcmp(((const struct digest_item *)a)->name, ((const struct digest_item *)b)->name);
+	return strcmp(((const struct run_item *)a)->name, ((const struct run_item *)b)->name);
 }
 
 /* A 95% interval is about four deviations wide. */
@@ -117,45 +120,52 @@ static const char *build_id_of(const struct view *view, const char *site) {
 	return NULL;
 }
 
-static void keep_items(struct digest *digest, const struct view *view, enum key key) {
+static void keep_items(struct run *run, const struct view *view, enum key key) {
 	const struct ranking *ranking = &view->summary->rankings[key];
-	double frames = view_ranked_frames(view);
+	double frames = summary_ranked_frames(view->summary);
 	double ns_a_ms = 1e6 * frames;
-	digest->failed |= !array_reserve(&digest->items[key], ranking->items.count);
-	for (size_t i = 0; i < ranking->items.count && !digest->failed; i++) {
+	for (size_t i = 0; i < ranking->items.count; i++) {
 		const struct rank_item *item = &ranking->items.items[i];
-		digest->items[key].items[digest->items[key].count++] = (struct digest_item){
-		    keep(digest, item->name),
-		    keep(digest, item->label),
-		    keep(digest, item->site),
-		    keep(digest, view_symbol(view, key, item).function),
-		    item->ns / ns_a_ms,
-		    sampling_variance(item) / pow(ns_a_ms, 2),
-		    {item->calls / frames, item->vertices / frames, item->work_groups / frames,
-		     item->fragments / frames},
-		    key == KEY_SITE ? keep(digest, build_id_of(view, item->name)) : NULL,
-		    keep(digest, item->title)};
+		struct description what = key == KEY_PROGRAM
+		                              ? titles_describe(&view->summary->titles, item->name, key)
+		                              : (struct description){0};
+		struct run_item kept = {keep(run, item->name),
+		                        keep(run, item->label),
+		                        keep(run, item->site),
+		                        keep(run, view_symbol(view, key, item).function),
+		                        item->ns / ns_a_ms,
+		                        sampling_variance(item) / pow(ns_a_ms, 2),
+		                        {item->calls / frames, item->vertices / frames,
+		                         item->work_groups / frames, item->fragments / frames},
+		                        key == KEY_SITE ? keep(run, build_id_of(view, item->name)) : NULL,
+		                        keep(run, item->title),
+		                        keep(run, item->aside),
+		                        item->kind,
+		                        {.site = keep(run, what.site),
+		                         what.list,
+		                         what.texture,
+		                         what.width,
+		                         what.height,
+		                         what.kind,
+		                         what.short_lived}};
+		array_add(&run->items[key], kept);
 	}
-	if (digest->items[key].count > 1 && !digest->failed) {
-		qsort(digest->items[key].items, digest->items[key].count, sizeof(struct digest_item),
-		      by_name);
-	}
+	array_sort(&run->items[key], by_name);
 }
 
 /* The size of the window that most calls went to. */
-static const char *window_of(const struct item_totals *totals) {
-	static const char prefix[] = "window ";
-	const char *window = NULL;
+static void keep_window(struct run *run, const struct summary *summary) {
+	char size[32];
 	double most = 0;
-	EACH_ITEM(stats, totals) {
-		const char *target = or_empty(stats->id.keys[KEY_TARGET]);
-		double calls = item_stats_calls(stats);
-		if (strncmp(target, prefix, strlen(prefix)) == 0 && calls > most) {
-			window = target + strlen(prefix);
-			most = calls;
+	EACH_ITEM(stats, &summary->totals) {
+		struct description target =
+		    titles_describe(&summary->titles, or_empty(stats->id.keys[KEY_TARGET]), KEY_TARGET);
+		if (target.kind == DESCRIBES_WINDOW && item_stats_calls(stats) > most) {
+			most = item_stats_calls(stats);
+			snprintf(size, sizeof(size), "%ux%u", target.width, target.height);
+			run->window = keep(run, size);
 		}
 	}
-	return window;
 }
 
 /* Fixed work took this long, had it waited for a core as the program did. Waiting behind its own
@@ -171,47 +181,48 @@ static double slowness_of(const struct summary *summary) {
 	return to_ms(sum->probe_ns) / (double)summary->probes * (1 + waiting);
 }
 
-static void keep_arguments(struct digest *digest, const json_t *command) {
+static void keep_arguments(struct run *run, const json_t *command) {
 	struct buffer text = {0};
 	for (size_t i = 1; i < json_array_size(command); i++) {
 		buffer_printf(&text, "%s%s", i > 1 ? " " : "",
 		              or_empty(json_string_value(json_array_get(command, i))));
 	}
-	digest->arguments = command != NULL ? keep(digest, buffer_text(&text)) : NULL;
+	run->arguments = command != NULL ? keep(run, buffer_text(&text)) : NULL;
 	array_finish(&text);
 }
 
-static void keep_circumstances(struct digest *digest, const struct reader *reader) {
-	json_t *run = run_shareable(reader_run(reader));
-	keep_tags(digest, &digest->tags, json_object_get(run, "tags"));
-	keep_tags(digest, &digest->environment, json_object_get(run, "environment"));
-	digest->batch = keep(digest, json_string_value(json_object_get(run, "batch")));
-	digest->kernel = keep(digest, json_string_value(json_object_get(run, "kernel")));
-	digest->governor = keep(digest, json_string_value(json_object_get(run, "governor")));
-	digest->driver_file = keep(digest, json_string_value(json_object_get(run, "driverFile")));
-	digest->driver_build_id =
-	    keep(digest, json_string_value(json_object_get(run, "driverBuildId")));
-	bool in_full = strcmp(text_at(json_object_get(run, "settings"), "arguments"), "all") == 0;
-	digest->arguments_key =
-	    keep(digest,
-	         in_full ? ARGUMENTS_IN_FULL : json_string_value(json_object_get(run, "argumentsKey")));
-	keep_arguments(digest, json_object_get(run, "command"));
-	json_decref(run);
+static void keep_circumstances(struct run *run, const struct reader *reader) {
+	json_t *key = run_shareable(reader_run(reader));
+	keep_tags(run, &run->tags, json_object_get(key, "tags"));
+	keep_tags(run, &run->environment, json_object_get(key, "environment"));
+	run->batch = keep(run, json_string_value(json_object_get(key, "batch")));
+	run->kernel = keep(run, json_string_value(json_object_get(key, "kernel")));
+	run->governor = keep(run, json_string_value(json_object_get(key, "governor")));
+	run->driver_file = keep(run, json_string_value(json_object_get(key, "driverFile")));
+	run->driver_build_id = keep(run, json_string_value(json_object_get(key, "driverBuildId")));
+	bool in_full = strcmp(text_at(json_object_get(key, "settings"), "arguments"), "all") == 0;
+	run->arguments_key = keep(
+	    run, in_full ? ARGUMENTS_IN_FULL : json_string_value(json_object_get(key, "argumentsKey")));
+	keep_arguments(run, json_object_get(key, "command"));
+	json_decref(key);
 }
 
-static void keep_run(struct digest *digest, const struct view *view) {
+static void keep_run(struct run *run, const struct view *view) {
 	const struct summary *summary = view->summary;
 	struct reader_status status = reader_status(view->reader);
-	keep_circumstances(digest, view->reader);
-	digest->window = keep(digest, window_of(&summary->totals));
-	digest->ending = ending_of(status, summary);
-	digest->frames = status.frames;
-	digest->seconds = (double)(summary->last_end_ns - summary->first_start_ns) / 1e9;
-	digest->silent_seconds = (double)status.silent_ns / 1e9;
+	keep_circumstances(run, view->reader);
+	keep_window(run, summary);
+	run->ending = view->ending;
+	run->counted_frames = summary->frames;
+	run->fps = summary->frame_time.mean > 0 ? 1000 / summary->frame_time.mean : 0;
+	run->low_fps = summary->frame_time.mean > 0 ? 1000 / summary->frame_time.worst_mean : 0;
+	run->hitches = (double)summary->pacing.hitches.count;
+	run->frames = status.frames;
+	run->seconds = (double)(summary->last_end_ns - summary->first_start_ns) / 1e9;
 	const char *range = reader_setting(view->reader, "frames");
-	digest->partial = summary->foreign || (range[0] != '\0' && strcmp(range, "all") != 0) ||
-	                  strcmp(reader_setting(view->reader, "capture"), "manual") == 0;
-	digest->slowness = slowness_of(summary);
+	run->partial = summary->foreign || (range[0] != '\0' && strcasecmp(range, "all") != 0) ||
+	               strcmp(reader_setting(view->reader, "capture"), "manual") == 0;
+	run->slowness = slowness_of(summary);
 }
 
 static int by_texture_name(const void *a, const void *b) {
@@ -222,17 +233,17 @@ static int by_texture_name(const void *a, const void *b) {
 
 /* Only the reports that record their environment count uploads, and the work groups of every call.
  */
-static void keep_work(struct digest *digest, const struct view *view) {
+static void keep_work(struct run *run, const struct view *view) {
 	const struct summary *summary = view->summary;
 	const struct ranking *ranking = &summary->rankings[KEY_PROGRAM];
-	double frames = view_ranked_frames(view);
-	double *work = digest->work;
+	double frames = summary_ranked_frames(view->summary);
+	double *work = run->work;
 	for (size_t i = 0; i < ranking->items.count; i++) {
 		work[WORK_VERTICES] += ranking->items.items[i].vertices / frames;
 		work[WORK_GROUPS] += ranking->items.items[i].work_groups / frames;
 		work[WORK_FRAGMENTS] += ranking->items.items[i].fragments / frames;
 	}
-	bool known = digest->environment.known;
+	bool known = run->environment.known;
 	work[WORK_CALLS] = summary->foreign ? NAN : (double)summary->calls / (double)summary->frames;
 	work[WORK_VERTICES] = summary->totals.has_vertices ? work[WORK_VERTICES] : NAN;
 	work[WORK_GROUPS] = known ? work[WORK_GROUPS] : NAN;
@@ -240,58 +251,71 @@ static void keep_work(struct digest *digest, const struct view *view) {
 	work[WORK_UPLOADS] = known ? (double)summary->uploaded_bytes / (double)summary->frames : NAN;
 
 	for (size_t i = 0; summary->ranked_keys != 0 && i < summary->textures.count; i++) {
-		digest->failed |= !array_append(&digest->textures, summary->textures.items[i]);
+		array_add(&run->textures, summary->textures.items[i]);
 	}
-	if (digest->textures.count > 1) {
-		qsort(digest->textures.items, digest->textures.count, sizeof(struct texture),
-		      by_texture_name);
-	}
+	array_sort(&run->textures, by_texture_name);
 }
 
-bool digest_init(struct digest *digest, const struct view *view) {
+static void run_init(struct run *run, const struct view *view) {
 	const struct summary *summary = view->summary;
-	json_t *run = reader_run(view->reader);
-	*digest = (struct digest){0};
-	digest->file = keep(digest, view->file);
-	digest->gpu = keep(digest, summary->gpu);
-	digest->driver = keep(digest, summary->driver);
-	digest->started = keep(digest, json_string_value(json_object_get(run, "started")));
-	digest->detail = keep(digest, reader_setting(view->reader, "detail"));
-	digest->at_most = summary->busy.at_most;
-	digest->caveats = summary->caveats;
-	keep_run(digest, view);
-	keep_work(digest, view);
+	*run = (struct run){0};
+	run->file = intern(&run->strings, view->file, strlen(view->file), SIZE_MAX);
+	run->gpu = keep(run, summary->gpu);
+	run->driver = keep(run, summary->driver);
+	run->started =
+	    keep(run, json_string_value(json_object_get(reader_run(view->reader), "started")));
+	run->detail = keep(run, reader_setting(view->reader, "detail"));
+	run->at_most = summary->busy.at_most;
+	run->caveats = summary->caveats;
+	keep_run(run, view);
+	keep_work(run, view);
 	if (!summary->foreign) {
-		digest->source = keep(digest, summary->source);
-		digest->timing = timing_names[summary_timing(summary)];
+		run->source = keep(run, summary->source);
+		run->timing = timing_names[summary_timing(summary)];
 	}
 	for (int key = 0; key < RANKING_COUNT; key++) {
-		if (summary->ranked_keys & 1U << key && !summary->foreign) {
-			keep_items(digest, view, key);
+		if (summary->ranked_keys & 1U << key &&
+		    (!summary->foreign || summary->ranked_keys == 1U << key)) {
+			keep_items(run, view, key);
 		}
 	}
-	double *scratch = calloc(summary->rows.count, sizeof(*scratch));
-	digest->failed |= scratch == NULL;
-	for (int metric = 0; metric < FIGURE_COUNT && scratch != NULL; metric++) {
-		digest->metrics[metric] = figure_of(summary, metric, scratch);
+	double *scratch = xcalloc(summary->rows.count, sizeof(*scratch));
+	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
+		run->metrics[metric] = figure_of(summary, metric, scratch);
 	}
 	free(scratch);
-	return !digest->failed;
 }
 
-void digest_finish(struct digest *digest) {
-	array_finish(&digest->tags);
-	array_finish(&digest->environment);
-	array_finish(&digest->textures);
-	for (int key = 0; key < RANKING_COUNT; key++) {
-		array_finish(&digest->items[key]);
+bool run_load(struct run *run, const char *path, const struct load_request *request, int *kept_fd) {
+	struct loaded_run loaded;
+	bool ok = load_report(&loaded, path, request);
+	*run = (struct run){0};
+	if (ok) {
+		run_init(run, &loaded.view);
+		run->selection = loaded.selection;
+		loaded.selection = (struct selection){0};
 	}
-	intern_table_finish(&digest->strings);
+	if (ok && kept_fd != NULL) {
+		*kept_fd = dup(loaded.input.fd);
+	}
+	loaded_run_finish(&loaded);
+	return ok;
 }
 
-void digest_list_finish(struct digest_list *list) {
+void run_finish(struct run *run) {
+	selection_finish(&run->selection);
+	array_finish(&run->tags);
+	array_finish(&run->environment);
+	array_finish(&run->textures);
+	for (int key = 0; key < RANKING_COUNT; key++) {
+		array_finish(&run->items[key]);
+	}
+	intern_table_finish(&run->strings);
+}
+
+void run_list_finish(struct run_list *list) {
 	for (size_t i = 0; i < list->count; i++) {
-		digest_finish(&list->items[i]);
+		run_finish(&list->items[i]);
 	}
 	array_finish(list);
 }
@@ -304,68 +328,77 @@ static json_t *tags_to_json(const struct tag_list *list) {
 	return tags;
 }
 
-json_t *digest_tags_to_json(const struct digest *digest) {
-	return tags_to_json(&digest->tags);
+json_t *run_tags_to_json(const struct run *run) {
+	return tags_to_json(&run->tags);
 }
 
-json_t *digest_to_json(const struct digest *digest) {
+json_t *run_to_json(const struct run *run) {
 	json_t *metrics = json_object();
 	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		struct figure figure = digest->metrics[metric];
+		struct figure figure = run->metrics[metric];
 		json_object_set_new(metrics, metric_names[metric],
 		                    isnan(figure.ms) ? json_null()
 		                                     : json_pack("[f f]", figure.ms, figure.variance));
 	}
 	json_t *json = json_pack(
-	    "{so so so si sb}", "metrics", metrics, "tags", digest_tags_to_json(digest), "environment",
-	    tags_to_json(&digest->environment), "ending", digest->ending, "atMost", digest->at_most);
+	    "{so so so s[i i] s[i I I I] sb}", "metrics", metrics, "tags", run_tags_to_json(run),
+	    "environment", tags_to_json(&run->environment), "ending", run->ending.kind,
+	    run->ending.stillness, "selection", run->selection.basis, (json_int_t)run->selection.first,
+	    (json_int_t)run->selection.last, (json_int_t)run->counted_frames, "atMost", run->at_most);
+	json_object_set_new(json, "length",
+	                    json_pack("[I f b]", (json_int_t)run->frames, run->seconds, run->partial));
 	for (size_t i = 0; i < LENGTH(texts); i++) {
-		const char *const *text = (const void *)((const char *)digest + texts[i].offset);
+		const char *const *text = (const void *)((const char *)run + texts[i].offset);
 		json_object_set_new(json, texts[i].key, json_text(*text));
 	}
 	return json;
 }
 
-bool digest_from_json(struct digest *digest, json_t *json) {
-	*digest = (struct digest){0};
+bool run_from_json(struct run *run, json_t *json) {
+	*run = (struct run){0};
 	for (size_t i = 0; i < LENGTH(texts); i++) {
-		const char **text = (void *)((char *)digest + texts[i].offset);
-		*text = keep(digest, json_string_value(json_object_get(json, texts[i].key)));
+		const char **text = (void *)((char *)run + texts[i].offset);
+		*text = keep(run, json_string_value(json_object_get(json, texts[i].key)));
 	}
-	keep_tags(digest, &digest->tags, json_object_get(json, "tags"));
-	keep_tags(digest, &digest->environment, json_object_get(json, "environment"));
-	int ending;
-	if (json_unpack(json, "{si}", "ending", &ending) != 0 || ending < 0 || ending >= ENDING_COUNT) {
+	keep_tags(run, &run->tags, json_object_get(json, "tags"));
+	keep_tags(run, &run->environment, json_object_get(json, "environment"));
+	int partial;
+	if (json_unpack(json, "{s[i i] s[i I I I] s[I F b]}", "ending", &run->ending.kind,
+	                &run->ending.stillness, "selection", &run->selection.basis,
+	                &run->selection.first, &run->selection.last, &run->counted_frames, "length",
+	                &run->frames, &run->seconds, &partial) != 0 ||
+	    run->ending.kind >= ENDING_COUNT || run->ending.stillness >= STILL_COUNT ||
+	    run->selection.basis >= BASIS_COUNT) {
 		return false;
 	}
-	digest->ending = ending;
-	digest->at_most = json_is_true(json_object_get(json, "atMost"));
+	run->partial = partial;
+	run->at_most = json_is_true(json_object_get(json, "atMost"));
 	for (int metric = 0; metric < METRIC_COUNT; metric++) {
 		json_t *pair = json_object_get(json_object_get(json, "metrics"), metric_names[metric]);
-		struct figure *figure = &digest->metrics[metric];
+		struct figure *figure = &run->metrics[metric];
 		*figure = (struct figure){NAN, 0};
 		if (!json_is_null(pair) &&
 		    json_unpack(pair, "[F F]", &figure->ms, &figure->variance) != 0) {
 			return false;
 		}
 	}
-	return !digest->failed;
+	return true;
 }
 
-const struct digest_item *digest_item(const struct digest *digest, enum key key, const char *name) {
-	if (name == NULL || digest->items[key].count == 0) {
+const struct run_item *run_item(const struct run *run, enum key key, const char *name) {
+	if (name == NULL || run->items[key].count == 0) {
 		return NULL;
 	}
-	return bsearch(&(struct digest_item){.name = name}, digest->items[key].items,
-	               digest->items[key].count, sizeof(struct digest_item), by_name);
+	return bsearch(&(struct run_item){.name = name}, run->items[key].items, run->items[key].count,
+	               sizeof(struct run_item), by_name);
 }
 
-void digest_take_counts(struct digest *digest, const struct digest *counted) {
-	memcpy(digest->work, counted->work, sizeof(digest->work));
+void run_take_counts(struct run *run, const struct run *counted) {
+	memcpy(run->work, counted->work, sizeof(run->work));
 	for (int key = 0; key < RANKING_COUNT; key++) {
-		for (size_t i = 0; i < digest->items[key].count; i++) {
-			struct digest_item *item = &digest->items[key].items[i];
-			const struct digest_item *twin = digest_item(counted, key, item->name);
+		for (size_t i = 0; i < run->items[key].count; i++) {
+			struct run_item *item = &run->items[key].items[i];
+			const struct run_item *twin = run_item(counted, key, item->name);
 			if (twin != NULL) {
 				memcpy(item->work, twin->work, sizeof(item->work));
 			}
@@ -386,11 +419,11 @@ int64_t started_ns(const char *started) {
 	return timegm(&utc) * NS_PER_S + (int64_t)ms * NS_PER_MS;
 }
 
-const struct texture *digest_texture(const struct digest *digest, unsigned long name) {
-	return digest->textures.count == 0
+const struct texture *run_texture(const struct run *run, unsigned long name) {
+	return run->textures.count == 0
 	           ? NULL
-	           : bsearch(&(struct texture){.name = (uint32_t)name}, digest->textures.items,
-	                     digest->textures.count, sizeof(struct texture), by_texture_name);
+	           : bsearch(&(struct texture){.name = (uint32_t)name}, run->textures.items,
+	                     run->textures.count, sizeof(struct texture), by_texture_name);
 }
 
 const char *tag_find(const struct tag_list *tags, const char *key) {

@@ -31,7 +31,7 @@ static int by_place(const void *a, const void *b) {
 	return order != 0 ? order : (left->offset > right->offset) - (left->offset < right->offset);
 }
 
-static bool list_places(struct place_list *places, const struct item_index *index, enum key key) {
+static void list_places(struct place_list *places, const struct item_index *index, enum key key) {
 	const char *program = or_empty(index->runs->items[0].source);
 	for (size_t i = 0; i < index->entries[key].count; i++) {
 		struct entry *entry = &index->entries[key].items[i];
@@ -41,20 +41,15 @@ static bool list_places(struct place_list *places, const struct item_index *inde
 		}
 		size_t length = (size_t)(plus - entry->item->name);
 		length *= name_index(&program, 1, entry->item->name, length) != 0;
-		if (!array_append(places, ((struct place){entry, length, strtoull(plus + 1, NULL, 16)}))) {
-			return false;
-		}
+		array_add(places, ((struct place){entry, length, strtoull(plus + 1, NULL, 16)}));
 	}
-	if (places->count > 1) {
-		qsort(places->items, places->count, sizeof(struct place), by_place);
-	}
-	return true;
+	array_sort(places, by_place);
 }
 
 /* What speaks for the `i`th old site being the `j`th new one; below 0 if they cannot be. */
 static float likeness(const struct place *old, size_t i, const struct place *new, size_t j) {
-	const struct digest_item *a = old[i].entry->item;
-	const struct digest_item *b = new[j].entry->item;
+	const struct run_item *a = old[i].entry->item;
+	const struct run_item *b = new[j].entry->item;
 	bool named = a->function != NULL && b->function != NULL;
 	if (named && strcmp(a->function, b->function) != 0) {
 		return -1;
@@ -65,14 +60,11 @@ static float likeness(const struct place *old, size_t i, const struct place *new
 	       (old[i].offset == new[j].offset ? 0.4F : 0);
 }
 
-static bool align(const struct place *old, size_t old_count, const struct place *new,
+static void align(const struct place *old, size_t old_count, const struct place *new,
                   size_t new_count) {
 	size_t width = new_count + 1;
 	float *best =
-	    calloc((old_count + 1) * width, sizeof(*best)); /* for the sites from i and j on */
-	if (best == NULL) {
-		return false;
-	}
+	    xcalloc((old_count + 1) * width, sizeof(*best)); /* for the sites from i and j on */
 	for (size_t i = old_count; i-- > 0;) {
 		for (size_t j = new_count; j-- > 0;) {
 			best[i * width + j] = fmaxf(fmaxf(best[(i + 1) * width + j], best[i * width + j + 1]),
@@ -89,7 +81,6 @@ static bool align(const struct place *old, size_t old_count, const struct place 
 		}
 	}
 	free(best);
-	return true;
 }
 
 /* A linker may also reorder functions, which no alignment can follow. */
@@ -114,14 +105,14 @@ static size_t module_end(const struct place_list *places, size_t first) {
 	return end;
 }
 
-static bool match_module(const struct place *old, size_t old_count, const struct place *new,
+static void match_module(const struct place *old, size_t old_count, const struct place *new,
                          size_t new_count) {
 	const char *build = or_empty(old->entry->item->build_id);
 	bool same_file = build[0] != '\0' && strcmp(build, or_empty(new->entry->item->build_id)) == 0;
 	if (!same_file && old_count * new_count <= MOST_CELLS) {
-		bool ok = align(old, old_count, new, new_count);
+		align(old, old_count, new, new_count);
 		pair_moved_functions(old, old_count, new, new_count);
-		return ok;
+		return;
 	}
 	for (size_t i = 0, j = 0; i < old_count && j < new_count;) {
 		int order = by_place(&old[i], &new[j]);
@@ -131,22 +122,23 @@ static bool match_module(const struct place *old, size_t old_count, const struct
 		i += order <= 0;
 		j += order >= 0;
 	}
-	return true;
 }
 
-bool sites_match(struct item_index *base, struct item_index *new, enum key key) {
+void sites_match(struct item_index *base, struct item_index *new, enum key key) {
 	struct place_list before = {0};
 	struct place_list after = {0};
-	bool ok = list_places(&before, base, key) && list_places(&after, new, key);
-	for (size_t i = 0, j = 0; ok && i < before.count && j < after.count;) {
+	list_places(&before, base, key);
+	list_places(&after, new, key);
+	for (size_t i = 0, j = 0; i < before.count && j < after.count;) {
 		int order = by_module(&before.items[i], &after.items[j]);
 		size_t i_end = order <= 0 ? module_end(&before, i) : i;
 		size_t j_end = order >= 0 ? module_end(&after, j) : j;
-		ok = order != 0 || match_module(before.items + i, i_end - i, after.items + j, j_end - j);
+		if (order == 0) {
+			match_module(before.items + i, i_end - i, after.items + j, j_end - j);
+		}
 		i = i_end;
 		j = j_end;
 	}
 	array_finish(&before);
 	array_finish(&after);
-	return ok;
 }

@@ -4,7 +4,7 @@
 #include "report/compare/item_index.h"
 
 /* Pairs the call sites of two sides, or their functions that have only an offset, module by module,
- * keeping their order. Returns false when memory is short. */
-bool sites_match(struct item_index *base, struct item_index *new, enum key key);
+ * keeping their order. */
+void sites_match(struct item_index *base, struct item_index *new, enum key key);
 
 #endif

@@ -50,7 +50,7 @@ static double fit_step(const struct fit_state *state, size_t first, size_t at, s
 	return height;
 }
 
-static bool split(struct fit_state *state, size_t first, size_t end) {
+static void split(struct fit_state *state, size_t first, size_t end) {
 	size_t best = 0;
 	double best_sigmas = STEP_SIGMAS;
 	double jump = 0;
@@ -79,13 +79,11 @@ static bool split(struct fit_state *state, size_t first, size_t end) {
 		struct line level = fit(state->logs, first, end);
 		state->slope_sum += level.xy;
 		state->slope_weight += level.xx;
-		return true;
+		return;
 	}
-	struct step *step = split(state, first, best) ? array_push(&state->trend->steps) : NULL;
-	if (step != NULL) {
-		*step = (struct step){best, expm1(jump)};
-	}
-	return step != NULL && split(state, best, end);
+	split(state, first, best);
+	array_add(&state->trend->steps, ((struct step){best, expm1(jump)}));
+	split(state, best, end);
 }
 
 /* The last point cannot be a step yet, but should not wait a night to be seen. */
@@ -103,16 +101,13 @@ static double find_last_jump(const double *values, size_t count, double threshol
 	return jumps ? values[count - 1] / usual.median - 1 : 0;
 }
 
-bool trend_find(struct trend *trend, const double *values, size_t count, double threshold) {
+void trend_find(struct trend *trend, const double *values, size_t count, double threshold) {
 	*trend = (struct trend){.last_jump = find_last_jump(values, count, threshold)};
 	if (count < 2 * SHORTEST_LEVEL + 1) {
-		return true;
+		return;
 	}
 	struct fit_state state = {
-	    .logs = calloc(count, sizeof(double)), .threshold = threshold, .trend = trend};
-	if (state.logs == NULL) {
-		return false;
-	}
+	    .logs = xcalloc(count, sizeof(double)), .threshold = threshold, .trend = trend};
 	for (size_t i = 1; i < count; i++) {
 		state.logs[i - 1] = fabs(log(values[i] / values[i - 1]));
 	}
@@ -123,7 +118,7 @@ bool trend_find(struct trend *trend, const double *values, size_t count, double 
 		memcpy(near, values + (i == 0 ? 0 : i + 1 == count ? count - 3 : i - 1), sizeof(near));
 		state.logs[i] = log(stats_describe(near, LENGTH(near)).median);
 	}
-	bool ok = split(&state, 0, count);
+	split(&state, 0, count);
 	double slope = state.slope_sum / state.slope_weight;
 	double creep = expm1(slope * (double)(count - 1));
 	if (fabs(slope) * sqrt(state.slope_weight) >= CREEP_SIGMAS * state.noise &&
@@ -131,5 +126,4 @@ bool trend_find(struct trend *trend, const double *values, size_t count, double 
 		trend->creep = creep;
 	}
 	free(state.logs);
-	return ok;
 }

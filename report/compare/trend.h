@@ -17,7 +17,7 @@ struct trend {
 	double last_jump;         /* of the last point over those before it, if that is far; else 0 */
 };
 
-/* Changes smaller than `threshold` are not reported. Returns false when memory is short. */
-bool trend_find(struct trend *trend, const double *values, size_t count, double threshold);
+/* Changes smaller than `threshold` are not reported. */
+void trend_find(struct trend *trend, const double *values, size_t count, double threshold);
 
 #endif

@@ -29,8 +29,9 @@ enum field_trait {
 	FIELD_FOREIGN = 1 << 3,  /* a frame has it even if it comes from another tool */
 	FIELD_SUPPLIED = 1 << 4, /* the reader makes it up for such a frame */
 	NOT_IN_CSV = 1 << 5,
-	NOT_IN_TRACES = 1 << 6, /* as an argument of the slice */
-	NOT_IN_PAGE = 1 << 7,   /* among the facts that it lists */
+	NOT_IN_TRACES = 1 << 6,   /* as an argument of the slice */
+	NOT_IN_PAGE = 1 << 7,     /* among the facts that it lists */
+	FIELD_ENDS_LINE = 1 << 8, /* says how the run stands, and is added once that is known */
 	NOT_SHOWN = NOT_IN_CSV | NOT_IN_TRACES | NOT_IN_PAGE,
 };
 

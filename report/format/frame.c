@@ -9,6 +9,10 @@ const char *const boundary_names[] = {"swap", "finish", "flush", "timer", "api",
 const char *const detail_names[] = {"call", "pass", "frame", "mixed"};
 const char *const timing_names[] = {"async", "sync", "none"};
 const char *const run_state_names[] = {"", "running", "exit", "duration", "handler", "crash"};
+const char *const silence_names[] = {"", "idle", "hidden"};
+const char *const ended_by_names[] = {"", "program", "limit", "user"};
+const char *const interruption_names[] = {"", "turn", "hidden", "stopped"};
+const char *const description_kind_names[] = {"", "shader", "material", "window", "framebuffer"};
 const char *const caveat_names[CAVEAT_COUNT] = {"computeUntimed", "lateBarriers",  "wholePasses",
                                                 "unknownContext", "unhookedCalls", "bridgedSites",
                                                 "someFragments",  "lostNames"};
@@ -74,6 +78,20 @@ void event_absorb(struct event *sum, const struct event *event) {
 			sum->keys[key] = key == KEY_CALL ? sum->keys[key] : NULL;
 		}
 	}
+}
+
+void material_add_name(struct buffer *out, const struct description *material) {
+	buffer_add_text(out, material->short_lived ? "fixed " SHORT_LIVED : "fixed");
+	if (material->list != 0) {
+		buffer_printf(out, " list %u", material->list);
+	}
+	if (material->texture != 0) {
+		buffer_printf(out, " texture %u", material->texture);
+	}
+	if (material->texture != 0 && material->width != 0) {
+		buffer_printf(out, " %ux%u", material->width, material->height);
+	}
+	buffer_printf(out, " at %s", material->site);
 }
 
 enum category category_of(const char *name, unsigned flags) {

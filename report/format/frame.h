@@ -4,7 +4,7 @@
 /* The frame model: one line of a report. Times are nanoseconds. A frame owns none of the
  * strings or arrays that it points at. docs/report-format.md gives each key's meaning. */
 
-#include "util/common.h"
+#include "util/buffer.h"
 
 #define REPORT_FORMAT 1
 #define REPORT_MAX_LINE ((size_t)256 << 20)
@@ -41,6 +41,30 @@ enum run_state {
 	STATE_HANDLER,
 	STATE_CRASH,
 	STATE_COUNT
+};
+
+/* What the program was doing while it made no frames. */
+enum silence { SILENCE_UNEXPLAINED, SILENCE_IDLE, SILENCE_HIDDEN, SILENCE_COUNT };
+
+enum ended_by { BY_UNKNOWN, BY_PROGRAM, BY_LIMIT, BY_USER, BY_COUNT };
+
+/* What the command that started a process knows of its end. A number is NOT_KNOWN unless the wait
+ * status had it. */
+struct process_end {
+	uint8_t by;
+	int64_t exit_code, signal;
+};
+
+#define NOT_KNOWN (-1)
+#define NO_END ((struct process_end){BY_UNKNOWN, NOT_KNOWN, NOT_KNOWN})
+
+/* Why a frame's time is not that of a player's frame. */
+enum interruption {
+	INTERRUPTION_NONE,
+	INTERRUPTION_TURN, /* `glprof ab` held the program up just before it */
+	INTERRUPTION_HIDDEN,
+	INTERRUPTION_STOPPED,
+	INTERRUPTION_COUNT
 };
 
 /* Why some figure of a frame cannot be right. */
@@ -82,12 +106,25 @@ enum stall_kind {
 };
 enum resource { RESOURCE_BUFFER, RESOURCE_TEXTURE, RESOURCE_RENDERBUFFER, RESOURCE_COUNT };
 
+enum description_kind {
+	DESCRIBES_UNSAID,
+	DESCRIBES_SHADER,
+	DESCRIBES_MATERIAL,
+	DESCRIBES_WINDOW,
+	DESCRIBES_FRAMEBUFFER,
+	DESCRIBES_COUNT
+};
+
 extern const char *const category_names[CATEGORY_COUNT];
 extern const char *const flag_names[FLAG_COUNT];
 extern const char *const boundary_names[BOUNDARY_COUNT];
 extern const char *const detail_names[DETAIL_COUNT];
 extern const char *const timing_names[TIMING_COUNT];
 extern const char *const run_state_names[STATE_COUNT];
+extern const char *const silence_names[SILENCE_COUNT];
+extern const char *const ended_by_names[BY_COUNT];
+extern const char *const interruption_names[INTERRUPTION_COUNT];
+extern const char *const description_kind_names[DESCRIBES_COUNT];
 extern const char *const caveat_names[CAVEAT_COUNT];
 extern const char *const key_names[KEY_COUNT];
 extern const char *const stall_kind_names[STALL_KIND_COUNT];
@@ -138,6 +175,8 @@ struct stall {
 	int64_t duration_ns;
 	uint32_t calls;
 	uint8_t kind;
+	bool in_draw;                /* a compile that the driver put off until a program's first use */
+	const char *program, *label; /* of the longest such call */
 };
 
 struct allocation {
@@ -175,6 +214,11 @@ struct description {
 	const char *defines, *samplers, *uniforms, *constants; /* names, joined by spaces */
 	const char *source;
 	const char *attachments; /* only for a target: "colour and depth" */
+	const char *site;        /* this and the next two are what a fixed-function material goes by */
+	uint32_t list, texture;
+	uint32_t width, height; /* of a target, or of that texture; 0 is unknown */
+	uint8_t kind;
+	bool short_lived; /* the material stands for many that come and go */
 };
 
 struct memory {
@@ -223,16 +267,22 @@ struct frame {
 	uint64_t number;
 	uint32_t context, thread, surface;
 	uint8_t boundary, detail, timing, caveats;
-	uint8_t run_state;
-	int64_t silent_ns; /* with `run_state`: since the last frame */
-	bool foreign;      /* a bare timing document, with none of glprof's own keys */
+	const char *marks; /* names, joined by spaces; or NULL */
+	uint8_t interruption;
+	int64_t swap_interval; /* that the program asked for, or NOT_KNOWN */
+	int64_t gap_ns;        /* from the process's last swap until this frame's context began */
+	uint8_t run_state, silence;
+	int64_t silent_ns; /* with those two: since the last frame */
+	struct process_end end;
+	bool foreign; /* a bare timing document, with none of glprof's own keys */
 	bool fragments_counted, sampled;
 	bool counted; /* the calls of its mixed events are in this line's tally, or in a later one */
 	int64_t start_ns, frame_ns, swap_ns;
 	int64_t overhead_ns, floor_ns;
-	int64_t own_wait_ns; /* for which glprof made the program wait for the program's own work */
-	int64_t idle_ns;     /* the most of the events' time in which the GPU may have waited */
-	int64_t lag_ns;      /* how long after its issue the last stamp ran; 0 where not recorded */
+	int64_t own_wait_ns;     /* for which glprof made the program wait for the program's own work */
+	int64_t idle_ns;         /* the most of the events' time in which the GPU may have waited */
+	int64_t guessed_idle_ns; /* stands in for it in the first reports, and is not stored */
+	int64_t lag_ns;          /* how long after its issue the last stamp ran; 0 where not recorded */
 	struct usage usage;
 	struct contention contention;
 	uint64_t dropped, lost_frames, uploaded_bytes;
@@ -250,6 +300,9 @@ struct frame {
 	size_t description_count, stack_count, sample_count;
 	struct journal_frame *journaled; /* in the library: its copy for `glprof run`, or NULL */
 };
+
+/* The members whose absence is not 0. */
+#define FRAME_DEFAULTS .usage = NO_USAGE, .swap_interval = NOT_KNOWN, .end = NO_END
 
 /* Whether a tally ends with this frame, so that --skip at a round number finds exact counts. */
 static inline bool tally_ends_with(uint64_t frame) {
@@ -280,6 +333,9 @@ static inline bool event_is_all_work(const struct event *event, enum idle_time i
 	return idle == IDLE_IN_NONE || (idle == IDLE_IN_UNFLUSHED && event->flushed);
 }
 
+/* Empty events differ from each other by up to one part in so many. */
+#define FLOOR_SPREAD 12
+
 /* How often an event holds the cost of timing. A GPU works while it takes a stamp, so only an event
  * that is as short as an empty one holds any. */
 static inline uint32_t event_timings(const struct frame *frame, const struct event *event) {
@@ -287,11 +343,14 @@ static inline uint32_t event_timings(const struct frame *frame, const struct eve
 		return event->timings;
 	}
 	return frame->timing != TIMING_ASYNC ||
-	       event->duration_ns <= frame->floor_ns + frame->floor_ns / 12;
+	       event->duration_ns <= frame->floor_ns + frame->floor_ns / FLOOR_SPREAD;
 }
 
 /* Merges an event into another of its category. Keys are compared by address. */
 void event_absorb(struct event *sum, const struct event *event);
+
+/* "fixed list 3 texture 7 64x64 at game+0x20" */
+void material_add_name(struct buffer *out, const struct description *material);
 
 /* The format's rule for filing a call. */
 enum category category_of(const char *name, unsigned flags);

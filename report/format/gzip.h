@@ -3,6 +3,8 @@
 
 /* What the writer and the reader agree on about a report's gzip members. */
 
+#include "report/format/frame.h"
+
 #define GZIP_WINDOW (15 + 16)
 #define EMPTY_MEMBER_SIZE 48 /* at most */
 
@@ -20,13 +22,22 @@
 enum exit_reason {
 	REASON_NONE,
 	REASON_SILENT = 's',
+	REASON_IDLE = 'i',   /* silent, and waiting for input */
+	REASON_HIDDEN = 'n', /* silent, and no window is shown */
 	REASON_EXIT = 'x',
 	REASON_DURATION = 'd',
 	REASON_HANDLER = 'h', /* a signal's handler called exit() */
-	REASON_CRASH = 'c',   /* that of a fault did */
+	REASON_CRASH = 'c',   /* it exited with a failure, or from the handler of a fault */
 };
 
-/* The word of each enum run_state. */
+/* The letters of each enum run_state, and of each enum silence. */
+#define SILENCE_LETTERS "sin"
 #define STATE_LETTERS "-sxdhc"
+
+static inline enum run_state state_of_reason(enum exit_reason reason) {
+	static const char letters[] = STATE_LETTERS;
+	const char *known = memchr(letters, (int)reason, STATE_COUNT);
+	return known != NULL ? (enum run_state)(known - letters) : STATE_RUNNING;
+}
 
 #endif

@@ -8,10 +8,9 @@
 #include "report/compare/diff.h"
 #include "report/compare/history.h"
 
-enum diff_format { DIFF_TEXT, DIFF_JSON, DIFF_MARKDOWN, DIFF_JUNIT, DIFF_FORMAT_COUNT };
-extern const char *const diff_format_names[DIFF_FORMAT_COUNT];
+enum diff_format { DIFF_TEXT, DIFF_JSON, DIFF_MARKDOWN, DIFF_JUNIT };
+#define DIFF_FORMATS "text|json|markdown|junit"
 
-/* By one of the functions below. */
 void diff_print(FILE *out, const struct diff *diff, int format, bool strict, bool colour);
 
 /* "GPU total +12.3%": the figure that the verdict rests on most. Adds nothing if there is none. */
@@ -20,10 +19,15 @@ void diff_add_size(struct buffer *out, const struct diff *diff, bool with_interv
 /* "more fragments, +30%" or "the same work, more slowly"; nothing where counts are lacking. */
 void diff_add_reason(struct buffer *out, const struct culprit *culprit);
 
-void diff_print_text(FILE *out, const struct diff *diff, bool colour);
-void diff_print_markdown(FILE *out, const struct diff *diff);
+/* The same, with what became of the item and whether that is noise. */
+void diff_add_remark(struct buffer *out, const struct culprit *culprit);
 
-/* With `strict`, "too noisy to tell" fails too. */
+/* All that is said above the tables, the headline first. Each sentence is ended by a NUL. */
+void diff_add_sentences(struct buffer *out, const struct diff *diff);
+
+/* "50-399" or "1003-2168, 998-2100"; the frames that count in each run. */
+void runs_add_frames(struct buffer *out, const struct run_list *runs);
+
 void diff_print_junit(FILE *out, const struct diff *diff, bool strict);
 
 /* "frame time, p99 at most 16.6 ms: kept, at 12.000 ms" */
@@ -31,7 +35,6 @@ void diff_add_limit(struct buffer *out, const struct limit_check *limit);
 
 void history_print(FILE *out, const struct history *history, bool colour);
 
-/* Both return NULL when memory is short. */
 json_t *diff_to_json(const struct diff *diff);
 json_t *history_to_json(const struct history *history);
 

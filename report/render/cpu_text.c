@@ -54,7 +54,7 @@ void print_cpu_shares(const struct screen *screen) {
 
 void print_functions(const struct screen *screen) {
 	const struct ranking *ranking = &screen->summary->rankings[KEY_FUNCTION];
-	double ns_a_ms = 1e6 * view_ranked_frames(screen->view);
+	double ns_a_ms = 1e6 * summary_ranked_frames(screen->view->summary);
 	struct table *table = table_create((const char *[]){
 	    "self ms", "95% interval", "share", "total ms", "<functions, by CPU time a frame", NULL});
 	for (size_t i = 0; i < ranking->items.count && i < screen->view->top; i++) {

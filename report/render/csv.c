@@ -99,6 +99,5 @@ void csv_add_frame(struct buffer *out, const struct frame *frame) {
 			buffer_add_text(out, i + 1 < columns->count ? "," : "\n");
 		}
 	}
-	out->failed |= scratch.failed;
 	array_finish(&scratch);
 }

@@ -15,7 +15,7 @@ static void add_comparison(struct suite *suite) {
 	size_t size;
 	FILE *stream = open_memstream(&text, &size);
 	if (stream != NULL) {
-		diff_print_text(stream, suite->diff, false);
+		diff_print(stream, suite->diff, DIFF_TEXT, false, false);
 		fclose(stream);
 	}
 	for (char *rest = text, *line; (line = strsep(&rest, "\n")) != NULL;) {
@@ -50,8 +50,7 @@ void diff_print_junit(FILE *out, const struct diff *diff, bool strict) {
 	struct buffer message = {0};
 	bool by_time = diff->options.gate == GATE_TIME;
 	if (diff->verdict == VERDICT_BROKEN) {
-		buffer_printf(&message, "%s: %s", verdict_names[VERDICT_BROKEN],
-		              diff->screening.breakage.items);
+		buffer_printf(&message, "%s: %s", verdict_table[VERDICT_BROKEN].name, diff->breakage.items);
 		add_case(&suite, "runs to its end", "", buffer_text(&message));
 	}
 	for (size_t i = 0; !by_time && i < diff->count_count; i++) {
@@ -80,7 +79,7 @@ void diff_print_junit(FILE *out, const struct diff *diff, bool strict) {
 	}
 	if (strict) {
 		add_case(&suite, "conclusive", "",
-		         diff->verdict == VERDICT_NOISY ? verdict_names[VERDICT_NOISY] : NULL);
+		         diff->verdict == VERDICT_NOISY ? verdict_table[VERDICT_NOISY].name : NULL);
 	}
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
 	fprintf(out,

@@ -1,15 +1,16 @@
+#include <inttypes.h>
 #include <math.h>
 
+#include "report/analyze/finding.h"
 #include "report/format/json/value.h"
 #include "report/render/comparison.h"
 #include "report/render/table.h"
 #include "util/text.h"
 
 #define COLUMNS 6
+#define MOST_RANGES 5
 #define UNSURE_CULPRITS 3 /* listed although they are within noise, if something is slower */
 #define LARGEST_SHOWN 100 /* times */
-
-const char *const diff_format_names[DIFF_FORMAT_COUNT] = {"text", "json", "markdown", "junit"};
 
 /* Text and Markdown say the same, and differ only in how a line and a table look. */
 struct sheet {
@@ -25,15 +26,14 @@ static void print_markdown(FILE *out, const char *text) {
 	array_finish(&inert);
 }
 
-static void print_sentence(const struct sheet *sheet, const char *style, struct buffer *text) {
+static void print_sentence(const struct sheet *sheet, const char *style, const char *text) {
 	if (sheet->markdown) {
 		fputs(style != NULL ? "### " : "\n", sheet->out);
-		print_markdown(sheet->out, buffer_text(text));
+		print_markdown(sheet->out, text);
 		fputc('\n', sheet->out);
 	} else {
-		print_line(sheet->out, sheet->colour ? style : NULL, "%s", buffer_text(text));
+		print_line(sheet->out, sheet->colour ? style : NULL, "%s", text);
 	}
-	buffer_clear(text);
 }
 
 static void add_row(struct sheet *sheet, const char *const cells[COLUMNS]) {
@@ -63,8 +63,9 @@ static void begin_table(struct sheet *sheet, const char *heading, bool of_times)
 }
 
 static void end_table(struct sheet *sheet) {
-	table_print(sheet->table, sheet->out, sheet->colour);
-	sheet->table = NULL;
+	if (!sheet->markdown) {
+		table_print(sheet->table, sheet->out, sheet->colour);
+	}
 }
 
 static void add_change(struct sheet *sheet, const char *name, struct difference d,
@@ -90,7 +91,7 @@ static void print_metrics(struct sheet *sheet, const struct diff *diff) {
 	for (size_t i = 0; i < diff->metric_count; i++) {
 		const struct metric_change *change = &diff->metrics[i];
 		add_change(sheet, metric_titles[change->metric], change->difference,
-		           diff->options.gate == GATE_TIME ? verdict_names[change->verdict] : "");
+		           diff->options.gate == GATE_TIME ? verdict_table[change->verdict].name : "");
 	}
 	end_table(sheet);
 }
@@ -115,7 +116,7 @@ static void print_counts(struct sheet *sheet, const struct diff *diff) {
 		add_row(sheet,
 		        (const char *[]){
 		            work_titles[change->work], figures[0], figures[1], figures[2], figures[3],
-		            diff->options.gate == GATE_WORK ? verdict_names[change->verdict] : ""});
+		            diff->options.gate == GATE_WORK ? verdict_table[change->verdict].name : ""});
 	}
 	end_table(sheet);
 }
@@ -124,7 +125,7 @@ void diff_add_reason(struct buffer *out, const struct culprit *culprit) {
 	bool slower = culprit->difference.new > culprit->difference.base;
 	struct work_change vertices = culprit->work[WORK_VERTICES];
 	struct work_change fragments = culprit->work[WORK_FRAGMENTS];
-	if (culprit->status > ITEM_EDITED) {
+	if (!culprit_is_on_both_sides(culprit)) {
 		return;
 	}
 	if (culprit->reason != WORK_COUNT) {
@@ -140,7 +141,7 @@ void diff_add_reason(struct buffer *out, const struct culprit *culprit) {
 	}
 }
 
-static void add_remark(struct buffer *out, const struct culprit *culprit) {
+void diff_add_remark(struct buffer *out, const struct culprit *culprit) {
 	struct buffer reason = {0};
 	diff_add_reason(&reason, culprit);
 	const char *parts[] = {culprit->status != ITEM_KEPT ? item_status_names[culprit->status] : "",
@@ -175,17 +176,12 @@ static void print_culprits(struct sheet *sheet, const struct diff *diff, enum ke
 			begun = true;
 		}
 		struct buffer remark = {0};
-		add_remark(&remark, culprit);
+		diff_add_remark(&remark, culprit);
 		struct buffer name = {0};
-		buffer_add_text(&name, culprit->item->name);
-		if (or_empty(culprit->item->label)[0] != '\0') {
-			buffer_printf(&name, " \"%s\"", culprit->item->label);
-		} else if (title_adds_to(culprit->item->title, culprit->item->name)) {
-			buffer_printf(&name, ": %s", culprit->item->title);
-		}
-		if (culprit->item->function != NULL) {
-			buffer_printf(&name, " in %s", culprit->item->function);
-		}
+		const struct run_item *item = culprit->item;
+		item_add_name(
+		    &name,
+		    (struct item_name){item->name, item->label, item->aside, {.function = item->function}});
 		add_change(sheet, buffer_text(&name), culprit->difference, buffer_text(&remark));
 		array_finish(&name);
 		array_finish(&remark);
@@ -252,53 +248,85 @@ void diff_add_size(struct buffer *out, const struct diff *diff, bool with_interv
 	}
 }
 
-/* It ends with the verdict, for scripts. */
-static void print_headline(struct sheet *sheet, const struct diff *diff) {
-	struct buffer text = {0};
+void runs_add_frames(struct buffer *out, const struct run_list *runs) {
+	for (size_t i = 0; i < runs->count && i <= MOST_RANGES; i++) {
+		const struct selection *own = &runs->items[i].selection;
+		if (i == MOST_RANGES) {
+			buffer_add_text(out, ", ...");
+		} else if (i == 0 || own->first != runs->items[i - 1].selection.first ||
+		           own->last != runs->items[i - 1].selection.last) {
+			buffer_printf(out, "%s%" PRIu64 "-%" PRIu64, i > 0 ? ", " : "", own->first, own->last);
+		}
+	}
+}
+
+static void add_frames(struct buffer *out, const struct diff *diff) {
+	bool shared = false;
+	for (size_t i = 0; i < diff->base->count + diff->new->count; i++) {
+		const struct run *run = i < diff->base->count ? &diff->base->items[i]
+		                                              : &diff->new->items[i - diff->base->count];
+		shared |= run->selection.basis == BASIS_SHARED;
+	}
+	buffer_add_text(out, "Frames: base ");
+	runs_add_frames(out, diff->base);
+	buffer_add_text(out, "; new ");
+	runs_add_frames(out, diff->new);
+	buffer_printf(
+	    out, ".%s%c",
+	    shared ? " The runs show the same frames, so only those that all of them have are compared."
+	           : "",
+	    '\0');
+}
+
+/* The headline ends with the verdict, for scripts. */
+void diff_add_sentences(struct buffer *out, const struct diff *diff) {
 	struct buffer size = {0};
 	diff_add_size(&size, diff, false);
-	buffer_add_text(&text, or_empty(diff->new->items[0].source));
+	buffer_add_text(out, or_empty(diff->new->items[0].source));
 	if (size.count > 0) {
-		buffer_printf(&text, text.count > 0 ? " (%s)" : "%s", buffer_text(&size));
-	}
-	buffer_printf(&text, "%s%s", text.count > 0 ? ": " : "", verdict_names[diff->verdict]);
-	print_sentence(sheet, diff_fails(diff, false) ? STYLE_BOLD_RED : STYLE_BOLD, &text);
-	if (diff->screening.breakage.count > 0) {
-		buffer_printf(&text, "%s.", diff->screening.breakage.items);
-		print_sentence(sheet, NULL, &text);
-	}
-	if (diff->runs_needed > 0) {
-		buffer_printf(&text, "%s %zu %s would settle it.",
-		              diff->runs_needed < MOST_RUNS ? "About" : "No fewer than", diff->runs_needed,
-		              diff->options.paired ? "pairs" : "runs a side");
-		print_sentence(sheet, NULL, &text);
-	}
-	for (size_t i = 0; i < diff->changes.count; i++) {
-		buffer_add_text(&text, "Changed: ");
-		change_add_text(&text, &diff->changes.items[i]);
-		print_sentence(sheet, NULL, &text);
+		buffer_printf(out, out->count > 0 ? " (%s)" : "%s", buffer_text(&size));
 	}
 	array_finish(&size);
-	array_finish(&text);
+	buffer_printf(out, "%s%s%c", out->count > 0 ? ": " : "", verdict_table[diff->verdict].name,
+	              '\0');
+	if (diff->breakage.count > 0) {
+		buffer_printf(out, "%s.%c", diff->breakage.items, '\0');
+	}
+	if (diff->runs_needed > 0) {
+		buffer_printf(out, "%s %zu %s would settle it.%c",
+		              diff->runs_needed < MOST_RUNS ? "About" : "No fewer than", diff->runs_needed,
+		              diff->options.paired ? "pairs" : "runs a side", '\0');
+	}
+	ARRAY_EACH (change, &diff->changes) {
+		buffer_add_text(out, "Changed: ");
+		change_add_text(out, change);
+		buffer_add(out, "", 1);
+	}
+	buffer_printf(out, "Runs: %zu base, %zu new. Threshold %g%%; %g%% confidence intervals.%c",
+	              diff->base->count, diff->new->count, 100 * diff->options.threshold,
+	              100 * diff->confidence, '\0');
+	add_frames(out, diff);
+	for (size_t i = 0; i < diff->limit_count; i++) {
+		buffer_add_text(out, "Limit: ");
+		diff_add_limit(out, &diff->limits[i]);
+		buffer_add(out, "", 1);
+	}
+	BUFFER_EACH_STRING (note, &diff->notes) {
+		buffer_printf(out, "Note: %s.%c", note, '\0');
+	}
 }
 
 static void print_sheet(struct sheet *sheet, const struct diff *diff) {
-	struct buffer text = {0};
-	print_headline(sheet, diff);
-	buffer_printf(&text, "Runs: %zu base, %zu new. Threshold %g%%; %g%% confidence intervals.",
-	              diff->base->count, diff->new->count, 100 * diff->options.threshold,
-	              100 * diff->confidence);
-	print_sentence(sheet, NULL, &text);
-	for (size_t i = 0; i < diff->limit_count; i++) {
-		buffer_add_text(&text, "Limit: ");
-		diff_add_limit(&text, &diff->limits[i]);
-		print_sentence(sheet, NULL, &text);
+	struct buffer sentences = {0};
+	diff_add_sentences(&sentences, diff);
+	BUFFER_EACH_STRING (sentence, &sentences) {
+		print_sentence(sheet,
+		               sentence != sentences.items ? NULL
+		               : diff_fails(diff, false)   ? STYLE_BOLD_RED
+		                                           : STYLE_BOLD,
+		               sentence);
 	}
-	BUFFER_EACH_STRING (note, &diff->notes) {
-		buffer_printf(&text, "Note: %s.", note);
-		print_sentence(sheet, NULL, &text);
-	}
-	array_finish(&text);
+	array_finish(&sentences);
 	print_metrics(sheet, diff);
 	print_counts(sheet, diff);
 	for (int key = 0; key < RANKING_COUNT; key++) {
@@ -306,22 +334,12 @@ static void print_sheet(struct sheet *sheet, const struct diff *diff) {
 	}
 }
 
-void diff_print_text(FILE *out, const struct diff *diff, bool colour) {
-	print_sheet(&(struct sheet){.out = out, .colour = colour}, diff);
-}
-
-void diff_print_markdown(FILE *out, const struct diff *diff) {
-	print_sheet(&(struct sheet){.out = out, .markdown = true}, diff);
-}
-
 void diff_print(FILE *out, const struct diff *diff, int format, bool strict, bool colour) {
 	if (format == DIFF_JSON) {
 		json_print(out, diff_to_json(diff));
 	} else if (format == DIFF_JUNIT) {
 		diff_print_junit(out, diff, strict);
-	} else if (format == DIFF_MARKDOWN) {
-		diff_print_markdown(out, diff);
 	} else {
-		diff_print_text(out, diff, colour);
+		print_sheet(&(struct sheet){out, format == DIFF_MARKDOWN, .colour = colour}, diff);
 	}
 }

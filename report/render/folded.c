@@ -15,17 +15,16 @@ static void add_path(struct buffer *out, const struct stack_tree *tree, uint32_t
 	}
 }
 
-bool folded_add(struct buffer *out, const struct cpu_profile *profile) {
-	double *ms = calloc(profile->tree.nodes.count + 1, sizeof(*ms));
-	for (size_t i = 0; ms != NULL && i < profile->samples.count; i++) {
+void folded_add(struct buffer *out, const struct cpu_profile *profile) {
+	double *ms = xcalloc(profile->tree.nodes.count, sizeof(*ms));
+	for (size_t i = 0; i < profile->samples.count; i++) {
 		ms[profile->samples.items[i].node] += profile->samples.items[i].ms;
 	}
-	for (uint32_t node = 0; ms != NULL && node < profile->tree.nodes.count; node++) {
+	for (uint32_t node = 0; node < profile->tree.nodes.count; node++) {
 		if (ms[node] > 0) {
 			add_path(out, &profile->tree, node);
 			buffer_printf(out, " %.0f\n", 1000 * ms[node]);
 		}
 	}
 	free(ms);
-	return ms != NULL && !out->failed;
 }

@@ -5,7 +5,6 @@
 
 #include "report/analyze/stacks.h"
 
-/* Returns false when memory is short. */
-bool folded_add(struct buffer *out, const struct cpu_profile *profile);
+void folded_add(struct buffer *out, const struct cpu_profile *profile);
 
 #endif

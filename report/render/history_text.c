@@ -27,7 +27,7 @@ static void print_end(FILE *out, const char *word, const struct point *point) {
 static void print_findings(FILE *out, const struct finding_list *findings, const char *kind,
                            bool colour) {
 	for (size_t i = 0; i < findings->count; i++) {
-		const struct finding *finding = &findings->items[i];
+		const struct trend_finding *finding = &findings->items[i];
 		fputc('\n', out);
 		const char *style = finding->change > 0 ? STYLE_RED : STYLE_GREEN;
 		print_line(out, colour ? style : NULL, "%s of %+.1f%% in %s", kind, 100 * finding->change,
@@ -46,15 +46,18 @@ static void print_findings(FILE *out, const struct finding_list *findings, const
 static void print_points(FILE *out, const struct series *series, bool colour) {
 	size_t count = series->points.count;
 	size_t rows = count < MOST_ROWS ? count : MOST_ROWS;
-	struct table *table =
-	    table_create((const char *[]){"<date", "runs", "GPU ms", "median ms", "p99 ms", "<", NULL});
+	struct table *table = table_create(
+	    (const char *[]){"<date", "runs", "<frames", "GPU ms", "median ms", "p99 ms", "<", NULL});
 	for (size_t row = 0; row < rows; row++) {
 		const struct point *point =
 		    &series->points.items[rows > 1 ? row * (count - 1) / (rows - 1) : 0];
 		struct buffer text = {0};
-		add_circumstances(&text, point);
 		table_cell(table, "%.*s", DATE_LENGTH, point->first->started);
-		table_cell(table, "%zu", point->runs);
+		table_cell(table, "%zu", point->pool.runs.count);
+		runs_add_frames(&text, &point->pool.runs);
+		table_cell(table, "%s", buffer_text(&text));
+		buffer_clear(&text);
+		add_circumstances(&text, point);
 		for (int metric = METRIC_GPU; metric < METRIC_COUNT; metric++) {
 			if (isnan(point->ms[metric])) {
 				table_cell(table, "-");
@@ -87,7 +90,7 @@ void history_print(FILE *out, const struct history *history, bool colour) {
 		}
 		print_findings(out, &series->warnings, "Warning: the last night has a jump", colour);
 		if (series->broken.count > 0) {
-			const struct digest *last = series->broken.items[series->broken.count - 1];
+			const struct run *last = &series->broken.items[series->broken.count - 1];
 			print_line(out, colour ? STYLE_RED : NULL,
 			           "Warning: runs that crashed or hung are left out: %zu, the last on %.*s.",
 			           series->broken.count, DATE_LENGTH, last->started);

@@ -1,5 +1,7 @@
 #include "report/render/hitch_text.h"
 
+#include "report/analyze/finding.h"
+
 #define MANY_FAULTS 1000
 #define SMALLEST_PART 10 /* smaller parts than one in so many are summed */
 
@@ -69,9 +71,16 @@ static void add_part(struct buffer *out, const struct hitch *hitch, const struct
 	} else if (part->call != NULL) {
 		buffer_add_text(out, "in ");
 		add_call(out, part->call);
-		buffer_add_text(out, part->cause == STALL_FIRST_USE
-		                         ? ", at the first use of a program, in which the driver compiles"
-		                         : "");
+		if (part->cause == STALL_FIRST_USE) {
+			const struct frame_row *row = hitch->row;
+			buffer_add_text(out, ", at the first use of ");
+			item_add_name(out,
+			              (struct item_name){row->compiled != NULL ? row->compiled : "a program",
+			                                 .label = row->compiled_label});
+			buffer_add_text(out, ", in which the driver compiles");
+		}
+	} else if (part->cause == CAUSE_RESTART) {
+		buffer_add_text(out, "with no context, as in a restart of the video");
 	} else if (part->cause == CAUSE_CPU || part->cause == CAUSE_SLEEP) {
 		add_thread_time(out, hitch, part->cause == CAUSE_SLEEP);
 	} else {

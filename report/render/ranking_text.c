@@ -1,24 +1,4 @@
 #include "report/render/screen.h"
-#include "util/path.h"
-
-void item_add_name(struct buffer *out, const struct view *view, const struct rank_item *item) {
-	buffer_add_text(out, item->name);
-	if (view->by == KEY_PROGRAM && strcmp(item->name, RANK_NONE) == 0 && !view->summary->foreign) {
-		buffer_add_text(out, " clears, copies and barriers");
-	}
-	if (item->label != NULL) {
-		buffer_printf(out, " \"%s\"", item->label);
-	} else if (title_adds_to(item->title, item->name)) {
-		buffer_printf(out, ": %s", item->title);
-	}
-	struct symbol symbol = view_symbol(view, view->by, item);
-	if (symbol.function != NULL) {
-		buffer_printf(out, " in %s", symbol.function);
-	}
-	if (symbol.file != NULL) {
-		buffer_printf(out, " (%s:%d)", path_name(symbol.file), symbol.line);
-	}
-}
 
 bool item_is_estimate(const struct rank_item *item) {
 	return item->estimated_ns > item->ns / 100;
@@ -30,7 +10,7 @@ static bool has_interval(const struct rank_item *item) {
 
 static void add_item(const struct screen *screen, struct table *table, const struct rank_item *item,
                      bool with_interval, const char *name) {
-	double frames = view_ranked_frames(screen->view);
+	double frames = summary_ranked_frames(screen->view->summary);
 	double mean_ms = item->ns / 1e6 / frames;
 	bool exact = screen->summary->rankings[screen->view->by].counts_are_exact;
 	table_cell(table, "%s%.3f", item_is_estimate(item) ? "~" : "", mean_ms);
@@ -61,7 +41,7 @@ static void print_table(const struct screen *screen, size_t shown, bool with_int
 		if (with_intervals) {
 			table_cell(table, "%zu", ranking_place(ranking, i));
 		}
-		item_add_name(&name, screen->view, &ranking->items.items[i]);
+		item_add_name(&name, item_name_of(screen->view, &ranking->items.items[i]));
 		add_item(screen, table, &ranking->items.items[i], with_intervals, buffer_text(&name));
 		buffer_clear(&name);
 	}
@@ -93,7 +73,7 @@ void print_ranking(const struct screen *screen) {
 		const struct rank_item *item = &ranking->items.items[i];
 		any_estimate |= item_is_estimate(item);
 		any_interval |= has_interval(item);
-		any_merged |= strcmp(item->name, RANK_MERGED) == 0;
+		any_merged |= item->kind == ITEM_MERGED;
 	}
 	print_table(screen, shown, any_interval);
 	if (any_estimate) {
@@ -104,29 +84,5 @@ void print_ranking(const struct screen *screen) {
 		print_line(screen->out, styled(screen, STYLE_FAINT),
 		           RANK_MERGED " are runs with more than one %s, and no samples to tell them apart",
 		           view_key_name(view, (char[KEY_NAME_SIZE]){0}));
-	}
-}
-
-void print_lead(const struct screen *screen) {
-	const struct view *view = screen->view;
-	char room[KEY_NAME_SIZE];
-	const char *key = view_key_name(view, room);
-	struct lead lead = view_lead(view, view->by);
-	if (screen->summary->rankings[view->by].items.count < 2 ||
-	    screen->summary->busy.total_ns == 0 || !view_can_rank(view, view->by)) {
-		return;
-	}
-	if (lead.item != NULL) {
-		struct buffer name = {0};
-		item_add_name(&name, screen->view, lead.item);
-		print_line(screen->out, NULL, "The costliest %s, with %.0f%% of GPU time: %s", key,
-		           percent(lead.item->ns, screen->summary->busy.total_ns), buffer_text(&name));
-		array_finish(&name);
-	} else if (lead.seconds > 0) {
-		print_line(screen->out, NULL,
-		           "No %s is clearly the costliest yet; record for about %.0f s to tell.", key,
-		           lead.seconds);
-	} else {
-		print_line(screen->out, NULL, "No %s is clearly the costliest.", key);
 	}
 }

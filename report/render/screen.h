@@ -3,7 +3,7 @@
 
 /* What the parts of the summary's text share. */
 
-#include "report/analyze/view.h"
+#include "report/analyze/finding.h"
 #include "report/render/table.h"
 #include "util/buffer.h"
 
@@ -22,12 +22,8 @@ static inline double percent(double part, double whole) {
 	return whole > 0 ? 100 * part / whole : 0;
 }
 
-/* An item of the view's ranking, with its title and its function. Holds text from the program. */
-void item_add_name(struct buffer *out, const struct view *view, const struct rank_item *item);
 bool item_is_estimate(const struct rank_item *item);
 
-/* The line that names the costliest item if that is clear, and the table of items. */
-void print_lead(const struct screen *screen);
 void print_ranking(const struct screen *screen);
 
 /* What the render thread did; whose code the CPU ran; and the table of functions. */

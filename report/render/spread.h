@@ -1,15 +1,15 @@
 #ifndef REPORT_RENDER_SPREAD_H
 #define REPORT_RENDER_SPREAD_H
 
-/* Repeated runs, side by side. */
+/* Repeated runs, side by side. `view` is of the middle one. */
+
+#include "report/compare/spread.h"
 
 #include <stdio.h>
 
-#include "report/analyze/spread.h"
-
-void spread_print(FILE *out, const struct spread *spread, bool colour);
+void spread_print(FILE *out, const struct spread *spread, const struct view *view, bool colour);
 
 /* The keys "runs" and "spread". */
-json_t *spread_to_json(const struct spread *spread);
+json_t *spread_to_json(const struct spread *spread, const struct view *view);
 
 #endif

@@ -7,11 +7,11 @@
 
 void summary_print(FILE *out, const struct view *view, bool colour);
 
-/* All of these return NULL when memory is short. */
 json_t *summary_to_json(const struct view *view);
 
 /* The part of it that the choice of frames changes, without items and hitches. */
 json_t *figures_to_json(const struct view *view);
+json_t *selection_to_json(const struct selection *selection, uint64_t frames);
 json_t *hitch_to_json(const struct hitch *hitch);
 
 /* An item of a ranking is what it is, and what it cost. */

@@ -1,21 +1,14 @@
 #include <inttypes.h>
 
-#include "report/analyze/ending.h"
 #include "report/render/hitch_text.h"
 #include "report/render/screen.h"
 #include "report/render/summary.h"
 
 #define BAR_WIDTH 32
 #define MOST_HITCHES 5
-#define MOST_PHASES 3
 #define MOST_STALLS 4
 #define MOST_OF_THE_TIME 75 /* percent; above it the estimate has no digit to trust */
-#define NOTABLE_COST 0.1
 #define MIB (1024.0 * 1024.0)
-
-static const char *plural(uint64_t count) {
-	return count == 1 ? "" : "s";
-}
 
 static void print_headline(const struct screen *screen) {
 	const struct summary *summary = screen->summary;
@@ -26,11 +19,12 @@ static void print_headline(const struct screen *screen) {
 	uint64_t shown = summary->frames;
 	buffer_printf(&text, "%" PRIu64 " frame%s", shown, plural(shown));
 	uint64_t skipped = view_whole(screen->view)->skipped;
-	buffer_add_text(&text, summary->skip.phases != NULL ? " of play" : "");
+	buffer_add_text(&text, screen->view->whole != NULL ? " of play" : "");
 	if (skipped > 0) {
 		buffer_printf(&text,
-		              summary->skip.end > 0 ? " (%" PRIu64 " others left out)"
-		                                    : " after %" PRIu64 " skipped",
+		              summary->request.range.to.kind != RANGE_OPEN ? " (%" PRIu64
+		                                                             " others left out)"
+		                                                           : " after %" PRIu64 " skipped",
 		              skipped);
 	}
 	if (summary->contexts > 1) {
@@ -41,73 +35,31 @@ static void print_headline(const struct screen *screen) {
 		              1000 / times->mean, 1000 / times->worst_mean);
 	}
 	print_line(screen->out, NULL, "%s", buffer_text(&text));
-	double shares[BOUND_COUNT];
-	enum bound verdict = pacing_verdict(&summary->pacing, shares);
-	if (verdict != BOUND_COUNT) {
-		buffer_clear(&text);
-		buffer_printf(&text, "%s in %.0f%% of frames", bound_titles[verdict],
-		              100 * shares[verdict]);
-		for (int other = 0; other < BOUND_COUNT; other++) {
-			if (other != (int)verdict && shares[other] >= 0.005) {
-				buffer_printf(&text, "; %s in %.0f%%", bound_titles[other], 100 * shares[other]);
-			}
-		}
-		if (summary_overhead_share(summary) > NOTABLE_COST) {
-			buffer_printf(&text,
-			              " (profiling took %.0f%% of their time, which is left out of this)",
-			              100 * summary_overhead_share(summary));
-		}
-		print_line(screen->out, styled(screen, STYLE_BOLD_CYAN), "%s", buffer_text(&text));
-	}
 	array_finish(&text);
 }
 
-static void print_phases(const struct screen *screen) {
-	const struct phases *phases = screen->summary->skip.phases;
-	struct buffer text = {0};
-	size_t count = 0;
-	uint64_t hitches = 0;
-	for (size_t i = 0; phases != NULL && i < phases->count; i++) {
-		const struct phase *phase = &phases->items[i];
-		hitches += phase->kind != PHASE_PLAY ? phase->hitches : 0;
-		if (phase->kind != PHASE_PLAY && count++ < MOST_PHASES) {
-			buffer_printf(&text, "%s%s in frames %" PRIu64 "-%" PRIu64 " (%.1f s)",
-			              count > 1 ? ", " : "", phase_kind_names[phase->kind], phase->first,
-			              phase->last, phase->ns / 1e9);
-		}
+static void print_unless_empty(const struct screen *screen, const char *style,
+                               struct buffer *text) {
+	if (text->count > 0) {
+		print_line(screen->out, styled(screen, style), "%s", buffer_text(text));
 	}
-	if (count > MOST_PHASES) {
-		buffer_printf(&text, ", and %zu more", count - MOST_PHASES);
-	}
-	if (hitches > 0) {
-		buffer_printf(&text, ", with %" PRIu64 " hitch%s", hitches, hitches > 1 ? "es" : "");
-	}
-	if (count > 0) {
-		print_line(screen->out, NULL, "Left out: %s. --frames all includes everything.",
-		           buffer_text(&text));
-	}
-	array_finish(&text);
 }
 
-static bool has_hung(const struct screen *screen) {
-	return ending_of(reader_status(screen->view->reader), view_whole(screen->view)) == ENDING_HANG;
-}
-
-static void print_caveats(const struct screen *screen) {
-	struct reader_status status = reader_status(screen->view->reader);
-	bool hung = has_hung(screen);
-	if (hung || (status.silent_ns >= NS_PER_S && status.exit_reason == REASON_DURATION)) {
-		print_line(screen->out, hung ? styled(screen, STYLE_BOLD_RED) : NULL,
-		           "No frame for the last %.0f s%s.", (double)status.silent_ns / 1e9,
-		           hung ? ": the program hung" : "");
+static void print_finding(const struct screen *screen, struct finding *finding) {
+	if (finding->culprit != NULL) {
+		item_add_name(&finding->lead, item_name_of(screen->view, finding->culprit));
 	}
-	if (status.exit_reason == REASON_CRASH) {
-		print_line(screen->out, styled(screen, STYLE_BOLD_RED), "The program crashed.");
+	if (screen->view->whole != NULL) {
+		buffer_add_text(&finding->frames, " --frames all includes everything.");
 	}
-	for (int i = 0; i < CAVEAT_COUNT; i++) {
-		if (view_whole(screen->view)->caveats & 1U << i) {
-			print_line(screen->out, styled(screen, STYLE_YELLOW), "%s", caveat_texts[i]);
-		}
+	print_unless_empty(screen, STYLE_BOLD_CYAN, &finding->verdict);
+	print_unless_empty(screen, NULL, &finding->lead);
+	print_thread(screen);
+	print_unless_empty(screen, NULL, &finding->frames);
+	print_unless_empty(screen, ending_is_failure(&screen->view->ending) ? STYLE_BOLD_RED : NULL,
+	                   &finding->ending);
+	BUFFER_EACH_STRING (warning, &finding->warnings) {
+		print_line(screen->out, styled(screen, STYLE_YELLOW), "%s", warning);
 	}
 }
 
@@ -147,7 +99,7 @@ static void print_categories(const struct screen *screen) {
 	}
 	table_print(table, screen->out, screen->colour);
 	const struct busy_time *busy = &summary->busy;
-	double ms_a_frame = 1e6 * view_ranked_frames(screen->view);
+	double ms_a_frame = 1e6 * summary_ranked_frames(screen->view->summary);
 	if (busy->at_most) {
 		print_line(
 		    screen->out, styled(screen, STYLE_FAINT),
@@ -265,44 +217,16 @@ static void print_method(const struct screen *screen) {
 	}
 }
 
-static void print_losses(const struct screen *screen) {
-	const struct summary *summary = view_whole(screen->view);
-	struct reader_status status = reader_status(screen->view->reader);
-	const char *style = styled(screen, STYLE_YELLOW);
-	uint64_t untimed = summary->timing_frames[TIMING_NONE];
-	if (summary->dropped + summary->lost_frames > 0) {
-		print_line(screen->out, style,
-		           "Dropped: %" PRIu64 " call%s, and %" PRIu64 " whole frame%s lost.",
-		           summary->dropped, plural(summary->dropped), summary->lost_frames,
-		           plural(summary->lost_frames));
-	} else if (!status.unclean && !status.torn && !has_hung(screen) &&
-	           !(summary->caveats & UNSEEN_CAVEATS)) {
-		print_line(screen->out, NULL, "Nothing was dropped.");
-	}
-	if (untimed > 0) {
-		print_line(screen->out, style,
-		           "No GPU times in %" PRIu64 " frame%s, which the GPU figures leave out.", untimed,
-		           plural(untimed));
-	}
-	if (status.unclean || status.torn) {
-		print_line(screen->out, style, "%s, so its last frames may be missing.",
-		           status.unclean ? "The run did not end cleanly" : "The file is cut short");
-	}
-}
-
 void summary_print(FILE *out, const struct view *view, bool colour) {
 	struct screen screen = {out, view, view->summary, colour};
 	const struct memory *peak = &view_whole(view)->peak_memory;
 	print_headline(&screen);
-	bool by_function = (int)view->by == KEY_FUNCTION;
-	if (!by_function) {
-		print_lead(&screen);
-	}
-	print_thread(&screen);
-	print_phases(&screen);
-	print_caveats(&screen);
+	struct finding finding;
+	finding_init(&finding, view);
+	print_finding(&screen, &finding);
+	finding_finish(&finding);
 	print_categories(&screen);
-	(by_function ? print_functions : print_ranking)(&screen);
+	((int)view->by == KEY_FUNCTION ? print_functions : print_ranking)(&screen);
 	print_cpu_shares(&screen);
 	print_stalls(&screen);
 	print_histogram(&screen);
@@ -319,7 +243,9 @@ void summary_print(FILE *out, const struct view *view, bool colour) {
 		    (double)peak->virtual_bytes / MIB);
 	}
 	print_method(&screen);
-	print_losses(&screen);
+	if (view_is_complete(view)) {
+		print_line(out, NULL, "Nothing was dropped.");
+	}
 	if (reader_has_content(view->reader)) {
 		print_line(out, NULL,
 		           "The report holds the program's shader sources or pictures; glprof export "

@@ -40,11 +40,8 @@ static void replace_widthless(struct buffer *text) {
 }
 
 struct table *table_create(const char *const *headings) {
-	struct table *table = calloc(1, sizeof(*table));
-	if (table == NULL || (table->cells = scols_new_table()) == NULL) {
-		free(table);
-		return NULL;
-	}
+	struct table *table = xcalloc(1, sizeof(*table));
+	table->cells = memory_checked(scols_new_table());
 	scols_table_set_column_separator(table->cells, "  ");
 	scols_table_set_termforce(table->cells, SCOLS_TERMFORCE_NEVER);
 	scols_table_enable_noencoding(table->cells, true);
@@ -56,12 +53,9 @@ struct table *table_create(const char *const *headings) {
 }
 
 void table_cell(struct table *table, const char *format, ...) {
-	if (table == NULL) {
-		return;
-	}
 	size_t column = table->filled++ % table->columns;
 	if (column == 0) {
-		table->row = scols_table_new_line(table->cells, NULL);
+		table->row = memory_checked(scols_table_new_line(table->cells, NULL));
 	}
 	struct buffer text = {0};
 	va_list args;
@@ -69,17 +63,12 @@ void table_cell(struct table *table, const char *format, ...) {
 	add_printable(&text, format, args);
 	va_end(args);
 	replace_widthless(&text);
-	if (table->row != NULL) {
-		scols_line_set_data(table->row, column, buffer_text(&text));
-	}
+	scols_line_set_data(table->row, column, buffer_text(&text));
 	array_finish(&text);
 }
 
 void table_print(struct table *table, FILE *out, bool colour) {
 	char *text = NULL;
-	if (table == NULL) {
-		return;
-	}
 	if (table->filled > 0 && scols_print_table_to_string(table->cells, &text) == 0) {
 		fputc('\n', out);
 		char *rest = text;

@@ -169,7 +169,7 @@ static void print_subjects(FILE *out, const struct answer *answer, const struct 
 		add_count_cell(table, each->fragments, 0);
 		add_count_cell(table, each->screens, 2);
 		add_count_cell(table, each->ns_a_fragment, each->ns_a_fragment < 1 ? 3 : 1);
-		bool named = title_adds_to(each->item->title, each->item->name);
+		bool named = each->item->aside != NULL;
 		table_cell(table, "%s%s%s%s", each->item->title, named ? " [" : "",
 		           named ? each->item->name : "", named ? "]" : "");
 	}

@@ -1,5 +1,7 @@
 #include "report/why/answer.h"
 
+#include "util/text.h"
+
 #include <math.h>
 
 #define SETTLED_ROUNDS 12
@@ -8,7 +10,6 @@
 #define SETTLED_SUBJECTS 3
 #define SURE_MARGINS 1.35 /* 99%: of many subjects, one would pass 95% by chance */
 #define BLIND_SHARE 0.3   /* of a frame */
-#define WINDOW "window "
 
 static bool is_depth_only(const struct summary *watched, const char *target) {
 	const struct description *description = titles_find(&watched->titles, target);
@@ -37,7 +38,8 @@ static const char *best_target(const struct summary *watched, const char *progra
 static const char *window_of(const struct summary *watched) {
 	const struct ranking *targets = &watched->rankings[KEY_TARGET];
 	for (size_t i = 0; i < targets->items.count; i++) {
-		if (strncmp(targets->items.items[i].name, WINDOW, strlen(WINDOW)) == 0) {
+		if (titles_describe(&watched->titles, targets->items.items[i].name, KEY_TARGET).kind ==
+		    DESCRIBES_WINDOW) {
 			return targets->items.items[i].name;
 		}
 	}
@@ -48,8 +50,8 @@ static struct subject subject_of(const struct answer *answer, const struct rank_
                                  enum key key, struct saving saving) {
 	const struct summary *watched = answer->watched;
 	double frames = summary_ranked_frames(watched);
-	struct extent window =
-	    answer->window != NULL ? target_extent(answer->window) : (struct extent){0};
+	struct description window =
+	    titles_describe(&watched->titles, or_empty(answer->window), KEY_TARGET);
 	struct subject subject = {item, saving, .calls = item->calls / frames,
 	                          .vertices = item->vertices / frames};
 	subject.significant = saving.ms > SURE_MARGINS * saving.margin;
@@ -74,17 +76,17 @@ static int by_saving(const void *a, const void *b) {
 }
 
 /* The subjects are the costliest by the watched frames, which the trials' noise has no part in. */
-static bool fit_subjects(struct subject_list *list, const struct answer *answer, enum key key,
+static void fit_subjects(struct subject_list *list, const struct answer *answer, enum key key,
                          const struct round_list *rounds) {
 	const struct ranking *ranking = &answer->watched->rankings[key];
-	struct factor *factors = calloc(ranking->items.count + 1, sizeof(*factors));
+	struct factor *factors = xcalloc(ranking->items.count, sizeof(*factors));
 	const struct rank_item *items[MOST_FACTORS];
 	size_t count = 0;
 	size_t capacity = savings_capacity(rounds);
 	list->count = 0;
-	for (size_t i = 0; factors != NULL && i < ranking->items.count; i++) {
+	for (size_t i = 0; i < ranking->items.count; i++) {
 		const struct rank_item *item = &ranking->items.items[i];
-		if (item->name[0] == '(') {
+		if (item->kind != ITEM_NAMED) {
 			continue;
 		}
 		if (count < capacity) {
@@ -99,7 +101,6 @@ static bool fit_subjects(struct subject_list *list, const struct answer *answer,
 	}
 	qsort(list->items, list->count, sizeof(*list->items), by_saving);
 	free(factors);
-	return factors != NULL;
 }
 
 /* GPU work that no experiment could touch would pass for the program's own time. */
@@ -119,31 +120,27 @@ static void withhold_if_blind(struct answer *answer) {
 	}
 }
 
-bool answer_init(struct answer *answer, const struct summary *watched,
+void answer_init(struct answer *answer, const struct summary *watched,
                  const struct round_list rounds[ROUND_KINDS], unsigned facts) {
 	*answer = (struct answer){watched, .facts = facts, .window = window_of(watched),
 	                          .main_target = best_target(watched, NULL)};
 	struct round_list calm[ROUND_KINDS] = {0};
-	bool ok = true;
 	for (int kind = 0; kind < ROUND_KINDS; kind++) {
-		ok &= rounds_without_hitches(&calm[kind], &rounds[kind]);
+		rounds_without_hitches(&calm[kind], &rounds[kind]);
 		for (size_t i = 0; i < calm[kind].count; i++) {
 			answer->trials += calm[kind].items[i].count;
 		}
 	}
-	ok =
-	    ok &&
-	    diagnose(&answer->diagnosis, &calm[ROUND_FRAME], watched->categories[CATEGORY_COMPUTE].mean,
-	             summary_timing(watched) == TIMING_ASYNC) &&
-	    fit_subjects(&answer->items, answer, KEY_PROGRAM, &calm[ROUND_ITEMS]) &&
-	    fit_subjects(&answer->passes, answer, KEY_TARGET, &calm[ROUND_PASSES]);
+	diagnose(&answer->diagnosis, &calm[ROUND_FRAME], watched->categories[CATEGORY_COMPUTE].mean,
+	         summary_timing(watched) == TIMING_ASYNC);
+	fit_subjects(&answer->items, answer, KEY_PROGRAM, &calm[ROUND_ITEMS]);
+	fit_subjects(&answer->passes, answer, KEY_TARGET, &calm[ROUND_PASSES]);
 	withhold_if_blind(answer);
 	answer->diagnosis.clear &=
 	    !answer->diagnosis.withheld && calm[ROUND_FRAME].count >= SETTLED_ROUNDS / 2;
 	for (int kind = 0; kind < ROUND_KINDS; kind++) {
 		array_finish(&calm[kind]);
 	}
-	return ok;
 }
 
 static bool is_precise(struct saving saving, double frame_ms) {

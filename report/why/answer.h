@@ -35,8 +35,7 @@ struct answer {
 	const char *frame_picture, *overdraw_picture;
 };
 
-/* Returns false when memory is short. */
-bool answer_init(struct answer *answer, const struct summary *watched,
+void answer_init(struct answer *answer, const struct summary *watched,
                  const struct round_list rounds[ROUND_KINDS], unsigned facts);
 
 /* Whether more trials would change little. */

@@ -22,6 +22,14 @@ enum arm {
 	ARM_COUNT
 };
 
+/* The arms of a round that alters whole frames. Only a program that dispatches gets the last. */
+static const enum arm frame_arms[] = {ARM_UNCHANGED,   ARM_CONTROL,  ARM_NO_PIXELS,
+                                      ARM_NO_GEOMETRY, ARM_NO_DRAWS, ARM_NO_DISPATCHES};
+
+static inline bool arm_alters(enum arm arm) {
+	return arm != ARM_WATCH && arm != ARM_UNCHANGED && arm != ARM_CONTROL;
+}
+
 enum fact {
 	FACT_DISPATCHES = 1,
 	FACT_OBSERVED_DRAWS = 2, /* some were left alone, since the program reads what they do */

@@ -35,7 +35,8 @@ static double part_of(const struct round *round, enum limit part, double compute
 
 static void measure_arms(struct diagnosis *diagnosis, const struct round_list *rounds,
                          double *values) {
-	for (int arm = ARM_CONTROL; arm <= ARM_NO_DISPATCHES; arm++) {
+	for (size_t i = 1; i < LENGTH(frame_arms); i++) {
+		enum arm arm = frame_arms[i];
 		size_t count = 0;
 		for (const struct round *round = rounds->items; round < rounds->items + rounds->count;
 		     round++) {
@@ -56,11 +57,14 @@ static double proven_ms(struct saving part) {
 	return fmax(part.ms - part.margin, part.ms / 4);
 }
 
-/* Among the first `count` parts. */
-static enum limit largest_but(const struct saving *parts, int count, enum limit other) {
-	int best = other == 0;
-	for (int i = 0; i < count; i++) {
-		best = i != (int)other && proven_ms(parts[i]) > proven_ms(parts[best]) ? i : best;
+/* With `gpu_only`, among the parts that are the GPU's work. */
+static enum limit largest_but(const struct saving *parts, bool gpu_only, enum limit other) {
+	static const bool is_on_gpu[LIMIT_COUNT] = {
+	    [LIMIT_FILL] = true, [LIMIT_GEOMETRY] = true, [LIMIT_COMPUTE] = true};
+	enum limit best = other == LIMIT_FILL ? LIMIT_GEOMETRY : LIMIT_FILL;
+	for (enum limit each = 0; each < LIMIT_COUNT; each++) {
+		bool competes = each != other && (is_on_gpu[each] || !gpu_only);
+		best = competes && proven_ms(parts[each]) > proven_ms(parts[best]) ? each : best;
 	}
 	return best;
 }
@@ -75,14 +79,13 @@ static bool mostly_sleeps(const struct round_list *rounds) {
 	return lead_ms > 0;
 }
 
-bool diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, double compute_ms,
+void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, double compute_ms,
               bool overlaps) {
 	*diagnosis = (struct diagnosis){.limit = LIMIT_COUNT};
-	double *values = calloc(rounds->count + 1, sizeof(*values));
-	if (values == NULL || rounds->count == 0) {
-		free(values);
-		return rounds->count == 0;
+	if (rounds->count == 0) {
+		return;
 	}
+	double *values = xcalloc(rounds->count, sizeof(*values));
 	measure_arms(diagnosis, rounds, values);
 	struct saving *parts = diagnosis->parts;
 	for (int part = 0; part < LIMIT_COUNT; part++) {
@@ -93,10 +96,9 @@ bool diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, doub
 		diagnosis->frame_ms += parts[part].ms;
 	}
 	double relief_ms = parts[LIMIT_FILL].ms + parts[LIMIT_GEOMETRY].ms + parts[LIMIT_COMPUTE].ms;
-	int count =
-	    overlaps && relief_ms > GPU_RELIEF * diagnosis->frame_ms ? LIMIT_DRIVER : LIMIT_COUNT;
-	enum limit first = largest_but(parts, count, LIMIT_COUNT);
-	diagnosis->runner_up = largest_but(parts, count, first);
+	bool gpu_only = overlaps && relief_ms > GPU_RELIEF * diagnosis->frame_ms;
+	enum limit first = largest_but(parts, gpu_only, LIMIT_COUNT);
+	diagnosis->runner_up = largest_but(parts, gpu_only, first);
 	for (size_t i = 0; i < rounds->count; i++) {
 		values[i] = part_of(&rounds->items[i], first, compute_ms) -
 		            part_of(&rounds->items[i], diagnosis->runner_up, compute_ms);
@@ -109,5 +111,4 @@ bool diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, doub
 	}
 	diagnosis->limit = isfinite(lead.margin) ? first : LIMIT_COUNT;
 	free(values);
-	return true;
 }

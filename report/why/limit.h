@@ -38,8 +38,8 @@ static inline bool diagnosis_shows(const struct diagnosis *diagnosis, enum arm a
 }
 
 /* `compute_ms` serves where dispatches were left alone. With `overlaps`, a GPU works while the
- * program does. Returns false when memory is short. */
-bool diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, double compute_ms,
+ * program does. */
+void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, double compute_ms,
               bool overlaps);
 
 #endif

@@ -15,19 +15,17 @@ static double slowest_of(const struct round *round) {
 	return ms;
 }
 
-bool rounds_without_hitches(struct round_list *out, const struct round_list *rounds) {
+void rounds_without_hitches(struct round_list *out, const struct round_list *rounds) {
 	for (size_t i = 0; i < rounds->count; i++) {
 		double near[2 * REACH + 1];
 		size_t count = 0;
 		for (size_t j = i > REACH ? i - REACH : 0; j < rounds->count && j <= i + REACH; j++) {
 			near[count++] = slowest_of(&rounds->items[j]);
 		}
-		if (slowest_of(&rounds->items[i]) <= HITCH_FACTOR * stats_describe(near, count).median &&
-		    !array_append(out, rounds->items[i])) {
-			return false;
+		if (slowest_of(&rounds->items[i]) <= HITCH_FACTOR * stats_describe(near, count).median) {
+			array_add(out, rounds->items[i]);
 		}
 	}
-	return true;
 }
 
 const struct trial *round_find(const struct round *round, enum arm arm) {

@@ -32,9 +32,8 @@ struct round_list {
 	size_t count, capacity;
 };
 
-/* Copies the rounds without a hitch, such as a level being loaded. Returns false when memory is
- * short. */
-bool rounds_without_hitches(struct round_list *out, const struct round_list *rounds);
+/* Copies the rounds without a hitch, such as a level being loaded. */
+void rounds_without_hitches(struct round_list *out, const struct round_list *rounds);
 
 /* NULL if the round has no such trial. */
 const struct trial *round_find(const struct round *round, enum arm arm);

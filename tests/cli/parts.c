@@ -27,6 +27,7 @@ static void set_load(struct frame *frame, uint32_t calls, bool still, int64_t ex
 static void load_play_and_pause(struct frame *frame) {
 	uint64_t n = frame->number;
 	bool still = n < 500 || (n >= 800 && n < 1100);
+	frame->uploaded_bytes = (n < 500 && n % 5 == 1) ? 1 << 20 : 0;
 	set_load(frame, still ? 5 : 400, still,
 	         n < 500 && n % 50 == 1 ? 200
 	         : n == 501             ? 300
@@ -70,7 +71,7 @@ static void freeze_once(struct frame *frame) {
 	set_load(frame, frozen ? 5 : 400, frozen, frozen ? 900 : 0);
 }
 
-static void go_indoors(struct frame *frame) {
+static void pause_at_the_end(struct frame *frame) {
 	set_load(frame, frame->number < 200 ? 900 : 80, frame->number >= 200, 0);
 }
 
@@ -78,11 +79,15 @@ static void begin_with_a_slow_scene(struct frame *frame) {
 	set_load(frame, 400, false, frame->number < 200 ? 60 : 0);
 }
 
-TEST_EACH(only_what_is_surely_not_play_is_left_out, 6) {
-	void (*const runs[])(struct frame *) = {start_slowly, turn_to_a_wall, fill_with_few_calls,
-	                                        freeze_once,  go_indoors,     begin_with_a_slow_scene};
+TEST_EACH(other_scenes_are_left_out_and_the_changes_of_one_scene_are_not, 6) {
+	void (*const runs[])(struct frame *) = {start_slowly,        turn_to_a_wall,
+	                                        fill_with_few_calls, freeze_once,
+	                                        pause_at_the_end,    begin_with_a_slow_scene};
 	sample_write("r.gz", 1000, runs[_i]);
-	ck_assert_str_eq(output_of(PHASES), _i == 0 ? "start-up 0-3, play 4-999" : "");
+	static const char *const phases[] = {"start-up 0-3, play 4-999", "",
+	                                     "menu 0-499, play 500-999", "",
+	                                     "play 0-199, menu 200-999", ""};
+	ck_assert_str_eq(output_of(PHASES), phases[_i]);
 }
 
 static uint64_t menu_frames;
@@ -128,7 +133,7 @@ TEST(frames_narrows_summary_html_and_diff) {
 	struct outcome outcome = shell("glprof summary --frames 300- new.gz");
 	ck_assert_int_eq(outcome.status, 2);
 	ASSERT_HAS(outcome.err, "--frames leaves none of its 200 frames");
-	ASSERT_HAS(shell("glprof html --frames 9-1 new.gz").err, "expected a count or a range");
+	ASSERT_HAS(shell("glprof html --frames 9-1 new.gz").err, "expected frames, seconds or marks");
 }
 
 static void be_another_title(struct frame *frame) {
@@ -145,13 +150,14 @@ TEST(a_folder_shows_the_spread_of_like_runs) {
 	sample_write("runs/other.gz", 200, be_another_title);
 	ck_assert_str_eq(
 	    output_of("glprof summary --json --by program --frames 100- runs | jq -c '[.file, "
-	              "[.runs[].pooled], .spread.fps[], .spread.items[0].meanMs.highest]'"),
+	              "[.runs[].pooled], (.spread.fps | .median, .lowest, .highest, .spread), "
+	              ".spread.items[0].meanMs.highest]'"),
 	    "[\"runs/c.gz\",[true,true,true,false],50,40,62.5,0.45,19]");
 	ASSERT_HAS(output_of("touch runs/empty.gz; glprof summary runs 2>&1"), "empty.gz is left out");
 	const char *text = output_of("glprof summary --frames 100- runs");
 	ASSERT_HAS(text, "3 runs of game on Test GPU");
 	ASSERT_HAS(text, "45.0%");
-	ASSERT_HAS(text, "Left out: runs/other.gz");
+	ASSERT_HAS(text, "runs/other.gz is left out, since the program differs");
 	ASSERT_LACKS(text, "\x1b");
 	struct outcome page = shell("glprof html --frames 100- runs | grep -o '\"file\":\"[^\"]*'");
 	ASSERT_HAS(page.err, "the page shows runs/c.gz");
@@ -163,8 +169,9 @@ TEST(a_folder_shows_the_spread_of_like_runs) {
 static const struct {
 	const char *words, *middle_and_pooled, *text;
 } endings[] = {
-    {"xdx", "[\"runs/2.gz\",true,false,true]", "Left out: runs/1.gz, which hung."},
-    {"xc", "[\"runs/0.gz\",true,false]", "Left out: runs/1.gz, which crashed or was killed."},
+    {"xdx", "[\"runs/2.gz\",true,false,true]",
+     "runs/1.gz hung, with no frame for the last 5 s, and is left out."},
+    {"xc", "[\"runs/0.gz\",true,false]", "runs/1.gz crashed, and is left out."},
     {"xdc", "[\"runs/0.gz\",true,false,false]", "1 run of"},
     {"xcc", "[\"runs/1.gz\",true,true,true]", "3 runs of"},
     {"dc", "[\"runs/1.gz\",true,true]", "2 runs of"},

@@ -55,12 +55,16 @@ TEST(a_renderdoc_export_is_one_frame) {
 }
 
 /* jq is the second opinion: each frame must come back with every key that it had. */
-TEST(the_sample_of_each_format_opens_whole) {
-	ck_assert_str_eq(output_of("cp \"$SOURCE/tests/samples/format-1.jsonl.gz\" r.gz; glprof "
-	                           "summary --json r.gz | jq -c '[.frames, .complete]'"),
-	                 "[41,true]");
-	output_of("diff <(zcat r.gz | jq -cS 'del(.run)') <(for n in $(seq 0 40); do glprof export "
-	          "--format json --frame $n r.gz; done | jq -cS 'del(.run)')");
+TEST_EACH(the_sample_of_each_release_opens_whole, 2) {
+	ck_assert_str_eq(output_of("cp \"$SOURCE/tests/samples/%s.jsonl.gz\" r.gz; glprof "
+	                           "summary --json r.gz | jq -c '[.frames, .complete]'",
+	                           _i ? "version-0.2" : "format-1"),
+	                 _i ? "[40,true]" : "[41,true]");
+	const char *own_keys = "jq -cS 'del(.run, .runState, .silentMs) | del((.descriptions // "
+	                       "empty)[] | .kind, .width, .height, .list, .texture, .site)'";
+	output_of("diff <(zcat r.gz | %s) <(for n in $(zcat r.gz | jq .frame); do glprof export "
+	          "--format json --frame $n r.gz; done | %s)",
+	          own_keys, own_keys);
 }
 
 static const struct {
@@ -70,9 +74,9 @@ static const struct {
     {"sumary r.gz", "sumary is not a command"},
     {"summary", "takes one report"},
     {"summary --jsno r.gz", "unknown option --jsno"},
-    {"summary --by colour r.gz", "--by colour: expected call, program"},
+    {"summary --by colour r.gz", "--by colour: expected call|program"},
     {"summary r.gz --by", "--by needs a value"},
-    {"summary --skip 1.5 r.gz", "frames or seconds"},
+    {"summary --skip 1.5 r.gz", "frames, seconds or a mark"},
     {"summary --skip 500 r.gz", "leaves none of its 100 frames"},
     {"summary none.gz", "none.gz: No such file"},
     {"export --format csv .", ".: is a folder"},

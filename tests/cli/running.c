@@ -1,4 +1,4 @@
-/* glprof run, doctor, and the installed tree. */
+/* glprof run, and the installed tree. */
 
 #include "tests/support/test.h"
 
@@ -62,19 +62,13 @@ TEST(one_preload_serves_both_word_sizes_under_any_prefix) {
 	ASSERT_LACKS(outcome.err, "ld.so");
 }
 
-TEST(doctor_tells_a_true_timer_from_a_false_one) {
-	/* The check compares two clocks on the same calls, but a busy machine can still upset it. */
-	ASSERT_HAS(output_of("glprof doctor || glprof doctor || glprof doctor"), "ok   dispatches");
-	struct outcome outcome = shell("GLPROF_TIMING=async glprof doctor");
-	ck_assert_int_eq(outcome.status, 1);
-	ASSERT_HAS(outcome.out, "FAIL dispatches");
-	ASSERT_HAS(outcome.out, "timestamps do not bracket compute; try");
-	ASSERT_HAS(outcome.out, " copies ");
-}
-
-/* llvmpipe's plain stamps miss compute too. */
-TEST(doctor_names_the_traits_of_a_known_driver) {
-	const char *text = shell("force_gl_renderer='Mesa Intel(R) Graphics' glprof doctor").out;
-	ASSERT_HAS(text, "--   trait      its timestamps do not bracket compute");
-	ASSERT_HAS(text, "--   dispatches");
+/* Steam's container gets the folder of each preload, and nothing else of the prefix. */
+TEST(the_preload_needs_nothing_outside_its_own_folder) {
+	test_needs("test -e \"$BUILD/lib32/libglprof.so\"", "gcc-multilib and lib32z1-dev");
+	output_of("cmake --install \"$BUILD\" --prefix \"$PWD/opt\" && test -f opt/lib/glprof/$(uname "
+	          "-m)/libglprof.so");
+	ck_assert_str_eq(output_of("find opt/lib/glprof -type l"), "");
+	const char *text = output_of("opt/bin/glprof run -o out/ -- bash -c 'rm opt/lib/libglprof.so "
+	                             "opt/lib32/*; \"$0\" plain && \"$1\" plain' " GAME " " GAME32);
+	ck_assert_int_eq(occurrences(text, "50 frames"), 2);
 }

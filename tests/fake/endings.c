@@ -1,5 +1,6 @@
 /* How a run ended, and what a gate makes of that. */
 
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
@@ -53,7 +54,7 @@ TEST_EACH(a_broken_run_fails_the_gate_in_every_format, LENGTH(cases)) {
 	    shell("glprof run --duration %d -o new.gz -- $SELF title %d", cases[_i].seconds, _i);
 	ck_assert_int_eq(run.status, cases[_i].status);
 	ck_assert_str_eq(output_of("glprof summary --json new.gz | jq -r .ending"), cases[_i].ending);
-	ASSERT_PART(run.out, "the program hung", _i == HANGS);
+	ASSERT_PART(run.out, "The program hung", _i == HANGS);
 	ck_assert(_i != HANGS || read_recording("new.gz").count == 60);
 	static const char *const formats[] = {"text", "json", "markdown", "junit"};
 	for (size_t i = 0; i < LENGTH(formats); i++) {
@@ -71,12 +72,17 @@ static void exit_from_handler(int number) {
 	exit(0); // NOLINT: old games do this
 }
 
+static void fail_from_handler(int number) {
+	(void)number;
+	exit(1); // NOLINT: crash reporters do this
+}
+
 static void reset_and_exit(int number) {
 	signal(number, SIG_DFL);
 	exit_from_handler(number);
 }
 
-enum twist { PLAIN, OTHER_THREAD, FULL_MASK, NO_SIGNAL, GL_CLOSED, BLOCKS_SIGILL };
+enum twist { PLAIN, OTHER_THREAD, FULL_MASK, NO_SIGNAL, GL_CLOSED, BLOCKS_SIGILL, NO_MASK };
 
 static const struct {
 	void (*handler)(int number);
@@ -85,7 +91,7 @@ static const struct {
 	enum twist twist;
 } last_steps[] = {
     {quit, SIGTERM, 0, "", "exit", PLAIN},
-    {quit, SIGTERM, 3, "", "hang", PLAIN},
+    {quit, SIGTERM, 3, "", "exit", PLAIN},
     {_exit, SIGTERM, 0, "", "killed", PLAIN},
     {quit, SIGTERM, 0, "bash -c '\"$@\" & ' -", "exit", PLAIN},
     {_exit, SIGTERM, 0, "bash -c '\"$@\"; true' -", "killed", PLAIN},
@@ -99,6 +105,9 @@ static const struct {
     {exit_from_handler, SIGTERM, 2, "", "exit", GL_CLOSED},
     {exit_from_handler, SIGTERM, 2, "", "hang", BLOCKS_SIGILL},
     {SIG_DFL, SIGCHLD, 0, "", "exit", BLOCKS_SIGILL},
+    {fail_from_handler, SIGSEGV, 0, "", "killed", NO_MASK},
+    {fail_from_handler, SIGSEGV, 0, "bash -c '\"$@\"; true' -", "killed", FULL_MASK},
+    {fail_from_handler, SIGTERM, 0, "", "exit", PLAIN},
 };
 
 static void *raise_signal(void *number) {
@@ -119,7 +128,8 @@ SCENARIO(ends_in_handler) {
 		eglTerminate(FAKE_DISPLAY);
 	}
 	clock_sleep(last_steps[variant].silent_seconds * NS_PER_S);
-	struct sigaction action = {.sa_handler = last_steps[variant].handler};
+	struct sigaction action = {.sa_handler = last_steps[variant].handler,
+	                           .sa_flags = twist == NO_MASK ? SA_NODEFER : 0};
 	sigset_t all;
 	sigfillset(&all);
 	if (twist == FULL_MASK) {
@@ -146,9 +156,55 @@ SCENARIO(ends_in_handler) {
 TEST_EACH(quitting_crashing_and_hanging_differ_however_the_program_leaves, LENGTH(last_steps)) {
 	struct outcome run =
 	    shell("glprof run -o r.gz -- %s $SELF ends_in_handler %d", last_steps[_i].launcher, _i);
-	ASSERT_PART(run.out, "The program crashed", last_steps[_i].signal == SIGSEGV);
+	ASSERT_PART(run.out, "The program crashed", strcmp(last_steps[_i].ending, "killed") == 0);
 	ck_assert_str_eq(output_of("gzip -t r.gz && glprof summary --json r.gz | jq -r .ending"),
 	                 last_steps[_i].ending);
+}
+
+TEST(the_wait_status_is_recorded_even_where_a_launcher_hides_it) {
+	shell("glprof run -o a.gz -- bash -c '$SELF ends_in_handler 2; true'; "
+	      "glprof run -o b.gz -- sh -c '$SELF title %d; true'",
+	      CRASHES);
+	ck_assert_str_eq(output_of("for r in a b; do zcat $r.gz | tail -n 1 | jq -c '[.endedBy, "
+	                           ".exitCode, .exitSignal]'; done"),
+	                 "[\"program\",15,null]\n[\"program\",null,9]");
+}
+
+TEST(one_crash_in_the_base_does_not_excuse_a_side_that_always_crashes) {
+	shell("mkdir base new; glprof run -o base/ -- $SELF title; for side in base new new; do "
+	      "glprof run -o $side/ -- $SELF ends_in_handler 7; done");
+	struct outcome diff = shell("glprof diff base new");
+	ck_assert_int_eq(diff.status, 1);
+	ASSERT_HAS(diff.out, ": broken\n");
+}
+
+/* The first dies of the signal; the second answers it, and the third does so when it has hung. */
+TEST_EACH(ctrl_c_is_an_end_by_the_user, 3) {
+	static const char *const programs[] = {"until_told", "title 1", "title 3"};
+	struct outcome run = shell("set -m; glprof run -o r.gz -- $SELF %s & until [ -s r.gz ]; do "
+	                           "sleep 0.05; done; sleep %d; kill -INT -- -$!; wait $!",
+	                           programs[_i], _i == 2 ? 3 : 0);
+	ASSERT_HAS(run.out, _i == 2 ? "The program hung" : "The program was ended by the user.");
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -r .endedBy"), "user");
+}
+
+enum { WAITS_FOR_INPUT, DRAWS_SLOWLY };
+
+SCENARIO(still) {
+	fake_context();
+	fake_frames(variant == WAITS_FOR_INPUT ? 30 : 1, 1, 1);
+	if (variant == WAITS_FOR_INPUT) {
+		poll(NULL, 0, -1);
+	}
+	clock_sleep(2 * NS_PER_S);
+	fake_frames(1, 1, 1);
+	clock_sleep(10 * NS_PER_S);
+}
+
+TEST_EACH(an_idle_or_a_slow_program_has_not_hung, 2) {
+	ASSERT_HAS(output_of("glprof run --duration %d -o r.gz -- $SELF still %d", _i ? 6 : 3, _i),
+	           _i == DRAWS_SLOWLY ? "The program was slow to draw" : "The program was idle");
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -r .ending"), "duration");
 }
 
 TEST(a_hang_shows_even_if_another_tool_kills_the_program) {

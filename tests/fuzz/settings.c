@@ -13,8 +13,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 	buffer_add(&entry, bytes + 1, size - 1);
 	settings_read_environment(&settings, (char *[]){(char *)buffer_text(&entry), NULL}, &warnings);
 	const struct recorder_options *options = &settings.recorder;
+	const struct range *range = &settings.frames;
 	if (options->latency > MAX_LATENCY || options->budget <= 0 || options->budget > 100 ||
-	    settings.frames.first > settings.frames.last) {
+	    (range->from.kind == range->to.kind && range->to.value > 0 &&
+	     range->from.value >= range->to.value)) {
 		abort();
 	}
 	array_finish(&entry);

@@ -4,13 +4,14 @@
 #include "tests/support/sample.h"
 #include "util/clock.h"
 
-/* On a busy machine some runs name no culprit. Four that do must agree. */
+/* Each run makes its programs in another order. */
 TEST(the_heavy_shader_tops_the_list_under_one_hash) {
-	const char *tops = output_of(
-	    "for try in $(seq 12); do LD_PRELOAD=$PRELOAD GLPROF_OUTPUT=r.gz GLPROF_SHADERS=src "
-	    "\"$BUILD/bench/scene\" shaders 24 60 > /dev/null; "
-	    "glprof summary --json --by program --skip 2 r.gz | jq -r 'select(.culprit) | .items[0] | "
-	    ".name + \" \" + .label' >> tops; [ $(wc -l < tops) = 4 ] && exec sort -u tops; done");
+	const char *tops =
+	    output_of("for run in 1 2 3 4; do LD_PRELOAD=$PRELOAD GLPROF_OUTPUT=r.gz "
+	              "GLPROF_SHADERS=src GLPROF_DETAIL=call "
+	              "\"$BUILD/bench/scene\" shaders 24 30 > /dev/null; "
+	              "glprof summary --json --by program --skip 2 r.gz | jq -r '.items[0] | "
+	              ".name + \" \" + .label'; done | sort -u");
 	ck_assert_msg(strlen(tops) == 18 && strcmp(tops + 12, " heavy") == 0, "%s", tops);
 	ASSERT_HAS(output_of("cat src/%.12s.frag", tops), "0.0021");
 }

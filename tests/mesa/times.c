@@ -200,17 +200,25 @@ SCENARIO(new_program) {
 	open_gl(32);
 	EXPECT(load_init_draw(&loads[0], 0) && load_init_draw(&loads[1], 1));
 	for (int frame = 0; frame < 30; frame++) {
-		load_run(&loads[frame >= 15], 1);
+		load_use(&loads[frame >= 15], 1);
+		variant == 0 ? glDrawArrays(GL_TRIANGLES, TRIANGLE_FULL, 3) : glRectf(-1, -1, 1, 1);
 		glFinish();
 		swap();
 	}
 }
 
-TEST(the_compile_at_a_programs_first_use_is_named) {
-	record("new_program", 0, "MESA_SHADER_CACHE_DISABLE=true");
-	ck_assert_str_eq(output_of("glprof summary --json report.jsonl.gz | jq -r '.hitches[] | "
-	                           "select(.frame == 15) | .cause + \" \" + .call'"),
-	                 "compile glDrawArrays()");
+/* In the last case, a process for each core competes with it. */
+TEST_EACH(the_compile_at_a_programs_first_use_is_named_with_its_shader, 3) {
+	output_of(
+	    "trap 'kill $(jobs -p); true' EXIT; for i in $(seq $((%d * $(nproc)))); do while :; do :; "
+	    "done & done; "
+	    "MESA_SHADER_CACHE_DISABLE=true glprof run --detail call -o r.gz -- $SELF new_program %d",
+	    _i == 2, _i == 1);
+	ck_assert_str_eq(
+	    output_of("glprof summary --json r.gz | jq -r --arg used $(zcat r.gz | jq -r "
+	              "'select(.frame == 20) | .events[0].program') '.hitches[] | "
+	              "select(.frame == 15) | \"\\(.cause) \\(.call) \\(.program == $used)\"'"),
+	    _i == 1 ? "compile glRectf() true" : "compile glDrawArrays() true");
 }
 
 /* Its frames are long, so that they stay steady on a busy machine. */

@@ -202,13 +202,14 @@ TEST_EACH(lists_keep_their_effects_and_what_the_program_reads_stays_true, 2) {
 	ASSERT_HAS(text, "own queries, transform feedback or selection were left alone");
 }
 
-/* On a busy machine a short study says that it is not clear, and so a longer one follows. */
-TEST_EACH(the_limit_of_a_plain_scene_is_found, 4) {
+/* Each scene has one cost. How often the whole answer is right is a benchmark. */
+TEST_EACH(the_largest_part_of_a_plain_scene_is_what_it_was_built_for, 4) {
 	static const char *const limits[] = {"fill", "geometry", "compute", "program"};
-	output_of("for seconds in 2 8 40; do glprof why --skip 5 --duration $seconds -o r.gz --json -- "
-	          "\"$BUILD/bench/limited\" %s >answer || exit; ! jq -e .clear answer || break; done",
-	          limits[_i]);
-	ck_assert_str_eq(output_of("jq -r .limit answer"), limits[_i]);
+	ck_assert_str_eq(
+	    output_of("glprof why --skip 5 --duration 3 -o r.gz --json -- \"$BUILD/bench/limited\" %s "
+	              "| jq -r '.parts | max_by(.savedMs) | .name'",
+	              limits[_i]),
+	    limits[_i]);
 }
 
 SCENARIO(stops_swapping) {

@@ -53,6 +53,16 @@ TEST(a_program_that_leaves_by_exit_with_status_0_is_compared) {
 	           "no change");
 }
 
+TEST_EACH(a_program_that_its_launcher_leaves_behind_is_followed_and_ended, 2) {
+	ASSERT_HAS(output_of("side='%s sh -c '\\''echo $$ >> pids; exec " GAME "title 1'\\'' %s'; "
+	                     "glprof ab --format json --duration 0.5 --max-time 2 \"$side\" \"$side\" "
+	                     "| jq -c '[.base, .new | .gpuMs[0]]' || true",
+	                     _i ? "setsid -f" : "", _i ? "" : "&"),
+	           "[0.21,0.21]");
+	output_of(
+	    "test $(wc -l < pids) -ge 2 && for p in $(cat pids); do test ! -e /proc/$p || exit; done");
+}
+
 TEST(the_sides_take_turns_between_frames_and_a_setting_shows) {
 	const char *text = output_of("glprof ab -o kept --threshold 100 --duration 0.5 '" GAME
 	                             "title 1' 'mesa_glthread=true " GAME "title 1' 2>&1");

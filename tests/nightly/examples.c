@@ -3,18 +3,19 @@
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 
+#define FAKE_GAME "\"$BUILD/tests/fake/test_fake\" "
 #define NIGHT \
-	"env -u DISPLAY -u WAYLAND_DISPLAY RUNS=3 \"$SOURCE/examples/nightly/nightly.sh\" store demo " \
-	"\"$BUILD/bench/scene\" "
+	"env -u DISPLAY -u WAYLAND_DISPLAY RUNS=3 \"$SOURCE/examples/nightly/nightly.sh\" store " \
+	"demo " FAKE_GAME
 
 TEST(the_nightly_script_keeps_its_baseline_through_a_regression) {
 	test_needs("command -v xvfb-run", "xvfb and xauth");
-	output_of("glprof run -- \"$BUILD/bench/scene\" shaders 1 2; DURATION=60 " NIGHT
-	          "shaders 1 20; cp store/*/baseline first; sleep 1");
-	ck_assert_int_eq(shell("for try in 1 2 3; do " NIGHT "shaders 100 10 || exit; done").status, 1);
-	output_of("cmp first store/*/baseline && cd results && grep -q heavy diff.md && grep -q "
-	          "failure junit.xml && test -s report.html -a -s history.html");
-	output_of("ACCEPT=1 " NIGHT "shaders 1 5 && ! cmp first store/*/baseline");
+	output_of(NIGHT "sized 100 && cp store/*/baseline first && sleep 1");
+	ck_assert_int_eq(shell(NIGHT "sized 110").status, 1);
+	output_of("cmp first store/*/baseline && cd results && grep -q 'more vertices, +10%%' diff.md "
+	          "&& grep -q "
+	          "failure junit.xml && test -s report.html -a -s history.html && sleep 1");
+	output_of("ACCEPT=1 " NIGHT "sized 110 && ! cmp first store/*/baseline");
 }
 
 TEST(duckdb_agrees_with_summary) {
@@ -49,7 +50,6 @@ TEST(duckdb_names_cut_reports_and_keeps_the_others) {
 
 #define FAKE_NIGHT_OF \
 	"DISPLAY=none RUNS=2 GATE=work DURATION=3 \"$SOURCE/examples/nightly/nightly.sh\" store demo "
-#define FAKE_GAME "\"$BUILD/tests/fake/test_fake\" "
 #define FAKE_NIGHT FAKE_NIGHT_OF FAKE_GAME
 
 TEST(small_steps_add_up_against_the_baseline_until_the_title_gets_faster) {

@@ -26,7 +26,7 @@ TEST_EACH(steps_and_creep_are_found_and_noise_is_neither, 40) {
 		                (creeping ? pow(1.12, night / 364.0) : 1);
 	}
 	struct trend trend;
-	ck_assert(trend_find(&trend, values, NIGHTS, 0.05));
+	trend_find(&trend, values, NIGHTS, 0.05);
 	ck_assert_int_eq(trend.steps.count, stepped);
 	ck_assert(!stepped ||
 	          (trend.steps.items[0].at == 200 && fabs(trend.steps.items[0].change - 0.1) < 0.03));

@@ -136,5 +136,5 @@ TEST(a_timedemo_is_compared_over_the_frames_that_all_runs_have) {
 	}
 	const char *text = output_of("glprof diff base new");
 	ASSERT_HAS(text, "(GPU total +0.0%): no change\n");
-	ASSERT_HAS(text, "only their first 700 frames");
+	ASSERT_HAS(text, "Frames: base 0-699; new 0-699.");
 }

@@ -38,7 +38,7 @@ struct frame sample_frame(uint64_t number, struct event events[4]) {
 	                      .thread = 7,
 	                      .start_ns = start,
 	                      .frame_ns = 10 * NS_PER_MS,
-	                      .usage = NO_USAGE,
+	                      FRAME_DEFAULTS,
 	                      .events = events,
 	                      .event_count = 4};
 }
@@ -75,7 +75,7 @@ void sample_write_ended(const char *path, int frames, void (*change)(struct fram
 		}
 	}
 	if (reason != REASON_NONE) {
-		encoder_add_state(encoder, reason, silent_ns);
+		encoder_add_state(encoder, reason, SILENCE_UNEXPLAINED, silent_ns);
 	}
 	encoder_end(encoder);
 	encoder_destroy(encoder);

@@ -3,6 +3,7 @@
 #include <GL/glx.h>
 
 #include "tests/support/test.h"
+#include "util/clock.h"
 
 #define ON_SCREEN "env -u EGL_PLATFORM xvfb-run -a -s '-screen 0 640x480x24 -noreset' "
 #define PROFILED "env LD_PRELOAD=$PRELOAD GLPROF_OUTPUT=r.gz GLPROF_DETAIL=call "
@@ -53,7 +54,35 @@ TEST(sdl_and_glew_are_seen) {
 	ck_assert(run.count == 20 && run.calls[CATEGORY_RENDER] == 40 && run.untimed == 0);
 }
 
-enum { CLOSES_DISPLAY, DESTROYS_RELEASED, DESTROYS_WINDOW, SINGLE_BUFFERED, ENDINGS };
+enum {
+	CLOSES_DISPLAY,
+	DESTROYS_RELEASED,
+	DESTROYS_WINDOW,
+	SINGLE_BUFFERED,
+	ENDINGS,
+	HIDES,
+	HIDES_FOR_GOOD
+};
+
+static void play(Display *display, Window window, int frames, int64_t pause_ms) {
+	XSync(display, False);
+	for (int i = 0; i < frames; i++) {
+		glRectf(0, 0, 1, 1);
+		glXSwapBuffers(display, window);
+		clock_sleep(pause_ms * NS_PER_MS);
+	}
+}
+
+/* While it is minimised it draws five frames a second, or none. */
+static void hide_for_a_while(Display *display, Window window, bool for_good) {
+	XMapWindow(display, window);
+	play(display, window, 50, 10);
+	XUnmapWindow(display, window);
+	play(display, window, for_good ? 0 : 10, 200);
+	clock_sleep(for_good ? 60 * NS_PER_S : 0);
+	XMapWindow(display, window);
+	play(display, window, 50, 10);
+}
 
 SCENARIO(glx) {
 	Display *display = XOpenDisplay(NULL);
@@ -72,6 +101,10 @@ SCENARIO(glx) {
 	                  InputOutput, visual->visual, CWColormap | CWBorderPixel, &attributes);
 	GLXContext context = glXCreateContext(display, visual, NULL, True);
 	EXPECT(glXMakeCurrent(display, window, context));
+	if (variant > ENDINGS) {
+		hide_for_a_while(display, window, variant == HIDES_FOR_GOOD);
+		return;
+	}
 	for (int i = 0; i < 50; i++) {
 		glRectf(0, 0, 1, 1);
 		variant == SINGLE_BUFFERED ? glFlush() : glXSwapBuffers(display, window);
@@ -93,6 +126,19 @@ TEST_EACH(a_glx_program_keeps_its_last_frames, 2 * ENDINGS) {
 	struct recording run = read_recording("r.gz");
 	ck_assert_int_eq(run.count, 50);
 	ck_assert_int_eq(run.untimed, 0);
+}
+
+TEST(the_frames_of_a_hidden_window_are_left_out_and_its_silence_is_no_hang) {
+	test_needs("command -v xvfb-run", "xvfb and xauth");
+	ASSERT_HAS(output_of(ON_SCREEN "glprof run -o r.gz -- $SELF glx %d", HIDES),
+	           "hidden window in frames 5");
+	output_of("glprof summary --json --skip 5 r.gz | jq -e '.frameTime.maxMs < 200 and .playFrames "
+	          "> 70'");
+	assert_fits_the_schema();
+	ASSERT_HAS(
+	    output_of(ON_SCREEN "glprof run --duration 4 -o r.gz -- $SELF glx %d", HIDES_FOR_GOOD),
+	    "The program was hidden");
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -r .ending"), "duration");
 }
 
 TEST_EACH(apitrace_and_mangohud_work_before_and_after, 4) {

@@ -4,6 +4,7 @@
 /* Runs the analysis on made-up frames. */
 
 #include "report/analyze/summary.h"
+#include "report/format/read/compat.h"
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 #include "util/intern.h"
@@ -18,32 +19,33 @@ static void intern_keys(const char *keys[KEY_COUNT]) {
 	}
 }
 
-static void restart_summary(struct skip skip) {
+static void restart_summary(struct frame_request request) {
 	summary_finish(&summary);
-	summary_init(&summary, skip, 1U << KEY_PROGRAM);
+	summary_init(&summary, request, 1U << KEY_PROGRAM);
 }
 
 static void add_to_summary(struct frame *frame) {
+	compat_upgrade_frame(frame);
 	for (size_t i = 0; i < frame->event_count; i++) {
 		intern_keys(frame->events[i].keys);
 	}
 	for (size_t i = 0; i < frame->tally_count; i++) {
 		intern_keys(frame->tally[i].keys);
 	}
-	ck_assert(summary_add(&summary, frame));
+	summary_add(&summary, frame);
 }
 
 /* `change` is given each of the sample frames in turn. */
 static inline void analyse(int frames, void (*change)(struct frame *frame, int variant),
                            int variant) {
-	restart_summary((struct skip){0});
+	restart_summary((struct frame_request){0});
 	for (int number = 0; number < frames; number++) {
 		struct event events[4];
 		struct frame frame = sample_frame((uint64_t)number, events);
 		change(&frame, variant);
 		add_to_summary(&frame);
 	}
-	ck_assert(summary_analyse(&summary));
+	summary_analyse(&summary);
 }
 
 #endif

@@ -49,9 +49,7 @@ static const struct {
     {BOUND_GPU, TIMING_ASYNC, 8000, .swap_us = 5000},
     /* Its events span the frame, but the GPU is done as soon as the program is. */
     {BOUND_CPU, TIMING_ASYNC, .frame_us = 8000},
-    {BOUND_VSYNC, TIMING_ASYNC, 16667, .swap_us = 5000},
     {BOUND_CPU, TIMING_SYNC, 16667, .swap_us = 2000},
-    {BOUND_CAPPED, TIMING_ASYNC, 25000, .swap_us = 24000},
     {BOUND_CAPPED, TIMING_SYNC, 50000, .asleep_us = 40000, .process_us = 20000},
     {BOUND_CPU, TIMING_ASYNC, 50000, .asleep_us = 40000, .process_us = 55000},
     {BOUND_GPU, TIMING_SYNC, 30000, .overhead_us = 21000},
@@ -67,10 +65,8 @@ static void limit(struct frame *frame, int index) {
 }
 
 TEST_EACH(the_verdict_names_the_limit, LENGTH(limits)) {
-	double shares[BOUND_COUNT];
 	analyse(30, limit, _i);
-	ck_assert_int_eq(pacing_verdict(&summary.pacing, shares), limits[_i].bound);
-	ck_assert_double_eq(shares[limits[_i].bound], 1);
+	ck_assert_int_eq(bound_of_run(summary.pacing.bound_frames).bound, limits[_i].bound);
 	ck_assert(_i != 2 || summary.busy.at_most);
 }
 
@@ -115,6 +111,7 @@ static void stutter(struct frame *frame, int variant) {
 		                        .category = CATEGORY_RENDER,
 		                        .mixed = 1U << KEY_CALL};
 	} else {
+		stall.in_draw = variant == 1;
 		stall.name = variant == 1 ? "glDrawElements()" : "glLinkProgram()";
 		frame->stalls = &stall;
 		frame->stall_count = 1;

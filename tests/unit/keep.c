@@ -154,7 +154,7 @@ static size_t analyse_world(enum world world, bool hitches_only) {
 	size_t events = 0;
 	struct hitch_filter filter = {.sink = add_frame, .data = &events};
 	memset(state, 0, sizeof(state));
-	restart_summary((struct skip){0});
+	restart_summary((struct frame_request){0});
 	for (uint64_t number = 0; number < FRAMES; number++) {
 		struct frame frame = sample_frame(number, (struct event[4]){0});
 		fill(&frame, world);
@@ -166,7 +166,7 @@ static size_t analyse_world(enum world world, bool hitches_only) {
 	}
 	hitch_filter_flush(&filter, 0);
 	summary.times_every_call = has_floor(world);
-	ck_assert(summary_analyse(&summary));
+	summary_analyse(&summary);
 	return events;
 }
 
@@ -200,13 +200,13 @@ struct plain_run {
 	int64_t us[2], later_us[2]; /* of a draw, before frame 25 and from it on */
 	enum timing timing;
 	bool waits; /* in all frames but the first, which is flushed and lacks the second program */
-	struct skip skip;
+	struct frame_request request;
 };
 
 static void reduce_plain_run(struct plain_run run) {
 	size_t kept = 0;
 	struct hitch_filter filter = {.sink = add_frame, .data = &kept};
-	restart_summary(run.skip);
+	restart_summary(run.request);
 	for (uint64_t number = 0; number < 50; number++) {
 		struct event events[10];
 		struct frame frame = sample_frame(number + 100, events);
@@ -230,7 +230,7 @@ static void reduce_plain_run(struct plain_run run) {
 	hitch_filter_flush(&filter, 0);
 	ck_assert_uint_eq(kept, 50);
 	summary.times_every_call = true;
-	ck_assert(summary_analyse(&summary));
+	summary_analyse(&summary);
 }
 
 TEST(timing_cannot_cost_more_than_the_draws_of_a_single_item_measure) {
@@ -248,8 +248,11 @@ TEST(an_item_that_was_only_timed_with_idle_time_is_ranked_within_that_time) {
 }
 
 TEST(intervals_allow_for_a_tally_that_also_covers_skipped_frames) {
-	reduce_plain_run((struct plain_run){
-	    {"a", "b"}, {500, 100}, {100, 500}, .timing = TIMING_ASYNC, .skip = {.frames = 125}});
+	reduce_plain_run((struct plain_run){{"a", "b"},
+	                                    {500, 100},
+	                                    {100, 500},
+	                                    .timing = TIMING_ASYNC,
+	                                    .request.skip.from = {RANGE_FRAME, .value = 125}});
 	ck_assert_uint_eq(summary.frames, 25);
 	const struct ranking *ranking = &summary.rankings[KEY_PROGRAM];
 	ck_assert_uint_eq(ranking->items.count, 2);

@@ -16,7 +16,7 @@ TEST(case_and_spaces_do_not_matter) {
 	ck_assert_int_eq(warnings.count, 0);
 	ck_assert_int_eq(settings.recorder.detail, DETAIL_OPTION_PASS);
 	ck_assert_double_eq(settings.recorder.budget, 0.5);
-	ck_assert(settings.frames.first == 5 && settings.frames.last == 9);
+	ck_assert(settings.frames.from.value == 5 && settings.frames.to.value == 10);
 	ck_assert_int_eq(settings.recorder.latency, 4);
 	ck_assert_str_eq(settings.text[SETTING_OUTPUT], " A ");
 }

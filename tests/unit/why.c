@@ -33,7 +33,7 @@ static struct diagnosis diagnosis_of(const double parts[LIMIT_COUNT], bool overl
 		}
 		ck_assert(array_append(&rounds, round));
 	}
-	ck_assert(diagnose(&diagnosis, &rounds, 0, overlaps));
+	diagnose(&diagnosis, &rounds, 0, overlaps);
 	array_finish(&rounds);
 	return diagnosis;
 }
@@ -87,7 +87,7 @@ TEST(savings_are_unbiased_and_their_intervals_hold) {
 			ck_assert(array_append(&rounds, round));
 		}
 		struct saving savings[MOST_FACTORS];
-		ck_assert(rounds_without_hitches(&calm, &rounds));
+		rounds_without_hitches(&calm, &rounds);
 		savings_fit(savings, MOST_FACTORS, factors, LENGTH(factors), &calm);
 		for (size_t i = 0; i < MOST_FACTORS; i++) {
 			held += fabs(savings[i].ms - factors[i].likely_ms) <= savings[i].margin;

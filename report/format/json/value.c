@@ -52,3 +52,17 @@ const char *text_at(const json_t *object, const char *key) {
 double number_at(const json_t *object, const char *key) {
 	return json_number_value(json_object_get(object, key));
 }
+
+json_t *json_take_text(struct buffer *text) {
+	json_t *json = json_text(buffer_text(text));
+	array_finish(text);
+	return json;
+}
+
+json_t *json_strings(const struct buffer *strings) {
+	json_t *list = json_array();
+	BUFFER_EACH_STRING (string, strings) {
+		json_array_append_new(list, json_text(string));
+	}
+	return list;
+}

@@ -7,10 +7,16 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "util/common.h"
+#include "util/buffer.h"
 
 /* A string from untrusted bytes; JSON's null for NULL. */
 json_t *json_text(const char *text);
+
+/* The same of a buffer, which it finishes. */
+json_t *json_take_text(struct buffer *text);
+
+/* A list of the strings in a buffer, each ended by a NUL. */
+json_t *json_strings(const struct buffer *strings);
 
 /* Rounded to six decimals. */
 json_t *json_rounded(double value);

@@ -43,10 +43,6 @@ static void scan_list(struct document *document, struct scanner *scanner, enum l
 	buffer_clear(items);
 	for (; scan_element(scanner, count); count++) {
 		void *item = buffer_room(items, type->size);
-		if (item == NULL) {
-			scanner_fail(scanner, "out of memory");
-			break;
-		}
 		items->count += type->size;
 		scanner->key = (struct slice){type->noun, strlen(type->noun)};
 		if (type == &event_type) {

@@ -28,11 +28,7 @@ void object_reader_finish(struct object_reader *reader) {
 
 static const char *scan_interned(struct object_reader *reader, struct scanner *scanner) {
 	struct slice text = scan_string(scanner);
-	const char *copy = intern(&reader->strings, text.text, text.length, SIZE_MAX);
-	if (copy == NULL) {
-		scanner_fail(scanner, "out of memory");
-	}
-	return copy;
+	return intern(&reader->strings, text.text, text.length, SIZE_MAX);
 }
 
 static int scan_keyword(struct scanner *scanner, const struct field *field) {
@@ -212,10 +208,7 @@ static uint32_t scan_event_members(struct object_reader *reader, struct scanner 
 
 void object_scan_event(struct object_reader *reader, struct scanner *scanner, struct event *event) {
 	if (reader->cache == NULL) {
-		if ((reader->cache = calloc(1, sizeof(*reader->cache))) == NULL) {
-			object_scan(reader, scanner, &event_type, event);
-			return;
-		}
+		reader->cache = xcalloc(1, sizeof(*reader->cache));
 		object_init(&event_type, &reader->cache->blank);
 		reader->cache->required = required_fields(&event_type);
 	}

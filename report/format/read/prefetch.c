@@ -71,7 +71,7 @@ static void release(struct prefetch *prefetch) {
 }
 
 struct prefetch *prefetch_create(struct source *source) {
-	struct prefetch *prefetch = calloc(1, sizeof(*prefetch));
+	struct prefetch *prefetch = xcalloc(1, sizeof(*prefetch));
 	if (prefetch == NULL) {
 		return NULL;
 	}

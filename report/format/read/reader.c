@@ -5,9 +5,10 @@
 #include <sys/stat.h>
 
 #include "report/format/json/value.h"
+#include "report/format/read/compat.h"
 #include "report/format/read/document.h"
+#include "report/format/read/pictures.h"
 #include "report/format/read/prefetch.h"
-#include "report/format/read/shareable.h"
 
 #define READ_STEP ((size_t)256 << 10)
 #define LONG_FILE (64 << 10) /* bytes from which a second thread pays */
@@ -23,9 +24,10 @@ struct reader {
 	uint64_t line; /* of that byte */
 	bool at_end, torn;
 	uint64_t frames, runs;
-	enum run_state state; /* of the last line */
-	int64_t silent_ns;
-	bool broke;           /* a run before the last, by its lines */
+	struct frame last; /* only for how its run stands */
+	struct process_end end;
+	ARRAY(struct reader_status) earlier_runs;
+	bool was_cut;         /* a run before the last, by its lines */
 	uint32_t stack_nodes; /* of this run so far */
 	bool stacks_damaged;
 	json_t *run;
@@ -35,16 +37,11 @@ struct reader {
 };
 
 struct reader *reader_create(int fd, source_wait *wait, void *data) {
-	struct reader *reader = calloc(1, sizeof(*reader));
-	if (reader == NULL) {
-		return NULL;
-	}
+	struct reader *reader = xcalloc(1, sizeof(*reader));
 	reader->line = 1;
-	reader->source = source_create(fd, wait, data);
-	if (reader->source == NULL || buffer_room(&reader->text, READ_STEP) == NULL) {
-		reader_destroy(reader);
-		return NULL;
-	}
+	reader->end = NO_END;
+	reader->source = memory_checked(source_create(fd, wait, data));
+	buffer_room(&reader->text, READ_STEP);
 	memset(reader->text.items, 0, SCANNER_PADDING);
 	struct stat file;
 	if (wait == NULL && fstat(fd, &file) == 0 && S_ISREG(file.st_mode) &&
@@ -64,6 +61,7 @@ void reader_destroy(struct reader *reader) {
 	document_finish(&reader->document);
 	array_finish(&reader->text);
 	array_finish(&reader->modules);
+	array_finish(&reader->earlier_runs);
 	array_finish(&reader->descriptions);
 	json_decref(reader->run);
 	free(reader);
@@ -105,10 +103,10 @@ static void refill(struct reader *reader) {
 			break;
 		}
 		char *room = buffer_room(text, READ_STEP + SCANNER_PADDING);
-		ssize_t got = room == NULL ? -1 : read_text(reader, room);
+		ssize_t got = read_text(reader, room);
 		if (got < 0) {
 			advance(reader, text->items + text->count);
-			fail(reader, room == NULL ? "out of memory" : state_of(reader).error);
+			fail(reader, state_of(reader).error);
 			return;
 		}
 		if (got == 0) {
@@ -157,12 +155,22 @@ static const char *describe_other_file(const char *text) {
 
 static void follow_run(struct reader *reader, const struct frame *frame) {
 	if (reader->document.run != NULL) {
-		reader->broke |= reader->state == STATE_RUNNING || reader->state == STATE_CRASH;
+		struct reader_status status = {.exit_reason = STATE_LETTERS[reader->last.run_state],
+		                               .end = reader->end};
+		if (reader->end.by != BY_UNKNOWN) {
+			array_add(&reader->earlier_runs, status);
+		} else {
+			reader->was_cut |=
+			    reader->last.run_state == STATE_RUNNING || reader->last.run_state == STATE_CRASH;
+		}
+		reader->end = NO_END;
 		reader->runs++;
 		reader->stack_nodes = 0;
 	}
-	reader->state = reader->runs > 0 ? frame->run_state : STATE_UNSAID;
-	reader->silent_ns = frame->silent_ns;
+	reader->last.run_state = reader->runs > 0 ? frame->run_state : STATE_UNSAID;
+	reader->last.silence = frame->silence;
+	reader->last.silent_ns = frame->silent_ns;
+	reader->end = frame->end.by != BY_UNKNOWN ? frame->end : reader->end;
 	for (size_t i = 0; i < frame->stack_count; i++) {
 		reader->stacks_damaged |= frame->stacks[i].id != ++reader->stack_nodes;
 	}
@@ -177,17 +185,12 @@ static const struct frame *take_frame(struct reader *reader) {
 	if (reader->run == NULL) {
 		reader->run = json_incref(reader->document.run);
 	}
-	if (!array_reserve(&reader->modules, reader->modules.count + frame->module_count) ||
-	    !array_reserve(&reader->descriptions,
-	                   reader->descriptions.count + frame->description_count)) {
-		fail(reader, "out of memory");
-		return NULL;
-	}
+	compat_upgrade_frame(frame);
 	for (size_t i = 0; i < frame->module_count; i++) {
-		reader->modules.items[reader->modules.count++] = frame->modules[i];
+		array_add(&reader->modules, frame->modules[i]);
 	}
 	for (size_t i = 0; i < frame->description_count; i++) {
-		reader->descriptions.items[reader->descriptions.count++] = frame->descriptions[i];
+		array_add(&reader->descriptions, frame->descriptions[i]);
 	}
 	if (frame->foreign) {
 		frame->number = reader->frames;
@@ -234,27 +237,33 @@ const struct frame *reader_next(struct reader *reader) {
 
 struct reader_status reader_status(const struct reader *reader) {
 	struct source_state state = state_of(reader);
-	if (!state.marked && reader->at_end && reader->state != STATE_UNSAID) {
-		state.unclean = reader->state == STATE_RUNNING;
+	const struct frame *last = &reader->last;
+	if (!state.marked && reader->at_end && last->run_state != STATE_UNSAID) {
+		state.unclean = last->run_state == STATE_RUNNING;
 		state.exit_reason =
-		    state.unclean && reader->silent_ns == 0 ? REASON_NONE : STATE_LETTERS[reader->state];
-		state.silent_ns = reader->silent_ns;
+		    state.unclean && last->silent_ns == 0 ? REASON_NONE : STATE_LETTERS[last->run_state];
+		state.silence = last->silence;
+		state.silent_ns = last->silent_ns;
 	}
-	bool last_broke =
-	    state.exit_reason == REASON_CRASH || (state.unclean && state.exit_reason != REASON_EXIT);
 	return (struct reader_status){
 	    .error = reader->error[0] != '\0' ? reader->error : NULL,
 	    .torn = reader->torn || state.torn,
 	    .unclean = state.unclean && reader->at_end,
-	    .joins_broken_run = reader->runs > 1 && reader->at_end &&
-	                        (state.broke || last_broke || (reader->broke && !state.marked)),
+	    .joins_cut_run = state.broke || (reader->was_cut && !state.marked),
 	    .joins_runs = reader->runs > 1,
 	    .stacks_damaged = reader->stacks_damaged,
 	    .exit_reason = state.exit_reason,
+	    .silence = state.silence,
 	    .silent_ns = state.silent_ns,
+	    .end = reader->end,
 	    .frames = reader->frames,
 	    .bytes_read = state.bytes_read,
 	};
+}
+
+const struct reader_status *reader_earlier_runs(const struct reader *reader, size_t *count) {
+	*count = reader->earlier_runs.count;
+	return reader->earlier_runs.items;
 }
 
 json_t *reader_run(const struct reader *reader) {

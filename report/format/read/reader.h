@@ -14,14 +14,16 @@ struct reader_status {
 	bool torn;         /* the file ends in the middle of something */
 	bool unclean;      /* the run did not end cleanly */
 	bool joins_runs;
-	bool joins_broken_run;        /* the file has several runs, and one was cut off or crashed */
+	bool joins_cut_run;           /* one before the last was cut off, or crashed */
 	bool stacks_damaged;          /* nodes of the stacks are repeated or missing */
 	enum exit_reason exit_reason; /* see report/format/gzip.h */
+	enum silence silence;
 	int64_t silent_ns;
+	struct process_end end;
 	uint64_t frames, bytes_read;
 };
 
-/* Reads from `fd`, and leaves it open. `wait` may be NULL. NULL when memory is short. */
+/* Reads from `fd`, and leaves it open. `wait` may be NULL. */
 struct reader *reader_create(int fd, source_wait *wait, void *data);
 void reader_destroy(struct reader *reader);
 
@@ -30,6 +32,9 @@ void reader_destroy(struct reader *reader);
 const struct frame *reader_next(struct reader *reader);
 
 struct reader_status reader_status(const struct reader *reader);
+
+/* For a file that joins several runs: those before the last whose ends are known. */
+const struct reader_status *reader_earlier_runs(const struct reader *reader, size_t *count);
 
 /* The first run key so far, or NULL. The reader owns it. */
 json_t *reader_run(const struct reader *reader);

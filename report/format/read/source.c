@@ -32,7 +32,7 @@ struct source {
 };
 
 struct source *source_create(int fd, source_wait *wait, void *data) {
-	struct source *source = calloc(1, sizeof(*source));
+	struct source *source = xcalloc(1, sizeof(*source));
 	if (source == NULL) {
 		return NULL;
 	}
@@ -90,7 +90,12 @@ static void note_header(struct source *source, struct layer *layer) {
 		const char *digits = (const char *)layer->extra + EXTRA_STATE_START + 1;
 		uint64_t ms;
 		text_take_digits(&digits, &ms);
-		source->state.exit_reason = layer->extra[EXTRA_STATE_START];
+		static const char silences[] = SILENCE_LETTERS;
+		const char *silence = memchr(silences, layer->extra[EXTRA_STATE_START], SILENCE_COUNT);
+		source->state.exit_reason =
+		    silence != NULL ? REASON_SILENT : layer->extra[EXTRA_STATE_START];
+		source->state.silence =
+		    silence != NULL ? (enum silence)(silence - silences) : source->state.silence;
 		source->state.silent_ns = (int64_t)ms * NS_PER_MS;
 		return;
 	}
@@ -107,6 +112,7 @@ static void note_header(struct source *source, struct layer *layer) {
 		source->run_open = true;
 	}
 	source->state.exit_reason = REASON_NONE;
+	source->state.silence = SILENCE_UNEXPLAINED;
 	source->state.silent_ns = 0;
 }
 

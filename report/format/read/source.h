@@ -19,11 +19,12 @@ struct source_state {
 	bool broke;        /* a run before the last was cut off, or crashed */
 	const char *error; /* why reading failed, or NULL */
 	enum exit_reason exit_reason;
+	enum silence silence;
 	int64_t silent_ns;
 	uint64_t bytes_read;
 };
 
-/* Reads from `fd`, and leaves it open. `wait` may be NULL. NULL when memory is short. */
+/* Reads from `fd`, and leaves it open. `wait` may be NULL. */
 struct source *source_create(int fd, source_wait *wait, void *data);
 void source_destroy(struct source *source);
 

@@ -6,7 +6,7 @@
 #include "report/format/write/members.h"
 
 #define BATCH_SIZE ((size_t)3 << 20)
-#define STATE_ROOM 64
+#define STATE_ROOM 128
 
 /* How much has been written of the lists that only grow. */
 struct announced {
@@ -73,6 +73,7 @@ void encoder_add(struct encoder *encoder, const struct frame *frame) {
 	bool first = encoder->stored.frames_stored + encoder->frames == 0;
 	struct frame line = *frame;
 	line.run_state = STATE_UNSAID;
+	line.silence = SILENCE_UNEXPLAINED;
 	line.silent_ns = 0;
 	line.lost_frames += encoder->frames_lost;
 	if (line.module_count > 0) {
@@ -140,15 +141,20 @@ void encoder_flush(struct encoder *encoder) {
 	encoder->frames_reported_lost = 0;
 }
 
-static void flush_as(struct encoder *encoder, enum run_state state, int64_t silent_ns) {
+static void flush_as(struct encoder *encoder, enum run_state state, enum silence silence,
+                     int64_t silent_ns) {
 	if (encoder->frames > 0 && buffer_room(&encoder->lines, STATE_ROOM) != NULL) {
-		line_append_state(&encoder->lines, state, silent_ns);
+		line_append_state(&encoder->lines,
+		                  &(struct frame){.run_state = state,
+		                                  .silence = silence,
+		                                  .silent_ns = silent_ns - silent_ns % NS_PER_MS,
+		                                  .end = NO_END});
 	}
 	encoder_flush(encoder);
 }
 
 void encoder_flush_in_mid_run(struct encoder *encoder) {
-	flush_as(encoder, STATE_RUNNING, 0);
+	flush_as(encoder, STATE_RUNNING, SILENCE_UNEXPLAINED, 0);
 }
 
 static void mark(struct encoder *encoder, bool open) {
@@ -160,13 +166,19 @@ static void mark(struct encoder *encoder, bool open) {
 	}
 }
 
-void encoder_add_state(struct encoder *encoder, enum exit_reason reason, int64_t silent_ns) {
-	static const char words[] = STATE_LETTERS;
-	const char *known = memchr(words, (int)reason, STATE_COUNT);
-	flush_as(encoder, known != NULL ? (enum run_state)(known - words) : STATE_RUNNING, silent_ns);
-	if (encoder->stored.frames_stored > 0 &&
+void encoder_add_state(struct encoder *encoder, enum exit_reason reason, enum silence silence,
+                       int64_t silent_ns) {
+	flush_as(encoder, state_of_reason(reason), silence, silent_ns);
+	if (encoder->stored.frames_stored == 0) {
+		return;
+	}
+	if (silence != SILENCE_UNEXPLAINED) {
+		store_batch(encoder, state_field(SILENCE_LETTERS[silence], silent_ns).text);
+	}
+	if ((silence != SILENCE_UNEXPLAINED && reason == REASON_SILENT) ||
 	    store_batch(encoder, state_field(reason, silent_ns).text)) {
 		encoder->stored.exit_reason = reason;
+		encoder->stored.silence = silence;
 		encoder->stored.silent_ns = silent_ns;
 	}
 }

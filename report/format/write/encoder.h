@@ -16,6 +16,7 @@ struct encoder_progress {
 	uint64_t frames_settled; /* of all that were added, the first so many are stored or lost */
 	uint64_t modules, descriptions;
 	int64_t silent_ns;
+	uint64_t silence;
 	uint32_t exit_reason; /* of the last member, unless frames have followed */
 	uint32_t open;        /* a first member has been stored, and no last one since */
 };
@@ -50,7 +51,8 @@ void encoder_flush_in_mid_run(struct encoder *encoder);
 void encoder_end(struct encoder *encoder);
 
 /* Flushes, and says how the run stands. */
-void encoder_add_state(struct encoder *encoder, enum exit_reason reason, int64_t silent_ns);
+void encoder_add_state(struct encoder *encoder, enum exit_reason reason, enum silence silence,
+                       int64_t silent_ns);
 
 /* Marks it as going on after all. */
 void encoder_resume(struct encoder *encoder);

@@ -130,11 +130,8 @@ void line_append_tally(struct buffer *out, struct tally_entry *entries, size_t c
 	buffer_add_text(out, "}\n");
 }
 
-void line_append_state(struct buffer *out, enum run_state state, int64_t silent_ns) {
+void line_append_state(struct buffer *out, const struct frame *state) {
 	out->count -= strlen("}\n");
-	buffer_printf(out, ",\"runState\":\"%s\"", run_state_names[state]);
-	if (silent_ns >= NS_PER_MS) {
-		add_ms(out, ",\"silentMs\":", silent_ns - silent_ns % NS_PER_MS);
-	}
+	add_fields(out, &frame_type, state, FIELD_ENDS_LINE, FIELD_ENDS_LINE);
 	buffer_add_text(out, "}\n");
 }

@@ -12,6 +12,6 @@ void line_add_frame(struct buffer *out, const struct frame *frame, const char *r
 void line_append_tally(struct buffer *out, struct tally_entry *entries, size_t count);
 
 /* The same for the run's state. */
-void line_append_state(struct buffer *out, enum run_state state, int64_t silent_ns);
+void line_append_state(struct buffer *out, const struct frame *state);
 
 #endif

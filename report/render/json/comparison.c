@@ -1,7 +1,9 @@
 #include "report/render/comparison.h"
 #include "report/format/json/value.h"
+#include "report/render/summary.h"
+#include "util/text.h"
 
-static json_t *each_run_to_json(const struct digest_list *runs, enum metric metric) {
+static json_t *each_run_to_json(const struct run_list *runs, enum metric metric) {
 	json_t *list = json_array();
 	for (size_t i = 0; i < runs->count; i++) {
 		json_array_append_new(list, json_rounded(runs->items[i].metrics[metric].ms));
@@ -9,13 +11,31 @@ static json_t *each_run_to_json(const struct digest_list *runs, enum metric metr
 	return list;
 }
 
-static json_t *side_to_json(const struct digest_list *runs) {
-	const struct digest *first = runs->items;
-	return json_pack("{sI so so so so so so}", "runs", (json_int_t)runs->count, "source",
-	                 json_text(first->source), "gpu", json_text(first->gpu), "driver",
-	                 json_text(first->driver), "tags", digest_tags_to_json(first), "gpuMs",
-	                 each_run_to_json(runs, METRIC_GPU), "typicalMs",
-	                 each_run_to_json(runs, METRIC_TYPICAL));
+static json_t *selections_of_runs(const struct run_list *runs) {
+	json_t *list = json_array();
+	ARRAY_EACH (run, runs) {
+		json_t *json = selection_to_json(&run->selection, run->counted_frames);
+		json_object_set_new(json, "file", json_text(run->file));
+		json_array_append_new(list, json);
+	}
+	return list;
+}
+
+static json_t *side_to_json(const struct run_list *runs) {
+	const struct run *first = runs->items;
+	const struct json_member members[] = {
+	    {"runs", json_count(runs->count)},
+	    {"source", json_text(first->source)},
+	    {"gpu", json_text(first->gpu)},
+	    {"driver", json_text(first->driver)},
+	    {"tags", run_tags_to_json(first)},
+	    {"selections", selections_of_runs(runs)},
+	    {"gpuMs", each_run_to_json(runs, METRIC_GPU)},
+	    {"medianMs", each_run_to_json(runs, METRIC_MEDIAN)},
+	    {"p99Ms", each_run_to_json(runs, METRIC_P99)},
+	    {"typicalMs", each_run_to_json(runs, METRIC_TYPICAL)},
+	};
+	return json_of_members(members, LENGTH(members));
 }
 
 /* Adds the figures to `row`, and returns that. */
@@ -54,12 +74,9 @@ static json_t *explanation_to_json(const struct culprit *culprit) {
 	}
 	struct buffer text = {0};
 	diff_add_reason(&text, culprit);
-	json_t *json =
-	    json_pack("{so so so}", "work", work, "reason",
-	              json_text(culprit->reason != WORK_COUNT ? work_names[culprit->reason] : NULL),
-	              "explanation", json_text(buffer_text(&text)));
-	array_finish(&text);
-	return json;
+	return json_pack("{so so so}", "work", work, "reason",
+	                 json_text(culprit->reason != WORK_COUNT ? work_names[culprit->reason] : NULL),
+	                 "explanation", json_take_text(&text));
 }
 
 static json_t *culprits_to_json(const struct culprit_list *culprits) {
@@ -72,6 +89,9 @@ static json_t *culprits_to_json(const struct culprit_list *culprits) {
 		              "label", json_text(culprit->item->label), "function",
 		              json_text(culprit->item->function), "significant", culprit->significant);
 		json_object_set_new(row, "title", json_text(culprit->item->title));
+		struct buffer remark = {0};
+		diff_add_remark(&remark, culprit);
+		json_object_set_new(row, "remark", json_take_text(&remark));
 		json_object_update_new(row, explanation_to_json(culprit));
 		json_array_append_new(list, with_difference(row, culprit->difference));
 	}
@@ -82,9 +102,9 @@ json_t *diff_to_json(const struct diff *diff) {
 	json_t *metrics = json_array();
 	for (size_t i = 0; i < diff->metric_count; i++) {
 		const struct metric_change *change = &diff->metrics[i];
-		json_t *row =
-		    json_pack("{ss ss ss}", "name", metric_names[change->metric], "title",
-		              metric_titles[change->metric], "verdict", verdict_names[change->verdict]);
+		json_t *row = json_pack("{ss ss ss}", "name", metric_names[change->metric], "title",
+		                        metric_titles[change->metric], "verdict",
+		                        verdict_table[change->verdict].name);
 		json_array_append_new(metrics, with_difference(row, change->difference));
 	}
 	json_t *limits = json_array();
@@ -102,40 +122,47 @@ json_t *diff_to_json(const struct diff *diff) {
 			                    culprits_to_json(&diff->culprits[key]));
 		}
 	}
-	json_t *notes = json_array();
-	BUFFER_EACH_STRING (note, &diff->notes) {
-		json_array_append_new(notes, json_text(note));
-	}
 	json_t *counts = json_array();
 	for (size_t i = 0; i < diff->count_count; i++) {
 		const struct count_change *change = &diff->counts[i];
 		json_t *row = work_to_json(change->work, change->means);
 		json_object_update_new(row, json_pack("{ss ss so}", "title", work_titles[change->work],
-		                                      "verdict", verdict_names[change->verdict], "spread",
-		                                      json_rounded(change->spread)));
+		                                      "verdict", verdict_table[change->verdict].name,
+		                                      "spread", json_rounded(change->spread)));
 		json_array_append_new(counts, row);
 	}
-	const struct buffer *breakage = &diff->screening.breakage;
 	struct buffer size = {0};
+	struct buffer sentences = {0};
 	diff_add_size(&size, diff, false);
-	json_t *headline = json_text(buffer_text(&size));
-	array_finish(&size);
-	return json_pack(
-	    "{ss so so so so so ss sf sf so so so so so so}", "verdict", verdict_names[diff->verdict],
-	    "size", headline, "breakage", json_text(breakage->count > 0 ? breakage->items : NULL),
-	    "runsNeeded",
-	    diff->runs_needed > 0 ? json_integer((json_int_t)diff->runs_needed) : json_null(),
-	    "changes", changes_to_json(&diff->changes), "work", counts, "gate",
-	    gate_names[diff->options.gate], "threshold", diff->options.threshold, "confidence",
-	    diff->confidence, "base", side_to_json(diff->base), "new", side_to_json(diff->new),
-	    "metrics", metrics, "limits", limits, "culprits", culprits, "notes", notes);
+	diff_add_sentences(&sentences, diff);
+	const struct json_member members[] = {
+	    {"verdict", json_string(verdict_table[diff->verdict].name)},
+	    {"size", json_take_text(&size)},
+	    {"sentences", json_strings(&sentences)},
+	    {"breakage", json_text(diff->breakage.count > 0 ? diff->breakage.items : NULL)},
+	    {"runsNeeded", diff->runs_needed > 0 ? json_count(diff->runs_needed) : json_null()},
+	    {"changes", changes_to_json(&diff->changes)},
+	    {"work", counts},
+	    {"gate", json_string(gate_names[diff->options.gate])},
+	    {"threshold", json_real(diff->options.threshold)},
+	    {"confidence", json_real(diff->confidence)},
+	    {"base", side_to_json(diff->base)},
+	    {"new", side_to_json(diff->new)},
+	    {"metrics", metrics},
+	    {"limits", limits},
+	    {"culprits", culprits},
+	    {"notes", json_strings(&diff->notes)},
+	};
+	array_finish(&sentences);
+	return json_of_members(members, LENGTH(members));
 }
 
 static json_t *point_to_json(const struct point *point) {
 	const char *started = point->first->started;
-	json_t *json = json_pack("{ss# so so sI}", "date", started, (int)strnlen(started, DATE_LENGTH),
-	                         "tags", digest_tags_to_json(point->first), "driver",
-	                         json_text(point->first->driver), "runs", (json_int_t)point->runs);
+	json_t *json = json_pack(
+	    "{ss# so so sI so}", "date", started, (int)strnlen(started, DATE_LENGTH), "tags",
+	    run_tags_to_json(point->first), "driver", json_text(point->first->driver), "runs",
+	    (json_int_t)point->pool.runs.count, "selections", selections_of_runs(&point->pool.runs));
 	for (int metric = METRIC_GPU; metric < METRIC_COUNT; metric++) {
 		json_object_set_new(json, metric_names[metric], json_rounded(point->ms[metric]));
 	}
@@ -145,7 +172,7 @@ static json_t *point_to_json(const struct point *point) {
 static json_t *findings_to_json(const struct finding_list *findings) {
 	json_t *list = json_array();
 	for (size_t i = 0; i < findings->count; i++) {
-		const struct finding *finding = &findings->items[i];
+		const struct trend_finding *finding = &findings->items[i];
 		json_array_append_new(
 		    list,
 		    json_pack("{so ss ss so so so}", "changes", changes_to_json(&finding->changes), "name",
@@ -159,10 +186,10 @@ static json_t *findings_to_json(const struct finding_list *findings) {
 static json_t *broken_to_json(const struct series *series) {
 	json_t *list = json_array();
 	for (size_t i = 0; i < series->broken.count; i++) {
-		const struct digest *run = series->broken.items[i];
+		const struct run *run = &series->broken.items[i];
 		json_array_append_new(list, json_pack("{so so ss}", "file", json_text(run->file), "started",
 		                                      json_text(run->started), "ending",
-		                                      ending_names[run->ending]));
+		                                      or_empty(ending_names[run->ending.kind])));
 	}
 	return list;
 }

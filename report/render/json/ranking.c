@@ -24,7 +24,7 @@ json_t *item_figures_to_json(const struct view *view, enum key key, size_t index
 	const struct rank_item *item = &ranking->items.items[index];
 	const struct item_totals *totals = &summary->totals;
 	bool is_function = (int)key == KEY_FUNCTION;
-	double frames = view_ranked_frames(view);
+	double frames = summary_ranked_frames(view->summary);
 	double mean_ms = item->ns / 1e6 / frames;
 	const struct json_member members[] = {
 	    {"meanMs", json_rounded(mean_ms)},

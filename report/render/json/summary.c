@@ -1,5 +1,5 @@
 #include "report/render/summary.h"
-#include "report/analyze/ending.h"
+#include "report/analyze/finding.h"
 #include "report/format/json/value.h"
 #include "report/render/hitch_text.h"
 #include "util/number.h"
@@ -54,23 +54,61 @@ static json_t *counts_to_json(const char *const *names, const uint64_t *counts, 
 }
 
 static json_t *verdict_to_json(const struct summary *summary) {
-	double shares[BOUND_COUNT];
-	enum bound verdict = pacing_verdict(&summary->pacing, shares);
-	if (verdict == BOUND_COUNT) {
+	struct bound_verdict verdict = bound_of_run(summary->pacing.bound_frames);
+	if (verdict.bound == BOUND_COUNT) {
 		return json_null();
 	}
-	json_t *by_name = json_object();
+	struct buffer text = {0};
+	json_t *shares = json_object();
 	for (int bound = 0; bound < BOUND_COUNT; bound++) {
-		json_object_set_new(by_name, bound_names[bound], json_rounded(shares[bound]));
+		json_object_set_new(shares, bound_names[bound], json_rounded(verdict.shares[bound]));
 	}
-	return json_pack("{ss so}", "bound", bound_names[verdict], "shares", by_name);
+	finding_add_verdict(&text, summary);
+	return json_pack("{ss so so}", "bound", bound_names[verdict.bound], "shares", shares, "text",
+	                 json_take_text(&text));
+}
+
+json_t *selection_to_json(const struct selection *selection, uint64_t frames) {
+	return json_pack("{so so so ss}", "first", json_count(selection->first), "last",
+	                 json_count(selection->last), "frames", json_count(frames), "basis",
+	                 basis_names[selection->basis]);
+}
+
+static json_t *finding_to_json(const struct view *view) {
+	struct finding finding;
+	finding_init(&finding, view);
+	json_t *json =
+	    json_pack("{so so so}", "frames", json_take_text(&finding.frames), "ending",
+	              json_take_text(&finding.ending), "warnings", json_strings(&finding.warnings));
+	finding_finish(&finding);
+	return json;
+}
+
+static json_t *marks_to_json(const struct summary *summary) {
+	json_t *list = json_array();
+	ARRAY_EACH (mark, &summary->marks) {
+		char *names = xstrdup(mark->names);
+		for (char *rest = names, *name; (name = strsep(&rest, " ")) != NULL;) {
+			json_array_append_new(list, json_pack("{so so so}", "name", json_text(name), "frame",
+			                                      json_count(mark->frame), "seconds",
+			                                      json_rounded((double)mark->at_ns / 1e9)));
+		}
+		free(names);
+	}
+	return list;
+}
+
+static json_t *known_to_json(int64_t number) {
+	return number != NOT_KNOWN ? json_integer(number) : json_null();
 }
 
 static json_t *gpu_time_to_json(const struct view *view) {
 	const struct busy_time *busy = &view->summary->busy;
 	json_t *times = distribution_to_json(&view->summary->gpu_time);
-	json_object_set_new(times, "lowMs", json_ratio(busy->low_ns / 1e6, view_ranked_frames(view)));
-	json_object_set_new(times, "highMs", json_ratio(busy->high_ns / 1e6, view_ranked_frames(view)));
+	json_object_set_new(times, "lowMs",
+	                    json_ratio(busy->low_ns / 1e6, summary_ranked_frames(view->summary)));
+	json_object_set_new(times, "highMs",
+	                    json_ratio(busy->high_ns / 1e6, summary_ranked_frames(view->summary)));
 	json_object_set_new(times, "atMost", json_boolean(busy->at_most));
 	return times;
 }
@@ -98,12 +136,13 @@ json_t *hitch_to_json(const struct hitch *hitch) {
 	    {"call", json_text(hitch->parts[0].call)},
 	    {"causeMs", json_rounded(to_ms(hitch->parts[0].ns))},
 	    {"parts", parts_to_json(hitch)},
-	    {"explanation", json_text(buffer_text(&text))},
+	    {"explanation", json_take_text(&text)},
+	    {"program", json_text(hitch->row->compiled)},
+	    {"label", json_text(hitch->row->compiled_label)},
 	    {"function", json_text(blamed != NULL ? blamed->function : NULL)},
 	    {"module", json_text(blamed != NULL ? blamed->module : NULL)},
 	    {"library", json_text(hitch->blame.library)},
 	};
-	array_finish(&text);
 	return json_of_members(members, LENGTH(members));
 }
 
@@ -116,10 +155,9 @@ static json_t *hitches_to_json(const struct view *view) {
 	return list;
 }
 
-static json_t *phases_to_json(const struct phases *phases) {
+static json_t *phases_to_json(const struct selection *selection) {
 	json_t *list = json_array();
-	for (size_t i = 0; phases != NULL && i < phases->count; i++) {
-		const struct phase *phase = &phases->items[i];
+	ARRAY_EACH (phase, &selection->phases) {
 		json_array_append_new(
 		    list, json_pack("{ss so so so so so}", "kind", phase_kind_names[phase->kind], "first",
 		                    json_count(phase->first), "last", json_count(phase->last), "frames",
@@ -216,29 +254,32 @@ json_t *figures_to_json(const struct view *view) {
 /* Counts, losses and totals are of all phases. */
 json_t *summary_to_json(const struct view *view) {
 	const struct summary *summary = view_whole(view);
-	struct reader_status status = reader_status(view->reader);
 	json_t *run = json_copy(reader_run(view->reader));
 	json_object_del(run, "why"); /* its pictures are for the page */
 	struct lead lead = view_lead(view, view->by);
-	enum ending ending = ending_of(status, summary);
-	bool misses_work = ending == ENDING_HANG || summary->dropped + summary->lost_frames > 0 ||
-	                   summary->caveats & UNSEEN_CAVEATS;
+	const struct ending *ending = &view->ending;
 	const struct json_member members[] = {
 	    {"file", json_text(view->file)},
 	    {"source", json_text(summary->source)},
 	    {"gpu", json_text(summary->gpu)},
 	    {"driver", json_text(summary->driver)},
 	    {"run", run != NULL ? run : json_null()},
-	    {"complete", json_boolean(!status.torn && !status.unclean && !misses_work)},
-	    {"endedCleanly", json_boolean(!status.torn && !status.unclean)},
-	    {"ending", json_text(ending_names[ending])},
-	    {"silentSeconds", status.exit_reason != REASON_NONE
-	                          ? json_rounded((double)status.silent_ns / 1e9)
-	                          : json_null()},
+	    {"finding", finding_to_json(view)},
+	    {"complete", json_boolean(view_is_complete(view))},
+	    {"endedCleanly", json_boolean(!ending->is_cut)},
+	    {"ending", json_text(ending_names[ending->kind])},
+	    {"endedBy",
+	     json_text(ending->process.by != BY_UNKNOWN ? ended_by_names[ending->process.by] : NULL)},
+	    {"exitCode", known_to_json(ending->process.exit_code)},
+	    {"exitSignal", known_to_json(ending->process.signal)},
+	    {"silence", json_text(stillness_names[ending->stillness])},
+	    {"silentSeconds", json_rounded(ending->silent_seconds)},
 	    {"caveats", caveats_to_json(summary)},
 	    {"frames", json_count(summary->frames + summary->background_frames)},
 	    {"playFrames", json_count(view->summary->frames)},
-	    {"phases", phases_to_json(view->summary->skip.phases)},
+	    {"phases", phases_to_json(view->selection)},
+	    {"selection", selection_to_json(view->selection, view->summary->frames)},
+	    {"marks", marks_to_json(summary)},
 	    {"lines", json_count(summary->rows.count)},
 	    {"timedFrames", json_count(summary->timed_frames + summary->background_frames)},
 	    {"backgroundFrames", json_count(summary->background_frames)},

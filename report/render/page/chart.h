@@ -1,7 +1,7 @@
 #ifndef REPORT_RENDER_PAGE_CHART_H
 #define REPORT_RENDER_PAGE_CHART_H
 
-/* What the page draws over time. Each returns NULL when memory is short. */
+/* What the page draws over time. */
 
 #include "report/analyze/summary.h"
 #include "report/render/page/texts.h"

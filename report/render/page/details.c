@@ -31,14 +31,14 @@ static void need_frame(struct chooser *chooser, uint64_t number) {
 static void need_worst_frame(struct chooser *chooser, const struct summary *summary, enum key key,
                              size_t place) {
 	const struct ranking *ranking = &summary->rankings[key];
-	const char *name =
-	    place < ranking->items.count ? ranking->items.items[place].name : RANK_MERGED;
-	if (strcmp(name, RANK_MERGED) != 0) {
-		const struct peak *peak =
-		    peaks_find(&summary->peaks, key, strcmp(name, RANK_NONE) != 0 ? name : NULL);
-		if (peak != NULL) {
-			need_frame(chooser, peak->frame);
-		}
+	const struct rank_item *item =
+	    place < ranking->items.count ? &ranking->items.items[place] : NULL;
+	const struct peak *peak =
+	    item != NULL && item->kind != ITEM_MERGED
+	        ? peaks_find(&summary->peaks, key, item->kind == ITEM_NAMED ? item->name : NULL)
+	        : NULL;
+	if (peak != NULL) {
+		need_frame(chooser, peak->frame);
 	}
 }
 
@@ -65,7 +65,7 @@ static void choose_frames(struct details *details, const struct view *view, size
 	}
 }
 
-bool details_init(struct details *details, const struct view *view, struct page_texts *texts,
+void details_init(struct details *details, const struct view *view, struct page_texts *texts,
                   size_t stride, size_t room) {
 	const struct summary *whole = view_whole(view);
 	size_t frame_bytes = FRAME_BYTES + (size_t)(EVENT_BYTES * whole->events / whole->rows.count);
@@ -73,14 +73,11 @@ bool details_init(struct details *details, const struct view *view, struct page_
 	                            json_array(),
 	                            json_array(),
 	                            json_object(),
-	                            calloc(whole->rows.count, 1),
+	                            xcalloc(whole->rows.count, 1),
 	                            .row_count = whole->rows.count,
 	                            .room = room,
 	                            .most_events = room / 4 / (EVENT_BYTES + KIND_BYTES) + 1};
-	if (details->requests != NULL) {
-		choose_frames(details, view, stride, room / frame_bytes + 2);
-	}
-	return details->requests != NULL;
+	choose_frames(details, view, stride, room / frame_bytes + 2);
 }
 
 static json_t *fields_to_json(const struct object_type *type) {

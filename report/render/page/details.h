@@ -18,8 +18,8 @@ struct details {
 	size_t most_events; /* of one frame */
 };
 
-/* `room` is in bytes. Returns false when memory is short; details_finish() follows either way. */
-bool details_init(struct details *details, const struct view *view, struct page_texts *texts,
+/* `room` is in bytes. details_finish() follows either way. */
+void details_init(struct details *details, const struct view *view, struct page_texts *texts,
                   size_t stride, size_t room);
 
 /* Takes the frame behind each row of the whole run, in order. */

@@ -29,16 +29,14 @@ static size_t make_grids(struct grid grids[MOST_GRIDS], struct span all, size_t 
 	return count;
 }
 
-static bool add_spans(struct span_list *spans, const struct grid *grid, struct span all) {
-	bool ok = true;
-	for (uint64_t cell = 0; ok && cell + grid->length <= grid->cells; cell++) {
+static void add_spans(struct span_list *spans, const struct grid *grid, struct span all) {
+	for (uint64_t cell = 0; cell + grid->length <= grid->cells; cell++) {
 		uint64_t first = (all.first / grid->step + cell) * grid->step;
 		uint64_t last = first + grid->length * grid->step - 1;
 		struct span span = {first > all.first ? first : all.first,
 		                    last < all.last ? last : all.last, grid->length == 1 ? grid->step : 0};
-		ok = array_append(spans, span);
+		array_add(spans, span);
 	}
-	return ok;
 }
 
 static int in_order(const void *a, const void *b) {
@@ -55,9 +53,7 @@ static int in_order(const void *a, const void *b) {
 
 static void drop_repeats(struct span_list *spans) {
 	size_t kept = 0;
-	if (spans->count > 1) {
-		qsort(spans->items, spans->count, sizeof(struct span), in_order);
-	}
+	array_sort(spans, in_order);
 	for (size_t i = 0; i < spans->count; i++) {
 		struct span span = spans->items[i];
 		if (kept == 0 || span.first != spans->items[kept - 1].first ||
@@ -70,7 +66,7 @@ static void drop_repeats(struct span_list *spans) {
 
 /* Longer spans add less and less, so each turn goes to the grid whose next length is cheapest for
  * what it adds. Single cells come first. */
-bool grid_add_spans(struct span_list *spans, struct span all, size_t most, double most_covers) {
+void grid_add_spans(struct span_list *spans, struct span all, size_t most, double most_covers) {
 	struct grid grids[MOST_GRIDS];
 	size_t count = make_grids(grids, all, most);
 	for (double covers = 0;;) {
@@ -90,10 +86,11 @@ bool grid_add_spans(struct span_list *spans, struct span all, size_t most, doubl
 				best_covers = more_covers;
 			}
 		}
-		if (best == NULL || !add_spans(spans, best, all)) {
+		if (best == NULL) {
 			drop_repeats(spans);
-			return best == NULL;
+			return;
 		}
+		add_spans(spans, best, all);
 		best->length++;
 		covers += best_covers;
 		drop_repeats(spans);

@@ -17,7 +17,7 @@ struct span_list {
 };
 
 /* Adds about `most` spans within `all`, so that a frame lies in about `most_covers` of them. Then
- * sorts the list, and drops what it has twice. Returns false when memory is short. */
-bool grid_add_spans(struct span_list *spans, struct span all, size_t most, double most_covers);
+ * sorts the list, and drops what it has twice. */
+void grid_add_spans(struct span_list *spans, struct span all, size_t most, double most_covers);
 
 #endif

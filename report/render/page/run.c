@@ -1,7 +1,7 @@
 #include "report/render/page/run.h"
 
 #include "report/format/json/value.h"
-#include "report/format/read/shareable.h"
+#include "report/format/read/compat.h"
 #include "report/render/page/chart.h"
 #include "report/render/page/details.h"
 #include "report/render/page/page.h"
@@ -21,7 +21,7 @@ static json_t *sources_to_json(const struct summary *summary, size_t room) {
 	const struct ranking *programs = &summary->rankings[KEY_PROGRAM];
 	json_t *sources = json_object();
 	for (size_t i = 0; i < programs->items.count; i++) {
-		char *names = strdup(programs->items.items[i].name);
+		char *names = xstrdup(programs->items.items[i].name);
 		for (char *rest = names, *name; (name = strsep(&rest, "+")) != NULL;) {
 			const struct description *description = titles_find(&summary->titles, name);
 			size_t size = description != NULL ? strlen(or_empty(description->source)) : 0;
@@ -39,8 +39,14 @@ static size_t room_left(json_t *run, int runs) {
 	return (size_t)max64(DATA_BYTES / runs - (int64_t)page_size_of(run), FEWEST_BYTES);
 }
 
-json_t *page_run_to_json(const struct view *view, int runs_on_page, bool (*rewind)(void *data),
-                         line_source *next, void *data) {
+/* The view points at the strings of the readers so far, and of no later one. */
+static bool read_again(struct input *input, bool is_first_time) {
+	return input_check(input) && (is_first_time ? input_read_again : input_rewind)(input);
+}
+
+json_t *page_run_to_json(struct loaded_run *loaded, int runs_on_page) {
+	const struct view *view = &loaded->view;
+	struct input *input = &loaded->input;
 	const struct summary *whole = view_whole(view);
 	size_t runs = (size_t)runs_on_page;
 	size_t stride = (whole->rows.count * runs + MOST_BARS - 1) / MOST_BARS;
@@ -59,23 +65,24 @@ json_t *page_run_to_json(const struct view *view, int runs_on_page, bool (*rewin
 	                        stacks_to_json(whole, &texts, STACK_BYTES / runs), "sources",
 	                        sources_to_json(whole, SOURCE_BYTES / runs), "why",
 	                        json_object_get(reader_run(view->reader), "why"), "texts", texts.list);
-	bool ok =
-	    selections_init(&selections, view, room_left(run, runs_on_page) / 5 * 2, runs_on_page);
-	do {
-		ok = ok && rewind(data);
-		while (ok && (frame = next(data)) != NULL) {
+	selections_init(&selections, view, room_left(run, runs_on_page) / 5 * 2, runs_on_page);
+	bool ok = read_again(input, true);
+	for (bool done = false; ok && !done; ok = read_again(input, false)) {
+		while ((frame = input_next(input)) != NULL) {
 			selections_add(&selections, frame);
 		}
-	} while (ok && !selections_end_pass(&selections));
-	ok = ok && json_object_update_new(run, selections_to_json(&selections)) == 0 &&
-	     details_init(&details, view, &texts, stride, room_left(run, runs_on_page)) && rewind(data);
+		done = selections_end_pass(&selections);
+	}
+	json_object_update_new(run, selections_to_json(&selections));
 	selections_finish(&selections);
-	while (ok && (frame = next(data)) != NULL) {
-		if (summary_has_row_for(whole, frame)) {
+	details_init(&details, view, &texts, stride, room_left(run, runs_on_page));
+	while (ok && (frame = input_next(input)) != NULL) {
+		if (summary_has_row(whole, details.row, frame)) {
 			details_add(&details, frame);
 		}
 	}
-	ok = ok && json_object_update_new(run, details_to_json(&details)) == 0;
+	json_object_update_new(run, details_to_json(&details));
+	ok = ok && input_check(input);
 	details_finish(&details);
 	page_texts_finish(&texts);
 	if (!ok) {

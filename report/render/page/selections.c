@@ -1,12 +1,13 @@
 #include "report/render/page/selections.h"
 
+#include "report/analyze/finding.h"
 #include "report/format/json/value.h"
 #include "report/render/page/page.h"
 #include "report/render/summary.h"
 #include "util/number.h"
 
 #define MOST_RANGES 700
-#define RANGE_BYTES 1200 /* without its tables */
+#define RANGE_BYTES 1400 /* without its tables */
 #define OWNERS_BYTES 1500
 #define ROW_BYTES 62
 #define USUAL_ROWS 50
@@ -62,10 +63,15 @@ static json_t *table_to_json(struct selections *selections, const struct view *v
 		json_array_append_new(rows, row);
 		json_decref(figures);
 	}
-	struct lead lead = view_lead(view, key);
-	return json_pack("{so so sb sb sf}", "rows", rows, "size", json_count(ranking->items.count),
-	                 "countsExact", ranking->counts_are_exact, "clear", lead.item != NULL,
-	                 "seconds", lead.seconds);
+	struct view by_key = *view;
+	struct buffer lead = {0};
+	by_key.by = key;
+	if (key == KEY_PROGRAM) {
+		finding_add_lead(&lead, &by_key);
+	}
+	return json_pack("{so so sb sb so}", "rows", rows, "size", json_count(ranking->items.count),
+	                 "countsExact", ranking->counts_are_exact, "clear",
+	                 view_lead(view, key).item != NULL, "lead", json_take_text(&lead));
 }
 
 /* Their frame numbers; the hitches themselves are stored once for all selections. */
@@ -93,8 +99,8 @@ static void shorten(json_t *list, size_t most) {
 	}
 }
 
-static json_t *selection_to_json(struct selections *selections, const struct view *view,
-                                 struct span span, size_t most_hitches) {
+static json_t *choice_to_json(struct selections *selections, const struct view *view,
+                              struct span span, size_t most_hitches) {
 	json_t *tables = json_object();
 	for (size_t i = 0; i < LENGTH(page_keys); i++) {
 		json_object_set_new(tables, ranking_name(page_keys[i]),
@@ -129,9 +135,9 @@ static size_t count_rows(const struct summary *summary, size_t top) {
 	return rows;
 }
 
-static bool plan(struct selections *selections, size_t room, int runs) {
+static void plan(struct selections *selections, size_t room, int runs) {
 	const struct summary *whole = view_whole(selections->view);
-	const struct phases *phases = selections->view->summary->skip.phases;
+	const struct selection *play = selections->view->selection;
 	struct span all = span_of(whole);
 	size_t range_bytes = RANGE_BYTES + (whole->cpu.samples.count > 0 ? OWNERS_BYTES : 0);
 	size_t items = HASH_COUNT(whole->totals.items) + 1;
@@ -142,14 +148,14 @@ static bool plan(struct selections *selections, size_t room, int runs) {
 	selections->most_open = (size_t)max64((int64_t)(MOST_OPEN_ITEMS / items), 1);
 	double work = (double)whole->events + FRAME_WORK * (double)whole->rows.count +
 	              SAMPLE_WORK * (double)whole->cpu.samples.count;
-	bool ok = array_append(&selections->spans, all);
-	for (size_t i = 0; ok && phases != NULL && i < phases->count && i < ranges / 4; i++) {
-		struct span phase = {.first = phases->items[i].first, .last = phases->items[i].last};
-		ok = array_append(&selections->spans, phase);
+	array_add(&selections->spans, all);
+	for (size_t i = 0; i < play->phases.count && i < ranges / 4; i++) {
+		array_add(&selections->spans, ((struct span){.first = play->phases.items[i].first,
+		                                             .last = play->phases.items[i].last}));
 	}
-	ok = ok && grid_add_spans(&selections->spans, all, ranges,
-	                          clamp(MOST_WORK / runs / work, FEWEST_COVERS,
-	                                FEWEST_COVERS * (double)selections->most_open));
+	grid_add_spans(&selections->spans, all, ranges,
+	               clamp(MOST_WORK / runs / work, FEWEST_COVERS,
+	                     FEWEST_COVERS * (double)selections->most_open));
 	selections->top = MOST_ROWS;
 	while (selections->top > 1 &&
 	       selections->spans.count *
@@ -157,10 +163,9 @@ static bool plan(struct selections *selections, size_t room, int runs) {
 	           room) {
 		selections->top--;
 	}
-	return ok;
 }
 
-bool selections_init(struct selections *selections, const struct view *view, size_t room,
+void selections_init(struct selections *selections, const struct view *view, size_t room,
                      int runs) {
 	const struct summary *whole = view_whole(view);
 	*selections = (struct selections){view, .ranges = json_array(), .hitches = json_object(),
@@ -169,16 +174,14 @@ bool selections_init(struct selections *selections, const struct view *view, siz
 		selections->item_ids[key] = json_object();
 	}
 	size_t most_hitches = MOST_PAGE_HITCHES / (size_t)runs;
-	selections->main = selection_to_json(selections, view, span_of(view->summary), most_hitches);
+	selections->main = choice_to_json(selections, view, span_of(view->summary), most_hitches);
 	json_decref(list_hitches(selections, &whole->pacing, most_hitches));
-	if (!plan(selections, room, runs)) {
-		return false;
-	}
+	plan(selections, room, runs);
 	size_t count = selections->spans.count;
-	selections->open = calloc(count + 1, sizeof(struct summary *));
-	selections->last_rows = calloc(count + 1, sizeof(size_t));
-	selections->states = calloc(count + 1, sizeof(enum range_state));
-	for (size_t i = 0; selections->last_rows != NULL && i < count; i++) {
+	selections->open = xcalloc(count, sizeof(struct summary *));
+	selections->last_rows = xcalloc(count, sizeof(size_t));
+	selections->states = xcalloc(count, sizeof(enum range_state));
+	for (size_t i = 0; i < count; i++) {
 		struct span span = selections->spans.items[i];
 		size_t row = whole->rows.count - 1;
 		while (row > 0 && (whole->rows.items[row].number < span.first ||
@@ -187,7 +190,6 @@ bool selections_init(struct selections *selections, const struct view *view, siz
 		}
 		selections->last_rows[i] = row;
 	}
-	return selections->open != NULL && selections->last_rows != NULL && selections->states != NULL;
 }
 
 static void open_range(struct selections *selections, size_t i) {
@@ -197,16 +199,13 @@ static void open_range(struct selections *selections, size_t i) {
 		selections->states[i] = RANGE_PUT_OFF;
 		return;
 	}
-	struct summary *summary = selections->open[i] = malloc(sizeof(*summary));
+	struct summary *summary = selections->open[i] = xcalloc(1, sizeof(*summary));
 	selections->states[i] = RANGE_BEGUN;
-	selections->failed |= summary == NULL;
-	if (summary != NULL) {
-		selections->open_count++;
-		summary_init(summary, (struct skip){.frames = span.first, .end = span.last + 1},
-		             ALL_RANKINGS);
-		summary->totals = selections->idle;
-		summary->times_every_call = whole->times_every_call;
-	}
+	selections->open_count++;
+	summary_init(summary, (struct frame_request){.range = range_of_frames(span.first, span.last)},
+	             ALL_RANKINGS);
+	summary->totals = selections->idle;
+	summary->times_every_call = whole->times_every_call;
 }
 
 static void drop_range(struct selections *selections, size_t i) {
@@ -224,20 +223,19 @@ static void close_range(struct selections *selections, size_t i) {
 	view.whole = NULL;
 	view.top = selections->top;
 	summary->cpu.tree = selections->tree;
-	selections->failed |=
-	    !summary_analyse(summary) ||
-	    json_array_append_new(selections->ranges, page_freeze(selection_to_json(
-	                                                  selections, &view, selections->spans.items[i],
-	                                                  HITCHES_OF_A_RANGE))) != 0;
+	summary_analyse(summary);
+	json_array_append_new(selections->ranges,
+	                      page_freeze(choice_to_json(selections, &view, selections->spans.items[i],
+	                                                 HITCHES_OF_A_RANGE)));
 	drop_range(selections, i);
 }
 
 /* A range stays open after its last frame until the tally that covers that frame has come. */
 void selections_add(struct selections *selections, const struct frame *frame) {
 	struct frame line = *frame;
-	bool is_row = summary_has_row_for(view_whole(selections->view), frame);
+	bool is_row = summary_has_row(view_whole(selections->view), selections->row, frame);
 	line.stack_count = line.description_count = line.texture_count = 0;
-	selections->failed |= !stack_tree_add(&selections->tree, frame);
+	stack_tree_add(&selections->tree, frame);
 	for (size_t i = 0; frame->experiment == NULL && i < selections->spans.count; i++) {
 		struct span span = selections->spans.items[i];
 		if (selections->states[i] == RANGE_DUE && is_row &&
@@ -250,14 +248,15 @@ void selections_add(struct selections *selections, const struct frame *frame) {
 			continue;
 		}
 		summary->cpu.tree = selections->tree;
-		selections->failed |= !summary_add(summary, &line);
+		summary_add(summary, &line);
 		if (selections->row >= selections->last_rows[i] &&
 		    !item_totals_awaits_tally(&summary->totals)) {
 			close_range(selections, i);
 		}
 	}
-	selections->failed |=
-	    frame->experiment == NULL && !item_totals_add_tally(&selections->idle, frame);
+	if (frame->experiment == NULL) {
+		item_totals_add_tally(&selections->idle, frame);
+	}
 	selections->row += is_row;
 }
 
@@ -273,7 +272,7 @@ bool selections_end_pass(struct selections *selections) {
 	}
 	selections->row = selections->tree.nodes.count = 0;
 	selections->idle = (struct item_totals){0};
-	return done || selections->failed;
+	return done;
 }
 
 json_t *selections_to_json(struct selections *selections) {
@@ -281,13 +280,13 @@ json_t *selections_to_json(struct selections *selections) {
 	for (size_t i = 0; i < LENGTH(columns); i++) {
 		json_array_append_new(names, json_string(columns[i]));
 	}
-	return json_pack("{so sO sO sO sO}", "columns", names, "main",
-	                 selections->failed ? NULL : selections->main, "ranges", selections->ranges,
-	                 "hitches", selections->hitches, "items", selections->items);
+	return json_pack("{so sO sO sO sO}", "columns", names, "main", selections->main, "ranges",
+	                 selections->ranges, "hitches", selections->hitches, "items",
+	                 selections->items);
 }
 
 void selections_finish(struct selections *selections) {
-	for (size_t i = 0; selections->open != NULL && i < selections->spans.count; i++) {
+	for (size_t i = 0; i < selections->spans.count; i++) {
 		if (selections->open[i] != NULL) {
 			drop_range(selections, i);
 		}

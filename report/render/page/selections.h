@@ -21,12 +21,11 @@ struct selections {
 	struct item_totals idle; /* as that of a summary which has skipped every line so far */
 	json_t *main, *ranges, *hitches, *items;
 	json_t *item_ids[RANKING_COUNT];
-	bool failed;
 };
 
-/* `room` is in bytes. Returns false when memory is short; selections_finish() follows either way.
+/* `room` is in bytes. selections_finish() follows either way.
  */
-bool selections_init(struct selections *selections, const struct view *view, size_t room, int runs);
+void selections_init(struct selections *selections, const struct view *view, size_t room, int runs);
 
 /* Takes every line of the report, in order. */
 void selections_add(struct selections *selections, const struct frame *frame);
@@ -35,7 +34,7 @@ void selections_add(struct selections *selections, const struct frame *frame);
  * for all ranges at once. */
 bool selections_end_pass(struct selections *selections);
 
-/* The keys "main", "ranges", "hitches", "items" and "columns". NULL when memory is short. */
+/* The keys "main", "ranges", "hitches", "items" and "columns". */
 json_t *selections_to_json(struct selections *selections);
 void selections_finish(struct selections *selections);
 

@@ -18,7 +18,8 @@ static void add_sample(struct thinning *thinning, uint64_t number, uint32_t node
 	uint32_t path[DEEPEST_STACK];
 	size_t length = stack_tree_path(&thinning->summary->cpu.tree, node, path);
 	for (size_t i = 0; i < length; i++) {
-		if (thinning->ids[path[i]] == 0 && array_append(&thinning->nodes, path[i])) {
+		if (thinning->ids[path[i]] == 0) {
+			array_add(&thinning->nodes, path[i]);
 			thinning->ids[path[i]] = (uint32_t)thinning->nodes.count;
 		}
 	}
@@ -70,16 +71,13 @@ json_t *stacks_to_json(const struct summary *summary, struct page_texts *texts, 
 		return json_null();
 	}
 	struct thinning thinning = {summary, summary->cpu.samples.count * SAMPLE_BYTES / room + 1,
-	                            calloc(summary->cpu.tree.nodes.count, sizeof(uint32_t)),
+	                            xcalloc(summary->cpu.tree.nodes.count, sizeof(uint32_t)),
 	                            .samples = json_array()};
-	json_t *json = NULL;
-	if (thinning.ids != NULL) {
-		while (choose_samples(&thinning) > room) {
-			thinning.stride *= 2;
-		}
-		json = json_pack("{so sO so}", "nodes", nodes_to_json(&thinning, texts), "samples",
-		                 thinning.samples, "stride", json_count(thinning.stride));
+	while (choose_samples(&thinning) > room) {
+		thinning.stride *= 2;
 	}
+	json_t *json = json_pack("{so sO so}", "nodes", nodes_to_json(&thinning, texts), "samples",
+	                         thinning.samples, "stride", json_count(thinning.stride));
 	json_decref(thinning.samples);
 	array_finish(&thinning.nodes);
 	free(thinning.ids);

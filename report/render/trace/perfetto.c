@@ -79,12 +79,10 @@ struct new_names {
 	size_t count;
 };
 
-static uint64_t name_id(struct trace_file *file, struct intern_table *table, const char *name,
-                        struct new_names *new, struct texts *texts) {
+static uint64_t name_id(struct intern_table *table, const char *name, struct new_names *new,
+                        struct texts *texts) {
 	size_t before = table->bytes;
-	const char *copy = intern(table, name, strlen(name), SIZE_MAX);
-	file->bytes.failed |= copy == NULL;
-	uint64_t id = copy != NULL ? (uint64_t)intern_index(copy) + 1 : 0;
+	uint64_t id = (uint64_t)intern_index(intern(table, name, strlen(name), SIZE_MAX)) + 1;
 	if (table->bytes != before) {
 		Perfetto__InternedName *entry = new->list[new->count] = &new->names[new->count];
 		perfetto__interned_name__init(entry);
@@ -120,7 +118,7 @@ static void begin_slice(void *data, const struct track *track, const struct trac
 	if (slice->kind == SLICE_FRAME) {
 		event.name = (char *)slice->name;
 	} else {
-		SET(event, name_iid, name_id(file, &file->event_names, slice->name, &event_names, &texts));
+		SET(event, name_iid, name_id(&file->event_names, slice->name, &event_names, &texts));
 	}
 	uint64_t flow = slice->flow;
 	event.flow_ids = event.terminating_flow_ids = &flow;
@@ -133,7 +131,7 @@ static void begin_slice(void *data, const struct track *track, const struct trac
 		const struct argument *argument = &slice->arguments[i];
 		perfetto__debug_annotation__init(list[i] = &annotations[i]);
 		SET(annotations[i], name_iid,
-		    name_id(file, &file->argument_names, argument->name, &argument_names, &texts));
+		    name_id(&file->argument_names, argument->name, &argument_names, &texts));
 		annotations[i].string_value = valid(&texts, argument->text);
 		if (argument->is_time) {
 			SET(annotations[i], double_value, to_ms((int64_t)argument->number));

@@ -44,15 +44,12 @@ static struct track *find_track(struct timeline *timeline, enum track_kind kind,
 			extra = true;
 		}
 	}
-	struct track *track = create ? malloc(sizeof(*track)) : NULL;
-	char *name = track != NULL ? name_track(timeline->frame, kind, owner, extra) : NULL;
-	if (name == NULL || array_push(&timeline->tracks) == NULL) {
-		timeline->failed |= create;
-		free(name);
-		free(track);
+	if (!create) {
 		return NULL;
 	}
-	timeline->tracks.items[timeline->tracks.count - 1] = track;
+	struct track *track = xcalloc(1, sizeof(*track));
+	char *name = name_track(timeline->frame, kind, owner, extra);
+	array_add(&timeline->tracks, track);
 	int rank = (int)kind * RANKS_A_KIND + (int)(owner % (RANKS_A_KIND / 2)) * 2 + extra;
 	*track = (struct track){kind, (uint32_t)timeline->tracks.count, owner, rank, name, 0};
 	timeline->sink->track(timeline->data, track, timeline->frame->source);
@@ -97,7 +94,7 @@ static struct symbol *resolve_source(struct timeline *timeline, const char *text
 	}
 	struct symbol *copy = malloc(sizeof(*copy));
 	if (copy != NULL) {
-		*copy = (struct symbol){found.function != NULL ? strdup(found.function) : NULL,
+		*copy = (struct symbol){found.function != NULL ? xstrdup(found.function) : NULL,
 		                        found.file != NULL ? strndup(found.file, file_length) : NULL,
 		                        found.line};
 	}
@@ -106,11 +103,11 @@ static struct symbol *resolve_source(struct timeline *timeline, const char *text
 
 static struct symbol source_of(struct timeline *timeline, const char *text, bool is_site) {
 	size_t index = text != NULL ? intern_index(text) : 0;
-	if (text == NULL || !array_reserve(&timeline->sources, index + 1)) {
+	if (text == NULL) {
 		return (struct symbol){0};
 	}
 	while (timeline->sources.count <= index) {
-		timeline->sources.items[timeline->sources.count++] = NULL;
+		array_add(&timeline->sources, NULL);
 	}
 	struct symbol **source = &timeline->sources.items[index];
 	*source = *source != NULL ? *source : resolve_source(timeline, text, is_site);

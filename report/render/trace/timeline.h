@@ -61,7 +61,6 @@ struct timeline {
 	const struct frame *frame;
 	uint64_t flows;
 	int64_t next_foreign_ns;
-	bool failed; /* memory was short */
 };
 
 void timeline_add(struct timeline *timeline, const struct frame *frame);

@@ -25,7 +25,7 @@ export async function history(page) {
   const axis = await card.locator(".usual .dygraph-axis-label-y").allTextContents();
   assert.ok(Math.max(...axis.map(parseFloat)) < 15, `${axis}`);
   await card.locator(".usual").hover();
-  const [, night, gpuMs] = /commit=c(\d+).*GPU total (\S+) ms · median frame 10\.00 ms · p99 frame 44\.00 ms/.exec(await card.locator(".readout").textContent());
+  const [, night, gpuMs] = /commit=c(\d+).*GPU total (\S+) ms · median frame 10\.00 ms · p99 frame 42\.40 ms/.exec(await card.locator(".readout").textContent());
   const isBadNight = night % 50 === 17;
   assert.ok(Math.abs(gpuMs / (isBadNight ? 10.5 : 7.5) - 1) < 0.05, `${gpuMs} ms in night ${night}`);
 }

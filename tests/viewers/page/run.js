@@ -147,3 +147,10 @@ export async function foreign(page) {
   await press(page, /renderdoc.json/);
   assert.match(await page.textContent("#frame h2"), /4 events/);
 }
+
+export async function play(page) {
+  const { finding, frameTime } = JSON.parse(execSync("cat summary.json").toString());
+  const text = await page.innerText("main");
+  assert.ok(text.includes(finding.frames), text);
+  for (const ms of [frameTime.medianMs, frameTime.p99Ms]) assert.ok(text.includes(ms.toFixed(2)), `${ms} in ${text}`);
+}

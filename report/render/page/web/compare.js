@@ -16,7 +16,7 @@ function nameOfChange(row) {
 
 /** @param {Change} row */
 function remarkOn(row) {
-  return row.verdict ?? [row.status !== "kept" && row.status, !row.significant && "within noise", row.explanation].filter(Boolean).join("; ");
+  return row.verdict ?? row.remark ?? "";
 }
 
 /** A row of items leads to that item in the run that has it. @param {string} key @param {Change[]} rows @param {Change | undefined} culprit @param {Run} run */
@@ -72,13 +72,10 @@ export function showComparison(main, diff, runs) {
   const key = ["program", "site", "function"].find((each) => culpritOf(diff.culprits[each] ?? [])) ?? "program";
   const culprit = culpritOf(diff.culprits[key] ?? []);
   main.append(element("section", {},
-    element("h1", { class: ["regression", "broken"].includes(diff.verdict) ? "warning" : "" }, `${runs[1].summary.source}${diff.size ? ` (${diff.size})` : ""}: ${diff.verdict}`),
+    element("h1", { class: ["regression", "broken"].includes(diff.verdict) ? "warning" : "" }, diff.sentences[0]),
     culprit && element("p", { id: "verdict", class: "verdict" }, "The culprit is ", element("b", {}, nameOfChange(culprit)), `, from ${ms(culprit.baseMs)} to ${ms(culprit.newMs)} ms a frame.`),
-    ...[diff.breakage && `${diff.breakage}.`, diff.runsNeeded && `About ${whole(diff.runsNeeded)} runs a side would settle it.`,
-      ...diff.changes.map((change) => `Changed: ${describeChange(change)}`)].filter(Boolean).map((text) => element("p", {}, String(text))),
-    note(`Runs: ${whole(diff.base.runs)} base, ${whole(diff.new.runs)} new. Threshold ${100 * diff.threshold}%.`,
-      diff.base.runs + diff.new.runs > 2 && "The charts and the other tabs show the first run of each side."),
-    ...diff.notes.map((text) => element("p", {}, `Note: ${text}.`))));
+    ...diff.sentences.slice(1).map((text) => element("p", {}, text)),
+    diff.base.runs + diff.new.runs > 2 && note("The charts and the other tabs show the middle run of each side.")));
   addSides(main, runs, key, culprit);
   for (const [each, rows] of Object.entries(diff.culprits)) {
     if (rows.length > 0) main.append(card(`What changed, by ${each}`, [], changeTable(each, rows, culpritOf(rows), runs[1])));

@@ -2,22 +2,18 @@
 
 import { go, viewed } from "./address.js";
 import { button, element, note, region } from "./dom.js";
-import { counted, ms, percent, spanOption, spanText, whole } from "./format.js";
+import { counted, ms, spanOption, spanText, whole } from "./format.js";
 import { frameLink } from "./frames.js";
 import { describeItem } from "./item.js";
 import { itemsOf, selectionOf, viewedSpan } from "./model.js";
 
-const NOTABLE_COST = 0.1;
 const MOST_PHASE_BUTTONS = 12;
-/** @type {Record<string, string>} */
-const BOUND_TITLES = { cpu: "CPU-bound", gpu: "GPU-bound", vsync: "Vsync-bound", capped: "Capped" };
 
 /** @param {Run} run @param {Table} table */
 function describeLead(run, table) {
   const [top] = itemsOf(run, table);
-  if (top === undefined || top.share === 0 || (top.name === "(none)" && table.size === 1)) return [];
-  if (!table.clear) return [`No program is clearly the costliest${table.seconds > 0 ? ` yet; record for about ${whole(table.seconds)} s to tell` : ""}.`];
-  return [`${percent(top.share)} of GPU time goes to `, button(top.name === "(none)" ? "clears, copies and barriers" : describeItem(top), () => {
+  if (top === undefined || table.lead === "" || !table.clear) return [table.lead];
+  return [table.lead, button(top.name === "(none)" ? "clears, copies and barriers" : describeItem(top), () => {
     go({ table: "program", item: top.name });
     document.getElementById("item")?.scrollIntoView({ block: "nearest" });
   }, { class: "link" }), "."];
@@ -25,12 +21,11 @@ function describeLead(run, table) {
 
 /** @param {Run} run */
 function verdictOf(run) {
-  const { verdict, overheadShare, tables, thread } = selectionOf(run);
+  const { verdict, tables, thread } = selectionOf(run);
   const threadMs = thread === null ? 0 : thread.runningMs + thread.asleepMs + thread.waitingMs;
   return [
     element("p", { class: "verdict" },
-      ...(verdict === null ? [] : [element("b", {}, BOUND_TITLES[verdict.bound]), ` in ${whole(100 * verdict.shares[verdict.bound])}% of frames. `]),
-      verdict && overheadShare > NOTABLE_COST && `Profiling took ${whole(100 * overheadShare)}% of their time, which is left out of this. `,
+      verdict && element("b", {}, `${verdict.text}. `),
       ...describeLead(run, tables.program)),
     thread && note(`The render thread ran for ${whole(100 * thread.runningMs / threadMs)}% of the time, slept or was blocked for ${whole(100 * thread.asleepMs / threadMs)}%,`,
       `and waited for a core for ${whole(100 * thread.waitingMs / threadMs)}%.`),
@@ -42,16 +37,10 @@ export function headline(run) {
   const { summary } = run;
   const tags = Object.entries(summary.run?.tags ?? {}).map(([key, value]) => `${key}=${value}`);
   const facts = [summary.gpu || "unknown GPU", summary.driver, summary.run?.started, ...tags];
-  const warnings = [
-    summary.ending === "hang" && `No frame for the last ${whole(summary.silentSeconds ?? 0)} s: the program hung.`,
-    summary.ending === "killed" && summary.endedCleanly && "The program crashed.",
-    ...summary.caveats.map(({ text }) => text),
-    !summary.endedCleanly && "The run did not end cleanly, so its last frames may be missing.",
-    summary.dropped + summary.lostFrames > 0 && `${whole(summary.dropped)} calls were dropped and ${whole(summary.lostFrames)} frames lost.`,
-    summary.timedFrames < summary.frames && `${whole(summary.frames - summary.timedFrames)} frames have no GPU times.`,
-  ].filter(Boolean);
+  const warnings = [summary.finding.ending, ...summary.finding.warnings].filter(Boolean);
   return element("section", {}, element("h1", {}, summary.source), note(facts.filter(Boolean).join(" · ")),
-    region("verdict", ["frames"], () => verdictOf(run)), warnings.length > 0 && element("p", { class: "warning" }, warnings.join(" ")));
+    region("verdict", ["frames"], () => verdictOf(run)), note(summary.finding.frames),
+    warnings.length > 0 && element("p", { class: "warning" }, warnings.join(" ")));
 }
 
 /** It stays in sight, since every figure below depends on it. @param {Run} run */

@@ -13,12 +13,12 @@ interface Item extends Identity {
   meanMs: number; lowMs: number; highMs: number; share: number; place: number; estimatedShare: number;
   callsPerFrame: number; verticesPerFrame: number | null; totalMs?: number;
 }
-interface Table { rows: (number | null)[][]; size: number; countsExact: boolean; clear: boolean; seconds: number }
+interface Table { rows: (number | null)[][]; size: number; countsExact: boolean; clear: boolean; lead: string }
 interface CpuShare { name: string; kind: string; meanMs: number; lowMs: number; highMs: number; share: number }
 
 interface Selected extends Span {
   step: number; frames: number; overheadShare: number; tables: Record<string, Table>;
-  verdict: { bound: string; shares: Record<string, number> } | null;
+  verdict: { text: string } | null;
   frameTime: (Times & { fps: number; onePercentLowFps: number; histogram: { fromMs: number; frames: number }[] }) | null;
   gpuTime: Times & { lowMs: number; highMs: number; atMost: boolean };
   categories: Record<string, Times & { share: number }>;
@@ -29,7 +29,7 @@ interface Selected extends Span {
 
 interface Summary {
   file: string; source: string; gpu: string; driver: string | null; timing: string; endedCleanly: boolean;
-  ending: string | null; silentSeconds: number | null;
+  finding: { frames: string; ending: string; warnings: string[] };
   caveats: { name: string; text: string }[]; phases: (Span & { kind: string })[];
   run: { started?: string; settings?: Record<string, string>; tags?: Record<string, string> } | null;
   frames: number; lines: number; timedFrames: number; dropped: number; lostFrames: number;
@@ -62,7 +62,7 @@ interface RunData {
 
 interface Change {
   name: string; baseName?: string | null; title?: string; verdict?: string;
-  label?: string | null; function?: string | null; status?: string; significant?: boolean; explanation?: string;
+  label?: string | null; function?: string | null; status?: string; significant?: boolean; remark?: string;
   baseMs: number; newMs: number; change: number | null; low: number | null; high: number | null;
 }
 
@@ -71,7 +71,7 @@ interface Count { title: string; base: number; new: number; change: number | nul
 
 interface Diff {
   verdict: string; threshold: number; base: { runs: number }; new: { runs: number };
-  size: string; breakage: string | null; runsNeeded: number | null; changes: Circumstance[]; work: Count[];
+  sentences: string[]; work: Count[];
   metrics: Change[]; culprits: Record<string, Change[]>; notes: string[];
 }
 

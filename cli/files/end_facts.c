@@ -1,0 +1,108 @@
+#include "cli/files/end_facts.h"
+
+#include "cli/files/output.h"
+#include "report/format/json/value.h"
+#include "report/format/read/reader.h"
+#include "report/format/write/line.h"
+#include "report/format/write/members.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define READ_STEP (64 << 10)
+#define GZIP_HEADER_SIZE 10
+#define GZIP_HAS_EXTRA 4
+
+pid_t report_writer(const char *path) {
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0) {
+		return 0;
+	}
+	struct reader *reader = reader_create(fd, NULL, NULL);
+	pid_t pid = reader_next(reader) != NULL ? (pid_t)number_at(reader_run(reader), "pid") : 0;
+	reader_destroy(reader);
+	close(fd);
+	return pid;
+}
+
+/* The last member that has lines. Empty ones may follow it. */
+struct tail {
+	off_t start, end;
+	struct buffer lines;
+	struct source_state state;
+};
+
+static bool read_from(int fd, off_t start, struct tail *tail) {
+	struct source *source = memory_checked(source_create(fd, NULL, NULL));
+	buffer_clear(&tail->lines);
+	lseek(fd, start, SEEK_SET);
+	for (ssize_t got;
+	     (got = source_read(source, buffer_room(&tail->lines, READ_STEP), READ_STEP)) > 0;) {
+		tail->lines.count += (size_t)got;
+	}
+	tail->state = source_state(source);
+	source_destroy(source);
+	return tail->state.error == NULL;
+}
+
+/* It looks for headers from the end, so that a long report is not unpacked. */
+static bool find_tail(int fd, const char *bytes, off_t size, struct tail *tail) {
+	tail->end = size;
+	for (off_t at = size - GZIP_HEADER_SIZE; at >= 0; at--) {
+		bool is_header =
+		    memcmp(bytes + at, "\x1f\x8b\x08", 3) == 0 && memcmp(bytes + at + 4, "\0\0\0", 4) == 0;
+		if (is_header && read_from(fd, at, tail)) {
+			if (tail->lines.count > 0) {
+				tail->start = at;
+				return !tail->state.torn && tail->lines.count > strlen("}\n");
+			}
+			tail->end = at;
+		}
+	}
+	return false;
+}
+
+/* The line gets the newest of what the members after it say, too. */
+static void add_to_last_line(struct tail *tail, struct process_end end) {
+	struct buffer *lines = &tail->lines;
+	const char *line = memrchr(buffer_text(lines), '\n', lines->count - 1);
+	const char *old_state = strstr(line != NULL ? line : lines->items, ",\"runState\":");
+	if (old_state != NULL) {
+		lines->count = (size_t)(old_state - lines->items);
+		buffer_add_text(lines, "}\n");
+	}
+	line_append_state(lines, &(struct frame){.run_state = state_of_reason(tail->state.exit_reason),
+	                                         .silence = tail->state.silence,
+	                                         .silent_ns = tail->state.silent_ns,
+	                                         .end = end});
+}
+
+/* The file is replaced and not changed, since `glprof top` may have read to its end. */
+void report_add_end(const char *path, struct process_end end) {
+	struct output output;
+	struct tail tail = {0};
+	struct buffer member = {0};
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0) {
+		return;
+	}
+	off_t size = lseek(fd, 0, SEEK_END);
+	char *bytes = mmap(NULL, (size_t)size, PROT_READ, MAP_SHARED, fd, 0);
+	if (bytes != MAP_FAILED && find_tail(fd, bytes, size, &tail) &&
+	    output_open(&output, path, KIND_REPORT, NULL, 0)) {
+		add_to_last_line(&tail, end);
+		member_add(&member, tail.lines.items, tail.lines.count,
+		           bytes[tail.start + 3] & GZIP_HAS_EXTRA ? EXTRA_FIRST : NULL, false);
+		buffer_add(&member, bytes + tail.end, (size_t)(size - tail.end));
+		fwrite(bytes, 1, (size_t)tail.start, output.file);
+		output.in_place = true;
+		output_close(&output, output_drain(&output, &member));
+	}
+	if (bytes != MAP_FAILED) {
+		munmap(bytes, (size_t)size);
+	}
+	array_finish(&tail.lines);
+	array_finish(&member);
+	close(fd);
+}

@@ -1,0 +1,29 @@
+#ifndef CLI_FILES_FOLDER_H
+#define CLI_FILES_FOLDER_H
+
+/* Folders of reports. These functions say what goes wrong. */
+
+#include "util/buffer.h"
+
+struct path_list {
+	char **items;
+	size_t count, capacity;
+};
+
+/* Adds the file itself, or the reports in a folder and below it, sorted. False if there are none.
+ */
+bool folder_list_reports(struct path_list *paths, const char *path);
+
+/* The same, but silent if there are none. */
+void folder_find_reports(struct path_list *paths, const char *path);
+/* The largest report in a folder, or NULL. The caller frees it. */
+char *folder_largest_report(const char *folder);
+
+/* Makes a hidden folder beside `path`, where a sandbox that can write there finds it too. Gives its
+ * absolute name, which ends with a slash. */
+bool folder_make_temporary(struct buffer *folder, const char *path);
+void folder_remove(const char *folder);
+
+void path_list_finish(struct path_list *paths);
+
+#endif

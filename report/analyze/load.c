@@ -1,0 +1,106 @@
+#include "report/analyze/load.h"
+
+#include "util/message.h"
+
+#include <inttypes.h>
+
+#define MOST_MARKS_SHOWN 200 /* bytes */
+
+void load_analyse(struct summary *summary, const struct reader *reader) {
+	summary->times_every_call = strcmp(reader_setting(reader, "detail"), "call") == 0;
+	summary_analyse(summary);
+}
+
+static bool read_into(struct summary *summary, struct input *input,
+                      const struct load_request *request, const struct frame_set *only) {
+	summary_init(summary, request->frames, 1U << request->by | request->more_keys);
+	memcpy(summary->pair, request->pair, sizeof(summary->pair));
+	summary->finds_peaks = request->finds_peaks;
+	summary->only = only;
+	for (const struct frame *frame; (frame = input_next(input)) != NULL;) {
+		summary_add(summary, frame);
+	}
+	if (!input_check(input)) {
+		return false;
+	}
+	load_analyse(summary, input->reader);
+	return true;
+}
+
+static bool has_mark(const struct summary *summary, const struct range_end *end) {
+	bool found = end->kind != RANGE_MARK || end->mark[0] == '\0';
+	ARRAY_EACH (mark, &summary->marks) {
+		found |= marks_have(mark->names, end->mark);
+	}
+	return found;
+}
+
+static bool fits_request(const struct summary *summary, const struct input *input) {
+	const struct frame_request *request = &summary->request;
+	const struct range_end *ends[] = {&request->range.from, &request->range.to,
+	                                  &request->skip.from};
+	for (size_t i = 0; i < LENGTH(ends) && !input->quiet; i++) {
+		if (!has_mark(summary, ends[i])) {
+			struct buffer names = {0};
+			ARRAY_EACH (mark, &summary->marks) {
+				buffer_printf(&names, "%s %s", names.count == 0 ? "; it has" : "", mark->names);
+			}
+			say("%s: has no mark \"%s\"%.*s", input->name, ends[i]->mark, MOST_MARKS_SHOWN,
+			    buffer_text(&names));
+			array_finish(&names);
+			return false;
+		}
+	}
+	if (summary->rows.count == 0 && !input->quiet) {
+		say("%s: %s leaves none of its %" PRIu64 " frames", input->name,
+		    request->is_exact ? "--frames" : "--skip", summary->skipped);
+	}
+	return summary->rows.count > 0;
+}
+
+bool load_report(struct loaded_run *run, const char *path, const struct load_request *request) {
+	struct input *input = &run->input;
+	struct summary *whole = &run->whole;
+	*run = (struct loaded_run){0};
+	if (!input_open(input, path, true)) {
+		return false;
+	}
+	input->name = request->name != NULL ? request->name : input->name;
+	input->warned = request->warned;
+	input->quiet = request->quiet;
+	if (!read_into(whole, input, request, NULL) || !fits_request(whole, input)) {
+		return false;
+	}
+	if (ending_spoils_joined_runs(input->reader)) {
+		say("%s: joins several runs, and one of them crashed or was cut off; give each run a file "
+		    "of its own",
+		    input->name);
+		return false;
+	}
+	select_frames(&run->selection, whole->rows.items, whole->rows.count, &request->frames,
+	              whole->play_mark, request->shared);
+	run->view = (struct view){request->name != NULL ? request->name : path,
+	                          input->reader,
+	                          whole,
+	                          &run->symbols,
+	                          request->by,
+	                          request->top,
+	                          request->as_passes,
+	                          NULL,
+	                          &run->selection,
+	                          ending_of(reader_status(input->reader), whole)};
+	if (run->selection.phases.count == 0) {
+		return true;
+	}
+	run->view.summary = &run->play;
+	run->view.whole = whole;
+	return input_read_again(input) && read_into(&run->play, input, request, &run->selection.frames);
+}
+
+void loaded_run_finish(struct loaded_run *run) {
+	symbols_finish(&run->symbols);
+	summary_finish(&run->play);
+	summary_finish(&run->whole);
+	selection_finish(&run->selection);
+	input_close(&run->input);
+}

@@ -1,0 +1,474 @@
+#include "report/analyze/select.h"
+
+#include "report/analyze/stats.h"
+
+#include <math.h>
+
+/* Scenes are told apart by what they draw, which is the same on any machine. Time only ranks them.
+ * The figures are those of Extreme Tux Racer, TORCS and OpenArena. */
+#define WINDOW 10       /* frames on each side of a cut */
+#define FEWEST_CALLS 10 /* with fewer on both sides, a frame says too little */
+#define SUDDEN_FACTOR 3 /* in calls; a player who turns changes them by up to 2.2 */
+#define LOADED_FACTOR \
+	1.5 /* is enough across a load; entering a race changes calls or vertices by 2.3 */
+#define LOAD_BYTES (1 << 20)
+#define LOAD_FACTOR 8 /* over the uploads of other frames, as video uploads in all */
+#define LASTING_FRAMES 30
+#define LIGHT_CALLS 0.2    /* of play's */
+#define CHEAP_GPU_TIME 0.6 /* of play's; a menu with more calls than the race has 0.4 */
+#define SHORTEST_MENU_NS (NS_PER_S / 2)
+#define LOADING_UPLOADS 5 /* frames with at least: */
+#define UPLOAD_BYTES (64 << 10)
+
+/* A scene's first frames fill the caches. */
+#define SLOW_FACTOR 3
+#define SLOW_EXCESS_NS (20 * NS_PER_MS)
+#define SETTLING_FRAMES 5
+#define MOST_SLOW_FRAMES 30
+#define SHORTEST_START_UP_NS (100 * NS_PER_MS)
+
+#define GPU_QUEUE_FRAMES 2 /* on each side of a pause, which share its fate */
+#define FEWEST_FRAMES 3    /* that must remain */
+
+#define LEAST_CORRELATION 0.7
+#define SHORT_RUN 10 /* times fewer frames than the longest */
+#define UNEVEN_RUNS 1.1
+
+const char *const phase_kind_names[PHASE_KIND_COUNT] = {
+    "play",        "start-up",      "loading", "menu", "other scene",
+    "before play", "hidden window", "stopped", "turn", "not in all runs"};
+
+/* The frames that were shown, by number, and the phase of each. */
+struct shown {
+	const struct frame_row **rows;
+	uint8_t *kinds;
+	size_t count;
+	double *scratch;
+};
+
+/* The frames between two cuts, with their medians. */
+struct scene {
+	size_t first, end;
+	double calls, vertices, gpu_ns, ns; /* the last is a sum */
+	size_t uploads, level;              /* frames that upload; loads before it */
+};
+
+static struct distribution describe(const struct shown *shown, size_t first, size_t end,
+                                    size_t offset) {
+	for (size_t i = first; i < end; i++) {
+		int64_t value;
+		memcpy(&value, (const char *)shown->rows[i] + offset, sizeof(value));
+		shown->scratch[i - first] = (double)value;
+	}
+	return stats_describe(shown->scratch, end - first);
+}
+
+#define DESCRIBE(shown, first, end, member) \
+	describe(shown, first, end, offsetof(struct frame_row, member))
+
+/* Cuts. */
+
+/* 1 if most frames from `at` on have `factor` times what most before it have, -1 for the reverse,
+ * and else 0. */
+static int step_at(const struct shown *shown, size_t at, size_t offset, double factor) {
+	struct distribution before = describe(shown, at > WINDOW ? at - WINDOW : 0, at, offset);
+	struct distribution after =
+	    describe(shown, at, at + WINDOW < shown->count ? at + WINDOW : shown->count, offset);
+	return (after.p25 > factor * before.p75) - (before.p25 > factor * after.p75);
+}
+
+#define STEP_AT(shown, at, member, factor) \
+	step_at(shown, at, offsetof(struct frame_row, member), factor)
+
+static bool lie_apart(double a, double b, double factor) {
+	return a > factor * b || b > factor * a;
+}
+
+static bool is_load(const struct shown *shown, size_t at) {
+	double bytes = (double)shown->rows[at]->uploaded_bytes;
+	size_t end = at + WINDOW < shown->count ? at + WINDOW : shown->count;
+	return bytes >= LOAD_BYTES &&
+	       bytes > LOAD_FACTOR * DESCRIBE(shown, at, end, uploaded_bytes).p25;
+}
+
+enum cut { CUT_NONE, CUT_SCREEN, CUT_LEVEL };
+
+/* A menu opens at once. A level begins with a load; or else with fewer calls that cost more, which
+ * no heavier part of one scene has. */
+static enum cut cut_at(const struct shown *shown, size_t at) {
+	double before = (double)shown->rows[at - 1]->calls;
+	double after = (double)shown->rows[at]->calls;
+	if (fmax(before, after) < FEWEST_CALLS) {
+		return CUT_NONE;
+	}
+	int step =
+	    lie_apart(before, after, LOADED_FACTOR) ? STEP_AT(shown, at, calls, LOADED_FACTOR) : 0;
+	if (is_load(shown, at) ? STEP_AT(shown, at, calls, LOADED_FACTOR) != 0 ||
+	                             STEP_AT(shown, at, vertices, LOADED_FACTOR) != 0
+	                       : step != 0 && STEP_AT(shown, at, gpu_ns, LOADED_FACTOR) == -step) {
+		return CUT_LEVEL;
+	}
+	return step != 0 && lie_apart(before, after, SUDDEN_FACTOR) &&
+	               STEP_AT(shown, at, calls, SUDDEN_FACTOR) != 0
+	           ? CUT_SCREEN
+	           : CUT_NONE;
+}
+
+/* Scenes. */
+
+static struct scene scene_of(const struct shown *shown, size_t first, size_t end, size_t level) {
+	struct scene scene = {first,
+	                      end,
+	                      DESCRIBE(shown, first, end, calls).median,
+	                      DESCRIBE(shown, first, end, vertices).median,
+	                      DESCRIBE(shown, first, end, gpu_ns).median,
+	                      .level = level};
+	for (size_t i = first; i < end; i++) {
+		scene.ns += (double)shown->rows[i]->frame_ns;
+		scene.uploads += shown->rows[i]->uploaded_bytes >= UPLOAD_BYTES;
+	}
+	return scene;
+}
+
+static bool lasts(const struct scene *scene) {
+	return scene->end - scene->first >= LASTING_FRAMES;
+}
+
+static bool is_cheap(const struct scene *scene, const struct scene *play) {
+	return scene->gpu_ns < CHEAP_GPU_TIME * play->gpu_ns;
+}
+
+/* A title card that fills the screen can cost as much as play does. */
+static bool is_light(const struct scene *scene, const struct scene *play) {
+	return scene->calls <= LIGHT_CALLS * play->calls &&
+	       scene->gpu_ns <= (scene < play ? 2 : CHEAP_GPU_TIME) * play->gpu_ns;
+}
+
+static bool are_alike(const struct scene *a, const struct scene *b) {
+	return !lie_apart(a->calls, b->calls, LOADED_FACTOR) &&
+	       !lie_apart(a->vertices, b->vertices, LOADED_FACTOR);
+}
+
+/* The last scene that lasts, unless it is a menu or a short epilogue. NULL if none lasts. */
+static const struct scene *settled_scene(const struct scene *scenes, size_t count) {
+	const struct scene *settled = NULL;
+	const struct scene *opening = NULL;
+	for (const struct scene *scene = scenes; scene < scenes + count; scene++) {
+		if (!lasts(scene)) {
+			continue;
+		}
+		opening = opening != NULL ? opening : scene;
+		bool steps_back =
+		    settled != NULL &&
+		    (is_light(scene, settled) ||
+		     (is_cheap(scene, settled) && (scene->ns < settled->ns || are_alike(scene, opening))));
+		settled = steps_back ? settled : scene;
+	}
+	return settled;
+}
+
+/* `opening` is the first scene that lasts and is not light. */
+static enum phase_kind kind_of_scene(const struct shown *shown, const struct scene *scene,
+                                     const struct scene *play, const struct scene *opening) {
+	size_t frames = scene->end - scene->first;
+	bool is_brief = frames < WINDOW ||
+	                (scene->end < shown->count && scene > opening && scene->ns < SHORTEST_MENU_NS);
+	if (is_brief && scene < opening) {
+		return PHASE_START_UP;
+	}
+	if (is_light(scene, play) && !is_brief) {
+		return scene->uploads >= LOADING_UPLOADS && scene->uploads >= frames / WINDOW
+		           ? PHASE_LOADING
+		           : PHASE_MENU;
+	}
+	if (scene->level == play->level || are_alike(scene, play)) {
+		return PHASE_PLAY;
+	}
+	/* Whatever a program shows before it loads its first level is not that level. */
+	if (scene->level <= opening->level ||
+	    (opening->level != play->level && are_alike(scene, opening))) {
+		return is_cheap(scene, play) ? PHASE_MENU : PHASE_OTHER_SCENE;
+	}
+	return is_cheap(scene, play) && lasts(scene) ? PHASE_OTHER_SCENE : PHASE_PLAY;
+}
+
+/* Caches fill within a few frames. More than that are a slow scene. */
+static void leave_out_settling(const struct shown *shown, const struct scene *scene) {
+	int64_t usual_ns = (int64_t)DESCRIBE(shown, scene->first, scene->end, frame_ns).median;
+	size_t end = scene->first;
+	int64_t slow_ns = 0;
+	bool loads = false;
+	for (size_t i = end; i < scene->end && i < end + SETTLING_FRAMES; i++) {
+		int64_t ns = shown->rows[i]->frame_ns;
+		bool is_slow = ns >= max64(SLOW_FACTOR * usual_ns, usual_ns + SLOW_EXCESS_NS);
+		loads |= scene->first > 0 && is_load(shown, i);
+		slow_ns += is_slow ? ns : 0;
+		end = is_slow || (scene->first > 0 && is_load(shown, i)) ? i + 1 : end;
+	}
+	bool is_start = scene->first == 0 && shown->rows[0]->number < SETTLING_FRAMES;
+	if (end - scene->first <= MOST_SLOW_FRAMES &&
+	    (is_start ? slow_ns >= SHORTEST_START_UP_NS : scene->first > 0)) {
+		memset(shown->kinds + scene->first, loads ? PHASE_LOADING : PHASE_START_UP,
+		       end - scene->first);
+	}
+}
+
+/* Returns whether there are several. */
+static bool judge_scenes(const struct shown *shown) {
+	ARRAY(struct scene) scenes = {0};
+	for (size_t first = 0, at = 1, level = 0; at <= shown->count; at++) {
+		enum cut cut = at < shown->count ? cut_at(shown, at) : CUT_SCREEN;
+		if (cut != CUT_NONE) {
+			struct scene scene = scene_of(shown, first, at, level);
+			array_add(&scenes, scene);
+			level +=
+			    cut == CUT_LEVEL || (scene.uploads >= LOADING_UPLOADS && at < shown->count &&
+			                         scene.calls <= LIGHT_CALLS * (double)shown->rows[at]->calls);
+			first = at;
+		}
+	}
+	const struct scene *play = settled_scene(scenes.items, scenes.count);
+	const struct scene *opening = scenes.items;
+	while (play != NULL && opening < play && (!lasts(opening) || is_light(opening, play))) {
+		opening++;
+	}
+	bool several = false;
+	for (const struct scene *scene = scenes.items;
+	     play != NULL && scene < scenes.items + scenes.count; scene++) {
+		enum phase_kind kind = kind_of_scene(shown, scene, play, opening);
+		memset(shown->kinds + scene->first, kind, scene->end - scene->first);
+		several |= kind != PHASE_PLAY && kind != PHASE_START_UP;
+		if (kind == PHASE_PLAY &&
+		    (scene->first == 0 || shown->kinds[scene->first - 1] != PHASE_PLAY ||
+		     scene->level != scene[-1].level)) {
+			leave_out_settling(shown, scene);
+		}
+	}
+	array_finish(&scenes);
+	return several;
+}
+
+/* Facts. */
+
+/* On a software renderer, nothing is carried over a pause between two frames. */
+static enum phase_kind interruption_at(const struct shown *shown, size_t at) {
+	static const enum phase_kind kinds[INTERRUPTION_COUNT] = {
+	    [INTERRUPTION_HIDDEN] = PHASE_HIDDEN, [INTERRUPTION_STOPPED] = PHASE_STOPPED};
+	/* It takes a moment to learn that a window is hidden. */
+	bool is_edge = shown->rows[at]->hitch && at + 1 < shown->count &&
+	               shown->rows[at + 1]->interruption == INTERRUPTION_HIDDEN;
+	enum phase_kind kind = kinds[shown->rows[at + is_edge]->interruption];
+	for (size_t i = at + 1 > GPU_QUEUE_FRAMES ? at + 1 - GPU_QUEUE_FRAMES : 0;
+	     i <= at + GPU_QUEUE_FRAMES && i < shown->count && shown->rows[at]->timing != TIMING_SYNC;
+	     i++) {
+		kind = kind == PHASE_PLAY && shown->rows[i]->interruption == INTERRUPTION_TURN ? PHASE_TURN
+		                                                                               : kind;
+	}
+	return kind;
+}
+
+static void leave_out_interruptions(const struct shown *shown) {
+	size_t remaining = 0;
+	for (size_t i = 0; i < shown->count; i++) {
+		remaining += shown->kinds[i] == PHASE_PLAY && interruption_at(shown, i) == PHASE_PLAY;
+	}
+	for (size_t i = 0; remaining >= FEWEST_FRAMES && i < shown->count; i++) {
+		shown->kinds[i] =
+		    shown->kinds[i] == PHASE_PLAY ? interruption_at(shown, i) : shown->kinds[i];
+	}
+}
+
+/* The selection. */
+
+static int by_number(const void *a, const void *b) {
+	uint64_t left = (*(const struct frame_row *const *)a)->number;
+	uint64_t right = (*(const struct frame_row *const *)b)->number;
+	return (left > right) - (left < right);
+}
+
+/* Each phase also takes the lines before its frames that were not shown themselves. */
+static void list_phases(struct selection *selection, const struct shown *shown,
+                        struct frame_span all) {
+	for (size_t i = 0; i < shown->count; i++) {
+		const struct frame_row *row = shown->rows[i];
+		if (i == 0 || shown->kinds[i] != shown->kinds[i - 1]) {
+			array_add(
+			    &selection->phases,
+			    ((struct phase){shown->kinds[i],
+			                    .first = i > 0 ? shown->rows[i - 1]->number + 1 : all.first}));
+		}
+		struct phase *phase = &selection->phases.items[selection->phases.count - 1];
+		phase->last = i + 1 < shown->count ? row->number : all.last;
+		phase->frames += row->frames;
+		phase->hitches += row->hitch;
+		phase->ns += row->frames * (double)row->frame_ns;
+		if (phase->kind == PHASE_PLAY) {
+			array_add(&selection->calls, ((struct frame_calls){row->number, row->calls}));
+		}
+	}
+	ARRAY_EACH (phase, &selection->phases) {
+		if (phase->kind == PHASE_PLAY) {
+			array_add(&selection->frames, ((struct frame_span){phase->first, phase->last}));
+		}
+	}
+	if (selection->phases.count == 1 || selection->frames.count == 0) {
+		selection->phases.count = selection->frames.count = 0;
+		array_add(&selection->frames, all);
+	}
+}
+
+void select_frames(struct selection *selection, const struct frame_row *rows, size_t count,
+                   const struct frame_request *request, uint64_t play_mark,
+                   const struct frame_set *shared) {
+	struct shown shown = {xcalloc(count, sizeof(struct frame_row *)), xcalloc(count, 1),
+	                      .scratch = xcalloc(count, sizeof(double))};
+	struct frame_span all = {rows->number, rows->number};
+	bool is_one_run = true; /* several runs in one file share their numbers */
+	for (const struct frame_row *row = rows; row < rows + count; row++) {
+		all.first = row->number < all.first ? row->number : all.first;
+		all.last = row->number > all.last ? row->number : all.last;
+		is_one_run &= row == rows || row->number != rows->number;
+		shown.rows[shown.count] = row;
+		shown.count += row->paced;
+	}
+	shown.count *= is_one_run;
+	qsort(shown.rows, shown.count, sizeof(struct frame_row *), by_number);
+
+	*selection = (struct selection){.basis = BASIS_RANGE};
+	if (!request->is_exact && is_one_run) {
+		for (size_t i = 0;
+		     play_mark <= all.last && i < shown.count && shown.rows[i]->number < play_mark; i++) {
+			shown.kinds[i] = PHASE_BEFORE_PLAY;
+		}
+		selection->basis = play_mark <= all.last  ? BASIS_MARK
+		                   : judge_scenes(&shown) ? BASIS_SCENE
+		                                          : BASIS_ONE_SCENE;
+		leave_out_interruptions(&shown);
+	}
+	for (size_t i = 0; shared != NULL && i < shown.count; i++) {
+		if (shown.kinds[i] == PHASE_PLAY && !frame_set_has(shared, shown.rows[i]->number)) {
+			shown.kinds[i] = PHASE_UNSHARED;
+			selection->basis = BASIS_SHARED;
+		}
+	}
+	list_phases(selection, &shown, all);
+	selection->first = selection->frames.items[0].first;
+	selection->last = selection->frames.items[selection->frames.count - 1].last;
+	free(shown.rows);
+	free(shown.kinds);
+	free(shown.scratch);
+}
+
+void selection_finish(struct selection *selection) {
+	array_finish(&selection->frames);
+	array_finish(&selection->phases);
+	array_finish(&selection->calls);
+}
+
+static int holds_frame(const void *frame, const void *item) {
+	const struct frame_span *span = item;
+	uint64_t number = *(const uint64_t *)frame;
+	return (number > span->last) - (number < span->first);
+}
+
+bool frame_set_has(const struct frame_set *set, uint64_t frame) {
+	return set->count > 0 &&
+	       bsearch(&frame, set->items, set->count, sizeof(*set->items), holds_frame) != NULL;
+}
+
+/* Several runs. */
+
+/* Whether their numbers of calls rise and fall together, from each frame that both have to the
+ * next. */
+static bool move_together(const struct selection *a, const struct selection *b) {
+	double products = 0;
+	double squares[2] = {0};
+	for (size_t i = 1, j = 1; i < a->calls.count && j < b->calls.count;) {
+		const struct frame_calls *left = &a->calls.items[i];
+		const struct frame_calls *right = &b->calls.items[j];
+		if (left->number == right->number && left[-1].number == right[-1].number) {
+			double steps[] = {(double)left->calls - (double)left[-1].calls,
+			                  (double)right->calls - (double)right[-1].calls};
+			products += steps[0] * steps[1];
+			squares[0] += steps[0] * steps[0];
+			squares[1] += steps[1] * steps[1];
+		}
+		i += left->number <= right->number;
+		j += left->number >= right->number;
+	}
+	return products > LEAST_CORRELATION * sqrt(squares[0] * squares[1]);
+}
+
+static void intersect(struct frame_set *set, const struct frame_span *others, size_t count) {
+	struct frame_set both = {0};
+	for (size_t i = 0, j = 0; i < set->count && j < count;) {
+		struct frame_span a = set->items[i];
+		struct frame_span span = {a.first > others[j].first ? a.first : others[j].first,
+		                          a.last < others[j].last ? a.last : others[j].last};
+		if (span.first <= span.last) {
+			array_add(&both, span);
+		}
+		*(a.last == span.last ? &i : &j) += 1;
+	}
+	array_finish(set);
+	*set = both;
+}
+
+/* A report begins and ends with a tally too. */
+static void keep_whole_tallies(struct frame_set *set, uint64_t last_frame) {
+	struct frame_span span = {set->items[0].first, set->items[set->count - 1].last};
+	while (span.first > 0 && !tally_ends_with(span.first - 1)) {
+		span.first++;
+	}
+	while (span.last > 0 && span.last != last_frame && !tally_ends_with(span.last)) {
+		span.last--;
+	}
+	if (span.first < span.last) {
+		intersect(set, &span, 1);
+	}
+}
+
+static size_t frames_in(const struct selection *run, const struct frame_set *set) {
+	size_t count = 0;
+	ARRAY_EACH (frame, &run->calls) {
+		count += frame_set_has(set, frame->number);
+	}
+	return count;
+}
+
+void select_shared_frames(struct frame_set *shared, const struct selection *const *runs,
+                          size_t base_count, size_t count, enum sharing sharing) {
+	const struct selection *longest[2] = {runs[0], runs[base_count]};
+	uint64_t last_frame = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct selection **side = &longest[i >= base_count];
+		*side = runs[i]->calls.count > (*side)->calls.count ? runs[i] : *side;
+		last_frame = runs[i]->last > last_frame ? runs[i]->last : last_frame;
+	}
+	const struct selection *most = longest[longest[1]->calls.count > longest[0]->calls.count];
+	bool begin_together =
+	    fabs((double)longest[0]->first - (double)longest[1]->first) <= MOST_SLOW_FRAMES;
+	*shared = (struct frame_set){0};
+	if (!(sharing == SHARE_COUNTS && begin_together) && !move_together(longest[0], longest[1])) {
+		return;
+	}
+	array_add(shared, ((struct frame_span){0, NO_FRAME}));
+	for (size_t i = 0; i < count; i++) {
+		if (runs[i]->calls.count >= most->calls.count / SHORT_RUN) {
+			intersect(shared, runs[i]->frames.items, runs[i]->frames.count);
+		}
+	}
+	if (sharing == SHARE_COUNTS && shared->count > 0 && most->basis != BASIS_RANGE) {
+		keep_whole_tallies(shared, last_frame);
+	}
+	size_t frames = frames_in(most, shared);
+	if (frames < FEWEST_FRAMES ||
+	    (sharing == SHARE_IF_UNEVEN && (double)most->calls.count <= UNEVEN_RUNS * (double)frames)) {
+		array_finish(shared);
+	}
+}
+
+bool selection_is_narrowed(const struct selection *own, const struct frame_set *shared) {
+	return shared->count > 0 && own->last >= shared->items[shared->count - 1].last &&
+	       frames_in(own, shared) < own->calls.count;
+}
