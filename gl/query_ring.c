@@ -65,7 +65,7 @@ static bool add_owned(struct query_ring *ring, unsigned name) {
 
 /* Names the nameless slots from `stamp` on, a batch at a time. */
 static bool generate(struct query_ring *ring, uint64_t stamp) {
-	ARRAY(unsigned) unwanted = {0};
+	SCOPED ARRAY(unsigned) unwanted = {0};
 	uint64_t end = ring->released + ring->capacity;
 	uint64_t next = stamp;
 	while (next == stamp && !ring->lost && array_reserve(&unwanted, unwanted.count + NAME_BATCH)) {
@@ -88,7 +88,6 @@ static bool generate(struct query_ring *ring, uint64_t stamp) {
 	if (unwanted.count > 0) {
 		ring->gl->DeleteQueries((int)unwanted.count, unwanted.items);
 	}
-	array_finish(&unwanted);
 	return next > stamp;
 }
 

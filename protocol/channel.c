@@ -1,5 +1,6 @@
 #include "protocol/channel.h"
 
+#include "util/io.h"
 #include "util/path.h"
 
 #include <errno.h>
@@ -100,10 +101,9 @@ unsigned long namespace_at(const char *link) {
 
 /* The folder's path may be longer than an address can be, so the way leads through /proc. */
 int channel_open_beside(const char *notes, bool listens) {
-	struct buffer path = {0};
+	SCOPED struct buffer path = {0};
 	buffer_add(&path, notes, (size_t)(path_name(notes) - notes));
-	int folder = open(buffer_text(&path), O_PATH | O_CLOEXEC);
-	array_finish(&path);
+	SCOPED_FD int folder = open(buffer_text(&path), O_PATH | O_CLOEXEC);
 	if (folder < 0) {
 		return -1;
 	}
@@ -118,6 +118,5 @@ int channel_open_beside(const char *notes, bool listens) {
 	if (!opened && fd >= 0) {
 		close(fd);
 	}
-	close(folder);
 	return opened ? fd : -1;
 }

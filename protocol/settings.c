@@ -110,14 +110,12 @@ bool tags_next(const char **tags, struct buffer *key, struct buffer *value) {
 }
 
 static bool tags_are_valid(const char *tags) {
-	struct buffer key = {0};
-	struct buffer value = {0};
+	SCOPED struct buffer key = {0};
+	SCOPED struct buffer value = {0};
 	bool valid = true;
 	for (int count = 1; valid && tags_next(&tags, &key, &value); count++) {
 		valid = key.count > 0 && count <= MAX_TAGS;
 	}
-	array_finish(&key);
-	array_finish(&value);
 	return valid;
 }
 

@@ -1,9 +1,6 @@
 #ifndef UTIL_ARRAY_H
 #define UTIL_ARRAY_H
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "util/memory.h"
 
 /* A growable array; all zero is empty. Unlike utarray it reports a failed allocation

@@ -4,6 +4,9 @@
 /* What happens when memory is short. The library leaves `memory_handler` unset, and checks every
  * allocation. The command sets one that exits, so there no array, buffer or table can fail. */
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "util/common.h"
 
 extern void (*memory_handler)(void);
@@ -14,5 +17,14 @@ void *memory_checked(void *block);
 /* These are for the command, and never return NULL. */
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
+
+static inline void memory_release(void *variable) {
+	void *block;
+	memcpy(&block, variable, sizeof(block));
+	free(block);
+}
+
+/* For a pointer, an array or a buffer whose memory is freed at the end of its block. */
+#define SCOPED __attribute__((cleanup(memory_release)))
 
 #endif

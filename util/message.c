@@ -9,7 +9,7 @@
 
 void say(const char *format, ...) {
 	char *text;
-	struct buffer line = {0};
+	SCOPED struct buffer line = {0};
 	va_list arguments;
 	va_start(arguments, format);
 	if (vasprintf(&text, format, arguments) >= 0) {
@@ -19,7 +19,6 @@ void say(const char *format, ...) {
 	va_end(arguments);
 	fflush(stdout);
 	fprintf(stderr, "glprof: %s\n", buffer_text(&line));
-	array_finish(&line);
 }
 
 void say_progress(const char *format, ...) {

@@ -96,7 +96,7 @@ void text_add_utf8(struct buffer *out, const char *text) {
 }
 
 void text_add_markup(struct buffer *out, const char *text, const char *special) {
-	struct buffer printable = {0};
+	SCOPED struct buffer printable = {0};
 	text_add_printable(&printable, text);
 	for (const char *at = buffer_text(&printable); *at != '\0'; at++) {
 		if (strchr(special, *at) != NULL) {
@@ -106,7 +106,6 @@ void text_add_markup(struct buffer *out, const char *text, const char *special) 
 		}
 	}
 	out->failed |= printable.failed;
-	array_finish(&printable);
 }
 
 size_t text_clip(const char *text, size_t length, size_t limit) {

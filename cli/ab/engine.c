@@ -136,14 +136,13 @@ static int play_pair(struct comparison *comparison, bool counts) {
 /* Unlike diff, ab accepts no crash or hang that both sides share: git bisect would call it good. */
 static bool ended_well(const struct run_list *runs, const char *side) {
 	const struct ending *ending = &runs->items[runs->count - 1].ending;
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	ending_add_text(&text, ending);
 	if (ending_is_failure(ending)) {
 		say("the %s program %s%s", side, buffer_text(&text),
 		    ending->kind == ENDING_KILLED ? "; if it always ends so, give a shorter --duration"
 		                                  : "");
 	}
-	array_finish(&text);
 	return !ending_is_failure(ending);
 }
 
@@ -167,14 +166,13 @@ static int play_until_clear(struct comparison *comparison) {
 			return status;
 		}
 		struct diff diff;
-		struct buffer size = {0};
+		SCOPED struct buffer size = {0};
 		seconds = (double)(clock_now() - began) / 1e9;
 		diff_init(&diff, &comparison->sides.base, &comparison->sides.new,
 		          &comparison->request->options);
 		diff_add_size(&size, &diff, true);
 		say("pair %zu, %.0f s: %s", diff.new->count, seconds, buffer_text(&size));
 		clear = diff.verdict != VERDICT_NOISY || diff.conflict.count > 0;
-		array_finish(&size);
 		diff_finish(&diff);
 	}
 	return 0;
@@ -212,7 +210,7 @@ static int conclude(struct comparison *comparison) {
 		return status;
 	}
 	diff_init(&diff, &sides->base, &sides->new, &request->options);
-	diff_print(stdout, &diff, request->format, true, wants_colour(stdout));
+	diff_print(stdout, &diff, request->format, true);
 	diff_finish(&diff);
 	return !verdict_table[verdict].is_answer ? EXIT_RUN_FAILED
 	       : verdict_table[verdict].fails    ? EXIT_FINDING

@@ -163,10 +163,3 @@ int command_run(const struct command *command, int argc, char **argv) {
 	}
 	return command->run(argc - optind, argv + optind);
 }
-
-bool wants_colour(FILE *out) {
-	const char *no_colour = getenv("NO_COLOR");
-	const char *terminal = getenv("TERM");
-	return isatty(fileno(out)) && (no_colour == NULL || no_colour[0] == '\0') &&
-	       (terminal == NULL || strcmp(terminal, "dumb") != 0);
-}

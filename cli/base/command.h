@@ -69,6 +69,4 @@ int command_failure(void);
 #define fail_usage(...) (say(__VA_ARGS__), command_show_usage())
 int command_show_usage(void);
 
-bool wants_colour(FILE *out);
-
 #endif

@@ -11,12 +11,11 @@ static bool failed;
 
 /* Of the path, or else of the nearest folder above it that exists. */
 static char *resolve_nearest(const char *path) {
-	char *copy = xstrdup(path);
+	SCOPED char *copy = xstrdup(path);
 	char *real = NULL;
 	for (char *at = copy; at != NULL && (real = realpath(at, NULL)) == NULL && strlen(at) > 1;) {
 		at = dirname(at);
 	}
-	free(copy);
 	return real != NULL ? real : realpath(".", NULL);
 }
 
@@ -40,19 +39,17 @@ static void add_disk(struct buffer *out, const char *path) {
 }
 
 void disk_say_failure(const char *path, int cause) {
-	struct buffer disk = {0};
+	SCOPED struct buffer disk = {0};
 	bool is_stdout = strcmp(path, STANDARD_OUTPUT) == 0;
 	const char *file = is_stdout ? "/proc/self/fd/1" : path;
 	bool of_disk = (cause == ENOSPC || cause == EDQUOT || cause == EROFS) &&
 	               (is_stdout ? path_is_file(file) : !path_is_stream(file));
-	char *real = of_disk ? resolve_nearest(file) : NULL;
+	SCOPED char *real = of_disk ? resolve_nearest(file) : NULL;
 	if (real != NULL) {
 		add_disk(&disk, real);
 	}
 	say("cannot write %s: %s%s", path, strerror(cause), buffer_text(&disk));
 	failed |= of_disk;
-	free(real);
-	array_finish(&disk);
 }
 
 bool disk_has_failed(void) {

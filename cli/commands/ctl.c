@@ -13,11 +13,10 @@ static double seconds = SNAPSHOT_SECONDS;
 static bool as_json;
 
 static void print_status(const json_t *status) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	status_add_text(&text, status);
 	status_add_pace(&text, status);
 	print_line(stdout, NULL, "%s", buffer_text(&text));
-	array_finish(&text);
 }
 
 static bool take_snapshot(pid_t pid, const json_t *status) {
@@ -25,16 +24,14 @@ static bool take_snapshot(pid_t pid, const json_t *status) {
 		say("process %d has recorded nothing yet; use glprof ctl start first", pid);
 		return false;
 	}
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	buffer_add_text(&name, or_empty(output));
-	bool ok =
-	    snapshot_write(text_at(status, "path"), text_at(status, STATUS_STACKS_KEY), &name, seconds);
-	array_finish(&name);
-	return ok;
+	return snapshot_write(text_at(status, "path"), text_at(status, STATUS_STACKS_KEY), &name,
+	                      seconds);
 }
 
 static int act(pid_t pid, enum message_kind kind, const char *text) {
-	json_t *status = kind == MESSAGE_STOP ? remote_stop(pid) : remote_send(pid, kind, text);
+	json_auto_t *status = kind == MESSAGE_STOP ? remote_stop(pid) : remote_send(pid, kind, text);
 	if (status == NULL) {
 		remote_say_failure(pid, errno);
 		return EXIT_UNUSABLE;
@@ -48,13 +45,12 @@ static int act(pid_t pid, enum message_kind kind, const char *text) {
 	} else {
 		print_status(status);
 	}
-	json_decref(status);
 	return ok ? EXIT_OK : EXIT_UNUSABLE;
 }
 
 /* In JSON, one process is an object, and several are a list of them. */
 static int list_all(void) {
-	json_t *list = remote_list();
+	json_auto_t *list = remote_list();
 	size_t count = json_array_size(list);
 	for (size_t i = 0; i < count; i++) {
 		json_object_del(json_array_get(list, i), STATUS_STACKS_KEY);
@@ -65,7 +61,6 @@ static int list_all(void) {
 	bool ok =
 	    count > 0 &&
 	    (!as_json || json_print(stdout, json_incref(count > 1 ? list : json_array_get(list, 0))));
-	json_decref(list);
 	return ok ? EXIT_OK : EXIT_UNUSABLE;
 }
 

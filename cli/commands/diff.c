@@ -27,7 +27,7 @@ static int compare(const struct sides *sides) {
 	if (diff.conflict.count > 0 && !force && diff.verdict != VERDICT_BROKEN) {
 		status = fail("%s; --force compares them anyway", buffer_text(&diff.conflict));
 	} else {
-		diff_print(stdout, &diff, format, strict, wants_colour(stdout));
+		diff_print(stdout, &diff, format, strict);
 	}
 	diff_finish(&diff);
 	return status;

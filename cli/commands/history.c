@@ -25,7 +25,7 @@ static bool present(const struct history *history, const struct path_list *input
 	if (as_json) {
 		json_print(stdout, history_to_json(history));
 	} else {
-		history_print(stdout, history, wants_colour(stdout));
+		history_print(stdout, history);
 	}
 	return true;
 }

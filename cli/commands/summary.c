@@ -10,7 +10,7 @@ static uint64_t top = DEFAULT_TOP;
 static const char *option_keys(const struct option_row *row, char *text) {
 	enum { PASS = KEY_FUNCTION + 1 };
 	struct load_request *load = row->target;
-	char *names = xstrdup(text);
+	SCOPED char *names = xstrdup(text);
 	bool is_pair = strchr(text, ',') != NULL;
 	const char *expected = NULL;
 	char *rest = names;
@@ -23,7 +23,6 @@ static const char *option_keys(const struct option_row *row, char *text) {
 		load->as_passes = index == PASS && !is_pair;
 	}
 	load->by = is_pair ? KEY_PAIR : (int)load->pair[0];
-	free(names);
 	return expected;
 }
 

@@ -106,14 +106,13 @@ static bool export_json(struct job *job) {
 }
 
 static bool export_csv(struct job *job) {
-	struct buffer rows = {0};
+	SCOPED struct buffer rows = {0};
 	bool ok = true;
 	csv_add_header(&rows);
 	for (const struct frame *frame; ok && (frame = next_in_range(job)) != NULL;) {
 		csv_add_frame(&rows, frame);
 		ok = output_drain(&job->output, &rows);
 	}
-	array_finish(&rows);
 	return ok && check_found(job);
 }
 
@@ -140,7 +139,7 @@ static bool export_trace(struct job *job, const struct trace_sink *sink) {
 }
 
 static bool export_folded(struct job *job) {
-	struct buffer lines = {0};
+	SCOPED struct buffer lines = {0};
 	for (const struct frame *frame; (frame = next_in_range(job)) != NULL;) {
 		cpu_profile_add(&job->cpu, frame);
 	}
@@ -150,7 +149,6 @@ static bool export_folded(struct job *job) {
 	}
 	folded_add(&lines, &job->cpu);
 	ok = ok && job->cpu.frames > 0 && output_drain(&job->output, &lines);
-	array_finish(&lines);
 	return ok;
 }
 

@@ -79,7 +79,7 @@ static void treat_content(json_t *runs, bool removes) {
 }
 
 static bool write_page(FILE *out, char **paths, int count, const struct page_request *request) {
-	json_t *data = json_pack("{s[]}", "runs");
+	json_auto_t *data = json_pack("{s[]}", "runs");
 	struct load_request load = {.frames = request->frames};
 	bool ok = count != 2 || add_comparison(data, paths, request->frames);
 	for (int i = 0; ok && i < count; i++) {
@@ -91,21 +91,19 @@ static bool write_page(FILE *out, char **paths, int count, const struct page_req
 		treat_content(json_object_get(data, "runs"), request->no_content);
 	}
 	ok = ok && page_print(out, json_incref(data));
-	json_decref(data);
 	return ok;
 }
 
 /* A folder may be spelt "runs/" or ".". */
 static void name_page(struct buffer *name, const char *input) {
-	char *folder = path_is_folder(input) ? realpath(input, NULL) : NULL;
+	SCOPED char *folder = path_is_folder(input) ? realpath(input, NULL) : NULL;
 	const char *stem = path_name(folder != NULL ? folder : input);
 	stem = stem[0] == '\0' || strcmp(input, "-") == 0 ? "glprof" : stem;
 	buffer_printf(name, "%.*s.html", path_stem_length(stem), stem);
-	free(folder);
 }
 
 bool html_write(char **inputs, int count, const struct page_request *request) {
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	const char *path = request->path;
 	if (path == NULL && isatty(STDOUT_FILENO)) {
 		name_page(&name, inputs[0]);
@@ -117,6 +115,5 @@ bool html_write(char **inputs, int count, const struct page_request *request) {
 	if (ok && name.count > 0) {
 		say("wrote %s", path);
 	}
-	array_finish(&name);
 	return ok;
 }

@@ -64,7 +64,7 @@ static struct stack_node describe(struct call_tree *tree, Dwfl_Module *module, u
 	const char *path = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 	char file[NAME_MAX + 1];
 	snprintf(file, sizeof(file), "%s", path[0] == '/' ? path_name(path) : "[vdso]");
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	Dwarf_Addr bias = 0;
 	if (start == 0) {
 		buffer_add_text(&name, file);
@@ -72,11 +72,9 @@ static struct stack_node describe(struct call_tree *tree, Dwfl_Module *module, u
 		dwfl_module_getelf(module, &bias);
 		buffer_printf(&name, "%s+0x%" PRIx64, file, start - bias);
 	}
-	struct stack_node node = {.function = keep(tree, buffer_text(&name)),
-	                          .module = keep(tree, file),
-	                          .kind = kind_of(tree->image, path)};
-	array_finish(&name);
-	return node;
+	return (struct stack_node){.function = keep(tree, buffer_text(&name)),
+	                           .module = keep(tree, file),
+	                           .kind = kind_of(tree->image, path)};
 }
 
 static const struct place *find_place(const struct call_tree *tree, uint64_t key) {
@@ -126,7 +124,7 @@ static struct stack_node entry_before(struct call_tree *tree, uint64_t return_ad
 	if (place != NULL) {
 		return place->node;
 	}
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	add_hooked_name(&name, callee);
 	if (name.count == 0) {
 		entry_add_name(&name, tree->image, return_address, tree->lookups);
@@ -134,7 +132,6 @@ static struct stack_node entry_before(struct call_tree *tree, uint64_t return_ad
 	struct stack_node node = {
 	    .function = keep(tree, name.count > 0 ? buffer_text(&name) : "(unknown GL function)"),
 	    .kind = NODE_ENTRY};
-	array_finish(&name);
 	return add_place(tree, return_address | CALL_SITE, node);
 }
 

@@ -75,10 +75,9 @@ static bool strip_deleted_mark(char *path) {
 /* Adds the lines of the mapped files to `lines`. Returns whether those with code are others than
  * before. */
 static bool read_maps(struct image *image, struct buffer *lines, struct mapping *vdso) {
-	struct buffer maps = {0};
+	SCOPED struct buffer maps = {0};
 	struct buffer files = {0};
 	if (proc_read(&maps, image->thread, "maps")[0] == '\0') {
-		array_finish(&maps);
 		return false; /* it has ended, and its last samples are still to be unwound */
 	}
 	image->code.count = 0;
@@ -101,7 +100,6 @@ static bool read_maps(struct image *image, struct buffer *lines, struct mapping 
 	}
 	bool changed = strcmp(buffer_text(&files), buffer_text(&image->files)) != 0;
 	array_finish(&image->files);
-	array_finish(&maps);
 	image->files = files;
 	return changed;
 }
@@ -119,7 +117,7 @@ static bool is_deleted(const struct image *image, Dwarf_Addr base) {
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **file, Elf **elf) {
 	const struct image *image = *data;
-	struct buffer path = {0};
+	SCOPED struct buffer path = {0};
 	bool deleted = is_deleted(image, base);
 	if (deleted && strcmp(name, image->executable) == 0) {
 		buffer_printf(&path, "/proc/%d/exe", image->thread);
@@ -128,9 +126,7 @@ static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Ad
 	} else {
 		buffer_add_text(&path, name);
 	}
-	int fd = dwfl_linux_proc_find_elf(module, data, buffer_text(&path), base, file, elf);
-	array_finish(&path);
-	return fd;
+	return dwfl_linux_proc_find_elf(module, data, buffer_text(&path), base, file, elf);
 }
 
 static int adopt(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr start,
@@ -192,13 +188,12 @@ static void renew(struct image *image, struct buffer *lines, struct mapping vdso
 }
 
 bool image_refresh(struct image *image) {
-	struct buffer lines = {0};
+	SCOPED struct buffer lines = {0};
 	struct mapping vdso = {0};
 	image->thread = proc_living_thread(image->pid);
 	if (read_maps(image, &lines, &vdso)) {
 		renew(image, &lines, vdso);
 	}
-	array_finish(&lines);
 	return image->thread != 0;
 }
 

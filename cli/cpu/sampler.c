@@ -127,11 +127,10 @@ static uint32_t stack_of_sleeper(struct cpu_sampler *sampler, struct sampled_pro
 	enum sleep sleep = sleeper_look(sleeper, &sampler->snapshot);
 	sampler->denied |= sleep == SLEEP_DENIED;
 	if (sleep == SLEEP_NEW) {
-		struct buffer name = {0};
+		SCOPED struct buffer name = {0};
 		proc_read(&name, sleeper->id, "comm");
 		name.count -= name.count > 0;
 		sleeper->stack = unwind(process, &sampler->snapshot, buffer_text(&name), true);
-		array_finish(&name);
 	}
 	return sleep == SLEEP_NEW || sleep == SLEEP_AS_BEFORE ? sleeper->stack : 0;
 }

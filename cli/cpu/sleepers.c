@@ -22,7 +22,7 @@ void sleeper_finish(struct sleeper *sleeper) {
 }
 
 int sleeper_follow(struct sleeper *sleeper, pid_t process, pid_t inner_id) {
-	struct pid_list threads = {0};
+	SCOPED struct pid_list threads = {0};
 	int failure = 0;
 	sleeper_finish(sleeper);
 	sleeper->inner_id = inner_id;
@@ -35,7 +35,6 @@ int sleeper_follow(struct sleeper *sleeper, pid_t process, pid_t inner_id) {
 			failure = sleeper->state_fd < 0 ? errno : 0;
 		}
 	}
-	array_finish(&threads);
 	return failure;
 }
 

@@ -15,8 +15,8 @@
 #define MISSED_WORK 0.02 /* of the wall time */
 
 static bool verdict(bool good, const char *topic, const char *finding) {
-	print_line(stdout, wants_colour(stdout) && !good ? STYLE_RED : NULL, "%-4s %-10s %s",
-	           good ? "ok" : "FAIL", topic, finding);
+	print_line(stdout, !good ? STYLE_RED : NULL, "%-4s %-10s %s", good ? "ok" : "FAIL", topic,
+	           finding);
 	return good;
 }
 
@@ -130,12 +130,11 @@ bool doctor_check(void) {
 		           install.platforms[0] != '\0' ? "glprof run serves 32-bit programs too"
 		                                        : "not built; only 32-bit programs need it");
 	}
-	struct buffer warnings = {0};
+	SCOPED struct buffer warnings = {0};
 	settings_read_environment(&settings, environ, &warnings);
 	BUFFER_EACH_STRING (warning, &warnings) {
 		good &= verdict(false, "settings", warning);
 	}
-	array_finish(&warnings);
 	good &= check_driver(settings.recorder);
 	settings_finish(&settings);
 	return good;

@@ -42,8 +42,6 @@ static void add_clean_frame(void *data, struct encoder *encoder, struct frame *f
 }
 
 bool content_copy_without(const char *from, struct output *to) {
-	struct descriptions clean = {0};
-	bool ok = report_copy(from, to, (struct editor){clean_run, add_clean_frame, &clean});
-	array_finish(&clean);
-	return ok;
+	SCOPED struct descriptions clean = {0};
+	return report_copy(from, to, (struct editor){clean_run, add_clean_frame, &clean});
 }

@@ -5,6 +5,7 @@
 #include "report/format/read/reader.h"
 #include "report/format/write/line.h"
 #include "report/format/write/members.h"
+#include "util/io.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -15,14 +16,13 @@
 #define GZIP_HAS_EXTRA 4
 
 pid_t report_writer(const char *path) {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0) {
 		return 0;
 	}
 	struct reader *reader = reader_create(fd, NULL, NULL);
 	pid_t pid = reader_next(reader) != NULL ? (pid_t)number_at(reader_run(reader), "pid") : 0;
 	reader_destroy(reader);
-	close(fd);
 	return pid;
 }
 
@@ -34,7 +34,7 @@ struct tail {
 };
 
 static bool read_from(int fd, off_t start, struct tail *tail) {
-	struct source *source = memory_checked(source_create(fd, NULL, NULL));
+	struct source *source = source_create(fd, NULL, NULL);
 	buffer_clear(&tail->lines);
 	lseek(fd, start, SEEK_SET);
 	for (ssize_t got;
@@ -82,8 +82,8 @@ static void add_to_last_line(struct tail *tail, struct process_end end) {
 void report_add_end(const char *path, struct process_end end) {
 	struct output output;
 	struct tail tail = {0};
-	struct buffer member = {0};
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED struct buffer member = {0};
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0) {
 		return;
 	}
@@ -103,6 +103,4 @@ void report_add_end(const char *path, struct process_end end) {
 		munmap(bytes, (size_t)size);
 	}
 	array_finish(&tail.lines);
-	array_finish(&member);
-	close(fd);
 }

@@ -28,7 +28,7 @@ static void add_folder(struct path_list *paths, const char *folder) {
 	}
 	for (int i = 0; i < count; i++) {
 		const char *name = entries[i]->d_name;
-		struct buffer path = {0};
+		SCOPED struct buffer path = {0};
 		struct stat status;
 		buffer_printf(&path, "%s%s%s", folder, path_name(folder)[0] != '\0' ? "/" : "", name);
 		bool is_there = name[0] != '.' && lstat(buffer_text(&path), &status) == 0;
@@ -37,7 +37,6 @@ static void add_folder(struct path_list *paths, const char *folder) {
 		} else if (is_there && is_report_name(name) && path_is_file(buffer_text(&path))) {
 			array_add(paths, xstrdup(buffer_text(&path)));
 		}
-		array_finish(&path);
 		free(entries[i]);
 	}
 	free(entries);
@@ -83,7 +82,7 @@ bool folder_make_temporary(struct buffer *folder, const char *path) {
 	buffer_printf(folder, "%.*s.glprof-XXXXXX",
 	              path_is_stream(path) ? 0 : (int)(path_name(path) - path), path);
 	char *made = path_make_parents(buffer_text(folder)) ? mkdtemp(folder->items) : NULL;
-	char *real = made != NULL ? realpath(made, NULL) : NULL;
+	SCOPED char *real = made != NULL ? realpath(made, NULL) : NULL;
 	bool usable = real != NULL && strchr(real, '%') == NULL;
 	if (real == NULL) {
 		disk_say_failure(path, errno);
@@ -93,7 +92,6 @@ bool folder_make_temporary(struct buffer *folder, const char *path) {
 	}
 	buffer_clear(folder);
 	buffer_printf(folder, "%s/", usable ? real : "");
-	free(real);
 	return usable;
 }
 

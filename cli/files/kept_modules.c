@@ -109,8 +109,8 @@ void kept_modules_store_symbols(const struct kept_modules *modules, const char *
 		return;
 	}
 	struct input input;
-	json_t *sites = json_object();
-	json_t *found = json_object();
+	json_auto_t *sites = json_object();
+	json_auto_t *found = json_object();
 	bool opened = input_open(&input, report, false);
 	for (const struct frame *frame; opened && (frame = input_next(&input)) != NULL;) {
 		add_sites(sites, frame);
@@ -124,6 +124,4 @@ void kept_modules_store_symbols(const struct kept_modules *modules, const char *
 	if (json_object_size(found) > 0) {
 		report_rewrite(report, (struct editor){add_symbols, copy_frame, found});
 	}
-	json_decref(sites);
-	json_decref(found);
 }

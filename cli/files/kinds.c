@@ -7,6 +7,7 @@
 
 #include "report/format/read/reader.h"
 #include "report/format/write/claim.h"
+#include "util/io.h"
 
 #define HEAD_SIZE (64 << 10) /* the longest line of folded stacks fits */
 
@@ -16,10 +17,8 @@ const char *const file_kind_names[KIND_COUNT] = {"a report", "a page of glprof's
 
 /* A report that jq has indented begins alike, but has many documents. */
 static bool is_one_document(const char *path) {
-	json_t *json = json_load_file(path, 0, NULL);
-	bool is_one = json_object_get(json, "events") != NULL;
-	json_decref(json);
-	return is_one;
+	json_auto_t *json = json_load_file(path, 0, NULL);
+	return json_object_get(json, "events") != NULL;
 }
 
 static bool fits(const char *pattern, const char *head) {
@@ -47,13 +46,10 @@ static bool is_folded(char *head) {
 
 /* Also one that another tool has saved again. */
 static bool reads_as_report(const char *path) {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct reader *reader = fd >= 0 ? reader_create(fd, NULL, NULL) : NULL;
 	bool reads = reader != NULL && reader_next(reader) != NULL && reader_run(reader) != NULL;
 	reader_destroy(reader);
-	if (fd >= 0) {
-		close(fd);
-	}
 	return reads;
 }
 

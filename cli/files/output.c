@@ -8,6 +8,7 @@
 #include "cli/base/signals.h"
 #include "cli/files/folder.h"
 #include "report/format/write/claim.h"
+#include "util/io.h"
 #include "util/message.h"
 #include "util/path.h"
 
@@ -155,18 +156,16 @@ static bool is_newcomer(const void *data, const char *path) {
 }
 
 static bool replace(const char *path) {
-	char *target = target_of(path);
-	bool replaced = rename(temporary, target) == 0;
-	free(target);
-	return replaced;
+	SCOPED char *target = target_of(path);
+	return rename(temporary, target) == 0;
 }
 
 /* A report cannot be made again. */
 static bool store_report(struct output *output) {
-	struct buffer path = {0};
+	SCOPED struct buffer path = {0};
 	buffer_add_text(&path, output->name);
 	struct claim claim = {&path, getpid(), is_newcomer, output, false};
-	int fd = claim_file(&claim);
+	SCOPED_FD int fd = claim_file(&claim);
 	bool stored = fd >= 0 && replace(buffer_text(&path));
 	if (stored && strcmp(buffer_text(&path), output->name) != 0) {
 		say("%s is taken, so the report is %s", output->name, buffer_text(&path));
@@ -175,10 +174,6 @@ static bool store_report(struct output *output) {
 	} else if (claim.replaced_old) {
 		say(REPLACED_OLD_FORMAT, output->name);
 	}
-	if (fd >= 0) {
-		close(fd);
-	}
-	array_finish(&path);
 	return stored;
 }
 

@@ -4,10 +4,9 @@
 #include "util/message.h"
 
 struct encoder *encoder_for_run(const json_t *run, FILE *file) {
-	char *text = json_dumps(run, JSON_COMPACT | JSON_REAL_PRECISION(15));
+	SCOPED char *text = json_dumps(run, JSON_COMPACT | JSON_REAL_PRECISION(15));
 	struct encoder *encoder =
 	    text != NULL ? memory_checked(encoder_create(text, encoder_file_sink, file)) : NULL;
-	free(text);
 	return encoder;
 }
 
@@ -35,7 +34,7 @@ bool report_copy(const char *from, struct output *to, struct editor editor) {
 	bool ok = input_open(&input, from, false);
 	input.warned = true;
 	const struct frame *first = ok ? input_next(&input) : NULL;
-	json_t *run = first != NULL ? json_deep_copy(reader_run(input.reader)) : NULL;
+	json_auto_t *run = first != NULL ? json_deep_copy(reader_run(input.reader)) : NULL;
 	if (ok && run == NULL && input_check(&input)) {
 		say("%s: has no run key, so it is no report of glprof's", input.name);
 	}
@@ -46,7 +45,6 @@ bool report_copy(const char *from, struct output *to, struct editor editor) {
 		ok = ok && output_close(to, encoder != NULL && copy_frames(&input, first, encoder, editor));
 		encoder_destroy(encoder);
 	}
-	json_decref(run);
 	input_close(&input);
 	return ok;
 }

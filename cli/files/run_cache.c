@@ -11,14 +11,13 @@
 /* The cache lives with the reports, or if that is not allowed, with the user. */
 static void add_cache_path(struct buffer *out, const char *folder) {
 	const char *caches = getenv("XDG_CACHE_HOME");
-	char *real = realpath(folder, NULL);
+	SCOPED char *real = realpath(folder, NULL);
 	if (access(folder, W_OK) == 0 || real == NULL || (caches == NULL && getenv("HOME") == NULL)) {
 		buffer_printf(out, "%s/.glprof-history", folder);
 	} else {
 		buffer_printf(out, "%s%s/glprof/history-%" PRIx64, caches != NULL ? caches : getenv("HOME"),
 		              caches != NULL ? "" : "/.cache", (uint64_t)XXH3_64bits(real, strlen(real)));
 	}
-	free(real);
 }
 
 /* Another version of glprof, or a file that has changed in any way, misses the cache. */
@@ -32,11 +31,11 @@ static void add_cache_key(struct buffer *out, const char *folder, const char *pa
 }
 
 void run_cache_load(struct run_list *runs, const char *folder, const struct path_list *paths) {
-	struct buffer cache_path = {0};
+	SCOPED struct buffer cache_path = {0};
 	add_cache_path(&cache_path, folder);
-	json_t *old_cache = json_load_file(buffer_text(&cache_path), 0, NULL);
-	json_t *cache = json_object();
-	struct buffer key = {0};
+	json_auto_t *old_cache = json_load_file(buffer_text(&cache_path), 0, NULL);
+	json_auto_t *cache = json_object();
+	SCOPED struct buffer key = {0};
 	for (size_t i = 0; i < paths->count; i++) {
 		buffer_clear(&key);
 		add_cache_key(&key, folder, paths->items[i]);
@@ -57,13 +56,9 @@ void run_cache_load(struct run_list *runs, const char *folder, const struct path
 			run_finish(&run);
 		}
 	}
-	array_finish(&key);
 	struct output output;
 	if (!json_equal(cache, old_cache) &&
 	    output_open(&output, buffer_text(&cache_path), KIND_CACHE, NULL, 0)) {
 		output_close(&output, json_dumpf(cache, output.file, JSON_COMPACT) == 0);
 	}
-	json_decref(cache);
-	json_decref(old_cache);
-	array_finish(&cache_path);
 }

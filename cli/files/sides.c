@@ -26,9 +26,9 @@ bool sides_add(struct sides *sides, const struct path_list paths[2], struct fram
 	size_t base_count = paths[0].count;
 	size_t count = base_count + paths[1].count;
 	struct load_request request = {frames, .by = KEY_PROGRAM, .more_keys = COMPARED_KEYS};
-	struct source_file *files = xcalloc(count, sizeof(*files));
-	const struct selection **selections = xcalloc(count, sizeof(struct selection *));
-	struct frame_set shared = {0};
+	SCOPED struct source_file *files = xcalloc(count, sizeof(*files));
+	SCOPED const struct selection **selections = xcalloc(count, sizeof(struct selection *));
+	SCOPED struct frame_set shared = {0};
 	bool ok = true;
 	for (size_t i = 0; i < count; i++) {
 		struct source_file *file = &files[i];
@@ -50,9 +50,6 @@ bool sides_add(struct sides *sides, const struct path_list paths[2], struct fram
 			close(files[i].fd);
 		}
 	}
-	array_finish(&shared);
-	free(selections);
-	free(files);
 	return ok;
 }
 
@@ -74,7 +71,7 @@ void sides_finish(struct sides *sides) {
 bool runs_load_folder(struct run_list *runs, const char *folder,
                       const struct load_request *request) {
 	struct path_list paths = {0};
-	struct buffer conflict = {0};
+	SCOPED struct buffer conflict = {0};
 	folder_list_reports(&paths, folder);
 	for (size_t i = 0; i < paths.count; i++) {
 		struct run run;
@@ -88,7 +85,6 @@ bool runs_load_folder(struct run_list *runs, const char *folder,
 	if (mixed) {
 		say("%s; give each a folder of its own", buffer_text(&conflict));
 	}
-	array_finish(&conflict);
 	path_list_finish(&paths);
 	return runs->count > 0 && !mixed;
 }

@@ -28,7 +28,7 @@ static bool copy_from(struct input *input, const struct span *span, int64_t star
                       const char *stacks, FILE *file) {
 	struct encoder *encoder = NULL;
 	struct spool_reader spool = {0};
-	ARRAY(struct stack_node) nodes = {0}; /* of the lines that were left out, too */
+	SCOPED ARRAY(struct stack_node) nodes = {0}; /* of the lines that were left out, too */
 	const struct frame *frame;
 	for (uint64_t i = 0; i < span->frames && (frame = input_next(input)) != NULL; i++) {
 		struct frame copy = *frame;
@@ -53,7 +53,6 @@ static bool copy_from(struct input *input, const struct span *span, int64_t star
 		nodes.count = 0;
 	}
 	spool_close(&spool);
-	array_finish(&nodes);
 	if (encoder == NULL) {
 		say("%s: its frames cannot be copied", input->name);
 		return false;

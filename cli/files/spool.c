@@ -38,12 +38,11 @@ void spool_add_sample(FILE *spool, const struct cpu_sample *sample) {
 
 /* NULL at the end of the file. */
 static const char *read_text(struct spool_reader *reader) {
-	char *text = NULL;
+	SCOPED char *text = NULL;
 	ssize_t size = getdelim(&text, &(size_t){0}, '\0', reader->file);
 	const char *kept = size > 0 && text[size - 1] == '\0'
 	                       ? intern(&reader->strings, text, (size_t)size - 1, SIZE_MAX)
 	                       : NULL;
-	free(text);
 	return kept;
 }
 

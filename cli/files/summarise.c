@@ -17,9 +17,9 @@ static bool print(const struct view *view, const struct spread *spread, bool as_
 		return json_print(stdout, json);
 	}
 	if (spread != NULL) {
-		spread_print(stdout, spread, view, wants_colour(stdout));
+		spread_print(stdout, spread, view);
 	}
-	summary_print(stdout, view, wants_colour(stdout));
+	summary_print(stdout, view);
 	return true;
 }
 

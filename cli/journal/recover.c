@@ -48,7 +48,7 @@ static int open_again(struct job *job) {
 	const char *path = buffer_text(&job->path);
 	bool is_stream = path_is_stream(path);
 	struct stat status = {0};
-	int fd = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	SCOPED_FD int fd = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	if (fd < 0) {
 		return -1;
 	}
@@ -61,7 +61,6 @@ static int open_again(struct job *job) {
 	                     claim_lock(fd) && ftruncate(fd, job->size) == 0)) {
 		return fd;
 	}
-	close(fd);
 	return -1;
 }
 

@@ -123,7 +123,7 @@ static void take_objects(struct journal_view *view, const struct record_list *ob
 
 bool journal_view_init(struct journal_view *view, int fd) {
 	struct stat status;
-	struct record_list objects = {0};
+	SCOPED struct record_list objects = {0};
 	*view = (struct journal_view){0};
 	void *memory = fstat(fd, &status) == 0 && (size_t)status.st_size >= JOURNAL_BLOCK_SIZE
 	                   ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
@@ -144,7 +144,6 @@ bool journal_view_init(struct journal_view *view, int fd) {
 	sort(&view->frames);
 	sort(&objects);
 	take_objects(view, &objects);
-	array_finish(&objects);
 	return true;
 }
 

@@ -35,12 +35,11 @@ void environment_lift_vsync(struct environment *environment) {
 /* Joins our value with the one that the variable has already. */
 static void extend(struct environment *environment, const char *name, const char *ours,
                    bool goes_first) {
-	struct buffer value = {0};
+	SCOPED struct buffer value = {0};
 	const char *own = or_empty(getenv(name));
 	buffer_printf(&value, "%s%s%s", goes_first ? ours : own, own[0] != '\0' ? ":" : "",
 	              goes_first ? own : ours);
 	environment_set(environment, name, buffer_text(&value));
-	array_finish(&value);
 }
 
 bool environment_preload(struct environment *environment, const char *folder) {
@@ -48,7 +47,7 @@ bool environment_preload(struct environment *environment, const char *folder) {
 	if (!install_find(&install)) {
 		return false;
 	}
-	struct buffer path = {0};
+	SCOPED struct buffer path = {0};
 	bool both = install.platforms[0] != '\0';
 	const char *target = both ? install.platforms : install.library;
 	bool ok = true;
@@ -69,7 +68,6 @@ bool environment_preload(struct environment *environment, const char *folder) {
 	       strstr(others, "san.so") == NULL && strstr(others, "libclang_rt.") == NULL);
 	/* The library asks for this too, but a program's own defaults hide that. */
 	extend(environment, "ASAN_OPTIONS", ASAN_ANY_ORDER, true);
-	array_finish(&path);
 	return ok;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/journal/recover.h"
 #include "cli/process/proc.h"
 #include "util/clock.h"
+#include "util/io.h"
 #include "util/path.h"
 
 #include <errno.h>
@@ -64,7 +65,7 @@ bool inbox_init(struct inbox *inbox, const char *output, struct environment *env
 	if (!make_folder(inbox)) {
 		return false;
 	}
-	struct buffer folder = {0};
+	SCOPED struct buffer folder = {0};
 	add_shared_folder(&folder, output);
 	bool has_room = !path_is_stream(output) &&
 	                open_place(&inbox->places[NOTES_BESIDE_REPORTS], buffer_text(&folder));
@@ -77,7 +78,6 @@ bool inbox_init(struct inbox *inbox, const char *output, struct environment *env
 		environment_set(environment, NOTES_VARIABLE(i),
 		                inbox->places[i].fd >= 0 ? inbox->places[i].path.items : NULL);
 	}
-	array_finish(&folder);
 	return ok;
 }
 
@@ -119,7 +119,7 @@ void inbox_add_status(struct inbox *inbox, pid_t pid, int status) {
 }
 
 const struct buffer *inbox_read_notes(struct inbox *inbox) {
-	struct buffer fresh = {0};
+	SCOPED struct buffer fresh = {0};
 	for (struct notes_place *place = inbox->places; place < inbox->places + NOTES_PLACES; place++) {
 		size_t before = fresh.count;
 		notes_read(place->fd, place->offset, &fresh);
@@ -137,7 +137,6 @@ const struct buffer *inbox_read_notes(struct inbox *inbox) {
 			buffer_add(&inbox->notes, note, strlen(note) + 1);
 		}
 	}
-	array_finish(&fresh);
 	return &inbox->notes;
 }
 
@@ -201,15 +200,14 @@ static void recover(struct inbox *inbox, struct held_journal journal) {
 void inbox_recover_ended(struct inbox *inbox) {
 	size_t kept = 0;
 	inbox_read_notes(inbox);
-	for (size_t i = 0; i < inbox->journals.count; i++) {
-		struct held_journal journal = inbox->journals.items[i];
-		if (kill(journal.pid, 0) != 0 && errno == ESRCH &&
-		    end_of(inbox, journal.inner_pid, SIZE_MAX).by != BY_UNKNOWN &&
-		    journal_is_final(journal.fd)) {
-			recover(inbox, journal);
-			close(journal.fd);
+	ARRAY_EACH (journal, &inbox->journals) {
+		if (kill(journal->pid, 0) != 0 && errno == ESRCH &&
+		    end_of(inbox, journal->inner_pid, SIZE_MAX).by != BY_UNKNOWN &&
+		    journal_is_final(journal->fd)) {
+			recover(inbox, *journal);
+			close(journal->fd);
 		} else {
-			inbox->journals.items[kept++] = journal;
+			inbox->journals.items[kept++] = *journal;
 		}
 	}
 	inbox->journals.count = kept;
@@ -243,12 +241,8 @@ void inbox_finish_reports(struct inbox *inbox) {
 }
 
 bool report_is_being_written(const char *path) {
-	int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-	if (fd >= 0) {
-		close(fd);
-	}
-	return locked;
+	SCOPED_FD int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 enum progress inbox_progress(struct inbox *inbox) {

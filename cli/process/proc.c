@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 
 #include "protocol/channel.h"
+#include "util/io.h"
 
 #define MAX_GENERATIONS 256
 #define PATH_SIZE 64
@@ -56,13 +57,10 @@ size_t proc_read_memory(pid_t thread, uint64_t address, void *out, size_t size) 
 
 const char *file_read(struct buffer *text, const char *path) {
 	char block[4096];
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 	buffer_clear(text);
 	for (ssize_t got; fd >= 0 && (got = read(fd, block, sizeof(block))) > 0;) {
 		buffer_add(text, block, (size_t)got);
-	}
-	if (fd >= 0) {
-		close(fd);
 	}
 	return buffer_text(text);
 }
@@ -74,15 +72,13 @@ const char *proc_read(struct buffer *text, pid_t pid, const char *name) {
 }
 
 static bool thread_is_ending(pid_t thread) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	const char *state = strstr(proc_read(&text, thread, "status"), "\nState:\t");
-	bool ending = state == NULL || strchr("ZX", state[strlen("\nState:\t")]) != NULL;
-	array_finish(&text);
-	return ending;
+	return state == NULL || strchr("ZX", state[strlen("\nState:\t")]) != NULL;
 }
 
 pid_t proc_living_thread(pid_t process) {
-	struct pid_list threads = {0};
+	SCOPED struct pid_list threads = {0};
 	pid_t living = thread_is_ending(process) ? 0 : process;
 	if (living == 0) {
 		proc_list_threads(&threads, process);
@@ -90,20 +86,17 @@ pid_t proc_living_thread(pid_t process) {
 	for (size_t i = 0; i < threads.count && living == 0; i++) {
 		living = thread_is_ending(threads.items[i]) ? 0 : threads.items[i];
 	}
-	array_finish(&threads);
 	return living;
 }
 
 int64_t proc_queue_wait_ns(pid_t process) {
-	struct pid_list threads = {0};
-	struct buffer text = {0};
+	SCOPED struct pid_list threads = {0};
+	SCOPED struct buffer text = {0};
 	int64_t ns = 0;
 	proc_list_threads(&threads, process);
 	ARRAY_EACH (thread, &threads) {
 		ns += strtoll(strchrnul(proc_read(&text, *thread, "schedstat"), ' '), NULL, 10);
 	}
-	array_finish(&threads);
-	array_finish(&text);
 	return ns;
 }
 
@@ -117,13 +110,12 @@ char *proc_executable(pid_t pid) {
 
 /* The last number on that line of its status, or 0. */
 static pid_t status_number(pid_t pid, const char *key) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	const char *at = strstr(proc_read(&text, pid, "status"), key);
 	long number = 0;
 	for (char *end = at != NULL ? (char *)at + strlen(key) : NULL; end != NULL && *end == '\t';) {
 		number = strtol(end + 1, &end, 10);
 	}
-	array_finish(&text);
 	return (pid_t)number;
 }
 
@@ -148,7 +140,7 @@ void proc_adopt_orphans(void) {
 }
 
 void proc_list_descendants(struct pid_list *pids, const struct pid_list *excepted) {
-	struct pid_list all = {0};
+	SCOPED struct pid_list all = {0};
 	proc_list(&all, NULL);
 	ARRAY_EACH (each, &all) {
 		pid_t pid = *each == getpid() || pid_list_has(&foreign_sessions, getsid(*each)) ? 0 : *each;
@@ -159,7 +151,6 @@ void proc_list_descendants(struct pid_list *pids, const struct pid_list *excepte
 			array_add(pids, *each);
 		}
 	}
-	array_finish(&all);
 }
 
 unsigned long proc_namespace(pid_t pid, const char *kind) {

@@ -10,6 +10,7 @@
 #include "report/render/status_text.h"
 #include "report/render/table.h"
 #include "util/clock.h"
+#include "util/io.h"
 #include "util/message.h"
 
 #define REPLY_PATIENCE_NS (5 * NS_PER_S)
@@ -21,8 +22,8 @@ static socklen_t address_of(struct sockaddr_un *address, pid_t pid) {
 }
 
 bool remote_listens(pid_t pid) {
-	struct buffer line = {0};
-	struct buffer sockets = {0};
+	SCOPED struct buffer line = {0};
+	SCOPED struct buffer sockets = {0};
 	struct stat tasks;
 	/* A process with one thread has no writer, and the table of sockets is slow to read. */
 	buffer_printf(&line, "/proc/%d/task", pid);
@@ -36,15 +37,13 @@ bool remote_listens(pid_t pid) {
 		listens = strstr(proc_read(&sockets, proc_living_thread(pid), "net/unix"),
 		                 buffer_text(&line)) != NULL;
 	}
-	array_finish(&line);
-	array_finish(&sockets);
 	return listens;
 }
 
 json_t *remote_send(pid_t pid, enum message_kind kind, const char *text) {
 	struct sockaddr_un address;
 	struct message reply = {0};
-	int fd = proc_socket_beside(pid, SOCK_STREAM | SOCK_CLOEXEC);
+	SCOPED_FD int fd = proc_socket_beside(pid, SOCK_STREAM | SOCK_CLOEXEC);
 	if (fd < 0) {
 		return NULL;
 	}
@@ -58,7 +57,6 @@ json_t *remote_send(pid_t pid, enum message_kind kind, const char *text) {
 	json_t *status = answered ? json_loadb(reply.bytes.items, reply.bytes.count, 0, NULL) : NULL;
 	json_object_set_new(status, "pid", json_integer(pid)); /* not the one inside a sandbox */
 	array_finish(&reply.bytes);
-	close(fd);
 	errno = cause;
 	return status;
 }
@@ -92,7 +90,7 @@ bool remote_parse_pid(const char *text, pid_t *pid) {
 }
 
 json_t *remote_list(void) {
-	struct pid_list pids = {0};
+	SCOPED struct pid_list pids = {0};
 	json_t *list = json_array();
 	proc_list(&pids, remote_listens);
 	for (size_t i = 0; i < pids.count; i++) {
@@ -105,13 +103,12 @@ json_t *remote_list(void) {
 	if (pids.count == 0) {
 		say("none of your processes is running under glprof and using OpenGL");
 	}
-	array_finish(&pids);
 	return list;
 }
 
 /* Returns its place in the list, from 1; or 0. */
 static size_t offer(const json_t *list, bool asks) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	char answer[32] = "";
 	say("%zu processes are running under glprof%s:", json_array_size(list),
 	    asks ? "" : "; name one by its pid");
@@ -120,7 +117,6 @@ static size_t offer(const json_t *list, bool asks) {
 		status_add_text(&text, json_array_get(list, i));
 		print_line(stderr, NULL, "  %zu) %s", i + 1, buffer_text(&text));
 	}
-	array_finish(&text);
 	if (asks) {
 		fputs("Which one? ", stderr);
 		(void)!fgets(answer, sizeof(answer), stdin);
@@ -129,10 +125,9 @@ static size_t offer(const json_t *list, bool asks) {
 }
 
 bool remote_choose(pid_t *pid, bool asks) {
-	json_t *list = remote_list();
+	json_auto_t *list = remote_list();
 	size_t choice = json_array_size(list) > 1 ? offer(list, asks) : 1;
 	*pid = (pid_t)number_at(json_array_get(list, choice - 1), "pid");
-	json_decref(list);
 	return *pid != 0;
 }
 

@@ -51,14 +51,13 @@ void supervisor_finish(struct supervisor *supervisor) {
  * session of its own, unless the other one had it when it was stopped. */
 static void find_members(struct supervisor *supervisor) {
 	const struct supervisor *other = supervisor->other;
-	struct pid_list foreign = {0};
+	SCOPED struct pid_list foreign = {0};
 	array_add(&foreign, supervisor->guard);
 	for (size_t i = 0; other != NULL && i <= other->members.count; i++) {
 		array_add(&foreign, i < other->members.count ? other->members.items[i] : other->guard);
 	}
 	supervisor->members.count = 0;
 	proc_list_descendants(&supervisor->members, &foreign);
-	array_finish(&foreign);
 	for (size_t i = 0;
 	     supervisor->guarded != NULL && i <= supervisor->members.count && i < MOST_GUARDED; i++) {
 		supervisor->guarded[i] = i < supervisor->members.count ? supervisor->members.items[i] : 0;

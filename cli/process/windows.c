@@ -92,12 +92,11 @@ void windows_check(struct windows *windows) {
 		if (hidden == window->told_hidden || kill(window->pid, 0) != 0) {
 			continue;
 		}
-		json_t *status = remote_ask(window->pid, hidden ? MESSAGE_HIDDEN : MESSAGE_SHOWN);
+		json_auto_t *status = remote_ask(window->pid, hidden ? MESSAGE_HIDDEN : MESSAGE_SHOWN);
 		ARRAY_EACH (other, windows) {
 			other->told_hidden =
 			    status != NULL && other->pid == window->pid ? hidden : other->told_hidden;
 		}
-		json_decref(status);
 	}
 }
 

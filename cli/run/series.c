@@ -26,10 +26,9 @@ struct series {
 /* As with a variable, a bad value costs a warning and not the run. The library gives the warnings
  * about variables itself. */
 static void apply_settings(struct series *series) {
-	struct buffer warnings = {0};
+	SCOPED struct buffer warnings = {0};
 	settings_init(&series->settings);
 	settings_read_environment(&series->settings, environ, &warnings);
-	array_finish(&warnings);
 	for (int id = 0; id < SETTING_COUNT; id++) {
 		const char *value = series->request->settings[id];
 		const char *expected = value != NULL ? settings_set(&series->settings, id, value) : NULL;
@@ -57,7 +56,7 @@ static void reserve_stdout(struct buffer *path) {
  * so that none replaces another. */
 static void place_output(struct buffer *path, const char *output, bool repeats) {
 	bool is_default = strcmp(output, DEFAULT_OUTPUT) == 0;
-	char *folder = output[0] != '/' ? getcwd(NULL, 0) : NULL;
+	SCOPED char *folder = output[0] != '/' ? getcwd(NULL, 0) : NULL;
 	for (const char *at = folder; at != NULL && *at != '\0'; at++) {
 		buffer_add(path, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
 	}
@@ -73,17 +72,14 @@ static void place_output(struct buffer *path, const char *output, bool repeats) 
 		buffer_printf(path, "%.*s-%%p%s", stem, output, output + stem);
 	}
 	reserve_stdout(path);
-	free(folder);
 }
 
 /* Only a pattern that names one file can be checked beforehand. */
 static bool may_write(const char *pattern) {
-	struct buffer path = {0};
+	SCOPED struct buffer path = {0};
 	struct output unused;
-	bool may = !path_add_fixed_part(&path, pattern) || !path_is_file(buffer_text(&path)) ||
-	           output_plan(&unused, buffer_text(&path), KIND_REPORT, NULL, 0);
-	array_finish(&path);
-	return may;
+	return !path_add_fixed_part(&path, pattern) || !path_is_file(buffer_text(&path)) ||
+	       output_plan(&unused, buffer_text(&path), KIND_REPORT, NULL, 0);
 }
 
 /* A series that is cut short, or lacks a run, must not pass for a whole one. */

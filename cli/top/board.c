@@ -13,7 +13,7 @@
 static int draw_figures(const struct view *view, int row) {
 	const struct summary *summary = view->summary;
 	const struct distribution *times = &summary->frame_time;
-	struct buffer verdict = {0};
+	SCOPED struct buffer verdict = {0};
 	int column = 0;
 	if (times->mean > 0) {
 		column = terminal_put(row, 0, INK_BOLD, "%.1f FPS", 1000 / times->mean);
@@ -27,7 +27,6 @@ static int draw_figures(const struct view *view, int row) {
 	finding_add_verdict(&verdict, summary);
 	column = terminal_put(row + 1, 0, INK_ACCENT, "%s%s", buffer_text(&verdict),
 	                      verdict.count > 0 ? "  " : "");
-	array_finish(&verdict);
 	terminal_put(row + 1, column, INK_FAINT, "the last %.1f s, up to frame %" PRIu64,
 	             summary->paced_ns / 1e9, summary->rows.items[summary->rows.count - 1].number);
 	return row + 2;
@@ -47,8 +46,7 @@ static int draw_graph(const struct summary *summary, int row, int height, int co
 	for (int column = AXIS_COLUMNS; column < columns; column++) {
 		double from_ns = (double)summary->first_start_ns + column_ns * (column - AXIS_COLUMNS);
 		const struct frame_row *slowest = &(struct frame_row){0};
-		for (size_t i = 0; i < summary->rows.count; i++) {
-			const struct frame_row *frame = &summary->rows.items[i];
+		ARRAY_EACH (frame, &summary->rows) {
 			bool overlaps = (double)frame->start_ns < from_ns + column_ns &&
 			                (double)(frame->start_ns + frame->frame_ns) > from_ns;
 			slowest =
@@ -85,14 +83,13 @@ static int draw_items(const struct view *view, int row, int most_rows) {
 	for (size_t i = 0; i < ranking->items.count && (int)i < most_rows; i++, row++) {
 		const struct rank_item *item = &ranking->items.items[i];
 		double ms = item->ns / 1e6 / summary_ranked_frames(view->summary);
-		struct buffer text = {0};
+		SCOPED struct buffer text = {0};
 		buffer_printf(&text, "%s%.3f", item_is_estimate(item) ? "~" : "", ms);
 		column = terminal_put(row, 0, INK_PLAIN, "%9s ms %5.1f%%  ", buffer_text(&text),
 		                      percent(ms, view->summary->gpu_time.mean));
 		buffer_clear(&text);
 		item_add_name(&text, item_name_of(view, item));
 		terminal_put(row, column, INK_PLAIN, "%s", buffer_text(&text));
-		array_finish(&text);
 	}
 	return row;
 }

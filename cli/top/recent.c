@@ -36,11 +36,10 @@ static void add_hitch(struct recent *recent, const struct hitch *hitch) {
 	        (recent->hitch_count - at - 1) * sizeof(struct recent_hitch));
 	recent->hitches[at] =
 	    (struct recent_hitch){row->number, row->start_ns + row->frame_ns, .ns = row->frame_ns};
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	hitch_explain(&text, hitch);
 	snprintf(recent->hitches[at].explanation, sizeof(recent->hitches[at].explanation), "%s",
 	         buffer_text(&text));
-	array_finish(&text);
 }
 
 /* A slow frame at either end of a window may only be the edge of a slow stretch. */
@@ -51,8 +50,7 @@ static void end_oldest(struct recent *recent, const struct reader *reader, bool 
 	summary_init(&recent->windows[recent->oldest], (struct frame_request){0}, ALL_KEYS);
 	recent->oldest = (recent->oldest + 1) % RECENT_WINDOWS;
 	load_analyse(latest, reader);
-	for (size_t i = 0; i < latest->pacing.hitches.count; i++) {
-		const struct hitch *hitch = &latest->pacing.hitches.items[i];
+	ARRAY_EACH (hitch, &latest->pacing.hitches) {
 		size_t row = (size_t)(hitch->row - latest->rows.items);
 		if (row >= FEWEST_LATER_FRAMES &&
 		    (is_last || row + FEWEST_LATER_FRAMES < latest->rows.count)) {

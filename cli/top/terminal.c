@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "cli/base/command.h"
+#include "report/render/table.h"
 #include "util/message.h"
 #include "util/text.h"
 
@@ -65,7 +65,7 @@ struct terminal_size terminal_clear(void) {
 
 int terminal_put(int row, int column, enum ink ink, const char *format, ...) {
 	char raw[1024];
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	va_list arguments;
 	va_start(arguments, format);
 	vsnprintf(raw, sizeof(raw), format, arguments);
@@ -83,7 +83,6 @@ int terminal_put(int row, int column, enum ink ink, const char *format, ...) {
 		}
 		column += width;
 	}
-	array_finish(&text);
 	return column;
 }
 

@@ -42,15 +42,13 @@ static bool is_same_file(const char *a, const char *b) {
 }
 
 static pid_t writer_of(const char *path) {
-	struct pid_list pids = {0};
+	SCOPED struct pid_list pids = {0};
 	pid_t writer = 0;
 	proc_list(&pids, remote_listens);
 	for (size_t i = 0; writer == 0 && i < pids.count; i++) {
-		json_t *status = remote_ask(pids.items[i], MESSAGE_STATUS);
+		json_auto_t *status = remote_ask(pids.items[i], MESSAGE_STATUS);
 		writer = is_same_file(text_at(status, "path"), path) ? pids.items[i] : 0;
-		json_decref(status);
 	}
-	array_finish(&pids);
 	return writer;
 }
 
@@ -97,9 +95,9 @@ static void add_notice(struct buffer *out, const struct top *top) {
 static void draw(struct top *top) {
 	const struct summary *latest = &top->recent.latest;
 	struct view view = view_of(top);
-	struct buffer heading = {0};
-	struct buffer state = {0};
-	struct buffer notice = {0};
+	SCOPED struct buffer heading = {0};
+	SCOPED struct buffer state = {0};
+	SCOPED struct buffer notice = {0};
 	if (latest->rows.count > 0) {
 		buffer_printf(&heading, "%s on %s", latest->source, latest->gpu);
 	} else {
@@ -117,14 +115,11 @@ static void draw(struct top *top) {
 	top->drawn_ns = clock_now();
 	board_draw(&(struct board){buffer_text(&heading), buffer_text(&state), buffer_text(&notice),
 	                           top->pid != 0, &top->recent, latest->rows.count > 0 ? &view : NULL});
-	array_finish(&heading);
-	array_finish(&state);
-	array_finish(&notice);
 }
 
 /* What it prints stays on the terminal, for when top has ended. */
 static void take_snapshot(struct top *top) {
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	if (top->pid != 0) {
 		take_status(top, remote_ask(top->pid, MESSAGE_FLUSH));
 	}
@@ -136,7 +131,6 @@ static void take_snapshot(struct top *top) {
 	buffer_printf(&top->message, "%s%s", ok ? "Wrote " : "No snapshot could be taken",
 	              ok ? buffer_text(&name) : "");
 	top->message_ns = clock_now();
-	array_finish(&name);
 }
 
 static void obey(struct top *top, int key) {

@@ -25,8 +25,7 @@ void picture_set_finish(struct picture_set *picture_set) {
 
 static struct shot *find_shot(const struct picture_set *picture_set, uint64_t item,
                               uint64_t target) {
-	for (size_t i = 0; i < picture_set->shots.count; i++) {
-		struct shot *shot = &picture_set->shots.items[i];
+	ARRAY_EACH (shot, &picture_set->shots) {
 		if (shot->item == item && (item != 0 || shot->target == target)) {
 			return shot;
 		}
@@ -116,7 +115,7 @@ void picture_set_illustrate(const struct picture_set *picture_set, struct answer
 	answer->overdraw_picture = picture_set->overdraw;
 	for (int passes = 0; passes < 2; passes++) {
 		struct subject_list *list = passes ? &answer->passes : &answer->items;
-		for (struct subject *each = list->items; each < list->items + list->count; each++) {
+		ARRAY_EACH (each, list) {
 			const struct shot *shot = find_shot(
 			    picture_set, passes ? 0 : trial_key(each->item->name), trial_key(each->target));
 			each->picture = shot != NULL ? shot->picture : NULL;

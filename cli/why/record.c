@@ -43,10 +43,8 @@ static void add_frame(void *data, struct encoder *encoder, struct frame *frame) 
 }
 
 bool record_write(const struct study *study, struct output *output) {
-	char *watched = study_find_report(study);
-	bool ok = watched != NULL && report_copy(watched, output,
-	                                         (struct editor){add_answer, add_frame,
-	                                                         &(struct progress){.study = study}});
-	free(watched);
-	return ok;
+	SCOPED char *watched = study_find_report(study);
+	return watched != NULL &&
+	       report_copy(watched, output,
+	                   (struct editor){add_answer, add_frame, &(struct progress){.study = study}});
 }

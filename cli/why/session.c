@@ -44,10 +44,9 @@ static void set_environment(struct session *session) {
 	for (size_t i = 0; i < LENGTH(fixed); i++) {
 		environment_set_setting(environment, fixed[i].id, fixed[i].value);
 	}
-	struct buffer output = {0};
+	SCOPED struct buffer output = {0};
 	buffer_printf(&output, "%s%%p/", session->folder.items);
 	environment_set_setting(environment, SETTING_OUTPUT, buffer_text(&output));
-	array_finish(&output);
 	environment_set_setting(environment, SETTING_SHADERS,
 	                        session->request->no_content ? "" : session->folder.items);
 	environment_set(environment, WHY_VARIABLE, "1");
@@ -158,7 +157,7 @@ static bool conclude(struct session *session) {
 		json_print(stdout, json);
 	} else {
 		putchar('\n');
-		why_print(stdout, &study->answer, wants_colour(stdout));
+		why_print(stdout, &study->answer);
 	}
 	if (written && !request->json) {
 		print_line(stdout, NULL, "To see the %s: glprof html -o why.html %s",

@@ -48,15 +48,14 @@ void study_finish(struct study *study) {
 }
 
 char *study_find_report(const struct study *study) {
-	struct buffer folder = {0};
+	SCOPED struct buffer folder = {0};
 	buffer_printf(&folder, "%s%u", study->folder, (unsigned)(study->thread >> 32));
 	char *path = folder_largest_report(buffer_text(&folder));
-	array_finish(&folder);
 	return path;
 }
 
 static bool load_watched(struct study *study, struct range_end from) {
-	char *path = study_find_report(study);
+	SCOPED char *path = study_find_report(study);
 	struct load_request request = {{.range.from = from, .is_exact = true},
 	                               .by = KEY_PROGRAM,
 	                               .more_keys = WHY_KEYS,
@@ -66,7 +65,6 @@ static bool load_watched(struct study *study, struct range_end from) {
 	if (path != NULL && !load_report(study->watched, path, &request)) {
 		forget_watched(study);
 	}
-	free(path);
 	return study->watched != NULL;
 }
 

@@ -121,7 +121,7 @@ static void add_base64(struct buffer *out, const uint8_t *bytes, size_t size) {
 
 static char *encode(png_image *image, const uint8_t *pixels) {
 	png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(*image);
-	uint8_t *file = malloc(size);
+	SCOPED uint8_t *file = malloc(size);
 	struct buffer url = {0};
 	/* A negative stride puts the lowest row first. */
 	if (file != NULL && png_image_write_to_memory(image, file, &size, 0, pixels,
@@ -130,7 +130,6 @@ static char *encode(png_image *image, const uint8_t *pixels) {
 		add_base64(&url, file, size);
 		buffer_text(&url);
 	}
-	free(file);
 	return url.items;
 }
 
@@ -147,7 +146,7 @@ static char *paint(const struct readback *readback, const struct image *image, b
 	                 .format = PNG_FORMAT_RGB,
 	                 .width = (png_uint_32)((width + step - 1) / step),
 	                 .height = (png_uint_32)((height + step - 1) / step)};
-	uint8_t *pixels = malloc(PNG_IMAGE_SIZE(png));
+	SCOPED uint8_t *pixels = malloc(PNG_IMAGE_SIZE(png));
 	for (size_t i = 0; pixels != NULL && i < (size_t)png.width * png.height; i++) {
 		size_t left = i % png.width * step;
 		size_t bottom = i / png.width * step;
@@ -164,7 +163,6 @@ static char *paint(const struct readback *readback, const struct image *image, b
 		    3);
 	}
 	char *url = pixels != NULL ? encode(&png, pixels) : NULL;
-	free(pixels);
 	return url;
 }
 

@@ -67,7 +67,7 @@ static void add_digest(struct buffer *out, const uint64_t key[2], const char *by
 void command_add(struct buffer *out, const struct buffer *words, bool in_full) {
 	uint64_t key[2];
 	bool has_key = !in_full && find_key(key);
-	struct buffer shown = {0};
+	SCOPED struct buffer shown = {0};
 	const char *previous = "";
 	const char *digested = words->items;
 	buffer_add_text(out, ",\"command\":[");
@@ -94,5 +94,4 @@ void command_add(struct buffer *out, const struct buffer *words, bool in_full) {
 		add_digest(out, key, "", 0);
 		buffer_add_text(out, "\"");
 	}
-	array_finish(&shown);
 }

@@ -70,13 +70,12 @@ bool launcher_send(const struct process *process, enum message_kind kind, const 
 }
 
 void launcher_note_window(const struct process *process, uint32_t window) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	if (process != NULL && launcher_takes_messages(process) && getenv("DISPLAY") != NULL) {
 		buffer_printf(&text, "%u%c%s%c%s", window, '\0', getenv("DISPLAY"), '\0',
 		              or_empty(getenv("XAUTHORITY")));
 		launcher_send(process, MESSAGE_WINDOW, text.items, text.count, -1, NULL);
 	}
-	array_finish(&text);
 }
 
 /* Growing past the limit on file size would raise a signal. */
@@ -109,14 +108,13 @@ void *launcher_share_memory(const struct process *process, enum message_kind kin
 }
 
 void launcher_tell_failure(const struct process *process, int cause, const char *path) {
-	struct buffer note = {0};
+	SCOPED struct buffer note = {0};
 	buffer_printf(&note, "%d %s", cause, path);
 	launcher_tell(process, NOTE_FAILURE, buffer_text(&note));
-	array_finish(&note);
 }
 
 bool launcher_may_own(const struct process *process, const char *path) {
-	struct buffer notes = {0};
+	SCOPED struct buffer notes = {0};
 	bool may_own = process->notes[NOTES_TEMPORARY] != NULL && !launcher_listens(process);
 	for (int place = 0; place < NOTES_PLACES; place++) {
 		int fd =
@@ -127,7 +125,6 @@ bool launcher_may_own(const struct process *process, const char *path) {
 		}
 	}
 	may_own |= notes_have(&notes, NOTE_REPORT, path);
-	array_finish(&notes);
 	return may_own;
 }
 

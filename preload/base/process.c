@@ -113,29 +113,25 @@ static void add_pair(struct buffer *out, bool first, const char *key, const char
 }
 
 static bool has_tag(const char *tags, const char *wanted) {
-	struct buffer key = {0};
-	struct buffer value = {0};
+	SCOPED struct buffer key = {0};
+	SCOPED struct buffer value = {0};
 	bool found = false;
 	while (!found && tags_next(&tags, &key, &value)) {
 		found = strcmp(buffer_text(&key), wanted) == 0;
 	}
-	array_finish(&key);
-	array_finish(&value);
 	return found;
 }
 
 /* Of tags with the same key, the last one counts. */
 static void add_tags(struct buffer *out, const char *tags) {
-	struct buffer key = {0};
-	struct buffer value = {0};
+	SCOPED struct buffer key = {0};
+	SCOPED struct buffer value = {0};
 	for (bool first = true; tags_next(&tags, &key, &value);) {
 		if (!has_tag(tags, buffer_text(&key))) {
 			add_pair(out, first, buffer_text(&key), buffer_text(&value));
 			first = false;
 		}
 	}
-	array_finish(&key);
-	array_finish(&value);
 }
 
 void process_add_run(const struct process *self, const struct module *driver, struct buffer *out) {

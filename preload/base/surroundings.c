@@ -8,7 +8,7 @@
 #include "util/text.h"
 
 void surroundings_add_environment(struct buffer *out, char **environment) {
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	const char *separator = "";
 	buffer_add_text(out, ",\"environment\":{");
 	for (; environment != NULL && *environment != NULL; environment++) {
@@ -24,7 +24,6 @@ void surroundings_add_environment(struct buffer *out, char **environment) {
 		}
 	}
 	buffer_add_text(out, "}");
-	array_finish(&name);
 }
 
 void surroundings_add_machine(struct buffer *out) {

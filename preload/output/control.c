@@ -87,7 +87,7 @@ void control_serve(struct checked_fd *listener, struct captures *captures,
 			return;
 		}
 		struct message request;
-		struct buffer reply = {0};
+		SCOPED struct buffer reply = {0};
 		channel_set_timeout(client, REQUEST_TIMEOUT_NS);
 		if (channel_receive(client, &request, MARK_SIZE)) {
 			obey(&request, captures, before_seal, data);
@@ -95,7 +95,6 @@ void control_serve(struct checked_fd *listener, struct captures *captures,
 			channel_send(client, MESSAGE_REPLY, reply.items, reply.count, -1);
 		}
 		array_finish(&request.bytes);
-		array_finish(&reply);
 		close(client);
 	}
 }

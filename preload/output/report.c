@@ -58,10 +58,9 @@ bool report_init(struct report *report, const struct process *process, struct jo
 	                          .filter = {.sink = encode, .data = report},
 	                          .journal = journal};
 	if (report->file.pattern != NULL && journal->header != NULL) {
-		struct buffer path = {0};
+		SCOPED struct buffer path = {0};
 		bool unique = pattern_expand(process, pattern, &path);
 		report->file.journaled = journal_add_report(journal, buffer_text(&path), unique);
-		array_finish(&path);
 	}
 	return report->file.pattern != NULL;
 }
@@ -138,7 +137,7 @@ void report_say_summary(struct report *report) {
 	if (report->frames_stored == 0 || report->file.gone || launcher_listens(report->file.process)) {
 		return;
 	}
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	buffer_printf(&text, "%" PRIu64 " frame%s", report->frames, report->frames == 1 ? "" : "s");
 	add_mean(&text, " of ", report->frame_ns, report->frames);
 	buffer_add_text(&text, report->timed_frames > 0 ? " ms; GPU ms a frame:" : " ms");
@@ -151,7 +150,6 @@ void report_say_summary(struct report *report) {
 	}
 	log_message(LOG_INFO, "%s", buffer_text(&text));
 	log_message(LOG_INFO, "for more, run: glprof summary %s", buffer_text(&report->file.path));
-	array_finish(&text);
 }
 
 /* Where nothing was ever stored, the file has said why. */
@@ -159,11 +157,10 @@ static void say_loss(struct report *report) {
 	uint64_t made = report->frames + report->lost;
 	uint64_t lost = made - (report->file.gone ? 0 : report->frames_stored);
 	if (lost > report->lost_said && report->frames_stored > 0) {
-		struct buffer text = {0};
+		SCOPED struct buffer text = {0};
 		buffer_printf(&text, "%" PRIu64 " of %" PRIu64 " frames were lost from %s", lost, made,
 		              buffer_text(&report->file.path));
 		launcher_say_loss(report->file.process, buffer_text(&text));
-		array_finish(&text);
 		report->lost_said = lost;
 	}
 }

@@ -30,10 +30,9 @@ struct queued_frame {
 
 void writer_init(struct writer *writer, struct writer_sources sources) {
 	const struct process *process = sources.captures->process;
-	struct buffer path = {0};
+	SCOPED struct buffer path = {0};
 	pattern_expand(process, process->settings.text[SETTING_OUTPUT], &path);
 	writer->writes_stream = path_is_stream(buffer_text(&path));
-	array_finish(&path);
 	writer->sources = sources;
 	writer->exit_reason = REASON_EXIT;
 	pthread_mutex_init(&writer->lifecycle, NULL);
@@ -314,8 +313,8 @@ static bool give_order(struct writer *writer, enum writer_order order) {
 static void say_stuck(const struct writer *writer) {
 	const struct capture *main = writer->sources.captures->main;
 	const struct process *process = writer->sources.captures->process;
-	struct buffer path = {0};
-	struct buffer text = {0};
+	SCOPED struct buffer path = {0};
+	SCOPED struct buffer text = {0};
 	struct stat status;
 	pattern_expand(process, process->settings.text[SETTING_OUTPUT], &path);
 	/* Asking about a file on a disk that has hung would hang too. */
@@ -326,8 +325,6 @@ static void say_stuck(const struct writer *writer) {
 	              main->frames_admitted - main->report.frames_stored,
 	              (uint64_t)main->frames_admitted);
 	launcher_say_loss(process, buffer_text(&text));
-	array_finish(&path);
-	array_finish(&text);
 }
 
 /* Returns false if the thread is stuck, and goes on. */

@@ -31,16 +31,14 @@ void binary_remember(struct tracker *tracker, unsigned program, const void *bina
 	}
 	tracker_unlock(table);
 
-	struct buffer path = {0};
-	struct buffer target = {0};
+	SCOPED struct buffer path = {0};
+	SCOPED struct buffer target = {0};
 	buffer_printf(&target, "%016" PRIx64, hash);
 	if (hash != 0 && hash != key && add_link_path(tracker, &path, key) &&
 	    !(path_make_parents(buffer_text(&path)) &&
 	      symlink(buffer_text(&target), buffer_text(&path)) == 0)) {
 		log_message(LOG_DEBUG, "cannot make %s: %m", buffer_text(&path));
 	}
-	array_finish(&path);
-	array_finish(&target);
 }
 
 /* 0 if there is no such link, or it is not one of ours. */
@@ -65,10 +63,9 @@ uint64_t binary_hash(struct tracker *tracker, const void *binary, int size) {
 	uint64_t hash = memo != NULL && memo->binary.key == key ? memo->binary.hash : 0;
 	tracker_unlock(table);
 
-	struct buffer path = {0};
+	SCOPED struct buffer path = {0};
 	if (hash == 0 && add_link_path(tracker, &path, key)) {
 		hash = read_link(buffer_text(&path));
 	}
-	array_finish(&path);
 	return hash != 0 ? hash : key;
 }

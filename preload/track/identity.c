@@ -44,7 +44,7 @@ static void describe_fixed(struct tracker *tracker, struct cached_name *entry) {
 	struct size size = object != NULL ? object->storage.size : (struct size){0};
 	tracker_unlock(table);
 
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	struct description material = {.site = site,
 	                               key->number,
 	                               key->shading.texture,
@@ -62,7 +62,6 @@ static void describe_fixed(struct tracker *tracker, struct cached_name *entry) {
 	}
 	entry->name = material.name;
 	names_describe(names, material);
-	array_finish(&name);
 }
 
 static void describe(struct tracker *tracker, struct cached_name *entry) {

@@ -32,7 +32,7 @@ static const char *stage_ending(unsigned stage) {
 /* Writes FOLDER/HASH.frag; a program's second fragment shader becomes HASH.2.frag. */
 static void save_source(const struct tracker *tracker, uint64_t hash, int ordinal,
                         const char *ending, const char *text, size_t size) {
-	struct buffer path = {0};
+	SCOPED struct buffer path = {0};
 	process_add_path(tracker->process, &path, shader_folder(tracker));
 	buffer_printf(&path, "/" HASH_FORMAT, SHOWN_HASH(hash));
 	if (ordinal > 1) {
@@ -45,7 +45,6 @@ static void save_source(const struct tracker *tracker, uint64_t hash, int ordina
 		LOG_ONCE(LOG_WARN, "cannot save %s: %m", buffer_text(&path));
 		launcher_tell_failure(tracker->process, cause, shader_folder(tracker));
 	}
-	array_finish(&path);
 }
 
 void shader_create(struct tracker *tracker, unsigned name, unsigned stage) {
@@ -88,7 +87,7 @@ static void keep_source(const struct tracker *tracker, struct object *object, co
 
 void shader_source(struct tracker *tracker, unsigned shader, int count, const char *const *strings,
                    const int *lengths) {
-	struct buffer source = {0};
+	SCOPED struct buffer source = {0};
 	join_strings(&source, count, strings, lengths);
 	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	struct object *object = object_find(table, OBJECT_PROGRAM, shader);
@@ -97,7 +96,6 @@ void shader_source(struct tracker *tracker, unsigned shader, int count, const ch
 		keep_source(tracker, object, source.items);
 	}
 	tracker_unlock(table);
-	array_finish(&source);
 }
 
 static void set_hash(struct tracker *tracker, enum object_kind kind, unsigned name, uint64_t hash) {
@@ -176,7 +174,7 @@ static void save_shaders(const struct tracker *tracker, uint64_t hash,
 static void join_shaders(const struct tracker *tracker, struct object *program,
                          struct object *const *shaders, int count) {
 	struct buffer words = {0};
-	struct buffer source = {0};
+	SCOPED struct buffer source = {0};
 	buffer_add_text(&words, " ");
 	for (int i = 0; i < 2 * count; i++) {
 		const struct object *shader = shaders[i % count];
@@ -187,7 +185,6 @@ static void join_shaders(const struct tracker *tracker, struct object *program,
 		}
 	}
 	keep_text(tracker, program, buffer_text(&source), &words);
-	array_finish(&source);
 }
 
 void program_link(struct tracker *tracker, unsigned program) {
@@ -228,7 +225,7 @@ static void set_code(struct tracker *tracker, enum object_kind kind, unsigned na
 
 void program_from_sources(struct tracker *tracker, unsigned program, unsigned stage, int count,
                           const char *const *strings) {
-	struct buffer source = {0};
+	SCOPED struct buffer source = {0};
 	join_strings(&source, program != 0 ? count : 0, strings, NULL);
 	if (program != 0 && !source.failed) {
 		shader_create(tracker, program, 0);
@@ -241,7 +238,6 @@ void program_from_sources(struct tracker *tracker, unsigned program, unsigned st
 		}
 		tracker_unlock(table);
 	}
-	array_finish(&source);
 }
 
 void program_binary(struct tracker *tracker, unsigned name, const void *binary, int size) {
@@ -332,7 +328,7 @@ static void add_pipeline(struct tracker *tracker, struct buffer *name, const cha
 
 void program_describe(struct tracker *tracker, struct cached_name *entry) {
 	const struct shading *shading = &entry->key.shading;
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	if (shading->program != 0) {
 		add_part(tracker, &name, &entry->label, OBJECT_PROGRAM, shading->program);
 	} else if (shading->pipeline != 0) {
@@ -346,5 +342,4 @@ void program_describe(struct tracker *tracker, struct cached_name *entry) {
 		}
 	}
 	entry->name = name.count > 0 ? names_intern(tracker->names, buffer_text(&name)) : NULL;
-	array_finish(&name);
 }

@@ -31,7 +31,7 @@ const char *site_describe(struct names *names, const void *address) {
 	}
 	bool is_program = module.path[0] == '\0';
 	bool is_new;
-	char *real = is_program ? NULL : realpath(module.path, NULL);
+	SCOPED char *real = is_program ? NULL : realpath(module.path, NULL);
 	const char *path = is_program     ? or_empty(process_get()->program)
 	                   : real != NULL ? real
 	                                  : module.path;
@@ -39,7 +39,6 @@ const char *site_describe(struct names *names, const void *address) {
 	if (is_new) {
 		hand_over_file(path, is_program);
 	}
-	free(real);
 	return names_format(names, "%s+0x%" PRIxPTR, name, (uintptr_t)address - module.base);
 }
 

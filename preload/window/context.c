@@ -147,7 +147,7 @@ uint32_t context_number_surface(struct context *context, uintptr_t surface) {
 static void describe_run(struct reporter *reporter, const char *vendor) {
 	struct loaded_module loaded;
 	struct buffer run = {0};
-	char *file = loader_module_at(vendor, &loaded) ? realpath(loaded.path, NULL) : NULL;
+	SCOPED char *file = loader_module_at(vendor, &loaded) ? realpath(loaded.path, NULL) : NULL;
 	process_add_run(
 	    reporter->process,
 	    file != NULL ? &(struct module){.path = file, .build_id = loaded.build_id} : NULL, &run);
@@ -157,7 +157,6 @@ static void describe_run(struct reporter *reporter, const char *vendor) {
 	} else {
 		journal_add(&reporter->journal, JOURNAL_RUN, 0, run.items, run.count + 1);
 	}
-	free(file);
 }
 
 void context_start_recording(struct context *context) {

@@ -33,7 +33,7 @@ static void end_contexts(struct selection selection, bool may_call_gl) {
 	if (session == NULL) {
 		return;
 	}
-	struct context_list held = {0};
+	SCOPED struct context_list held = {0};
 	registry_hold_all(&session->registry, selection, thread.context, &held);
 	for (size_t i = 0; i < held.count; i++) {
 		drain(held.items[i], may_call_gl);
@@ -43,7 +43,6 @@ static void end_contexts(struct selection selection, bool may_call_gl) {
 			held.items[i]->gone = true;
 		}
 	}
-	array_finish(&held);
 	if (thread.context != NULL && thread.context->gone) {
 		thread_release_context();
 	}
@@ -107,7 +106,7 @@ void contexts_forget_unloaded(void) {
 		return;
 	}
 	/* The loader may not be asked under the registry's lock. */
-	struct provider_list providers = {0};
+	SCOPED struct provider_list providers = {0};
 	registry_visit(&session->registry, list_provider, &providers);
 	for (size_t i = 0; i < providers.count; i++) {
 		struct loaded_module module;
@@ -117,7 +116,6 @@ void contexts_forget_unloaded(void) {
 			    false);
 		}
 	}
-	array_finish(&providers);
 }
 
 /* A render thread may take a context that it has released again at any moment. */

@@ -71,12 +71,11 @@ static struct session *create(void) {
 	}
 	const char *pattern = process->settings.text[SETTING_PROCESS];
 	if (fnmatch(pattern, process->name, 0) != 0 && fnmatch(pattern, process->executable, 0) != 0) {
-		struct buffer reason = {0};
+		SCOPED struct buffer reason = {0};
 		buffer_printf(&reason, "%s used OpenGL, but its name does not fit the pattern %s",
 		              process->name, pattern);
 		log_message(LOG_DEBUG, "%s", buffer_text(&reason));
 		launcher_tell(process, NOTE_SILENCE, buffer_text(&reason));
-		array_finish(&reason);
 		return NULL;
 	}
 	struct session *session = calloc(1, sizeof(*session));

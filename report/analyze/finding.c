@@ -118,14 +118,13 @@ static void add_frames(struct buffer *out, const struct selection *selection) {
 }
 
 static void add_ending(struct buffer *out, const struct ending *ending) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	ending_add_text(&text, ending);
 	if (text.count > 0) {
 		buffer_printf(out, "The program %s.", buffer_text(&text));
 	} else if (ending->kind == ENDING_DURATION && ending->silent_seconds >= 1) {
 		buffer_printf(out, "No frame for the last %.0f s.", ending->silent_seconds);
 	}
-	array_finish(&text);
 }
 
 static void add_warnings(struct buffer *out, const struct view *view) {

@@ -15,8 +15,7 @@ struct node_time {
 /* Each node's own time, and The caller frees it. */
 static struct node_time *time_nodes(const struct cpu_profile *profile) {
 	struct node_time *times = xcalloc(profile->tree.nodes.count, sizeof(*times));
-	for (size_t i = 0; i < profile->samples.count; i++) {
-		const struct kept_sample *sample = &profile->samples.items[i];
+	ARRAY_EACH (sample, &profile->samples) {
 		if (!call_node_is_idle(&profile->tree.nodes.items[sample->node])) {
 			times[sample->node].ms += sample->ms;
 			times[sample->node].squares += (double)sample->ms * sample->ms;
@@ -37,10 +36,9 @@ struct tallies {
 
 static struct function_tally *tally_of(struct tallies *tallies, const struct call_node *node,
                                        struct intern_table *strings) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	call_node_add_name(&text, node);
 	const char *title = intern(strings, buffer_text(&text), text.count, SIZE_MAX);
-	array_finish(&text);
 	while (tallies->count <= intern_index(title)) {
 		array_add(tallies, (struct function_tally){0});
 	}
@@ -84,8 +82,8 @@ static double mean_sample_ms(const struct cpu_profile *profile) {
 
 void functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
                     struct intern_table *strings) {
-	struct tallies tallies = {0};
-	struct node_time *times = time_nodes(profile);
+	SCOPED struct tallies tallies = {0};
+	SCOPED struct node_time *times = time_nodes(profile);
 	double ns_a_ms = 1e6 * frames / fmax(profile->frames, 1);
 	double unseen_ns = UNSEEN_SAMPLES * mean_sample_ms(profile) * ns_a_ms;
 	*ranking = (struct ranking){0};
@@ -107,8 +105,6 @@ void functions_rank(struct ranking *ranking, const struct cpu_profile *profile, 
 		}
 	}
 	array_sort(&ranking->items, by_own_time);
-	array_finish(&tallies);
-	free(times);
 }
 
 /* Whatever runs below the driver is the driver's, libc too; and the same for glprof. A driver's own

@@ -214,8 +214,8 @@ static void follow_leading_window(struct swap *swaps, size_t count) {
 }
 
 static void join_windows(struct frame_row *const *rows, size_t count) {
-	struct swap *swaps = xcalloc(count, sizeof(*swaps));
-	struct window *windows = xcalloc(count, sizeof(*windows));
+	SCOPED struct swap *swaps = xcalloc(count, sizeof(*swaps));
+	SCOPED struct window *windows = xcalloc(count, sizeof(*windows));
 	size_t used = 0;
 	for (size_t i = 0; i < count; i++) {
 		if (rows[i]->boundary == BOUNDARY_SWAP && rows[i]->paced) {
@@ -232,8 +232,6 @@ static void join_windows(struct frame_row *const *rows, size_t count) {
 		qsort(swaps, used, sizeof(*swaps), by_time);
 		follow_leading_window(swaps, used);
 	}
-	free(swaps);
-	free(windows);
 }
 
 /* How often a loader thread happens to flush must not change the time of a shown frame, so its

@@ -41,13 +41,12 @@ static bool fits_request(const struct summary *summary, const struct input *inpu
 	                                  &request->skip.from};
 	for (size_t i = 0; i < LENGTH(ends) && !input->quiet; i++) {
 		if (!has_mark(summary, ends[i])) {
-			struct buffer names = {0};
+			SCOPED struct buffer names = {0};
 			ARRAY_EACH (mark, &summary->marks) {
 				buffer_printf(&names, "%s %s", names.count == 0 ? "; it has" : "", mark->names);
 			}
 			say("%s: has no mark \"%s\"%.*s", input->name, ends[i]->mark, MOST_MARKS_SHOWN,
 			    buffer_text(&names));
-			array_finish(&names);
 			return false;
 		}
 	}

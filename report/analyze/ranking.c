@@ -42,7 +42,7 @@ static const char *title_of(const struct ranking_source *source, enum key key, c
 /* An item's two names, or titles, as one. */
 static const char *join_pair(const struct sorter *sorter, struct intern_table *strings,
                              const struct item_stats *stats, bool titles) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	for (int i = 0; i < 2; i++) {
 		enum key key = sorter->source->pair[i];
 		const char *name = stats->id.keys[key] != NULL ? stats->id.keys[key] : RANK_NONE;
@@ -51,7 +51,6 @@ static const char *join_pair(const struct sorter *sorter, struct intern_table *s
 		                     : name);
 	}
 	const char *joined = intern(strings, buffer_text(&text), text.count, SIZE_MAX);
-	array_finish(&text);
 	return joined;
 }
 

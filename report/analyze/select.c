@@ -215,7 +215,7 @@ static void leave_out_settling(const struct shown *shown, const struct scene *sc
 
 /* Returns whether there are several. */
 static bool judge_scenes(const struct shown *shown) {
-	ARRAY(struct scene) scenes = {0};
+	SCOPED ARRAY(struct scene) scenes = {0};
 	for (size_t first = 0, at = 1, level = 0; at <= shown->count; at++) {
 		enum cut cut = at < shown->count ? cut_at(shown, at) : CUT_SCREEN;
 		if (cut != CUT_NONE) {
@@ -244,7 +244,6 @@ static bool judge_scenes(const struct shown *shown) {
 			leave_out_settling(shown, scene);
 		}
 	}
-	array_finish(&scenes);
 	return several;
 }
 

@@ -153,8 +153,7 @@ static struct distribution describe(const struct summary *summary, double *value
 	size_t count = 0;
 	double frames = 0;
 	double sum = 0;
-	for (size_t i = 0; i < summary->rows.count; i++) {
-		const struct frame_row *row = &summary->rows.items[i];
+	ARRAY_EACH (row, &summary->rows) {
 		int64_t ns;
 		memcpy(&ns, (const char *)row + offset, sizeof(ns));
 		if (paced ? row->paced : row->timed) {
@@ -197,8 +196,7 @@ static void add_usage(struct thread_time *sum, struct usage usage) {
 }
 
 static void count_frames(struct summary *summary) {
-	for (size_t i = 0; i < summary->rows.count; i++) {
-		const struct frame_row *row = &summary->rows.items[i];
+	ARRAY_EACH (row, &summary->rows) {
 		summary->frames += row->frames;
 		summary->timed_frames += row->timed ? row->frames : 0;
 		summary->background_frames += row->background;
@@ -216,14 +214,13 @@ static void count_frames(struct summary *summary) {
 /* Finds the GPU's time and the frames, and what limits them. */
 static void analyse_rows(struct summary *summary) {
 	size_t count = summary->rows.count;
-	struct frame_row **rows = rows_by_context(summary->rows.items, count);
+	SCOPED struct frame_row **rows = rows_by_context(summary->rows.items, count);
 	summary->contexts = count_contexts(rows, count);
 	summary->timing_cost =
 	    (struct timing_cost){estimator_event_cost(&summary->totals), summary->times_every_call};
 	summary->busy = busy_time_find(rows, count, summary->timing_cost);
 	rows_join(summary->rows.items, rows, count);
 	pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
-	free(rows);
 	count_frames(summary);
 }
 
@@ -254,7 +251,7 @@ static int by_stall_time(const void *a, const void *b) {
 }
 
 void summary_analyse(struct summary *summary) {
-	double *values = xcalloc(summary->rows.count, sizeof(*values));
+	SCOPED double *values = xcalloc(summary->rows.count, sizeof(*values));
 	cpu_profile_close(&summary->cpu);
 	analyse_rows(summary);
 	rank(summary);
@@ -267,7 +264,6 @@ void summary_analyse(struct summary *summary) {
 	summary->swap_time = describe(summary, values, offsetof(struct frame_row, swap_ns), true);
 	summary->frame_time = describe(summary, values, offsetof(struct frame_row, frame_ns), true);
 	summary->histogram = histogram_of(values, &summary->frame_time);
-	free(values);
 	array_sort(&summary->stalls, by_stall_time);
 	struct memory *peak = &summary->peak_memory;
 	for (size_t i = 0; i < summary->memory.count; i++) {

@@ -18,25 +18,22 @@ static bool has_build_id(Dwfl_Module *module, const char *wanted) {
 	const unsigned char *bytes;
 	GElf_Addr address;
 	int size = dwfl_module_build_id(module, &bytes, &address);
-	struct buffer id = {0};
+	SCOPED struct buffer id = {0};
 	for (int i = 0; i < size; i++) {
 		buffer_printf(&id, "%02x", bytes[i]);
 	}
-	bool same = strcmp(buffer_text(&id), wanted != NULL ? wanted : "") == 0;
-	array_finish(&id);
-	return same;
+	return strcmp(buffer_text(&id), wanted != NULL ? wanted : "") == 0;
 }
 
 int symbols_find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                             const char *file, const char *link, GElf_Word checksum, char **found) {
 	const char *servers = getenv(SERVERS_VARIABLE);
-	char *kept = servers != NULL ? xstrdup(servers) : NULL;
+	SCOPED char *kept = servers != NULL ? xstrdup(servers) : NULL;
 	unsetenv(SERVERS_VARIABLE);
 	int fd = dwfl_standard_find_debuginfo(module, data, name, base, file, link, checksum, found);
 	if (kept != NULL) {
 		setenv(SERVERS_VARIABLE, kept, true); /* for the next program that is started */
 	}
-	free(kept);
 	return fd;
 }
 
@@ -73,9 +70,8 @@ static void add_demangled(struct buffer *out, const char *name) {
 		void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
 		demangle = library != NULL ? dlsym(library, "__cxa_demangle") : NULL;
 	}
-	char *plain = mangled && demangle != NULL ? demangle(name, NULL, NULL, NULL) : NULL;
+	SCOPED char *plain = mangled && demangle != NULL ? demangle(name, NULL, NULL, NULL) : NULL;
 	buffer_add_text(out, plain != NULL ? plain : name);
-	free(plain);
 }
 
 bool symbols_add_function(struct buffer *out, Dwfl_Module *module, uint64_t address) {

@@ -38,7 +38,7 @@ static bool add_unlike_batches(struct buffer *out, const struct run_list *runs) 
 	double least[2] = {INFINITY, INFINITY};
 	double most[2] = {0, 0};
 	size_t counts[2] = {0, 0};
-	for (const struct run *run = runs->items; run < runs->items + runs->count; run++) {
+	ARRAY_EACH (run, runs) {
 		int group = !share_a_batch(runs->items, run);
 		other = group ? run : other;
 		least[group] = fmin(least[group], run->metrics[METRIC_GPU].ms);

@@ -173,7 +173,7 @@ void culprits_find(struct culprit_list lists[RANKING_COUNT], const struct run_li
                    const struct run_list *new, double threshold, bool paired) {
 	struct item_index before = {0};
 	struct item_index after = {0};
-	double *scratch = xcalloc(base->count + new->count, sizeof(*scratch));
+	SCOPED double *scratch = xcalloc(base->count + new->count, sizeof(*scratch));
 	item_index_init(&before, base);
 	item_index_init(&after, new);
 	items_match(&before, &after);
@@ -189,5 +189,4 @@ void culprits_find(struct culprit_list lists[RANKING_COUNT], const struct run_li
 	}
 	item_index_finish(&before);
 	item_index_finish(&after);
-	free(scratch);
 }

@@ -197,7 +197,7 @@ static void check_limits(struct diff *diff) {
 
 static void compare(struct diff *diff) {
 	const struct diff_options *options = &diff->options;
-	double *scratch = xcalloc(diff->base->count + diff->new->count, sizeof(*scratch));
+	SCOPED double *scratch = xcalloc(diff->base->count + diff->new->count, sizeof(*scratch));
 	culprits_find(diff->culprits, diff->base, diff->new, options->threshold, options->paired);
 	caveats_add_conflict(&diff->conflict, diff->base, diff->new, options->paired);
 	judge_times(diff, scratch);
@@ -208,7 +208,6 @@ static void compare(struct diff *diff) {
 	check_limits(diff);
 	caveats_add_notes(&diff->notes, diff->base, diff->new,
 	                  options->gate == GATE_TIME && !options->paired);
-	free(scratch);
 }
 
 void diff_init(struct diff *diff, const struct run_list *base, const struct run_list *new,

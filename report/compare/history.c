@@ -19,7 +19,7 @@ static bool names_a_variant(const struct run_list *runs, const char *title, cons
 	const char *last = NULL;
 	size_t count = 0;
 	size_t returns = 0;
-	for (const struct run *run = runs->items; run < runs->items + runs->count; run++) {
+	ARRAY_EACH (run, runs) {
 		const char *value = or_empty(tag_find(&run->tags, key));
 		if (!text_is_same(title_of(run), title) || (last != NULL && text_is_same(value, last))) {
 			continue;
@@ -40,10 +40,9 @@ static bool names_a_variant(const struct run_list *runs, const char *title, cons
 
 static char *variant_of(const struct run_list *runs, const struct run *run) {
 	struct buffer text = {0};
-	for (size_t i = 0; i < run->tags.count; i++) {
-		struct tag tag = run->tags.items[i];
-		if (names_a_variant(runs, title_of(run), tag.key)) {
-			buffer_printf(&text, "%s%s=%s", text.count > 0 ? ", " : "", tag.key, tag.value);
+	ARRAY_EACH (tag, &run->tags) {
+		if (names_a_variant(runs, title_of(run), tag->key)) {
+			buffer_printf(&text, "%s%s=%s", text.count > 0 ? ", " : "", tag->key, tag->value);
 		}
 	}
 	buffer_text(&text);
@@ -81,9 +80,9 @@ static bool share_a_point(const struct run *a, const struct run *b) {
 static void make_points(struct series *series) {
 	const struct run *runs = series->runs.items;
 	for (size_t first = 0, end = 0; first < series->runs.count; first = end) {
-		struct run_list night = {0};
+		SCOPED struct run_list night = {0};
 		struct point point = {.first = &runs[first]};
-		struct buffer notes = {0};
+		SCOPED struct buffer notes = {0};
 		for (; end < series->runs.count && share_a_point(&runs[first], &runs[end]); end++) {
 			struct run_list *list =
 			    run_is_broken(&runs[end], &series->runs) ? &series->broken : &night;
@@ -99,8 +98,6 @@ static void make_points(struct series *series) {
 		} else {
 			pool_finish(&point.pool);
 		}
-		array_finish(&notes);
-		array_finish(&night);
 	}
 }
 
@@ -117,8 +114,8 @@ static void finish_findings(struct finding_list *list) {
 }
 
 static void find_trends(struct series *series, enum metric metric, double threshold) {
-	double *scratch = xcalloc(series->points.count, sizeof(*scratch));
-	const struct point **usable = xcalloc(series->points.count, sizeof(*usable));
+	SCOPED double *scratch = xcalloc(series->points.count, sizeof(*scratch));
+	SCOPED const struct point **usable = xcalloc(series->points.count, sizeof(*usable));
 	size_t count = 0;
 	for (size_t i = 0; i < series->points.count; i++) {
 		usable[count] = &series->points.items[i];
@@ -127,10 +124,10 @@ static void find_trends(struct series *series, enum metric metric, double thresh
 	}
 	struct trend trend = {0};
 	trend_find(&trend, scratch, count, threshold);
-	for (size_t i = 0; i < trend.steps.count; i++) {
-		struct step step = trend.steps.items[i];
-		add_finding(&series->steps, (struct trend_finding){metric, step.change, usable[step.at - 1],
-		                                                   .after = usable[step.at]});
+	ARRAY_EACH (step, &trend.steps) {
+		add_finding(&series->steps,
+		            (struct trend_finding){metric, step->change, usable[step->at - 1],
+		                                   .after = usable[step->at]});
 	}
 	if (count > 1 && trend.creep != 0) {
 		add_finding(&series->creeps, (struct trend_finding){metric, trend.creep, usable[0],
@@ -142,8 +139,6 @@ static void find_trends(struct series *series, enum metric metric, double thresh
 		                                   .after = usable[count - 1]});
 	}
 	array_finish(&trend.steps);
-	free(usable);
-	free(scratch);
 }
 
 static int by_start(const void *a, const void *b) {
@@ -166,8 +161,7 @@ void history_init(struct history *history, struct run_list *runs, double thresho
 }
 
 void history_finish(struct history *history) {
-	for (size_t i = 0; i < history->series.count; i++) {
-		struct series *series = &history->series.items[i];
+	ARRAY_EACH (series, &history->series) {
 		ARRAY_EACH (point, &series->points) {
 			pool_finish(&point->pool);
 		}

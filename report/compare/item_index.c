@@ -17,8 +17,7 @@ struct entry *item_index_find(const struct item_index *index, enum key key, cons
 static void add_run(struct item_index *index, const struct run *run, enum key key) {
 	size_t count = index->entries[key].count;
 	(void)array_reserve(&index->entries[key], count + run->items[key].count);
-	for (size_t i = 0; i < run->items[key].count; i++) {
-		const struct run_item *item = &run->items[key].items[i];
+	ARRAY_EACH (item, &run->items[key]) {
 		if (item_index_find(index, key, item->name) == NULL) {
 			index->entries[key].items[count++] = (struct entry){.item = item};
 		}

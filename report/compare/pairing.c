@@ -31,9 +31,8 @@ static unsigned long old_texture(const struct run *base, const struct run *new,
 /* Those whose name has changed go first, since their old name may be another's new one. */
 static void pair_by_name(struct item_index *base, struct item_index *new, enum key key,
                          bool renamed) {
-	struct buffer name = {0};
-	for (size_t i = 0; i < new->entries[key].count; i++) {
-		struct entry *entry = &new->entries[key].items[i];
+	SCOPED struct buffer name = {0};
+	ARRAY_EACH (entry, &new->entries[key]) {
 		buffer_clear(&name);
 		struct description material = entry->item->material;
 		if (material.kind == DESCRIBES_MATERIAL) {
@@ -50,7 +49,6 @@ static void pair_by_name(struct item_index *base, struct item_index *new, enum k
 			entries_match(old, entry);
 		}
 	}
-	array_finish(&name);
 }
 
 /* A changed shader has a new hash. It is the one that vanished with the same label, or else from
@@ -88,10 +86,9 @@ static int costliest_first(const void *a, const void *b) {
 
 /* Of several that could follow one vanished program, the costliest does. */
 static void pair_edited_programs(struct item_index *base, struct item_index *new) {
-	ARRAY(struct entry *) open = {0};
+	SCOPED ARRAY(struct entry *) open = {0};
 	double least_ms = LEAST_SHARE / 4 * new->runs->items[0].metrics[METRIC_GPU].ms;
-	for (size_t i = 0; i < new->entries[KEY_PROGRAM].count; i++) {
-		struct entry *entry = &new->entries[KEY_PROGRAM].items[i];
+	ARRAY_EACH (entry, &new->entries[KEY_PROGRAM]) {
 		if (entry->match == NULL && entry->item->ms > least_ms && entry->item->kind == ITEM_NAMED) {
 			array_add(&open, entry);
 		}
@@ -108,7 +105,6 @@ static void pair_edited_programs(struct item_index *base, struct item_index *new
 			}
 		}
 	}
-	array_finish(&open);
 }
 
 void items_match(struct item_index *base, struct item_index *new) {

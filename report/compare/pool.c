@@ -72,16 +72,14 @@ struct length {
 };
 
 static struct length usual_length(const struct run_list *runs) {
-	double *frames = xcalloc(2 * runs->count, sizeof(double));
+	SCOPED double *frames = xcalloc(2 * runs->count, sizeof(double));
 	double *seconds = frames + runs->count;
 	for (size_t i = 0; i < runs->count; i++) {
 		frames[i] = (double)runs->items[i].frames;
 		seconds[i] = runs->items[i].seconds;
 	}
-	struct length length = {stats_describe(frames, runs->count).median,
-	                        stats_describe(seconds, runs->count).median};
-	free(frames);
-	return length;
+	return (struct length){stats_describe(frames, runs->count).median,
+	                       stats_describe(seconds, runs->count).median};
 }
 
 /* A run that is very slow has few frames too, but is not short. */

@@ -38,10 +38,9 @@ static const char *keep(struct run *run, const char *text) {
 	if (text == NULL) {
 		return NULL;
 	}
-	struct buffer valid = {0};
+	SCOPED struct buffer valid = {0};
 	text_add_utf8(&valid, text);
 	const char *copy = intern(&run->strings, buffer_text(&valid), valid.count, SIZE_MAX);
-	array_finish(&valid);
 	return copy;
 }
 
@@ -124,8 +123,7 @@ static void keep_items(struct run *run, const struct view *view, enum key key) {
 	const struct ranking *ranking = &view->summary->rankings[key];
 	double frames = summary_ranked_frames(view->summary);
 	double ns_a_ms = 1e6 * frames;
-	for (size_t i = 0; i < ranking->items.count; i++) {
-		const struct rank_item *item = &ranking->items.items[i];
+	ARRAY_EACH (item, &ranking->items) {
 		struct description what = key == KEY_PROGRAM
 		                              ? titles_describe(&view->summary->titles, item->name, key)
 		                              : (struct description){0};
@@ -182,17 +180,16 @@ static double slowness_of(const struct summary *summary) {
 }
 
 static void keep_arguments(struct run *run, const json_t *command) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	for (size_t i = 1; i < json_array_size(command); i++) {
 		buffer_printf(&text, "%s%s", i > 1 ? " " : "",
 		              or_empty(json_string_value(json_array_get(command, i))));
 	}
 	run->arguments = command != NULL ? keep(run, buffer_text(&text)) : NULL;
-	array_finish(&text);
 }
 
 static void keep_circumstances(struct run *run, const struct reader *reader) {
-	json_t *key = run_shareable(reader_run(reader));
+	json_auto_t *key = run_shareable(reader_run(reader));
 	keep_tags(run, &run->tags, json_object_get(key, "tags"));
 	keep_tags(run, &run->environment, json_object_get(key, "environment"));
 	run->batch = keep(run, json_string_value(json_object_get(key, "batch")));
@@ -204,7 +201,6 @@ static void keep_circumstances(struct run *run, const struct reader *reader) {
 	run->arguments_key = keep(
 	    run, in_full ? ARGUMENTS_IN_FULL : json_string_value(json_object_get(key, "argumentsKey")));
 	keep_arguments(run, json_object_get(key, "command"));
-	json_decref(key);
 }
 
 static void keep_run(struct run *run, const struct view *view) {
@@ -279,11 +275,10 @@ static void run_init(struct run *run, const struct view *view) {
 			keep_items(run, view, key);
 		}
 	}
-	double *scratch = xcalloc(summary->rows.count, sizeof(*scratch));
+	SCOPED double *scratch = xcalloc(summary->rows.count, sizeof(*scratch));
 	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
 		run->metrics[metric] = figure_of(summary, metric, scratch);
 	}
-	free(scratch);
 }
 
 bool run_load(struct run *run, const char *path, const struct load_request *request, int *kept_fd) {
@@ -396,8 +391,7 @@ const struct run_item *run_item(const struct run *run, enum key key, const char 
 void run_take_counts(struct run *run, const struct run *counted) {
 	memcpy(run->work, counted->work, sizeof(run->work));
 	for (int key = 0; key < RANKING_COUNT; key++) {
-		for (size_t i = 0; i < run->items[key].count; i++) {
-			struct run_item *item = &run->items[key].items[i];
+		ARRAY_EACH (item, &run->items[key]) {
 			const struct run_item *twin = run_item(counted, key, item->name);
 			if (twin != NULL) {
 				memcpy(item->work, twin->work, sizeof(item->work));

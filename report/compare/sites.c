@@ -33,8 +33,7 @@ static int by_place(const void *a, const void *b) {
 
 static void list_places(struct place_list *places, const struct item_index *index, enum key key) {
 	const char *program = or_empty(index->runs->items[0].source);
-	for (size_t i = 0; i < index->entries[key].count; i++) {
-		struct entry *entry = &index->entries[key].items[i];
+	ARRAY_EACH (entry, &index->entries[key]) {
 		const char *plus = strrchr(entry->item->name, '+');
 		if (plus == NULL || strncmp(plus, "+0x", 3) != 0) {
 			continue;
@@ -63,7 +62,7 @@ static float likeness(const struct place *old, size_t i, const struct place *new
 static void align(const struct place *old, size_t old_count, const struct place *new,
                   size_t new_count) {
 	size_t width = new_count + 1;
-	float *best =
+	SCOPED float *best =
 	    xcalloc((old_count + 1) * width, sizeof(*best)); /* for the sites from i and j on */
 	for (size_t i = old_count; i-- > 0;) {
 		for (size_t j = new_count; j-- > 0;) {
@@ -80,7 +79,6 @@ static void align(const struct place *old, size_t old_count, const struct place 
 			entries_match(old[i++].entry, new[j++].entry);
 		}
 	}
-	free(best);
 }
 
 /* A linker may also reorder functions, which no alignment can follow. */
@@ -125,8 +123,8 @@ static void match_module(const struct place *old, size_t old_count, const struct
 }
 
 void sites_match(struct item_index *base, struct item_index *new, enum key key) {
-	struct place_list before = {0};
-	struct place_list after = {0};
+	SCOPED struct place_list before = {0};
+	SCOPED struct place_list after = {0};
 	list_places(&before, base, key);
 	list_places(&after, new, key);
 	for (size_t i = 0, j = 0; i < before.count && j < after.count;) {
@@ -139,6 +137,4 @@ void sites_match(struct item_index *base, struct item_index *new, enum key key) 
 		i = i_end;
 		j = j_end;
 	}
-	array_finish(&before);
-	array_finish(&after);
 }

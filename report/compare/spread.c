@@ -61,13 +61,12 @@ void spread_init(struct spread *spread, const struct run_list *runs) {
 	}
 	pool_drop_outlier(pool, &spread->left_out);
 
-	const struct run **sorted = xcalloc(pool->runs.count, sizeof(struct run *));
+	SCOPED const struct run **sorted = xcalloc(pool->runs.count, sizeof(struct run *));
 	for (size_t i = 0; i < pool->runs.count; i++) {
 		sorted[i] = &pool->runs.items[i];
 	}
 	qsort(sorted, pool->runs.count, sizeof(struct run *), slowest_first);
 	spread->middle = sorted[(pool->runs.count - 1) / 2];
-	free(sorted);
 }
 
 void spread_finish(struct spread *spread) {
@@ -79,16 +78,14 @@ void spread_finish(struct spread *spread) {
 static struct distribution describe(const struct spread *spread, int figure, enum key key,
                                     const char *name) {
 	const struct run_list *runs = &spread->pool.runs;
-	double *values = xcalloc(runs->count, sizeof(double));
+	SCOPED double *values = xcalloc(runs->count, sizeof(double));
 	for (size_t i = 0; i < runs->count; i++) {
 		const struct run_item *item = run_item(&runs->items[i], key, name);
 		values[i] = name == NULL   ? spread_figure_of(&runs->items[i], figure)
 		            : item != NULL ? item->ms
 		                           : 0;
 	}
-	struct distribution result = stats_describe(values, runs->count);
-	free(values);
-	return result;
+	return stats_describe(values, runs->count);
 }
 
 struct distribution spread_of_figure(const struct spread *spread, enum spread_figure figure) {

@@ -11,7 +11,7 @@
 enum diff_format { DIFF_TEXT, DIFF_JSON, DIFF_MARKDOWN, DIFF_JUNIT };
 #define DIFF_FORMATS "text|json|markdown|junit"
 
-void diff_print(FILE *out, const struct diff *diff, int format, bool strict, bool colour);
+void diff_print(FILE *out, const struct diff *diff, int format, bool strict);
 
 /* "GPU total +12.3%": the figure that the verdict rests on most. Adds nothing if there is none. */
 void diff_add_size(struct buffer *out, const struct diff *diff, bool with_interval);
@@ -33,7 +33,7 @@ void diff_print_junit(FILE *out, const struct diff *diff, bool strict);
 /* "frame time, p99 at most 16.6 ms: kept, at 12.000 ms" */
 void diff_add_limit(struct buffer *out, const struct limit_check *limit);
 
-void history_print(FILE *out, const struct history *history, bool colour);
+void history_print(FILE *out, const struct history *history);
 
 json_t *diff_to_json(const struct diff *diff);
 json_t *history_to_json(const struct history *history);

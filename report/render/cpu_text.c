@@ -44,9 +44,9 @@ void print_cpu_shares(const struct screen *screen) {
 			add_share(table, &shares->entry_points.items[j], shares->ms, "  ", "");
 		}
 	}
-	table_print(table, screen->out, screen->colour);
+	table_print(table, screen->out);
 	if (shares->not_unwound_ms > LEAST_SHARE * shares->ms) {
-		print_line(screen->out, styled(screen, STYLE_FAINT),
+		print_line(screen->out, STYLE_FAINT,
 		           "The callers of %.0f%% of that are unknown, as its code could not be unwound.",
 		           percent(shares->not_unwound_ms, shares->ms));
 	}
@@ -65,7 +65,7 @@ void print_functions(const struct screen *screen) {
 		table_cell(table, "~%.3f", item->total_ns / ns_a_ms);
 		table_cell(table, "%s", item->name);
 	}
-	table_print(table, screen->out, screen->colour);
+	table_print(table, screen->out);
 	if (ranking->items.count == 0) {
 		print_line(screen->out, NULL, "The report has no stacks; record it with glprof run --cpu.");
 	}

@@ -87,7 +87,7 @@ static void add_cell(struct buffer *out, struct buffer *scratch, const struct fi
 
 void csv_add_frame(struct buffer *out, const struct frame *frame) {
 	const struct columns *columns = all_columns();
-	struct buffer scratch = {0};
+	SCOPED struct buffer scratch = {0};
 	for (size_t row = 0; row < frame->event_count; row++) {
 		for (size_t i = 0; i < columns->count; i++) {
 			struct column column = columns->items[i];
@@ -99,5 +99,4 @@ void csv_add_frame(struct buffer *out, const struct frame *frame) {
 			buffer_add_text(out, i + 1 < columns->count ? "," : "\n");
 		}
 	}
-	array_finish(&scratch);
 }

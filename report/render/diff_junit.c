@@ -11,18 +11,17 @@ struct suite {
 
 /* Every failure carries the whole comparison, since a viewer shows one at a time. */
 static void add_comparison(struct suite *suite) {
-	char *text = NULL;
+	SCOPED char *text = NULL;
 	size_t size;
 	FILE *stream = open_memstream(&text, &size);
 	if (stream != NULL) {
-		diff_print(stream, suite->diff, DIFF_TEXT, false, false);
+		diff_print(stream, suite->diff, DIFF_TEXT, false);
 		fclose(stream);
 	}
 	for (char *rest = text, *line; (line = strsep(&rest, "\n")) != NULL;) {
 		text_add_markup(&suite->xml, line, XML_SPECIAL);
 		buffer_add_text(&suite->xml, "\n");
 	}
-	free(text);
 }
 
 /* `failure` is NULL for a case that passes. */
@@ -47,7 +46,7 @@ static void add_case(struct suite *suite, const char *title, const char *suffix,
 
 void diff_print_junit(FILE *out, const struct diff *diff, bool strict) {
 	struct suite suite = {.diff = diff};
-	struct buffer message = {0};
+	SCOPED struct buffer message = {0};
 	bool by_time = diff->options.gate == GATE_TIME;
 	if (diff->verdict == VERDICT_BROKEN) {
 		buffer_printf(&message, "%s: %s", verdict_table[VERDICT_BROKEN].name, diff->breakage.items);
@@ -86,6 +85,5 @@ void diff_print_junit(FILE *out, const struct diff *diff, bool strict) {
 	        "<testsuite name=\"glprof diff\" tests=\"%d\" failures=\"%d\" "
 	        "errors=\"0\">\n%s</testsuite>\n",
 	        suite.cases, suite.failures, buffer_text(&suite.xml));
-	array_finish(&message);
 	array_finish(&suite.xml);
 }

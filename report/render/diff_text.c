@@ -15,15 +15,14 @@
 /* Text and Markdown say the same, and differ only in how a line and a table look. */
 struct sheet {
 	FILE *out;
-	bool markdown, colour;
+	bool markdown;
 	struct table *table;
 };
 
 static void print_markdown(FILE *out, const char *text) {
-	struct buffer inert = {0};
+	SCOPED struct buffer inert = {0};
 	text_add_markup(&inert, text, "<>&\\`*_[]|~!#@$");
 	fputs(buffer_text(&inert), out);
-	array_finish(&inert);
 }
 
 static void print_sentence(const struct sheet *sheet, const char *style, const char *text) {
@@ -32,7 +31,7 @@ static void print_sentence(const struct sheet *sheet, const char *style, const c
 		print_markdown(sheet->out, text);
 		fputc('\n', sheet->out);
 	} else {
-		print_line(sheet->out, sheet->colour ? style : NULL, "%s", text);
+		print_line(sheet->out, style, "%s", text);
 	}
 }
 
@@ -64,7 +63,7 @@ static void begin_table(struct sheet *sheet, const char *heading, bool of_times)
 
 static void end_table(struct sheet *sheet) {
 	if (!sheet->markdown) {
-		table_print(sheet->table, sheet->out, sheet->colour);
+		table_print(sheet->table, sheet->out);
 	}
 }
 
@@ -142,14 +141,13 @@ void diff_add_reason(struct buffer *out, const struct culprit *culprit) {
 }
 
 void diff_add_remark(struct buffer *out, const struct culprit *culprit) {
-	struct buffer reason = {0};
+	SCOPED struct buffer reason = {0};
 	diff_add_reason(&reason, culprit);
 	const char *parts[] = {culprit->status != ITEM_KEPT ? item_status_names[culprit->status] : "",
 	                       culprit->significant ? "" : "within noise", buffer_text(&reason)};
 	for (size_t i = 0; i < LENGTH(parts); i++) {
 		buffer_printf(out, "%s%s", out->count > 0 && parts[i][0] != '\0' ? "; " : "", parts[i]);
 	}
-	array_finish(&reason);
 }
 
 static bool matters(const struct diff *diff, const struct culprit_list *culprits, size_t index) {
@@ -175,16 +173,14 @@ static void print_culprits(struct sheet *sheet, const struct diff *diff, enum ke
 			begin_table(sheet, ranking_name(key), true);
 			begun = true;
 		}
-		struct buffer remark = {0};
+		SCOPED struct buffer remark = {0};
 		diff_add_remark(&remark, culprit);
-		struct buffer name = {0};
+		SCOPED struct buffer name = {0};
 		const struct run_item *item = culprit->item;
 		item_add_name(
 		    &name,
 		    (struct item_name){item->name, item->label, item->aside, {.function = item->function}});
 		add_change(sheet, buffer_text(&name), culprit->difference, buffer_text(&remark));
-		array_finish(&name);
-		array_finish(&remark);
 	}
 	if (begun) {
 		end_table(sheet);
@@ -280,13 +276,12 @@ static void add_frames(struct buffer *out, const struct diff *diff) {
 
 /* The headline ends with the verdict, for scripts. */
 void diff_add_sentences(struct buffer *out, const struct diff *diff) {
-	struct buffer size = {0};
+	SCOPED struct buffer size = {0};
 	diff_add_size(&size, diff, false);
 	buffer_add_text(out, or_empty(diff->new->items[0].source));
 	if (size.count > 0) {
 		buffer_printf(out, out->count > 0 ? " (%s)" : "%s", buffer_text(&size));
 	}
-	array_finish(&size);
 	buffer_printf(out, "%s%s%c", out->count > 0 ? ": " : "", verdict_table[diff->verdict].name,
 	              '\0');
 	if (diff->breakage.count > 0) {
@@ -317,7 +312,7 @@ void diff_add_sentences(struct buffer *out, const struct diff *diff) {
 }
 
 static void print_sheet(struct sheet *sheet, const struct diff *diff) {
-	struct buffer sentences = {0};
+	SCOPED struct buffer sentences = {0};
 	diff_add_sentences(&sentences, diff);
 	BUFFER_EACH_STRING (sentence, &sentences) {
 		print_sentence(sheet,
@@ -326,7 +321,6 @@ static void print_sheet(struct sheet *sheet, const struct diff *diff) {
 		                                           : STYLE_BOLD,
 		               sentence);
 	}
-	array_finish(&sentences);
 	print_metrics(sheet, diff);
 	print_counts(sheet, diff);
 	for (int key = 0; key < RANKING_COUNT; key++) {
@@ -334,12 +328,12 @@ static void print_sheet(struct sheet *sheet, const struct diff *diff) {
 	}
 }
 
-void diff_print(FILE *out, const struct diff *diff, int format, bool strict, bool colour) {
+void diff_print(FILE *out, const struct diff *diff, int format, bool strict) {
 	if (format == DIFF_JSON) {
 		json_print(out, diff_to_json(diff));
 	} else if (format == DIFF_JUNIT) {
 		diff_print_junit(out, diff, strict);
 	} else {
-		print_sheet(&(struct sheet){out, format == DIFF_MARKDOWN, .colour = colour}, diff);
+		print_sheet(&(struct sheet){out, .markdown = format == DIFF_MARKDOWN}, diff);
 	}
 }

@@ -16,7 +16,7 @@ static void add_path(struct buffer *out, const struct stack_tree *tree, uint32_t
 }
 
 void folded_add(struct buffer *out, const struct cpu_profile *profile) {
-	double *ms = xcalloc(profile->tree.nodes.count, sizeof(*ms));
+	SCOPED double *ms = xcalloc(profile->tree.nodes.count, sizeof(*ms));
 	for (size_t i = 0; i < profile->samples.count; i++) {
 		ms[profile->samples.items[i].node] += profile->samples.items[i].ms;
 	}
@@ -26,5 +26,4 @@ void folded_add(struct buffer *out, const struct cpu_profile *profile) {
 			buffer_printf(out, " %.0f\n", 1000 * ms[node]);
 		}
 	}
-	free(ms);
 }

@@ -7,43 +7,38 @@
 #define MOST_ROWS 12
 
 static void add_circumstances(struct buffer *out, const struct point *point) {
-	for (size_t i = 0; i < point->first->tags.count; i++) {
-		struct tag tag = point->first->tags.items[i];
-		if (strcmp(tag.key, "title") != 0) {
-			buffer_printf(out, "%s=%s, ", tag.key, tag.value);
+	ARRAY_EACH (tag, &point->first->tags) {
+		if (strcmp(tag->key, "title") != 0) {
+			buffer_printf(out, "%s=%s, ", tag->key, tag->value);
 		}
 	}
 	buffer_add_text(out, or_empty(point->first->driver));
 }
 
 static void print_end(FILE *out, const char *word, const struct point *point) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	add_circumstances(&text, point);
 	print_line(out, NULL, "  %-4s %.*s: %s", word, DATE_LENGTH, point->first->started,
 	           buffer_text(&text));
-	array_finish(&text);
 }
 
-static void print_findings(FILE *out, const struct finding_list *findings, const char *kind,
-                           bool colour) {
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct trend_finding *finding = &findings->items[i];
+static void print_findings(FILE *out, const struct finding_list *findings, const char *kind) {
+	ARRAY_EACH (finding, findings) {
 		fputc('\n', out);
 		const char *style = finding->change > 0 ? STYLE_RED : STYLE_GREEN;
-		print_line(out, colour ? style : NULL, "%s of %+.1f%% in %s", kind, 100 * finding->change,
+		print_line(out, style, "%s of %+.1f%% in %s", kind, 100 * finding->change,
 		           metric_titles[finding->metric]);
 		print_end(out, "from", finding->before);
 		print_end(out, "to", finding->after);
 		for (size_t j = 0; j < finding->changes.count; j++) {
-			struct buffer text = {0};
+			SCOPED struct buffer text = {0};
 			change_add_text(&text, &finding->changes.items[j]);
 			print_line(out, NULL, "  changed: %s", buffer_text(&text));
-			array_finish(&text);
 		}
 	}
 }
 
-static void print_points(FILE *out, const struct series *series, bool colour) {
+static void print_points(FILE *out, const struct series *series) {
 	size_t count = series->points.count;
 	size_t rows = count < MOST_ROWS ? count : MOST_ROWS;
 	struct table *table = table_create(
@@ -51,7 +46,7 @@ static void print_points(FILE *out, const struct series *series, bool colour) {
 	for (size_t row = 0; row < rows; row++) {
 		const struct point *point =
 		    &series->points.items[rows > 1 ? row * (count - 1) / (rows - 1) : 0];
-		struct buffer text = {0};
+		SCOPED struct buffer text = {0};
 		table_cell(table, "%.*s", DATE_LENGTH, point->first->started);
 		table_cell(table, "%zu", point->pool.runs.count);
 		runs_add_frames(&text, &point->pool.runs);
@@ -67,31 +62,30 @@ static void print_points(FILE *out, const struct series *series, bool colour) {
 			}
 		}
 		table_cell(table, "%s", buffer_text(&text));
-		array_finish(&text);
 	}
-	table_print(table, out, colour);
+	table_print(table, out);
 }
 
-void history_print(FILE *out, const struct history *history, bool colour) {
+void history_print(FILE *out, const struct history *history) {
 	for (size_t i = 0; i < history->series.count; i++) {
 		const struct series *series = &history->series.items[i];
 		fputs(i > 0 ? "\n" : "", out);
-		print_line(out, colour ? STYLE_BOLD : NULL, "%s%s%s on %.*s", series->title,
+		print_line(out, STYLE_BOLD, "%s%s%s on %.*s", series->title,
 		           or_empty(series->variant)[0] != '\0' ? ", " : "", or_empty(series->variant),
 		           series->gpu_length, series->gpu);
 		print_line(out, NULL, "Points: %zu%s; %s timing at %s detail", series->points.count,
 		           series->points.count > MOST_ROWS ? ", shown evenly spaced" : "", series->timing,
 		           series->detail);
-		print_points(out, series, colour);
-		print_findings(out, &series->steps, "Step", colour);
-		print_findings(out, &series->creeps, "Creep", colour);
+		print_points(out, series);
+		print_findings(out, &series->steps, "Step");
+		print_findings(out, &series->creeps, "Creep");
 		if (series->steps.count + series->creeps.count == 0) {
 			fputs("\nNo step and no creep.\n", out);
 		}
-		print_findings(out, &series->warnings, "Warning: the last night has a jump", colour);
+		print_findings(out, &series->warnings, "Warning: the last night has a jump");
 		if (series->broken.count > 0) {
 			const struct run *last = &series->broken.items[series->broken.count - 1];
-			print_line(out, colour ? STYLE_RED : NULL,
+			print_line(out, STYLE_RED,
 			           "Warning: runs that crashed or hung are left out: %zu, the last on %.*s.",
 			           series->broken.count, DATE_LENGTH, last->started);
 		}

@@ -35,7 +35,7 @@ static void print_table(const struct screen *screen, size_t shown, bool with_int
 	    with_intervals ? (const char *[]){"place", "ms a frame", "95% interval", "share", "calls",
 	                                      heading, NULL}
 	                   : (const char *[]){"ms a frame", "share", "calls", heading, NULL});
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	for (size_t place = 0; place < shown; place++) {
 		size_t i = view_listed(screen->view, screen->view->by, place);
 		if (with_intervals) {
@@ -58,8 +58,7 @@ static void print_table(const struct screen *screen, size_t shown, bool with_int
 		buffer_printf(&name, "%zu more", ranking->items.count - shown);
 		add_item(screen, table, &rest, with_intervals, buffer_text(&name));
 	}
-	array_finish(&name);
-	table_print(table, screen->out, screen->colour);
+	table_print(table, screen->out);
 }
 
 void print_ranking(const struct screen *screen) {
@@ -77,11 +76,11 @@ void print_ranking(const struct screen *screen) {
 	}
 	print_table(screen, shown, any_interval);
 	if (any_estimate) {
-		print_line(screen->out, styled(screen, STYLE_FAINT),
+		print_line(screen->out, STYLE_FAINT,
 		           "~ estimated from samples. Items with the same place cannot be told apart.");
 	}
 	if (any_merged) {
-		print_line(screen->out, styled(screen, STYLE_FAINT),
+		print_line(screen->out, STYLE_FAINT,
 		           RANK_MERGED " are runs with more than one %s, and no samples to tell them apart",
 		           view_key_name(view, (char[KEY_NAME_SIZE]){0}));
 	}

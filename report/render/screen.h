@@ -11,12 +11,7 @@ struct screen {
 	FILE *out;
 	const struct view *view;
 	const struct summary *summary;
-	bool colour;
 };
-
-static inline const char *styled(const struct screen *screen, const char *style) {
-	return screen->colour ? style : NULL;
-}
 
 static inline double percent(double part, double whole) {
 	return whole > 0 ? 100 * part / whole : 0;

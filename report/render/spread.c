@@ -26,7 +26,7 @@ static const struct rank_item *item_at(const struct view *view, size_t place) {
 	           : NULL;
 }
 
-static void print_runs(FILE *out, const struct spread *spread, bool colour) {
+static void print_runs(FILE *out, const struct spread *spread) {
 	struct table *table =
 	    table_create((const char *[]){"<run", "frames", "FPS", "1% low", "median ms", "p99 ms",
 	                                  "GPU ms", "hitches", "<ending", NULL});
@@ -48,41 +48,38 @@ static void print_runs(FILE *out, const struct spread *spread, bool colour) {
 		}
 		table_cell(table, " ");
 	}
-	table_print(table, out, colour);
+	table_print(table, out);
 }
 
-static void print_items(FILE *out, const struct spread *spread, const struct view *view,
-                        bool colour) {
+static void print_items(FILE *out, const struct spread *spread, const struct view *view) {
 	struct table *table = table_create(
 	    (const char *[]){"mean ms", "lowest", "highest", "spread", "<costliest items", NULL});
 	const struct rank_item *item;
 	for (size_t i = 0; (item = item_at(view, i)) != NULL; i++) {
 		struct distribution ms = spread_of_item(spread, view->by, item->name);
-		struct buffer name = {0};
+		SCOPED struct buffer name = {0};
 		item_add_name(&name, item_name_of(view, item));
 		table_cell(table, "%.3f", ms.mean);
 		table_cell(table, "%.3f", ms.min);
 		table_cell(table, "%.3f", ms.max);
 		table_cell(table, "%.1f%%", 100 * relative_width(ms));
 		table_cell(table, "%s", buffer_text(&name));
-		array_finish(&name);
 	}
-	table_print(table, out, colour);
+	table_print(table, out);
 }
 
-void spread_print(FILE *out, const struct spread *spread, const struct view *view, bool colour) {
+void spread_print(FILE *out, const struct spread *spread, const struct view *view) {
 	const struct summary *middle = view->summary;
 	size_t count = spread->pool.runs.count;
-	print_line(out, colour ? STYLE_BOLD : NULL,
-	           "%zu run%s of %s on %s, with %s timing at %s detail", count, plural(count),
-	           middle->source, middle->gpu, timing_names[summary_timing(middle)],
+	print_line(out, STYLE_BOLD, "%zu run%s of %s on %s, with %s timing at %s detail", count,
+	           plural(count), middle->source, middle->gpu, timing_names[summary_timing(middle)],
 	           spread->middle->detail);
-	print_runs(out, spread, colour);
-	print_items(out, spread, view, colour);
-	print_line(out, colour ? STYLE_FAINT : NULL,
+	print_runs(out, spread);
+	print_items(out, spread, view);
+	print_line(out, STYLE_FAINT,
 	           "The spread is the highest less the lowest, as a share of the median.");
 	BUFFER_EACH_STRING (sentence, &spread->left_out) {
-		print_line(out, colour ? STYLE_YELLOW : NULL, "%s.", sentence);
+		print_line(out, STYLE_YELLOW, "%s.", sentence);
 	}
 	fputc('\n', out);
 	print_line(out, NULL, "The middle run, %s:", spread->middle->file);

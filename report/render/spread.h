@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-void spread_print(FILE *out, const struct spread *spread, const struct view *view, bool colour);
+void spread_print(FILE *out, const struct spread *spread, const struct view *view);
 
 /* The keys "runs" and "spread". */
 json_t *spread_to_json(const struct spread *spread, const struct view *view);

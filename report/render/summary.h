@@ -5,7 +5,7 @@
 
 #include "report/analyze/view.h"
 
-void summary_print(FILE *out, const struct view *view, bool colour);
+void summary_print(FILE *out, const struct view *view);
 
 json_t *summary_to_json(const struct view *view);
 

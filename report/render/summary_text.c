@@ -13,9 +13,9 @@
 static void print_headline(const struct screen *screen) {
 	const struct summary *summary = screen->summary;
 	const struct distribution *times = &summary->frame_time;
-	print_line(screen->out, styled(screen, STYLE_BOLD), "%s on %s", summary->source,
+	print_line(screen->out, STYLE_BOLD, "%s on %s", summary->source,
 	           summary->gpu[0] != '\0' ? summary->gpu : "an unknown GPU");
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	uint64_t shown = summary->frames;
 	buffer_printf(&text, "%" PRIu64 " frame%s", shown, plural(shown));
 	uint64_t skipped = view_whole(screen->view)->skipped;
@@ -35,13 +35,12 @@ static void print_headline(const struct screen *screen) {
 		              1000 / times->mean, 1000 / times->worst_mean);
 	}
 	print_line(screen->out, NULL, "%s", buffer_text(&text));
-	array_finish(&text);
 }
 
 static void print_unless_empty(const struct screen *screen, const char *style,
                                struct buffer *text) {
 	if (text->count > 0) {
-		print_line(screen->out, styled(screen, style), "%s", buffer_text(text));
+		print_line(screen->out, style, "%s", buffer_text(text));
 	}
 }
 
@@ -59,7 +58,7 @@ static void print_finding(const struct screen *screen, struct finding *finding) 
 	print_unless_empty(screen, ending_is_failure(&screen->view->ending) ? STYLE_BOLD_RED : NULL,
 	                   &finding->ending);
 	BUFFER_EACH_STRING (warning, &finding->warnings) {
-		print_line(screen->out, styled(screen, STYLE_YELLOW), "%s", warning);
+		print_line(screen->out, STYLE_YELLOW, "%s", warning);
 	}
 }
 
@@ -97,16 +96,16 @@ static void print_categories(const struct screen *screen) {
 		table_cell(table, " ");
 		table_cell(table, " ");
 	}
-	table_print(table, screen->out, screen->colour);
+	table_print(table, screen->out);
 	const struct busy_time *busy = &summary->busy;
 	double ms_a_frame = 1e6 * summary_ranked_frames(screen->view->summary);
 	if (busy->at_most) {
 		print_line(
-		    screen->out, styled(screen, STYLE_FAINT),
+		    screen->out, STYLE_FAINT,
 		    "GPU times may include waiting for the program; at least %.3f ms a frame is work.",
 		    busy->low_ns / ms_a_frame);
 	} else if (busy->high_ns - busy->low_ns > busy->total_ns / 50) {
-		print_line(screen->out, styled(screen, STYLE_FAINT),
+		print_line(screen->out, STYLE_FAINT,
 		           "The GPU total is an estimate, with a 95%% interval of %.3f to %.3f ms.",
 		           busy->low_ns / ms_a_frame, busy->high_ns / ms_a_frame);
 	}
@@ -131,7 +130,7 @@ static void print_histogram(const struct screen *screen) {
 		table_cell(table, "%" PRIu64, histogram->counts[bin]);
 		table_cell(table, "%s", bar);
 	}
-	table_print(table, screen->out, screen->colour);
+	table_print(table, screen->out);
 }
 
 static void print_hitches(const struct screen *screen) {
@@ -142,9 +141,9 @@ static void print_hitches(const struct screen *screen) {
 	}
 	size_t shown = screen->view->top > 2 * (size_t)MOST_HITCHES ? screen->view->top : MOST_HITCHES;
 	fputc('\n', screen->out);
-	print_line(screen->out, styled(screen, STYLE_BOLD), "%zu hitch%s%s:", count,
-	           count == 1 ? "" : "es", count > shown ? "; the worst" : "");
-	struct buffer text = {0};
+	print_line(screen->out, STYLE_BOLD, "%zu hitch%s%s:", count, count == 1 ? "" : "es",
+	           count > shown ? "; the worst" : "");
+	SCOPED struct buffer text = {0};
 	for (size_t i = 0; i < count && i < shown; i++) {
 		const struct hitch *hitch = &pacing->hitches.items[i];
 		buffer_clear(&text);
@@ -152,7 +151,6 @@ static void print_hitches(const struct screen *screen) {
 		print_line(screen->out, NULL, "frame %" PRIu64 ", %.1f ms: %s", hitch->row->number,
 		           to_ms(hitch->row->frame_ns), buffer_text(&text));
 	}
-	array_finish(&text);
 }
 
 /* Only those that take at least 1% of the run. */
@@ -169,7 +167,7 @@ static void print_stalls(const struct screen *screen) {
 		table_cell(table, "%.1f", stall->calls / (double)summary->frames);
 		table_cell(table, "%s (%s)", stall->name, stall_kind_names[stall->kind]);
 	}
-	table_print(table, screen->out, screen->colour);
+	table_print(table, screen->out);
 }
 
 static void print_method(const struct screen *screen) {
@@ -178,7 +176,7 @@ static void print_method(const struct screen *screen) {
 	const struct summary *summary = screen->summary;
 	const char *setting = reader_setting(screen->view->reader, "detail");
 	double frames = (double)summary->rows.count;
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	buffer_printf(&text, "Measured with %s at ", timings[summary_timing(summary)]);
 	buffer_add_text(&text, strcmp(setting, "auto") == 0 ? "auto detail (" : "");
 	const char *separator = "";
@@ -201,7 +199,6 @@ static void print_method(const struct screen *screen) {
 		print_line(screen->out, NULL, "%s; profiling cost most of the frame time.",
 		           buffer_text(&text));
 	}
-	array_finish(&text);
 	double floors_ms = summary->floor_ns / 1e6 * (double)summary->events / frames;
 	if (summary->timing_cost.everywhere && summary->timing_cost.event_ns > 0) {
 		print_line(screen->out, NULL, "Up to %.4f ms for its own timing was taken off each event.",
@@ -217,8 +214,8 @@ static void print_method(const struct screen *screen) {
 	}
 }
 
-void summary_print(FILE *out, const struct view *view, bool colour) {
-	struct screen screen = {out, view, view->summary, colour};
+void summary_print(FILE *out, const struct view *view) {
+	struct screen screen = {out, view, view->summary};
 	const struct memory *peak = &view_whole(view)->peak_memory;
 	print_headline(&screen);
 	struct finding finding;

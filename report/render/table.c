@@ -2,6 +2,7 @@
 
 #include <libsmartcols.h>
 #include <stdarg.h>
+#include <unistd.h>
 #include <wchar.h>
 
 #include "util/text.h"
@@ -11,6 +12,13 @@ struct table {
 	struct libscols_line *row;
 	size_t columns, filled;
 };
+
+bool wants_colour(FILE *out) {
+	const char *no_colour = getenv("NO_COLOR");
+	const char *terminal = getenv("TERM");
+	return isatty(fileno(out)) && (no_colour == NULL || no_colour[0] == '\0') &&
+	       (terminal == NULL || strcmp(terminal, "dumb") != 0);
+}
 
 static void add_printable(struct buffer *out, const char *format, va_list args) {
 	char *text;
@@ -57,18 +65,17 @@ void table_cell(struct table *table, const char *format, ...) {
 	if (column == 0) {
 		table->row = memory_checked(scols_table_new_line(table->cells, NULL));
 	}
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	va_list args;
 	va_start(args, format);
 	add_printable(&text, format, args);
 	va_end(args);
 	replace_widthless(&text);
 	scols_line_set_data(table->row, column, buffer_text(&text));
-	array_finish(&text);
 }
 
-void table_print(struct table *table, FILE *out, bool colour) {
-	char *text = NULL;
+void table_print(struct table *table, FILE *out) {
+	SCOPED char *text = NULL;
 	if (table->filled > 0 && scols_print_table_to_string(table->cells, &text) == 0) {
 		fputc('\n', out);
 		char *rest = text;
@@ -77,24 +84,22 @@ void table_print(struct table *table, FILE *out, bool colour) {
 			while (length > 0 && line[length - 1] == ' ') {
 				length--;
 			}
-			print_line(out, colour && line == text ? STYLE_BOLD : NULL, "%.*s", length, line);
+			print_line(out, line == text ? STYLE_BOLD : NULL, "%.*s", length, line);
 		}
 	}
-	free(text);
 	scols_unref_table(table->cells);
 	free(table);
 }
 
 void print_line(FILE *out, const char *style, const char *format, ...) {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	va_list args;
 	va_start(args, format);
 	add_printable(&text, format, args);
 	va_end(args);
-	if (style != NULL) {
+	if (style != NULL && wants_colour(out)) {
 		fprintf(out, "\033[%sm%s\033[0m\n", style, buffer_text(&text));
 	} else {
 		fprintf(out, "%s\n", buffer_text(&text));
 	}
-	array_finish(&text);
 }

@@ -16,7 +16,7 @@ struct table *table_create(const char *const *headings);
 void table_cell(struct table *table, const char *format, ...) PRINTF(2, 3);
 
 /* Prints the table, after a blank line, and destroys it. */
-void table_print(struct table *table, FILE *out, bool colour);
+void table_print(struct table *table, FILE *out);
 
 #define STYLE_BOLD "1"
 #define STYLE_FAINT "2"
@@ -25,6 +25,8 @@ void table_print(struct table *table, FILE *out, bool colour);
 #define STYLE_YELLOW "33"
 #define STYLE_BOLD_RED "1;31"
 #define STYLE_BOLD_CYAN "1;36"
+
+bool wants_colour(FILE *out);
 
 /* Prints one line, adding the newline. `style` is one of the above, or NULL. */
 void print_line(FILE *out, const char *style, const char *format, ...) PRINTF(3, 4);

@@ -14,7 +14,7 @@ extern const char *const arm_names[ARM_COUNT];
 void why_add_sentences(struct buffer *out, const struct answer *answer);
 void why_add_notes(struct buffer *out, const struct answer *answer);
 
-void why_print(FILE *out, const struct answer *answer, bool colour);
+void why_print(FILE *out, const struct answer *answer);
 json_t *why_to_json(const struct answer *answer, bool with_pictures);
 
 #endif

@@ -155,7 +155,7 @@ static void add_count_cell(struct table *table, double count, int digits) {
 }
 
 static void print_subjects(FILE *out, const struct answer *answer, const struct subject_list *list,
-                           const char *heading, bool colour) {
+                           const char *heading) {
 	if (list->count == 0) {
 		return;
 	}
@@ -173,16 +173,15 @@ static void print_subjects(FILE *out, const struct answer *answer, const struct 
 		table_cell(table, "%s%s%s%s", each->item->title, named ? " [" : "",
 		           named ? each->item->name : "", named ? "]" : "");
 	}
-	table_print(table, out, colour);
+	table_print(table, out);
 }
 
-void why_print(FILE *out, const struct answer *answer, bool colour) {
-	struct buffer text = {0};
-	print_line(out, colour ? STYLE_BOLD : NULL, "%s on %s", answer->watched->source,
-	           answer->watched->gpu);
+void why_print(FILE *out, const struct answer *answer) {
+	SCOPED struct buffer text = {0};
+	print_line(out, STYLE_BOLD, "%s on %s", answer->watched->source, answer->watched->gpu);
 	why_add_sentences(&text, answer);
 	BUFFER_EACH_STRING (sentence, &text) {
-		print_line(out, colour && sentence == text.items ? STYLE_BOLD_CYAN : NULL, "%s", sentence);
+		print_line(out, sentence == text.items ? STYLE_BOLD_CYAN : NULL, "%s", sentence);
 	}
 	struct table *table = table_create((const char *[]){"saves ms", "<experiment", NULL});
 	for (int arm = 0; arm < ARM_COUNT; arm++) {
@@ -194,18 +193,17 @@ void why_print(FILE *out, const struct answer *answer, bool colour) {
 			           arm == ARM_CONTROL ? ", which changes nothing" : "");
 		}
 	}
-	table_print(table, out, colour);
-	print_subjects(out, answer, &answer->passes, "<pass", colour);
-	print_subjects(out, answer, &answer->items, "<item", colour);
+	table_print(table, out);
+	print_subjects(out, answer, &answer->passes, "<pass");
+	print_subjects(out, answer, &answer->items, "<item");
 	fputc('\n', out);
-	print_line(out, colour ? STYLE_FAINT : NULL,
+	print_line(out, STYLE_FAINT,
 	           "All figures are for one frame, with 95%% intervals, from %zu trials. \"under\" is "
 	           "within the noise.",
 	           answer->trials);
 	buffer_clear(&text);
 	why_add_notes(&text, answer);
 	BUFFER_EACH_STRING (note, &text) {
-		print_line(out, colour ? STYLE_YELLOW : NULL, "%s", note);
+		print_line(out, STYLE_YELLOW, "%s", note);
 	}
-	array_finish(&text);
 }

@@ -84,8 +84,7 @@ static void fit_subjects(struct subject_list *list, const struct answer *answer,
 	size_t count = 0;
 	size_t capacity = savings_capacity(rounds);
 	list->count = 0;
-	for (size_t i = 0; i < ranking->items.count; i++) {
-		const struct rank_item *item = &ranking->items.items[i];
+	ARRAY_EACH (item, &ranking->items) {
 		if (item->kind != ITEM_NAMED) {
 			continue;
 		}

@@ -38,8 +38,7 @@ static void measure_arms(struct diagnosis *diagnosis, const struct round_list *r
 	for (size_t i = 1; i < LENGTH(frame_arms); i++) {
 		enum arm arm = frame_arms[i];
 		size_t count = 0;
-		for (const struct round *round = rounds->items; round < rounds->items + rounds->count;
-		     round++) {
+		ARRAY_EACH (round, rounds) {
 			const struct trial *trial = round_find(round, arm);
 			if (trial != NULL) {
 				values[count++] = (arm == ARM_CONTROL ? round_find(round, ARM_UNCHANGED)->ms
@@ -85,7 +84,7 @@ void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, doub
 	if (rounds->count == 0) {
 		return;
 	}
-	double *values = xcalloc(rounds->count, sizeof(*values));
+	SCOPED double *values = xcalloc(rounds->count, sizeof(*values));
 	measure_arms(diagnosis, rounds, values);
 	struct saving *parts = diagnosis->parts;
 	for (int part = 0; part < LIMIT_COUNT; part++) {
@@ -110,5 +109,4 @@ void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, doub
 		diagnosis->clear = false;
 	}
 	diagnosis->limit = isfinite(lead.margin) ? first : LIMIT_COUNT;
-	free(values);
 }

@@ -32,7 +32,7 @@ static void summarise(FILE *out, int fd) {
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	if (load_report(&run, path,
 	                &(struct load_request){.by = KEY_LABEL, .more_keys = ~0U, .top = 10})) {
-		summary_print(out, &run.view, false);
+		summary_print(out, &run.view);
 		require(json_print(out, summary_to_json(&run.view)));
 	}
 	loaded_run_finish(&run);

@@ -8,11 +8,9 @@ json_t *json_text(const char *text) {
 	if (text == NULL) {
 		return json_null();
 	}
-	struct buffer valid = {0};
+	SCOPED struct buffer valid = {0};
 	text_add_utf8(&valid, text);
-	json_t *string = json_string(buffer_text(&valid));
-	array_finish(&valid);
-	return string;
+	return json_string(buffer_text(&valid));
 }
 
 json_t *json_rounded(double value) {

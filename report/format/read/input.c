@@ -37,15 +37,16 @@ static void read_through_copy(struct input *input) {
 	}
 }
 
-static bool start_reading(struct input *input) {
+static void start_reading(struct input *input) {
 	input->reader = reader_create(input->fd, input->wait, input->wait_data);
 	input->frames = 0;
-	return true;
 }
 
-static bool open_file(struct input *input, const char *path, bool twice) {
+static bool open_file(struct input *input, const char *path, bool twice, source_wait *wait,
+                      void *data) {
 	bool piped = strcmp(path, "-") == 0;
-	*input = (struct input){.name = piped ? "standard input" : path};
+	*input =
+	    (struct input){.name = piped ? "standard input" : path, .wait = wait, .wait_data = data};
 	input->fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	struct stat status = {0};
 	if (input->fd >= 0 && fstat(input->fd, &status) == 0 && S_ISDIR(status.st_mode)) {
@@ -60,20 +61,18 @@ static bool open_file(struct input *input, const char *path, bool twice) {
 		return false;
 	}
 	input->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+	input->progress_ns =
+	    wait == NULL && isatty(STDERR_FILENO) ? clock_now() + PROGRESS_DELAY_NS : 0;
+	start_reading(input);
 	return true;
 }
 
 bool input_open(struct input *input, const char *path, bool twice) {
-	bool opened = open_file(input, path, twice);
-	input->progress_ns = isatty(STDERR_FILENO) ? clock_now() + PROGRESS_DELAY_NS : 0;
-	return opened && start_reading(input);
+	return open_file(input, path, twice, NULL, NULL);
 }
 
 bool input_open_following(struct input *input, const char *path, source_wait *wait, void *data) {
-	bool opened = open_file(input, path, false);
-	input->wait = wait;
-	input->wait_data = data;
-	return opened && start_reading(input);
+	return open_file(input, path, false, wait, data);
 }
 
 static void clear_progress(struct input *input) {
@@ -105,7 +104,8 @@ bool input_rewind(struct input *input) {
 		say("%s: %s", input->name, strerror(errno));
 		return false;
 	}
-	return start_reading(input);
+	start_reading(input);
+	return true;
 }
 
 bool input_read_again(struct input *input) {

@@ -72,9 +72,6 @@ static void release(struct prefetch *prefetch) {
 
 struct prefetch *prefetch_create(struct source *source) {
 	struct prefetch *prefetch = xcalloc(1, sizeof(*prefetch));
-	if (prefetch == NULL) {
-		return NULL;
-	}
 	prefetch->source = source;
 	pthread_mutex_init(&prefetch->lock, NULL);
 	pthread_cond_init(&prefetch->changed, NULL);

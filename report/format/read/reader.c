@@ -40,7 +40,7 @@ struct reader *reader_create(int fd, source_wait *wait, void *data) {
 	struct reader *reader = xcalloc(1, sizeof(*reader));
 	reader->line = 1;
 	reader->end = NO_END;
-	reader->source = memory_checked(source_create(fd, wait, data));
+	reader->source = source_create(fd, wait, data);
 	buffer_room(&reader->text, READ_STEP);
 	memset(reader->text.items, 0, SCANNER_PADDING);
 	struct stat file;

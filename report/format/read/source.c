@@ -33,23 +33,18 @@ struct source {
 
 struct source *source_create(int fd, source_wait *wait, void *data) {
 	struct source *source = xcalloc(1, sizeof(*source));
-	if (source == NULL) {
-		return NULL;
-	}
 	source->fd = fd;
 	source->wait = wait;
 	source->data = data;
 	for (int i = 0; i < LAYERS; i++) {
-		if (inflateInit2(&source->layers[i].stream, GZIP_WINDOW) != Z_OK) {
-			source_destroy(source);
-			return NULL;
-		}
+		memory_checked(inflateInit2(&source->layers[i].stream, GZIP_WINDOW) == Z_OK ? source
+		                                                                            : NULL);
 	}
 	return source;
 }
 
 void source_destroy(struct source *source) {
-	for (int i = 0; source != NULL && i < LAYERS; i++) {
+	for (int i = 0; i < LAYERS; i++) {
 		inflateEnd(&source->layers[i].stream);
 	}
 	free(source);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "report/format/gzip.h"
+#include "util/io.h"
 #include "util/path.h"
 
 #define MAX_ATTEMPTS 100000
@@ -15,14 +16,10 @@
 
 bool file_is_report(const char *path) {
 	char start[EXTRA_OFFSET + EXTRA_SIZE];
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	bool is_report = fd >= 0 && read(fd, start, sizeof(start)) == sizeof(start) &&
-	                 (memcmp(start + EXTRA_OFFSET, EXTRA_FIRST, EXTRA_SIZE) == 0 ||
-	                  memcmp(start, LINE_START, strlen(LINE_START)) == 0);
-	if (fd >= 0) {
-		close(fd);
-	}
-	return is_report;
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	return fd >= 0 && read(fd, start, sizeof(start)) == sizeof(start) &&
+	       (memcmp(start + EXTRA_OFFSET, EXTRA_FIRST, EXTRA_SIZE) == 0 ||
+	        memcmp(start, LINE_START, strlen(LINE_START)) == 0);
 }
 
 /* Where a file system has no locks, every writer gets one. */
@@ -46,7 +43,7 @@ enum finding { FILE_FREE, FILE_TAKEN, FILE_CHANGED, FILE_STUCK };
 /* To NAME.old, unless that is something other than a report. */
 static enum finding move_aside(struct claim *claim) {
 	char *real = realpath(buffer_text(claim->path), NULL);
-	struct buffer old = {0};
+	SCOPED struct buffer old = {0};
 	struct stat status;
 	bool replaces = false;
 	for (int round = 1; real != NULL; round++) {
@@ -61,7 +58,6 @@ static enum finding move_aside(struct claim *claim) {
 	claim->replaced_old |= replaces && moved;
 	int cause = errno;
 	free(real);
-	array_finish(&old);
 	errno = cause;
 	return moved ? FILE_CHANGED : FILE_STUCK;
 }
@@ -119,10 +115,9 @@ static int try_names(struct claim *claim, const char *first) {
 }
 
 int claim_file(struct claim *claim) {
-	char *first = strdup(buffer_text(claim->path));
+	SCOPED char *first = strdup(buffer_text(claim->path));
 	int fd = first != NULL && path_make_parents(first) ? try_names(claim, first) : -1;
 	int cause = errno;
-	free(first);
 	errno = cause;
 	return fd;
 }

@@ -56,8 +56,7 @@ static json_t *work_to_json(enum work_kind work, struct work_change change) {
 
 static json_t *changes_to_json(const struct change_list *changes) {
 	json_t *list = json_array();
-	for (const struct change *each = changes->items;
-	     each != NULL && each < changes->items + changes->count; each++) {
+	ARRAY_EACH (each, changes) {
 		json_array_append_new(list,
 		                      json_pack("{so so so}", "name", json_text(each->name), "before",
 		                                json_text(each->before), "after", json_text(each->after)));
@@ -81,8 +80,7 @@ static json_t *explanation_to_json(const struct culprit *culprit) {
 
 static json_t *culprits_to_json(const struct culprit_list *culprits) {
 	json_t *list = json_array();
-	for (size_t i = 0; i < culprits->count; i++) {
-		const struct culprit *culprit = &culprits->items[i];
+	ARRAY_EACH (culprit, culprits) {
 		json_t *row =
 		    json_pack("{so so ss so so sb}", "name", json_text(culprit->item->name), "baseName",
 		              json_text(culprit->base_name), "status", item_status_names[culprit->status],
@@ -132,7 +130,7 @@ json_t *diff_to_json(const struct diff *diff) {
 		json_array_append_new(counts, row);
 	}
 	struct buffer size = {0};
-	struct buffer sentences = {0};
+	SCOPED struct buffer sentences = {0};
 	diff_add_size(&size, diff, false);
 	diff_add_sentences(&sentences, diff);
 	const struct json_member members[] = {
@@ -153,7 +151,6 @@ json_t *diff_to_json(const struct diff *diff) {
 	    {"culprits", culprits},
 	    {"notes", json_strings(&diff->notes)},
 	};
-	array_finish(&sentences);
 	return json_of_members(members, LENGTH(members));
 }
 
@@ -171,8 +168,7 @@ static json_t *point_to_json(const struct point *point) {
 
 static json_t *findings_to_json(const struct finding_list *findings) {
 	json_t *list = json_array();
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct trend_finding *finding = &findings->items[i];
+	ARRAY_EACH (finding, findings) {
 		json_array_append_new(
 		    list,
 		    json_pack("{so ss ss so so so}", "changes", changes_to_json(&finding->changes), "name",
@@ -185,8 +181,7 @@ static json_t *findings_to_json(const struct finding_list *findings) {
 
 static json_t *broken_to_json(const struct series *series) {
 	json_t *list = json_array();
-	for (size_t i = 0; i < series->broken.count; i++) {
-		const struct run *run = &series->broken.items[i];
+	ARRAY_EACH (run, &series->broken) {
 		json_array_append_new(list, json_pack("{so so ss}", "file", json_text(run->file), "started",
 		                                      json_text(run->started), "ending",
 		                                      or_empty(ending_names[run->ending.kind])));
@@ -196,8 +191,7 @@ static json_t *broken_to_json(const struct series *series) {
 
 json_t *history_to_json(const struct history *history) {
 	json_t *list = json_array();
-	for (size_t i = 0; i < history->series.count; i++) {
-		const struct series *series = &history->series.items[i];
+	ARRAY_EACH (series, &history->series) {
 		json_t *points = json_array();
 		for (size_t j = 0; j < series->points.count; j++) {
 			json_array_append_new(points, point_to_json(&series->points.items[j]));

@@ -87,13 +87,12 @@ static json_t *finding_to_json(const struct view *view) {
 static json_t *marks_to_json(const struct summary *summary) {
 	json_t *list = json_array();
 	ARRAY_EACH (mark, &summary->marks) {
-		char *names = xstrdup(mark->names);
+		SCOPED char *names = xstrdup(mark->names);
 		for (char *rest = names, *name; (name = strsep(&rest, " ")) != NULL;) {
 			json_array_append_new(list, json_pack("{so so so}", "name", json_text(name), "frame",
 			                                      json_count(mark->frame), "seconds",
 			                                      json_rounded((double)mark->at_ns / 1e9)));
 		}
-		free(names);
 	}
 	return list;
 }
@@ -169,8 +168,7 @@ static json_t *phases_to_json(const struct selection *selection) {
 
 static json_t *stalls_to_json(const struct summary *summary) {
 	json_t *list = json_array();
-	for (size_t i = 0; i < summary->stalls.count; i++) {
-		const struct stall_total *stall = &summary->stalls.items[i];
+	ARRAY_EACH (stall, &summary->stalls) {
 		json_array_append_new(list, json_pack("{so ss so so so}", "name", json_text(stall->name),
 		                                      "kind", stall_kind_names[stall->kind], "calls",
 		                                      json_integer((json_int_t)stall->calls), "totalMs",
@@ -214,8 +212,7 @@ static json_t *thread_to_json(const struct thread_time *thread) {
 
 static json_t *shares_to_json(const struct share_list *shares, double all_ms) {
 	json_t *list = json_array();
-	for (size_t i = 0; i < shares->count; i++) {
-		const struct cpu_share *share = &shares->items[i];
+	ARRAY_EACH (share, shares) {
 		json_array_append_new(list, json_pack("{so ss so so so so}", "name", json_text(share->name),
 		                                      "kind", node_kind_names[share->kind], "meanMs",
 		                                      json_rounded(share->ms), "lowMs",

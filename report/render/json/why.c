@@ -13,8 +13,7 @@ static json_t *with_saving(json_t *row, struct saving saving) {
 
 static json_t *subjects_to_json(const struct subject_list *subjects, bool with_pictures) {
 	json_t *list = json_array();
-	for (const struct subject *each = subjects->items; each < subjects->items + subjects->count;
-	     each++) {
+	ARRAY_EACH (each, subjects) {
 		json_t *row =
 		    json_pack("{so so so sb so so so so so}", "name", json_text(each->item->name), "label",
 		              json_text(each->item->label), "title", json_text(each->item->title),
@@ -33,13 +32,12 @@ static json_t *subjects_to_json(const struct subject_list *subjects, bool with_p
 
 static json_t *texts_to_json(void (*add)(struct buffer *, const struct answer *),
                              const struct answer *answer) {
-	struct buffer texts = {0};
+	SCOPED struct buffer texts = {0};
 	json_t *list = json_array();
 	add(&texts, answer);
 	BUFFER_EACH_STRING (text, &texts) {
 		json_array_append_new(list, json_text(text));
 	}
-	array_finish(&texts);
 	return list;
 }
 

@@ -110,8 +110,9 @@ static json_t *push_fields(struct details *details, json_t *list, const struct o
 
 /* A kind is a list: the category, whether it starts a pass, and the fields. */
 static int64_t kind_of(struct details *details, const struct event *event) {
-	json_t *kind = json_pack("[i i]", event->category, (event->flags & FLAG_PASS_BOUNDARY) != 0);
-	char *key = json_dumps(push_fields(details, kind, &event_type, event), JSON_COMPACT);
+	json_auto_t *kind =
+	    json_pack("[i i]", event->category, (event->flags & FLAG_PASS_BOUNDARY) != 0);
+	SCOPED char *key = json_dumps(push_fields(details, kind, &event_type, event), JSON_COMPACT);
 	json_t *id = json_object_get(details->kind_ids, key);
 	size_t place = id != NULL ? (size_t)json_integer_value(id) : json_array_size(details->kinds);
 	if (id == NULL && key != NULL) {
@@ -119,8 +120,6 @@ static int64_t kind_of(struct details *details, const struct event *event) {
 		json_array_append_new(details->kinds, page_freeze(json_incref(kind)));
 		details->bytes += strlen(key) + 1;
 	}
-	json_decref(kind);
-	free(key);
 	return (int64_t)place;
 }
 

@@ -54,11 +54,10 @@ static int in_order(const void *a, const void *b) {
 static void drop_repeats(struct span_list *spans) {
 	size_t kept = 0;
 	array_sort(spans, in_order);
-	for (size_t i = 0; i < spans->count; i++) {
-		struct span span = spans->items[i];
-		if (kept == 0 || span.first != spans->items[kept - 1].first ||
-		    span.last != spans->items[kept - 1].last) {
-			spans->items[kept++] = span;
+	ARRAY_EACH (span, spans) {
+		if (kept == 0 || span->first != spans->items[kept - 1].first ||
+		    span->last != spans->items[kept - 1].last) {
+			spans->items[kept++] = *span;
 		}
 	}
 	spans->count = kept;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "util/memory.h"
+
 #define DUMP_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 #define ESCAPED_ANGLE "\\u003c"
 #define DATA_PLACEHOLDER "\"@DATA@\""
@@ -22,9 +24,8 @@ static int write_inert(const char *text, size_t size, void *out) {
 
 /* No other string of a page has a zero byte. */
 json_t *page_freeze(json_t *value) {
-	char *text = json_dumps(value, DUMP_FLAGS);
+	SCOPED char *text = json_dumps(value, DUMP_FLAGS);
 	json_t *frozen = text != NULL ? json_sprintf("%c%s", '\0', text) : NULL;
-	free(text);
 	json_decref(value);
 	return frozen;
 }
@@ -37,10 +38,9 @@ static bool dump_object(json_t *object, json_dump_callback_t write, void *out) {
 	bool ok = write("{", 1, out) == 0;
 	size_t count = 0;
 	json_object_foreach (object, key, member) {
-		json_t *name = json_string_nocheck(key);
+		json_auto_t *name = json_string_nocheck(key);
 		ok = ok && write(",", count++ > 0, out) == 0 && dump(name, write, out) &&
 		     write(":", 1, out) == 0 && dump(member, write, out);
-		json_decref(name);
 	}
 	return ok && write("}", 1, out) == 0;
 }

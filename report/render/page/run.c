@@ -21,7 +21,7 @@ static json_t *sources_to_json(const struct summary *summary, size_t room) {
 	const struct ranking *programs = &summary->rankings[KEY_PROGRAM];
 	json_t *sources = json_object();
 	for (size_t i = 0; i < programs->items.count; i++) {
-		char *names = xstrdup(programs->items.items[i].name);
+		SCOPED char *names = xstrdup(programs->items.items[i].name);
 		for (char *rest = names, *name; (name = strsep(&rest, "+")) != NULL;) {
 			const struct description *description = titles_find(&summary->titles, name);
 			size_t size = description != NULL ? strlen(or_empty(description->source)) : 0;
@@ -30,7 +30,6 @@ static json_t *sources_to_json(const struct summary *summary, size_t room) {
 				room -= size;
 			}
 		}
-		free(names);
 	}
 	return sources;
 }

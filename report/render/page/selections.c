@@ -54,14 +54,13 @@ static json_t *table_to_json(struct selections *selections, const struct view *v
 	const struct ranking *ranking = &view->summary->rankings[key];
 	json_t *rows = json_array();
 	for (size_t i = 0; i < ranking->items.count && i < view->top; i++) {
-		json_t *figures = item_figures_to_json(view, key, i);
+		json_auto_t *figures = item_figures_to_json(view, key, i);
 		json_t *row =
 		    json_pack("[o]", json_count(item_id(selections, key, &ranking->items.items[i])));
 		for (size_t column = 0; column < LENGTH(columns); column++) {
 			json_array_append(row, json_object_get(figures, columns[column]));
 		}
 		json_array_append_new(rows, row);
-		json_decref(figures);
 	}
 	struct view by_key = *view;
 	struct buffer lead = {0};
@@ -80,7 +79,7 @@ static json_t *list_hitches(struct selections *selections, const struct pacing *
 	json_t *numbers = json_array();
 	for (size_t i = 0; i < pacing->hitches.count && i < most; i++) {
 		const struct hitch *hitch = &pacing->hitches.items[i];
-		struct buffer key = {0};
+		SCOPED struct buffer key = {0};
 		buffer_add_uint(&key, hitch->row->number);
 		if (json_object_get(selections->hitches, buffer_text(&key)) == NULL) {
 			json_t *json = hitch_to_json(hitch);
@@ -88,7 +87,6 @@ static json_t *list_hitches(struct selections *selections, const struct pacing *
 			json_object_set_new(selections->hitches, buffer_text(&key), json);
 		}
 		json_array_append_new(numbers, json_count(hitch->row->number));
-		array_finish(&key);
 	}
 	return numbers;
 }

@@ -37,8 +37,7 @@ static size_t choose_samples(struct thinning *thinning) {
 	memset(thinning->ids, 0, cpu->tree.nodes.count * sizeof(uint32_t));
 	json_array_clear(thinning->samples);
 	thinning->nodes.count = thinning->number = 0;
-	for (const struct frame_row *row = summary->rows.items;
-	     row < summary->rows.items + summary->rows.count; row++) {
+	ARRAY_EACH (row, &summary->rows) {
 		size_t end = row->paced ? cpu_profile_seek(cpu, add_ns(row->start_ns, row->frame_ns)) : 0;
 		bool whole = row->hitch && thinning->stride <= LONGEST_STRIDE_OF_HITCHES;
 		double stride = whole ? 1 : (double)thinning->stride;

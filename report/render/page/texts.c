@@ -27,10 +27,8 @@ int64_t page_text_id(struct page_texts *texts, const char *text) {
 		json_t *stored = json_text(clipped);
 		id = json_count(json_array_size(texts->list));
 		texts->bytes += page_size_of(stored);
-		if (json_array_append_new(texts->list, stored) != 0 ||
-		    json_object_set_new_nocheck(texts->ids, text, id) != 0) {
-			return 0;
-		}
+		json_array_append_new(texts->list, stored);
+		json_object_set_new_nocheck(texts->ids, text, id);
 	}
 	return json_integer_value(id);
 }

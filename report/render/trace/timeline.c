@@ -151,7 +151,7 @@ static int64_t add_events(struct timeline *timeline, const struct track *track,
 			continue;
 		}
 		size_t length = offset + strcspn(path + offset, "/");
-		char *name = strndup(path + offset, length - offset);
+		SCOPED char *name = strndup(path + offset, length - offset);
 		struct trace_slice slice = {SLICE_GROUP, name != NULL ? name : "", "group",
 		                            start_of(event, now), .end_ns = now};
 		const struct event *next = event;
@@ -164,7 +164,6 @@ static int64_t add_events(struct timeline *timeline, const struct track *track,
 		timeline->sink->begin(timeline->data, track, &slice);
 		now = add_events(timeline, track, event, next, length + 1, depth + 1, now);
 		timeline->sink->end(timeline->data, track, now);
-		free(name);
 		event = next;
 	}
 	return now;

@@ -61,7 +61,7 @@ static void add_track(void *data, const struct track *track, const char *program
 	}
 	uint8_t id = (uint8_t)player->context_count++;
 	int64_t now = clock_now();
-	struct buffer name = {0};
+	SCOPED struct buffer name = {0};
 	size_t length = clean(&name, track->name);
 	player->contexts[id] = (struct tracy_context){.track = track->id, .calibrated_ns = now};
 	client->emit_gpu_new_context_serial((struct tracy_new_context){
@@ -70,7 +70,6 @@ static void add_track(void *data, const struct track *track, const char *program
 	    TRACY_CONTEXT_OPENGL});
 	client->emit_gpu_context_name_serial(
 	    (struct tracy_context_name){id, buffer_text(&name), (uint16_t)length});
-	array_finish(&name);
 }
 
 static int context_of(const struct tracy_player *player, const struct track *track) {
@@ -90,8 +89,8 @@ static uint64_t make_source(struct tracy_player *player, const struct trace_slic
 	const char *texts[3] = {slice->source.file, slice->source.function != NULL
 	                                                ? slice->source.function
 	                                                : keys[KEY_SITE]};
-	struct buffer name = {0};
-	struct buffer key = {0};
+	SCOPED struct buffer name = {0};
+	SCOPED struct buffer key = {0};
 	buffer_printf(&name, "%s%s%s", slice->kind == SLICE_FRAME ? "Frame" : slice->name,
 	              what != NULL ? " " : "", what != NULL ? what : "");
 	texts[2] = buffer_text(&name);
@@ -110,8 +109,6 @@ static uint64_t make_source(struct tracy_player *player, const struct trace_slic
 	for (int i = 0; i < 3; i++) {
 		array_finish(&parts[i]);
 	}
-	array_finish(&name);
-	array_finish(&key);
 	return source;
 }
 
@@ -126,8 +123,8 @@ static void calibrate(struct tracy_player *player, uint8_t id) {
 }
 
 static void send_message(struct tracy_player *player, const struct trace_slice *slice) {
-	struct buffer text = {0};
-	struct buffer safe = {0};
+	SCOPED struct buffer text = {0};
+	SCOPED struct buffer safe = {0};
 	buffer_printf(&text, "%s %s", slice->category, slice->name);
 	for (size_t i = 0; i < slice->argument_count; i++) {
 		const struct argument *argument = &slice->arguments[i];
@@ -144,8 +141,6 @@ static void send_message(struct tracy_player *player, const struct trace_slice *
 	} else {
 		player->client.emit_message(buffer_text(&safe), length, 0);
 	}
-	array_finish(&text);
-	array_finish(&safe);
 }
 
 /* Each query is resolved at once, so its 16-bit number is free long before it comes round. */
