@@ -1,7 +1,6 @@
 /* The functions behind glprof.h. */
 
 #include "preload/glprof.h"
-
 #include "preload/hook.h"
 #include "preload/track/groups.h"
 #include "preload/window/session.h"

@@ -4,14 +4,14 @@
 
 #include "preload/children.h"
 
-#include "preload/base/launcher.h"
-#include "preload/link/loader.h"
-#include "util/cancel.h"
-
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/wait.h>
+
+#include "preload/base/launcher.h"
+#include "preload/link/loader.h"
+#include "util/cancel.h"
 
 #define EXPORT __attribute__((visibility("default")))
 

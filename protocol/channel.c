@@ -1,14 +1,14 @@
 #include "protocol/channel.h"
 
-#include "util/io.h"
-#include "util/path.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "util/io.h"
+#include "util/path.h"
 
 /* The same in both word sizes. */
 struct header {

@@ -5,10 +5,10 @@
  * reply. Either side may open it: the library reaches the command that started it at a socket
  * beside the notes (see notes.h), and any command reaches a process at channel_address(). */
 
-#include "util/buffer.h"
-
 #include <sys/socket.h>
 #include <sys/un.h>
+
+#include "util/buffer.h"
 
 #define CHANNEL_SUFFIX "-socket"
 

@@ -1,11 +1,11 @@
 #include "util/message.h"
 
-#include "util/clock.h"
-#include "util/text.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#include "util/clock.h"
+#include "util/text.h"
 
 void say(const char *format, ...) {
 	char *text;

@@ -1,5 +1,8 @@
 #include "cli/ab/engine.h"
 
+#include <errno.h>
+#include <math.h>
+
 #include "cli/base/command.h"
 #include "cli/base/disk.h"
 #include "cli/base/signals.h"
@@ -8,9 +11,6 @@
 #include "report/render/comparison.h"
 #include "util/clock.h"
 #include "util/path.h"
-
-#include <errno.h>
-#include <math.h>
 
 #define LONGEST_DEFAULT_RUN_S 10
 #define RUNS_IN_MAX_TIME 20

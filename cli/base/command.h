@@ -3,11 +3,11 @@
 
 /* A subcommand, and its options. One table gives the parser, the usage and the help. */
 
+#include <stdio.h>
+
 #include "protocol/settings.h"
 #include "report/analyze/select.h"
 #include "util/message.h"
-
-#include <stdio.h>
 
 enum { EXIT_OK = 0, EXIT_FINDING = 1, EXIT_UNUSABLE = 2 };
 

@@ -1,3 +1,5 @@
+#include <errno.h>
+
 #include "cli/commands/commands.h"
 #include "cli/files/snapshot.h"
 #include "cli/process/remote.h"
@@ -5,8 +7,6 @@
 #include "report/render/status_text.h"
 #include "report/render/table.h"
 #include "util/text.h"
-
-#include <errno.h>
 
 static const char *output;
 static double seconds = SNAPSHOT_SECONDS;

@@ -1,7 +1,7 @@
-#include "cli/convert/export.h"
-#include "cli/commands/commands.h"
-
 #include <unistd.h>
+
+#include "cli/commands/commands.h"
+#include "cli/convert/export.h"
 
 static int format = -1;
 static const char *output;

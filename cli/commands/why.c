@@ -1,8 +1,8 @@
+#include <unistd.h>
+
 #include "cli/commands/commands.h"
 #include "cli/files/content.h"
 #include "cli/why/session.h"
-
-#include <unistd.h>
 
 static struct why_request request = {.warm_up.skip.from = {RANGE_TIME, 2 * NS_PER_S}};
 

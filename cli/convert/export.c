@@ -1,7 +1,7 @@
+#include "cli/convert/export.h"
+
 #include <inttypes.h>
 #include <unistd.h>
-
-#include "cli/convert/export.h"
 
 #include "cli/files/content.h"
 #include "cli/files/output.h"
@@ -148,8 +148,7 @@ static bool export_folded(struct job *job) {
 		say("%s: has no stacks; record it with glprof run --cpu", job->input->name);
 	}
 	folded_add(&lines, &job->cpu);
-	ok = ok && job->cpu.frames > 0 && output_drain(&job->output, &lines);
-	return ok;
+	return ok && job->cpu.frames > 0 && output_drain(&job->output, &lines);
 }
 
 static bool export_all(struct job *job) {

@@ -1,5 +1,7 @@
 #include "cli/convert/html.h"
 
+#include <unistd.h>
+
 #include "cli/files/content.h"
 #include "cli/files/sides.h"
 #include "report/format/read/pictures.h"
@@ -8,8 +10,6 @@
 #include "report/render/page/run.h"
 #include "util/message.h"
 #include "util/path.h"
-
-#include <unistd.h>
 
 #define TABLE_ROWS 1000
 
@@ -90,8 +90,7 @@ static bool write_page(FILE *out, char **paths, int count, const struct page_req
 	if (ok) {
 		treat_content(json_object_get(data, "runs"), request->no_content);
 	}
-	ok = ok && page_print(out, json_incref(data));
-	return ok;
+	return ok && page_print(out, json_incref(data));
 }
 
 /* A folder may be spelt "runs/" or ".". */

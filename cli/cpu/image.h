@@ -4,7 +4,6 @@
 /* The code of another process, and the unwinding of its stacks. */
 
 #include <elfutils/libdwfl.h>
-
 #include <sys/types.h>
 
 #include "protocol/samples.h"

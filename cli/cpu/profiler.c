@@ -1,5 +1,6 @@
 #include "cli/cpu/profiler.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 
 #include "cli/base/disk.h"
@@ -7,8 +8,6 @@
 #include "cli/files/spool.h"
 #include "util/message.h"
 #include "util/path.h"
-
-#include <fcntl.h>
 
 #define NOTABLE_MISSES 0.01 /* of all samples */
 

@@ -1,7 +1,7 @@
+#include "cli/doctor/doctor.h"
+
 #include <math.h>
 #include <unistd.h>
-
-#include "cli/doctor/doctor.h"
 
 #include "cli/base/command.h"
 #include "cli/doctor/timer_check.h"

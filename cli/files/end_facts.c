@@ -1,15 +1,15 @@
 #include "cli/files/end_facts.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "cli/files/output.h"
 #include "report/format/json/value.h"
 #include "report/format/read/reader.h"
 #include "report/format/write/line.h"
 #include "report/format/write/members.h"
 #include "util/io.h"
-
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #define READ_STEP (64 << 10)
 #define GZIP_HEADER_SIZE 10

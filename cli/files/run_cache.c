@@ -1,12 +1,12 @@
 #include "cli/files/run_cache.h"
 
+#include <inttypes.h>
+#include <unistd.h>
+
 #include "cli/files/output.h"
 #include "util/hash.h"
 #include "util/message.h"
 #include "util/text.h"
-
-#include <inttypes.h>
-#include <unistd.h>
 
 /* The cache lives with the reports, or if that is not allowed, with the user. */
 static void add_cache_path(struct buffer *out, const char *folder) {

@@ -1,10 +1,10 @@
 #include "cli/files/sides.h"
 
-#include "util/message.h"
-#include "util/path.h"
-
 #include <stdio.h>
 #include <unistd.h>
+
+#include "util/message.h"
+#include "util/path.h"
 
 struct source_file {
 	const char *path;

@@ -40,10 +40,9 @@ void spool_add_sample(FILE *spool, const struct cpu_sample *sample) {
 static const char *read_text(struct spool_reader *reader) {
 	SCOPED char *text = NULL;
 	ssize_t size = getdelim(&text, &(size_t){0}, '\0', reader->file);
-	const char *kept = size > 0 && text[size - 1] == '\0'
-	                       ? intern(&reader->strings, text, (size_t)size - 1, SIZE_MAX)
-	                       : NULL;
-	return kept;
+	return size > 0 && text[size - 1] == '\0'
+	           ? intern(&reader->strings, text, (size_t)size - 1, SIZE_MAX)
+	           : NULL;
 }
 
 static bool read_node(struct spool_reader *reader) {

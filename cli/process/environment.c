@@ -1,12 +1,12 @@
 #include "cli/process/environment.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "cli/files/install.h"
 #include "protocol/loading.h"
 #include "util/message.h"
 #include "util/text.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 void environment_set(struct environment *environment, const char *name, const char *value) {
 	struct buffer text = {0};

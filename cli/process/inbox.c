@@ -1,5 +1,12 @@
 #include "cli/process/inbox.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+
 #include "cli/base/disk.h"
 #include "cli/files/end_facts.h"
 #include "cli/files/folder.h"
@@ -8,13 +15,6 @@
 #include "util/clock.h"
 #include "util/io.h"
 #include "util/path.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/file.h>
-#include <sys/wait.h>
 
 #define NOTES_ROOM 8192
 #define MOST_MESSAGE_BYTES ((size_t)1 << 30)

@@ -4,13 +4,13 @@
 /* The command's end of the notes and of the channel. It keeps what a program's processes hand over,
  * and finishes their reports with it. */
 
+#include <limits.h>
+
 #include "cli/files/kept_modules.h"
 #include "cli/process/environment.h"
 #include "protocol/channel.h"
 #include "protocol/notes.h"
 #include "report/format/frame.h"
-
-#include <limits.h>
 
 struct wait_status {
 	pid_t pid;

@@ -1,10 +1,5 @@
 #include "cli/process/supervisor.h"
 
-#include "cli/base/command.h"
-#include "cli/base/signals.h"
-#include "cli/process/remote.h"
-#include "util/clock.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -12,6 +7,11 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
+
+#include "cli/base/command.h"
+#include "cli/base/signals.h"
+#include "cli/process/remote.h"
+#include "util/clock.h"
 
 #define LOOK_NS (50 * NS_PER_MS)
 #define GRACE_NS (3 * NS_PER_S) /* between SIGTERM and SIGKILL */

@@ -1,10 +1,10 @@
 #include "cli/process/windows.h"
 
-#include "cli/process/remote.h"
-
 #include <poll.h>
 #include <signal.h>
 #include <xcb/xcbext.h>
+
+#include "cli/process/remote.h"
 
 #define MOST_CONNECTIONS 16 /* an X server takes 256 clients */
 #define REPLY_PATIENCE_MS 2 /* a later reply is taken the next time */

@@ -1,5 +1,8 @@
 #include "cli/run/series.h"
 
+#include <fcntl.h>
+#include <inttypes.h>
+
 #include "cli/base/disk.h"
 #include "cli/base/signals.h"
 #include "cli/cpu/profiler.h"
@@ -7,9 +10,6 @@
 #include "cli/process/outcome.h"
 #include "util/clock.h"
 #include "util/path.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
 
 #define REPEAT_FOLDER "glprof-runs/"
 

@@ -1,5 +1,7 @@
 #include "cli/why/session.h"
 
+#include <fcntl.h>
+
 #include "cli/base/command.h"
 #include "cli/base/signals.h"
 #include "cli/cpu/profiler.h"
@@ -11,8 +13,6 @@
 #include "report/render/table.h"
 #include "report/render/why.h"
 #include "util/clock.h"
-
-#include <fcntl.h>
 
 #define LOOK_NS (100 * NS_PER_MS)
 #define BYSTANDER_FRAMES 30

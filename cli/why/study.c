@@ -50,8 +50,7 @@ void study_finish(struct study *study) {
 char *study_find_report(const struct study *study) {
 	SCOPED struct buffer folder = {0};
 	buffer_printf(&folder, "%s%u", study->folder, (unsigned)(study->thread >> 32));
-	char *path = folder_largest_report(buffer_text(&folder));
-	return path;
+	return folder_largest_report(buffer_text(&folder));
 }
 
 static bool load_watched(struct study *study, struct range_end from) {

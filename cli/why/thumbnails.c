@@ -162,8 +162,7 @@ static char *paint(const struct readback *readback, const struct image *image, b
 		    (uint8_t[]){(uint8_t)lrintf(mean.r), (uint8_t)lrintf(mean.g), (uint8_t)lrintf(mean.b)},
 		    3);
 	}
-	char *url = pixels != NULL ? encode(&png, pixels) : NULL;
-	return url;
+	return pixels != NULL ? encode(&png, pixels) : NULL;
 }
 
 char *thumbnail_of_frame(const struct readback *readback) {

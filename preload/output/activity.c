@@ -1,12 +1,12 @@
 #include "preload/output/activity.h"
 
+#include <stdio.h>
+#include <sys/syscall.h>
+
 #include "preload/base/files.h"
 #include "preload/base/launcher.h"
 #include "preload/base/usage.h"
 #include "util/clock.h"
-
-#include <stdio.h>
-#include <sys/syscall.h>
 
 /* The shorter the turns, the more alike the machine is for both sides. But on a GPU a turn has to
  * hold some frames that no pause spoils. */

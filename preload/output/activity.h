@@ -4,10 +4,10 @@
 /* What a process does beside its GL calls, as far as it explains a frame or the lack of one: its
  * swaps, its turns under `glprof ab`, its windows, and the times for which it was stopped. */
 
+#include <stdatomic.h>
+
 #include "preload/base/process.h"
 #include "report/format/frame.h"
-
-#include <stdatomic.h>
 
 /* All zero is ready. */
 struct activity {

@@ -1,11 +1,10 @@
 #include "report/analyze/bound.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "report/analyze/stats.h"
 #include "util/number.h"
-
-#include <math.h>
 
 #define FEWEST_RHYTHM_FRAMES 24
 

@@ -1,9 +1,9 @@
 #include "report/analyze/ending.h"
 
-#include "util/number.h"
-
 #include <math.h>
 #include <signal.h>
+
+#include "util/number.h"
 
 #define SHORTEST_SILENCE_NS 1e9
 #define SURE_SILENCE_NS 3e9

@@ -1,9 +1,9 @@
 #include "report/analyze/finding.h"
 
+#include <inttypes.h>
+
 #include "util/path.h"
 #include "util/text.h"
-
-#include <inttypes.h>
 
 #define MOST_PHASES 3
 #define NOTABLE_COST 0.1

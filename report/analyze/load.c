@@ -1,8 +1,8 @@
 #include "report/analyze/load.h"
 
-#include "util/message.h"
-
 #include <inttypes.h>
+
+#include "util/message.h"
 
 #define MOST_MARKS_SHOWN 200 /* bytes */
 

@@ -50,8 +50,7 @@ static const char *join_pair(const struct sorter *sorter, struct intern_table *s
 		              titles ? title_of(sorter->source, key, name, stats->id.keys[KEY_LABEL])
 		                     : name);
 	}
-	const char *joined = intern(strings, buffer_text(&text), text.count, SIZE_MAX);
-	return joined;
+	return intern(strings, buffer_text(&text), text.count, SIZE_MAX);
 }
 
 static struct draft *draft_of(struct sorter *sorter, const struct item_stats *stats) {

@@ -1,8 +1,8 @@
 #include "report/analyze/select.h"
 
-#include "report/analyze/stats.h"
-
 #include <math.h>
+
+#include "report/analyze/stats.h"
 
 /* Scenes are told apart by what they draw, which is the same on any machine. Time only ranks them.
  * The figures are those of Extreme Tux Racer, TORCS and OpenArena. */

@@ -1,9 +1,9 @@
 #include "report/compare/pool.h"
 
-#include "util/text.h"
-
 #include <inttypes.h>
 #include <math.h>
+
+#include "util/text.h"
 
 #define FEW_FRAMES 0.1
 #define OUTLIER_DEVIATIONS 6

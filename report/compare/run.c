@@ -40,8 +40,7 @@ static const char *keep(struct run *run, const char *text) {
 	}
 	SCOPED struct buffer valid = {0};
 	text_add_utf8(&valid, text);
-	const char *copy = intern(&run->strings, buffer_text(&valid), valid.count, SIZE_MAX);
-	return copy;
+	return intern(&run->strings, buffer_text(&valid), valid.count, SIZE_MAX);
 }
 
 static void keep_tags(struct run *run, struct tag_list *list, json_t *tags) {

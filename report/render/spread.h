@@ -3,9 +3,9 @@
 
 /* Repeated runs, side by side. `view` is of the middle one. */
 
-#include "report/compare/spread.h"
-
 #include <stdio.h>
+
+#include "report/compare/spread.h"
 
 void spread_print(FILE *out, const struct spread *spread, const struct view *view);
 

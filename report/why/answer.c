@@ -1,8 +1,8 @@
 #include "report/why/answer.h"
 
-#include "util/text.h"
-
 #include <math.h>
+
+#include "util/text.h"
 
 #define SETTLED_ROUNDS 12
 #define SETTLED_OF_ITSELF 0.1

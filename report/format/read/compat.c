@@ -1,12 +1,12 @@
 #include "report/format/read/compat.h"
 
+#include <stdio.h>
+
 #include "report/format/arguments.h"
 #include "report/format/driver_variables.h"
 #include "report/format/json/value.h"
 #include "util/path.h"
 #include "util/text.h"
-
-#include <stdio.h>
 
 /* A report that does not record idle time still shows which part of an event ran after the frame's
  * last call, when nothing was left to wait for. */

@@ -3,9 +3,9 @@
 
 /* Every guess at a fact that an earlier release did not record. All other code reads typed keys. */
 
-#include "report/format/frame.h"
-
 #include <jansson.h>
+
+#include "report/format/frame.h"
 
 /* The reader does this to each frame. */
 void compat_upgrade_frame(struct frame *frame);
