@@ -1,5 +1,7 @@
 #include "gl/collector.h"
 
+#include "util/scope.h"
+
 void collector_init(struct collector *collector, struct host host, struct timer *timer,
                     struct fragment_counter *fragments, struct sampler *sampler,
                     struct record_pool *pool, const struct item_table *items) {
@@ -27,9 +29,8 @@ static void clear_times(struct record *record) {
 void collector_add(struct collector *collector, struct record *record, uint64_t due) {
 	clear_times(record);
 	collector->host.call->expect(collector->host.data, record->capture, &record->frame);
-	pthread_mutex_lock(&collector->lock);
+	HOLD_LOCK(&collector->lock);
 	pending_push(&collector->pending, record, due);
-	pthread_mutex_unlock(&collector->lock);
 }
 
 /* The events and the laps within them. */
@@ -120,9 +121,8 @@ static void discard_times(struct collector *collector) {
 }
 
 void collector_discard_times(struct collector *collector) {
-	pthread_mutex_lock(&collector->lock);
+	HOLD_LOCK(&collector->lock);
 	discard_times(collector);
-	pthread_mutex_unlock(&collector->lock);
 }
 
 bool collector_poll(struct collector *collector, uint64_t frames_ended) {
@@ -178,12 +178,11 @@ void collector_deliver_all(struct collector *collector) {
 }
 
 void collector_abandon(struct collector *collector) {
-	pthread_mutex_lock(&collector->lock);
+	HOLD_LOCK(&collector->lock);
 	while (collector->pending.count > 0) {
 		struct record *record = pending_pop(&collector->pending);
 		record->frame.fragments_counted = false;
 		deliver(collector, record, false);
 		record_destroy(record); /* the pool belongs to the context's thread */
 	}
-	pthread_mutex_unlock(&collector->lock);
 }

@@ -2,7 +2,7 @@
 
 #include <GL/gl.h>
 
-#include "util/cancel.h"
+#include "util/scope.h"
 
 const char *fragments_start(struct fragment_counter *counter, const struct gl_api *gl) {
 	if (gl->no_timer != NULL || gl->BeginQuery == NULL) {

@@ -4,8 +4,8 @@
 #include "gl/builder.h"
 #include "gl/collector.h"
 #include "gl/legacy.h"
-#include "util/cancel.h"
 #include "util/clock.h"
+#include "util/scope.h"
 
 #define DRAIN_LIMIT_NS (2 * NS_PER_S)
 #define DRAIN_STEP_NS (200 * NS_PER_US)

@@ -3,8 +3,8 @@
 #include <GL/gl.h>
 
 #include "gl/timer_method.h"
-#include "util/cancel.h"
 #include "util/clock.h"
+#include "util/scope.h"
 
 /* Recording an event, reading its stamps and queueing it for the writer. */
 #define BOOKKEEPING_NS 400

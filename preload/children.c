@@ -11,7 +11,7 @@
 
 #include "preload/base/launcher.h"
 #include "preload/link/loader.h"
-#include "util/cancel.h"
+#include "util/scope.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -35,11 +35,10 @@ static pid_t pass_on(pid_t child, int status, int *for_caller) {
 	}
 	if (child > 0 && (WIFEXITED(status) || WIFSIGNALED(status)) && process_get() != NULL) {
 		NO_CANCELLING();
-		int saved_errno = errno;
+		KEEP_ERRNO();
 		char text[32];
 		snprintf(text, sizeof(text), "%d %d", child, status);
 		launcher_tell(process_get(), NOTE_STATUS, text);
-		errno = saved_errno;
 	}
 	return child;
 }

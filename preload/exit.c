@@ -10,6 +10,7 @@
 #include "preload/window/lifetime.h"
 #include "preload/window/session.h"
 #include "preload/window/thread.h"
+#include "util/scope.h"
 
 /* exit() runs the calling thread's destructors first, ahead of every atexit handler and static
  * destructor, and so ahead of anything that takes the driver down. */
@@ -209,7 +210,7 @@ void exit_end_session(void) {
 	if (session == NULL) {
 		return;
 	}
-	int saved_errno = errno;
+	KEEP_ERRNO();
 	session->reporter.writer.exit_reason = kind_of_exit();
 	if (stored_early && !thread.in_hook && contexts_are_busy()) {
 		writer_end_at_once(&session->reporter.writer);
@@ -218,5 +219,4 @@ void exit_end_session(void) {
 		writer_end(&session->reporter.writer);
 	}
 	log_flush();
-	errno = saved_errno;
 }

@@ -8,6 +8,7 @@
 #include "preload/link/rebind.h"
 #include "preload/link/redirect.h"
 #include "preload/window/thread.h"
+#include "util/scope.h"
 
 /* In thunks.S. The library finds libc's dlsym with dlvsym, and so cannot export that too. */
 __attribute__((visibility("hidden"))) dlsym_function own_dlsym;
@@ -117,11 +118,10 @@ static void *dlvsym_of_lookup(void *handle, const char *name, const char *versio
 
 static void *dlvsym_in_handle(void *handle, const char *name, const char *version) {
 	void *symbol = dlvsym(handle, name, version);
-	int saved_errno = errno;
+	KEEP_ERRNO();
 	if (!thread.in_hook && loader_is_function(symbol)) {
 		symbol = (void *)lookup_wrap(name, (gl_function)symbol);
 	}
-	errno = saved_errno;
 	return symbol;
 }
 
@@ -155,8 +155,7 @@ EARLY dlsym_function *dlsym_route(void *handle, const char *name, const void *un
 	if (in_handle) {
 		return dlsym_in_handle;
 	}
-	int saved_errno = errno;
+	KEEP_ERRNO();
 	dlsym_function *target = route_global(handle, name, caller);
-	errno = saved_errno;
 	return target;
 }

@@ -10,6 +10,7 @@
 #include "preload/link/rebind.h"
 #include "preload/lookup.h"
 #include "protocol/loading.h"
+#include "util/scope.h"
 
 // NOLINTNEXTLINE: the sanitizer's name
 __attribute__((visibility("default"))) EARLY const char *__asan_default_options(void) {
@@ -18,7 +19,7 @@ __attribute__((visibility("default"))) EARLY const char *__asan_default_options(
 
 __attribute__((constructor)) static void on_load(int count, char **arguments) {
 	(void)count;
-	int saved_errno = errno;
+	KEEP_ERRNO();
 	process_load(arguments);
 	exec_prepare();
 	children_prepare();
@@ -26,7 +27,6 @@ __attribute__((constructor)) static void on_load(int count, char **arguments) {
 	rebind_start();
 	lookup_start();
 	exit_watch_main_thread();
-	errno = saved_errno;
 }
 
 /* Runs after every atexit handler, so the driver may be gone. */

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/io.h"
 #include "util/path.h"
+#include "util/scope.h"
 
 /* The same in both word sizes. */
 struct header {

@@ -33,6 +33,12 @@ bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 	((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof(*(array)->items), compare) \
 	                    : (void)0)
 
+/* In an array that is sorted so. NULL if it is not there. */
+#define array_find(array, key, compare) \
+	((array)->count > 0 \
+	     ? bsearch(key, (array)->items, (array)->count, sizeof(*(array)->items), compare) \
+	     : NULL)
+
 #define ARRAY_EACH(item, array) \
 	for (__typeof__(*(array)->items) *(item) = (array)->items; \
 	     (item) != NULL && (item) < (array)->items + (array)->count; (item)++)

@@ -7,6 +7,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b))) /* for qsort() and bsearch() */
 #define PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 #define NS_PER_US INT64_C(1000)

@@ -19,15 +19,4 @@ static inline bool write_all(int fd, const char *bytes, size_t size) {
 	return true;
 }
 
-static inline void close_if_open(const int *fd) {
-	int saved_errno = errno;
-	if (*fd >= 0) {
-		close(*fd);
-	}
-	errno = saved_errno;
-}
-
-/* For a descriptor, or -1, that is closed at the end of its block. */
-#define SCOPED_FD __attribute__((cleanup(close_if_open)))
-
 #endif

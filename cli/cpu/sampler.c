@@ -92,9 +92,8 @@ static void take_slot(struct cpu_sampler *sampler, struct sampled_process *proce
 }
 
 static int by_time(const void *a, const void *b) {
-	int64_t left = (*(const struct sample_slot *const *)a)->at_ns;
-	int64_t right = (*(const struct sample_slot *const *)b)->at_ns;
-	return (left > right) - (left < right);
+	return ORDER((*(const struct sample_slot *const *)a)->at_ns,
+	             (*(const struct sample_slot *const *)b)->at_ns);
 }
 
 static void take_running(struct cpu_sampler *sampler, struct sampled_process *process,

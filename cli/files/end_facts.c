@@ -9,7 +9,7 @@
 #include "report/format/read/reader.h"
 #include "report/format/write/line.h"
 #include "report/format/write/members.h"
-#include "util/io.h"
+#include "util/scope.h"
 
 #define READ_STEP (64 << 10)
 #define GZIP_HEADER_SIZE 10

@@ -7,7 +7,7 @@
 
 #include "report/format/read/reader.h"
 #include "report/format/write/claim.h"
-#include "util/io.h"
+#include "util/scope.h"
 
 #define HEAD_SIZE (64 << 10) /* the longest line of folded stacks fits */
 

@@ -8,9 +8,9 @@
 #include "cli/base/signals.h"
 #include "cli/files/folder.h"
 #include "report/format/write/claim.h"
-#include "util/io.h"
 #include "util/message.h"
 #include "util/path.h"
+#include "util/scope.h"
 
 /* Of the output that is open. */
 static char temporary[PATH_MAX];

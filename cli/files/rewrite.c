@@ -5,9 +5,7 @@
 
 struct encoder *encoder_for_run(const json_t *run, FILE *file) {
 	SCOPED char *text = json_dumps(run, JSON_COMPACT | JSON_REAL_PRECISION(15));
-	struct encoder *encoder =
-	    text != NULL ? memory_checked(encoder_create(text, encoder_file_sink, file)) : NULL;
-	return encoder;
+	return text != NULL ? memory_checked(encoder_create(text, encoder_file_sink, file)) : NULL;
 }
 
 static bool copy_frames(struct input *input, const struct frame *frame, struct encoder *encoder,

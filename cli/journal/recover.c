@@ -11,6 +11,7 @@
 #include "util/io.h"
 #include "util/message.h"
 #include "util/path.h"
+#include "util/scope.h"
 
 struct job {
 	struct recovery *recovery;

@@ -4,9 +4,8 @@
 #include <sys/stat.h>
 
 static int by_key(const void *a, const void *b) {
-	uint64_t left = (*(const struct journal_record *const *)a)->key;
-	uint64_t right = (*(const struct journal_record *const *)b)->key;
-	return (left > right) - (left < right);
+	return ORDER((*(const struct journal_record *const *)a)->key,
+	             (*(const struct journal_record *const *)b)->key);
 }
 
 static void sort(struct record_list *list) {

@@ -13,8 +13,8 @@
 #include "cli/journal/recover.h"
 #include "cli/process/proc.h"
 #include "util/clock.h"
-#include "util/io.h"
 #include "util/path.h"
+#include "util/scope.h"
 
 #define NOTES_ROOM 8192
 #define MOST_MESSAGE_BYTES ((size_t)1 << 30)

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 
 #include "protocol/channel.h"
-#include "util/io.h"
+#include "util/scope.h"
 
 #define MAX_GENERATIONS 256
 #define PATH_SIZE 64

@@ -10,8 +10,8 @@
 #include "report/render/status_text.h"
 #include "report/render/table.h"
 #include "util/clock.h"
-#include "util/io.h"
 #include "util/message.h"
+#include "util/scope.h"
 
 #define REPLY_PATIENCE_NS (5 * NS_PER_S)
 #define MOST_REPLY_BYTES (1 << 20)

@@ -5,8 +5,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "util/cancel.h"
 #include "util/io.h"
+#include "util/scope.h"
 #include "util/text.h"
 
 bool file_write(int fd, const void *bytes, size_t size) {

@@ -13,7 +13,7 @@
 #include "preload/base/files.h"
 #include "preload/base/log.h"
 #include "protocol/channel.h"
-#include "util/cancel.h"
+#include "util/scope.h"
 #include "util/text.h"
 
 #define MOST_REPLY_BYTES 4096
@@ -133,9 +133,8 @@ void launcher_note_lookup(const struct process *process, const char *name, const
 		return;
 	}
 	NO_CANCELLING();
-	int saved_errno = errno;
+	KEEP_ERRNO();
 	char line[128];
 	snprintf(line, sizeof(line), "\n%d %lx %s", getpid(), (unsigned long)address, name);
 	file_save(process->lookups, O_APPEND, line, strlen(line));
-	errno = saved_errno;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "preload/base/files.h"
+#include "util/scope.h"
 #include "util/text.h"
 
 #define MAX_DEFERRED 16
@@ -52,7 +53,7 @@ void log_message(enum log_level level, const char *format, ...) {
 	if (level > threshold) {
 		return;
 	}
-	int saved_errno = errno;
+	KEEP_ERRNO();
 	char text[2048];
 	va_list args;
 	va_start(args, format);
@@ -69,7 +70,6 @@ void log_message(enum log_level level, const char *format, ...) {
 	if (line.failed || !defers || !defer(line.items)) {
 		array_finish(&line);
 	}
-	errno = saved_errno;
 }
 
 void log_problem(const char *text) {

@@ -8,6 +8,7 @@
 #include "util/clock.h"
 #include "util/hash.h"
 #include "util/path.h"
+#include "util/scope.h"
 #include "util/text.h"
 
 /* Between these two sizes of the table, the time that a name must last rises evenly. What lies
@@ -158,7 +159,7 @@ void names_describe(struct names *names, struct description description) {
 	const char **texts[] = {&description.defines,  &description.samplers,
 	                        &description.uniforms, &description.constants,
 	                        &description.source,   &description.attachments};
-	pthread_mutex_lock(&names->lock);
+	HOLD_LOCK(&names->lock);
 	size_t count = names->description_count;
 	size_t at = 0;
 	while (at < count && (names->descriptions[at].name != description.name ||
@@ -181,7 +182,6 @@ void names_describe(struct names *names, struct description description) {
 		journal_add(names->journal, JOURNAL_DESCRIPTION, count, &description, sizeof(description));
 		names->description_count = count + 1;
 	}
-	pthread_mutex_unlock(&names->lock);
 }
 
 void names_announce(struct names *names, struct frame *frame) {

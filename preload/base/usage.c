@@ -3,8 +3,8 @@
 #include <sys/resource.h>
 
 #include "preload/base/files.h"
-#include "util/cancel.h"
 #include "util/clock.h"
+#include "util/scope.h"
 
 #define SHORTEST_PERIOD_NS (2 * NS_PER_MS)
 #define NOTABLE_ABSENCE_NS (100 * NS_PER_US)

@@ -9,8 +9,8 @@
 #include "preload/experiment/stores.h"
 #include "preload/experiment/suppress.h"
 #include "preload/experiment/targets.h"
-#include "util/cancel.h"
 #include "util/clock.h"
+#include "util/scope.h"
 
 #define FRAMES_TO_RETRY 60
 

@@ -2,7 +2,7 @@
 
 #include "preload/experiment/lists.h"
 #include "preload/track/bindings.h"
-#include "util/cancel.h"
+#include "util/scope.h"
 
 static atomic_bool any_program_stores, unlisted;
 

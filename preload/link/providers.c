@@ -6,6 +6,7 @@
 #include "preload/base/log.h"
 #include "preload/base/unseen.h"
 #include "preload/link/loader.h"
+#include "util/scope.h"
 
 #define MAX_PLUGINS 32
 
@@ -145,9 +146,8 @@ gl_function hook_resolve(unsigned index, const void *caller) {
 	struct plugin *plugin = find_plugin(caller);
 	gl_function real = plugin != NULL ? plugin->reals[id] : NULL;
 	if (real == NULL) {
-		int saved_errno = errno;
+		KEEP_ERRNO();
 		real = search(id, caller);
-		errno = saved_errno;
 	}
 	return real;
 }

@@ -8,6 +8,7 @@
 #include "preload/link/got.h"
 #include "preload/link/providers.h"
 #include "util/clock.h"
+#include "util/scope.h"
 
 #define WATCH_PERIOD_NS (100 * NS_PER_MS)
 
@@ -147,7 +148,7 @@ EARLY static void rebind(struct occasion occasion) {
 	if (!started || atomic_flag_test_and_set(&busy)) {
 		return;
 	}
-	int saved_errno = errno;
+	KEEP_ERRNO();
 	int64_t now = occasion.at_swap ? clock_now() : 0;
 	if (!occasion.at_swap || now - watched_ns >= WATCH_PERIOD_NS) {
 		watched_ns = now;
@@ -162,7 +163,6 @@ EARLY static void rebind(struct occasion occasion) {
 		list.bindings.count = open;
 	}
 	atomic_flag_clear(&busy);
-	errno = saved_errno;
 }
 
 void rebind_start(void) {

@@ -4,6 +4,7 @@
 
 #include "preload/base/log.h"
 #include "util/clock.h"
+#include "util/scope.h"
 #include "util/text.h"
 
 static struct capture *capture_create(const struct captures *captures, const char *pattern) {
@@ -47,21 +48,18 @@ static struct capture *capture_for(struct captures *captures, uint64_t number) {
 }
 
 struct capture *captures_admit(struct captures *captures, uint64_t number) {
-	pthread_mutex_lock(&captures->lock);
+	HOLD_LOCK(&captures->lock);
 	struct capture *capture = capture_for(captures, number);
 	if (capture != NULL) {
 		capture->frames_coming++;
 		capture->frames_admitted++;
 	}
-	pthread_mutex_unlock(&captures->lock);
 	return capture;
 }
 
 bool captures_expect_frame(struct captures *captures) {
-	pthread_mutex_lock(&captures->lock);
-	bool expects = capture_for(captures, captures->next_frame) != NULL;
-	pthread_mutex_unlock(&captures->lock);
-	return expects;
+	HOLD_LOCK(&captures->lock);
+	return capture_for(captures, captures->next_frame) != NULL;
 }
 
 void captures_mark(struct captures *captures, const char *name) {
@@ -69,7 +67,7 @@ void captures_mark(struct captures *captures, const char *name) {
 		log_problem("a mark is ignored, since its name must be " MARK_EXPECTED);
 		return;
 	}
-	pthread_mutex_lock(&captures->lock);
+	HOLD_LOCK(&captures->lock);
 	range_pass_marks(&captures->range, name);
 	const char *marks = atomic_exchange(&captures->marks, NULL);
 	if (!marks_have(marks, name)) {
@@ -77,7 +75,6 @@ void captures_mark(struct captures *captures, const char *name) {
 		                     or_empty(marks));
 	}
 	captures->marks = marks;
-	pthread_mutex_unlock(&captures->lock);
 }
 
 void captures_lose_frame(struct captures *captures) {
@@ -93,26 +90,22 @@ bool captures_start(struct captures *captures, const char *path) {
 	if (capture == NULL) {
 		return false;
 	}
-	pthread_mutex_lock(&captures->lock);
+	HOLD_LOCK(&captures->lock);
 	if (capture != captures->main) {
 		LL_PREPEND(captures->all, capture);
 	}
 	captures->current = capture;
-	pthread_mutex_unlock(&captures->lock);
 	return true;
 }
 
 void captures_stop(struct captures *captures) {
-	pthread_mutex_lock(&captures->lock);
+	HOLD_LOCK(&captures->lock);
 	captures->current = NULL;
-	pthread_mutex_unlock(&captures->lock);
 }
 
 struct capture *captures_list(struct captures *captures) {
-	pthread_mutex_lock(&captures->lock);
-	struct capture *first = captures->all;
-	pthread_mutex_unlock(&captures->lock);
-	return first;
+	HOLD_LOCK(&captures->lock);
+	return captures->all;
 }
 
 struct silent_time captures_silence(struct captures *captures) {
@@ -137,12 +130,11 @@ void captures_measure_pace(struct captures *captures) {
 }
 
 bool captures_remove_if_over(struct captures *captures, struct capture *capture) {
-	pthread_mutex_lock(&captures->lock);
+	HOLD_LOCK(&captures->lock);
 	bool over =
 	    capture != captures->main && capture != captures->current && capture->frames_coming == 0;
 	if (over) {
 		LL_DELETE(captures->all, capture);
 	}
-	pthread_mutex_unlock(&captures->lock);
 	return over;
 }

@@ -11,9 +11,9 @@
 #include "preload/output/control.h"
 #include "preload/output/pattern.h"
 #include "report/format/pack.h"
-#include "util/cancel.h"
 #include "util/clock.h"
 #include "util/path.h"
+#include "util/scope.h"
 
 /* The thread wakes by itself, so that submitting a frame costs no system call. */
 #define TICK_NS (50 * NS_PER_MS)
@@ -154,21 +154,18 @@ static void wait_for_frames(struct writer *writer) {
 }
 
 static enum writer_order take_batch(struct writer *writer) {
-	pthread_mutex_lock(&writer->lock);
+	HOLD_LOCK(&writer->lock);
 	struct buffer spare = writer->batch;
 	writer->batch = writer->queue;
 	writer->queue = spare;
-	enum writer_order order = writer->order;
-	pthread_mutex_unlock(&writer->lock);
-	return order;
+	return writer->order;
 }
 
 /* An order to park is taken back if carrying it out takes too long. */
 static bool may_stop(struct writer *writer, enum writer_order done) {
-	pthread_mutex_lock(&writer->lock);
+	HOLD_LOCK(&writer->lock);
 	bool stops = done == WRITER_END || (done == WRITER_PARK && writer->order == WRITER_PARK);
 	writer->stopping = stops;
-	pthread_mutex_unlock(&writer->lock);
 	return stops;
 }
 
@@ -223,9 +220,8 @@ static void write_frames_in_flight(void *data) {
 	struct writer *writer = data;
 	writer->sources.submit_pending(writer->sources.data);
 	take_batch(writer);
-	pthread_mutex_lock(&writer->working);
+	HOLD_LOCK(&writer->working);
 	write_batch(writer);
-	pthread_mutex_unlock(&writer->working);
 }
 
 static void *run(void *data) {
@@ -267,18 +263,16 @@ static void start_locked(struct writer *writer) {
 }
 
 void writer_start(struct writer *writer) {
-	pthread_mutex_lock(&writer->lifecycle);
+	HOLD_LOCK(&writer->lifecycle);
 	start_locked(writer);
-	pthread_mutex_unlock(&writer->lifecycle);
 }
 
 void writer_add_thread(struct writer *writer) {
-	pthread_mutex_lock(&writer->lifecycle);
+	HOLD_LOCK(&writer->lifecycle);
 	writer->threads++;
 	if (writer->parked) {
 		start_locked(writer);
 	}
-	pthread_mutex_unlock(&writer->lifecycle);
 }
 
 static struct timespec next_deadline(void) {
@@ -344,21 +338,19 @@ static bool park_locked(struct writer *writer) {
 }
 
 void writer_remove_thread(struct writer *writer, bool was_added, bool may_park) {
-	pthread_mutex_lock(&writer->lifecycle);
+	HOLD_LOCK(&writer->lifecycle);
 	writer->threads -= was_added;
 	if (may_park && writer->threads == 0 && !park_locked(writer)) {
 		give_order(writer, WRITER_PARK); /* whenever the disk answers, the process can end */
 	}
-	pthread_mutex_unlock(&writer->lifecycle);
 }
 
 void writer_rest(struct writer *writer, bool (*is_idle)(void *data)) {
-	pthread_mutex_lock(&writer->lifecycle);
+	HOLD_LOCK(&writer->lifecycle);
 	/* Closing a pipe would tell its reader that the report has ended. */
 	if (!writer->writes_stream && is_idle(writer->sources.data)) {
 		park_locked(writer);
 	}
-	pthread_mutex_unlock(&writer->lifecycle);
 }
 
 void writer_store(struct writer *writer, enum writer_store reason) {

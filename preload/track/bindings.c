@@ -4,6 +4,8 @@
 
 #include <errno.h>
 
+#include "util/scope.h"
+
 #define MAX_VERTEX_ARRAY (1U << 20)
 
 /* A texture's target never changes, so the lock is only needed now and then. */
@@ -40,11 +42,10 @@ void bind_textures_by_name(struct tracker *tracker, unsigned first, int count,
 void bind_element_buffer(struct tracker *tracker, unsigned vertex_array, unsigned buffer) {
 	__typeof__(&tracker->bindings.element_buffers) buffers = &tracker->bindings.element_buffers;
 	if (vertex_array >= buffers->count) {
-		int saved_errno = errno;
+		KEEP_ERRNO();
 		while (vertex_array < MAX_VERTEX_ARRAY && buffers->count <= vertex_array &&
 		       array_append(buffers, 0)) {
 		}
-		errno = saved_errno;
 	}
 	if (vertex_array < buffers->count) {
 		buffers->items[vertex_array] = buffer;

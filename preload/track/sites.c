@@ -6,7 +6,7 @@
 
 #include "preload/base/launcher.h"
 #include "preload/link/loader.h"
-#include "util/cancel.h"
+#include "util/scope.h"
 #include "util/text.h"
 
 static atomic_uint generation;

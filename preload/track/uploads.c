@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "preload/track/formats.h"
-#include "util/cancel.h"
+#include "util/scope.h"
 
 #define MAX_SIDE 16384 /* anything larger has failed */
 #define PIECES 32

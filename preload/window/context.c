@@ -9,8 +9,8 @@
 #include "preload/cpu/sampling.h"
 #include "preload/link/loader.h"
 #include "preload/track/identity.h"
-#include "util/cancel.h"
 #include "util/clock.h"
+#include "util/scope.h"
 
 atomic_bool half_blocks;
 

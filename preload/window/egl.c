@@ -2,7 +2,7 @@
 
 #include "preload/base/threads.h"
 #include "preload/window/thread.h"
-#include "util/cancel.h"
+#include "util/scope.h"
 
 struct borrowing {
 	struct context *context;

@@ -3,6 +3,7 @@
 #include <utlist.h>
 
 #include "preload/base/log.h"
+#include "util/scope.h"
 
 #define MAX_DISPLAY_LINKS 256
 
@@ -49,10 +50,9 @@ static struct context *add(struct registry *registry, struct context_handle id,
 
 void registry_add(struct registry *registry, struct context_handle id, const void *provider,
                   void *shared_handle) {
-	pthread_mutex_lock(&registry->lock);
+	HOLD_LOCK(&registry->lock);
 	add(registry, id, provider,
 	    find(registry, (struct context_handle){id.system, id.display, shared_handle}));
-	pthread_mutex_unlock(&registry->lock);
 }
 
 struct context *registry_hold(struct registry *registry, struct context_handle id,
@@ -87,17 +87,13 @@ void registry_release(struct registry *registry, struct context *context) {
 }
 
 bool registry_is_destroyed(struct registry *registry, const struct context *context) {
-	pthread_mutex_lock(&registry->lock);
-	bool destroyed = context->destroyed;
-	pthread_mutex_unlock(&registry->lock);
-	return destroyed;
+	HOLD_LOCK(&registry->lock);
+	return context->destroyed;
 }
 
 bool registry_is_unused(struct registry *registry) {
-	pthread_mutex_lock(&registry->lock);
-	bool unused = registry->closed && registry->count == 0;
-	pthread_mutex_unlock(&registry->lock);
-	return unused;
+	HOLD_LOCK(&registry->lock);
+	return registry->closed && registry->count == 0;
 }
 
 static bool is_selected(const struct selection *selection, const struct context *context) {
@@ -114,7 +110,7 @@ static bool is_selected(const struct selection *selection, const struct context 
 void registry_hold_all(struct registry *registry, struct selection selection, struct context *own,
                        struct context_list *held) {
 	struct context *context;
-	pthread_mutex_lock(&registry->lock);
+	HOLD_LOCK(&registry->lock);
 	registry->closed |= selection.destroyed && selection.id.handle == NULL;
 	DL_FOREACH (registry->contexts, context) {
 		if (!is_selected(&selection, context)) {
@@ -128,21 +124,19 @@ void registry_hold_all(struct registry *registry, struct selection selection, st
 			fast_path_close(&context->fast_path);
 		}
 	}
-	pthread_mutex_unlock(&registry->lock);
 }
 
 void registry_visit(struct registry *registry, void (*visit)(struct context *context, void *data),
                     void *data) {
 	struct context *context;
-	pthread_mutex_lock(&registry->lock);
+	HOLD_LOCK(&registry->lock);
 	DL_FOREACH (registry->contexts, context) {
 		visit(context, data);
 	}
-	pthread_mutex_unlock(&registry->lock);
 }
 
 void registry_link_display(struct registry *registry, void *display, void *connection) {
-	pthread_mutex_lock(&registry->lock);
+	HOLD_LOCK(&registry->lock);
 	size_t i = 0;
 	while (i < registry->displays.count && registry->displays.items[i].display != display) {
 		i++;
@@ -151,18 +145,16 @@ void registry_link_display(struct registry *registry, void *display, void *conne
 	    (i < MAX_DISPLAY_LINKS && array_push(&registry->displays) != NULL)) {
 		registry->displays.items[i] = (struct display_link){display, connection};
 	}
-	pthread_mutex_unlock(&registry->lock);
 }
 
 void *registry_unlink_display(struct registry *registry, const void *connection) {
 	void *display = NULL;
-	pthread_mutex_lock(&registry->lock);
+	HOLD_LOCK(&registry->lock);
 	for (size_t i = 0; i < registry->displays.count && display == NULL; i++) {
 		if (registry->displays.items[i].connection == connection) {
 			display = registry->displays.items[i].display;
 			registry->displays.items[i] = registry->displays.items[--registry->displays.count];
 		}
 	}
-	pthread_mutex_unlock(&registry->lock);
 	return display;
 }

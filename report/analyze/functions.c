@@ -69,7 +69,7 @@ static int by_own_time(const void *a, const void *b) {
 	const struct rank_item *left = a;
 	const struct rank_item *right = b;
 	double lead = left->ns != right->ns ? left->ns - right->ns : left->total_ns - right->total_ns;
-	return lead != 0 ? (lead < 0) - (lead > 0) : strcmp(left->name, right->name);
+	return lead != 0 ? ORDER(0, lead) : strcmp(left->name, right->name);
 }
 
 static double mean_sample_ms(const struct cpu_profile *profile) {
@@ -148,7 +148,7 @@ static void add_share(struct share_list *list, struct cpu_share share, struct no
 
 static int by_share(const void *a, const void *b) {
 	double lead = ((const struct cpu_share *)a)->ms - ((const struct cpu_share *)b)->ms;
-	return (lead < 0) - (lead > 0);
+	return ORDER(0, lead);
 }
 
 void cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profile) {

@@ -176,14 +176,14 @@ static int by_window(const void *a, const void *b) {
 	const struct frame_row *right = ((const struct swap *)b)->row;
 	uint64_t left_key = (uint64_t)left->context << 32 | left->surface;
 	uint64_t right_key = (uint64_t)right->context << 32 | right->surface;
-	return (left_key > right_key) - (left_key < right_key);
+	return ORDER(left_key, right_key);
 }
 
 static int by_time(const void *a, const void *b) {
 	const struct swap *left = a;
 	const struct swap *right = b;
 	return left->at_ns != right->at_ns ? (left->at_ns > right->at_ns ? 1 : -1)
-	                                   : (left->row > right->row) - (left->row < right->row);
+	                                   : ORDER(left->row, right->row);
 }
 
 /* Of the windows that are being redrawn, the one that swaps most sets the pace. The others become

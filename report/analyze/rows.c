@@ -83,7 +83,7 @@ static int by_context(const void *a, const void *b) {
 	const struct frame_row *left = *(struct frame_row *const *)a;
 	const struct frame_row *right = *(struct frame_row *const *)b;
 	return left->context != right->context ? (left->context > right->context ? 1 : -1)
-	                                       : (left > right) - (left < right);
+	                                       : ORDER(left, right);
 }
 
 struct frame_row **rows_by_context(struct frame_row *rows, size_t count) {

@@ -280,9 +280,8 @@ static void leave_out_interruptions(const struct shown *shown) {
 /* The selection. */
 
 static int by_number(const void *a, const void *b) {
-	uint64_t left = (*(const struct frame_row *const *)a)->number;
-	uint64_t right = (*(const struct frame_row *const *)b)->number;
-	return (left > right) - (left < right);
+	return ORDER((*(const struct frame_row *const *)a)->number,
+	             (*(const struct frame_row *const *)b)->number);
 }
 
 /* Each phase also takes the lines before its frames that were not shown themselves. */

@@ -50,9 +50,7 @@ void cpu_profile_add(struct cpu_profile *profile, const struct frame *frame) {
 }
 
 static int by_time(const void *a, const void *b) {
-	int64_t left = ((const struct kept_sample *)a)->at_ns;
-	int64_t right = ((const struct kept_sample *)b)->at_ns;
-	return (left > right) - (left < right);
+	return ORDER(((const struct kept_sample *)a)->at_ns, ((const struct kept_sample *)b)->at_ns);
 }
 
 void cpu_profile_close(struct cpu_profile *profile) {

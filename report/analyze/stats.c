@@ -6,9 +6,7 @@
 #define INTEGRATION_STEPS 4000
 
 static int compare(const void *a, const void *b) {
-	double left = *(const double *)a;
-	double right = *(const double *)b;
-	return (left > right) - (left < right);
+	return ORDER(*(const double *)a, *(const double *)b);
 }
 
 static void stats_sort(double *values, size_t count) {

@@ -245,9 +245,7 @@ static void rank(struct summary *summary) {
 }
 
 static int by_stall_time(const void *a, const void *b) {
-	double left = ((const struct stall_total *)a)->ns;
-	double right = ((const struct stall_total *)b)->ns;
-	return (left < right) - (left > right);
+	return ORDER(((const struct stall_total *)b)->ns, ((const struct stall_total *)a)->ns);
 }
 
 void summary_analyse(struct summary *summary) {

@@ -221,9 +221,7 @@ static void keep_run(struct run *run, const struct view *view) {
 }
 
 static int by_texture_name(const void *a, const void *b) {
-	uint32_t left = ((const struct texture *)a)->name;
-	uint32_t right = ((const struct texture *)b)->name;
-	return (left > right) - (left < right);
+	return ORDER(((const struct texture *)a)->name, ((const struct texture *)b)->name);
 }
 
 /* Only the reports that record their environment count uploads, and the work groups of every call.

@@ -28,7 +28,7 @@ static int by_place(const void *a, const void *b) {
 	const struct place *left = a;
 	const struct place *right = b;
 	int order = by_module(left, right);
-	return order != 0 ? order : (left->offset > right->offset) - (left->offset < right->offset);
+	return order != 0 ? order : ORDER(left->offset, right->offset);
 }
 
 static void list_places(struct place_list *places, const struct item_index *index, enum key key) {

@@ -32,7 +32,7 @@ static int slowest_first(const void *a, const void *b) {
 	const struct run *right = *(const struct run *const *)b;
 	enum spread_figure figure = left->fps != right->fps ? SPREAD_FPS : SPREAD_GPU;
 	double lead = spread_figure_of(left, figure) - spread_figure_of(right, figure);
-	return lead != 0 ? (lead > 0) - (lead < 0) : (left > right) - (left < right);
+	return lead != 0 ? ORDER(lead, 0) : ORDER(left, right);
 }
 
 void spread_init(struct spread *spread, const struct run_list *runs) {

@@ -111,9 +111,8 @@ json_t *spread_to_json(const struct spread *spread, const struct view *view) {
 	json_t *items = json_array();
 	const struct rank_item *item;
 	for (size_t i = 0; (item = item_at(view, i)) != NULL; i++) {
-		json_array_append_new(
-		    items, json_pack("{so so}", "name", json_text(item->name), "meanMs",
-		                     range_to_json(spread_of_item(spread, view->by, item->name))));
+		json_append(items, "{so so}", "name", json_text(item->name), "meanMs",
+		            range_to_json(spread_of_item(spread, view->by, item->name)));
 	}
 	json_t *ranges = json_pack("{so}", "items", items);
 	for (int figure = 0; figure < SPREAD_FIGURES; figure++) {

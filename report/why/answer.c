@@ -72,7 +72,7 @@ static int by_saving(const void *a, const void *b) {
 	/* Where experiments show nothing, the order is that of the GPU times. */
 	double lead =
 	    left->significant ? left->saving.ms - right->saving.ms : left->item->ns - right->item->ns;
-	return (lead < 0) - (lead > 0);
+	return ORDER(0, lead);
 }
 
 /* The subjects are the costliest by the watched frames, which the trials' noise has no part in. */

@@ -25,6 +25,10 @@ json_t *json_rounded(double value);
 json_t *json_ratio(double part, double whole);
 json_t *json_count(uint64_t value);
 
+/* Both take a format of json_pack() and its values. */
+#define json_append(list, ...) json_array_append_new(list, json_pack(__VA_ARGS__))
+#define json_update(object, ...) json_object_update_new(object, json_pack(__VA_ARGS__))
+
 struct json_member {
 	const char *key;
 	json_t *value; /* NULL leaves it out */

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "report/format/gzip.h"
-#include "util/io.h"
 #include "util/path.h"
+#include "util/scope.h"
 
 #define MAX_ATTEMPTS 100000
 #define EXTRA_OFFSET 12 /* in a gzip member */

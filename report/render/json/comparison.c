@@ -40,11 +40,10 @@ static json_t *side_to_json(const struct run_list *runs) {
 
 /* Adds the figures to `row`, and returns that. */
 static json_t *with_difference(json_t *row, struct difference d) {
-	json_object_update_new(
-	    row, json_pack("{so so so so so so}", "baseMs", json_rounded(d.base), "newMs",
-	                   json_rounded(d.new), "changeMs", json_rounded(d.new - d.base), "change",
-	                   json_rounded((d.new - d.base) / d.base), "low", json_rounded(d.low / d.base),
-	                   "high", json_rounded(d.high / d.base)));
+	json_update(row, "{so so so so so so}", "baseMs", json_rounded(d.base), "newMs",
+	            json_rounded(d.new), "changeMs", json_rounded(d.new - d.base), "change",
+	            json_rounded((d.new - d.base) / d.base), "low", json_rounded(d.low / d.base),
+	            "high", json_rounded(d.high / d.base));
 	return row;
 }
 
@@ -57,9 +56,8 @@ static json_t *work_to_json(enum work_kind work, struct work_change change) {
 static json_t *changes_to_json(const struct change_list *changes) {
 	json_t *list = json_array();
 	ARRAY_EACH (each, changes) {
-		json_array_append_new(list,
-		                      json_pack("{so so so}", "name", json_text(each->name), "before",
-		                                json_text(each->before), "after", json_text(each->after)));
+		json_append(list, "{so so so}", "name", json_text(each->name), "before",
+		            json_text(each->before), "after", json_text(each->after));
 	}
 	return list;
 }
@@ -108,10 +106,9 @@ json_t *diff_to_json(const struct diff *diff) {
 	json_t *limits = json_array();
 	for (size_t i = 0; i < diff->limit_count; i++) {
 		const struct limit_check *limit = &diff->limits[i];
-		json_array_append_new(
-		    limits, json_pack("{ss ss sf so sb}", "name", metric_names[limit->metric], "title",
-		                      metric_titles[limit->metric], "limitMs", limit->limit_ms, "newMs",
-		                      json_rounded(limit->new_ms), "kept", limit->kept));
+		json_append(limits, "{ss ss sf so sb}", "name", metric_names[limit->metric], "title",
+		            metric_titles[limit->metric], "limitMs", limit->limit_ms, "newMs",
+		            json_rounded(limit->new_ms), "kept", limit->kept);
 	}
 	json_t *culprits = json_object();
 	for (int key = 0; key < RANKING_COUNT; key++) {
@@ -124,9 +121,8 @@ json_t *diff_to_json(const struct diff *diff) {
 	for (size_t i = 0; i < diff->count_count; i++) {
 		const struct count_change *change = &diff->counts[i];
 		json_t *row = work_to_json(change->work, change->means);
-		json_object_update_new(row, json_pack("{ss ss so}", "title", work_titles[change->work],
-		                                      "verdict", verdict_table[change->verdict].name,
-		                                      "spread", json_rounded(change->spread)));
+		json_update(row, "{ss ss so}", "title", work_titles[change->work], "verdict",
+		            verdict_table[change->verdict].name, "spread", json_rounded(change->spread));
 		json_array_append_new(counts, row);
 	}
 	struct buffer size = {0};
@@ -169,12 +165,10 @@ static json_t *point_to_json(const struct point *point) {
 static json_t *findings_to_json(const struct finding_list *findings) {
 	json_t *list = json_array();
 	ARRAY_EACH (finding, findings) {
-		json_array_append_new(
-		    list,
-		    json_pack("{so ss ss so so so}", "changes", changes_to_json(&finding->changes), "name",
-		              metric_names[finding->metric], "title", metric_titles[finding->metric],
-		              "change", json_rounded(finding->change), "before",
-		              point_to_json(finding->before), "after", point_to_json(finding->after)));
+		json_append(list, "{so ss ss so so so}", "changes", changes_to_json(&finding->changes),
+		            "name", metric_names[finding->metric], "title", metric_titles[finding->metric],
+		            "change", json_rounded(finding->change), "before",
+		            point_to_json(finding->before), "after", point_to_json(finding->after));
 	}
 	return list;
 }
@@ -182,9 +176,8 @@ static json_t *findings_to_json(const struct finding_list *findings) {
 static json_t *broken_to_json(const struct series *series) {
 	json_t *list = json_array();
 	ARRAY_EACH (run, &series->broken) {
-		json_array_append_new(list, json_pack("{so so ss}", "file", json_text(run->file), "started",
-		                                      json_text(run->started), "ending",
-		                                      or_empty(ending_names[run->ending.kind])));
+		json_append(list, "{so so ss}", "file", json_text(run->file), "started",
+		            json_text(run->started), "ending", or_empty(ending_names[run->ending.kind]));
 	}
 	return list;
 }
@@ -196,14 +189,11 @@ json_t *history_to_json(const struct history *history) {
 		for (size_t j = 0; j < series->points.count; j++) {
 			json_array_append_new(points, point_to_json(&series->points.items[j]));
 		}
-		json_array_append_new(list, json_pack("{ss so so so ss# ss ss so so so}", "title",
-		                                      series->title, "variant", json_text(series->variant),
-		                                      "warnings", findings_to_json(&series->warnings),
-		                                      "brokenRuns", broken_to_json(series), "gpu",
-		                                      series->gpu, series->gpu_length, "timing",
-		                                      series->timing, "detail", series->detail, "points",
-		                                      points, "steps", findings_to_json(&series->steps),
-		                                      "creeps", findings_to_json(&series->creeps)));
+		json_append(list, "{ss so so so ss# ss ss so so so}", "title", series->title, "variant",
+		            json_text(series->variant), "warnings", findings_to_json(&series->warnings),
+		            "brokenRuns", broken_to_json(series), "gpu", series->gpu, series->gpu_length,
+		            "timing", series->timing, "detail", series->detail, "points", points, "steps",
+		            findings_to_json(&series->steps), "creeps", findings_to_json(&series->creeps));
 	}
 	return json_pack("{so}", "series", list);
 }

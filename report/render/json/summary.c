@@ -30,11 +30,9 @@ static json_t *frame_time_to_json(const struct summary *summary) {
 	}
 	json_t *bins = json_array();
 	for (int bin = 0; bin < HISTOGRAM_BINS; bin++) {
-		json_array_append_new(
-		    bins,
-		    json_pack("{so so}", "fromMs",
-		              json_rounded(summary->histogram.first_ms + bin * summary->histogram.step_ms),
-		              "frames", json_count(summary->histogram.counts[bin])));
+		json_append(bins, "{so so}", "fromMs",
+		            json_rounded(summary->histogram.first_ms + bin * summary->histogram.step_ms),
+		            "frames", json_count(summary->histogram.counts[bin]));
 	}
 	json_t *result = distribution_to_json(times);
 	json_object_set_new(result, "frames", json_count(times->count));
@@ -89,9 +87,9 @@ static json_t *marks_to_json(const struct summary *summary) {
 	ARRAY_EACH (mark, &summary->marks) {
 		SCOPED char *names = xstrdup(mark->names);
 		for (char *rest = names, *name; (name = strsep(&rest, " ")) != NULL;) {
-			json_array_append_new(list, json_pack("{so so so}", "name", json_text(name), "frame",
-			                                      json_count(mark->frame), "seconds",
-			                                      json_rounded((double)mark->at_ns / 1e9)));
+			json_append(list, "{so so so}", "name", json_text(name), "frame",
+			            json_count(mark->frame), "seconds",
+			            json_rounded((double)mark->at_ns / 1e9));
 		}
 	}
 	return list;
@@ -116,9 +114,8 @@ static json_t *parts_to_json(const struct hitch *hitch) {
 	json_t *list = json_array();
 	for (int i = 0; i < CAUSE_COUNT && hitch->parts[i].ns > 0; i++) {
 		const struct hitch_part *part = &hitch->parts[i];
-		json_array_append_new(list, json_pack("{ss so so}", "cause", hitch_cause_name(part->cause),
-		                                      "call", json_text(part->call), "ms",
-		                                      json_rounded(to_ms(part->ns))));
+		json_append(list, "{ss so so}", "cause", hitch_cause_name(part->cause), "call",
+		            json_text(part->call), "ms", json_rounded(to_ms(part->ns)));
 	}
 	return list;
 }
@@ -157,11 +154,10 @@ static json_t *hitches_to_json(const struct view *view) {
 static json_t *phases_to_json(const struct selection *selection) {
 	json_t *list = json_array();
 	ARRAY_EACH (phase, &selection->phases) {
-		json_array_append_new(
-		    list, json_pack("{ss so so so so so}", "kind", phase_kind_names[phase->kind], "first",
-		                    json_count(phase->first), "last", json_count(phase->last), "frames",
-		                    json_count(phase->frames), "seconds", json_rounded(phase->ns / 1e9),
-		                    "hitchCount", json_count(phase->hitches)));
+		json_append(list, "{ss so so so so so}", "kind", phase_kind_names[phase->kind], "first",
+		            json_count(phase->first), "last", json_count(phase->last), "frames",
+		            json_count(phase->frames), "seconds", json_rounded(phase->ns / 1e9),
+		            "hitchCount", json_count(phase->hitches));
 	}
 	return list;
 }
@@ -169,11 +165,10 @@ static json_t *phases_to_json(const struct selection *selection) {
 static json_t *stalls_to_json(const struct summary *summary) {
 	json_t *list = json_array();
 	ARRAY_EACH (stall, &summary->stalls) {
-		json_array_append_new(list, json_pack("{so ss so so so}", "name", json_text(stall->name),
-		                                      "kind", stall_kind_names[stall->kind], "calls",
-		                                      json_integer((json_int_t)stall->calls), "totalMs",
-		                                      json_rounded(stall->ns / 1e6), "longestMs",
-		                                      json_rounded(to_ms(stall->longest_ns))));
+		json_append(list, "{so ss so so so}", "name", json_text(stall->name), "kind",
+		            stall_kind_names[stall->kind], "calls", json_integer((json_int_t)stall->calls),
+		            "totalMs", json_rounded(stall->ns / 1e6), "longestMs",
+		            json_rounded(to_ms(stall->longest_ns)));
 	}
 	return list;
 }
@@ -182,8 +177,7 @@ static json_t *caveats_to_json(const struct summary *summary) {
 	json_t *list = json_array();
 	for (int i = 0; i < CAVEAT_COUNT; i++) {
 		if (summary->caveats & 1U << i) {
-			json_array_append_new(
-			    list, json_pack("{ss ss}", "name", caveat_names[i], "text", caveat_texts[i]));
+			json_append(list, "{ss ss}", "name", caveat_names[i], "text", caveat_texts[i]);
 		}
 	}
 	return list;
@@ -213,12 +207,11 @@ static json_t *thread_to_json(const struct thread_time *thread) {
 static json_t *shares_to_json(const struct share_list *shares, double all_ms) {
 	json_t *list = json_array();
 	ARRAY_EACH (share, shares) {
-		json_array_append_new(list, json_pack("{so ss so so so so}", "name", json_text(share->name),
-		                                      "kind", node_kind_names[share->kind], "meanMs",
-		                                      json_rounded(share->ms), "lowMs",
-		                                      json_rounded(most(share->ms - share->margin_ms, 0)),
-		                                      "highMs", json_rounded(share->ms + share->margin_ms),
-		                                      "share", json_ratio(share->ms, all_ms)));
+		json_append(list, "{so ss so so so so}", "name", json_text(share->name), "kind",
+		            node_kind_names[share->kind], "meanMs", json_rounded(share->ms), "lowMs",
+		            json_rounded(most(share->ms - share->margin_ms, 0)), "highMs",
+		            json_rounded(share->ms + share->margin_ms), "share",
+		            json_ratio(share->ms, all_ms));
 	}
 	return list;
 }

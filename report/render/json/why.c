@@ -4,10 +4,10 @@
 #include "report/render/why.h"
 
 static json_t *with_saving(json_t *row, struct saving saving) {
-	json_object_update_new(row, json_pack("{so so so}", "savedMs",
-	                                      json_rounded(isfinite(saving.margin) ? saving.ms : NAN),
-	                                      "lowMs", json_rounded(saving.ms - saving.margin),
-	                                      "highMs", json_rounded(saving.ms + saving.margin)));
+	json_update(row, "{so so so}", "savedMs",
+	            json_rounded(isfinite(saving.margin) ? saving.ms : NAN), "lowMs",
+	            json_rounded(saving.ms - saving.margin), "highMs",
+	            json_rounded(saving.ms + saving.margin));
 	return row;
 }
 
@@ -22,8 +22,7 @@ static json_t *subjects_to_json(const struct subject_list *subjects, bool with_p
 		              json_rounded(each->fragments), "screens", json_rounded(each->screens),
 		              "nsPerFragment", json_rounded(each->ns_a_fragment));
 		if (with_pictures) {
-			json_object_update_new(
-			    row, json_pack("{ss? ss?}", "picture", each->picture, "texture", each->texture));
+			json_update(row, "{ss? ss?}", "picture", each->picture, "texture", each->texture);
 		}
 		json_array_append_new(list, with_saving(row, each->saving));
 	}
@@ -68,8 +67,8 @@ json_t *why_to_json(const struct answer *answer, bool with_pictures) {
 	              "parts", parts, "passes", subjects_to_json(&answer->passes, with_pictures),
 	              "items", subjects_to_json(&answer->items, with_pictures));
 	if (with_pictures) {
-		json_object_update_new(json, json_pack("{ss? ss?}", "picture", answer->frame_picture,
-		                                       "overdraw", answer->overdraw_picture));
+		json_update(json, "{ss? ss?}", "picture", answer->frame_picture, "overdraw",
+		            answer->overdraw_picture);
 	}
 	return json;
 }

@@ -39,9 +39,9 @@ json_t *memory_to_json(const struct summary *summary) {
 	for (size_t i = 0; i < summary->memory.count;
 	     i += summary->memory.count / MOST_MEMORY_SAMPLES + 1) {
 		const struct memory_sample *sample = &summary->memory.items[i];
-		json_array_append_new(list, json_pack("[o o o]", json_count(sample->frame),
-		                                      json_count(sample->memory.gpu_bytes),
-		                                      json_count(sample->memory.resident_bytes)));
+		json_append(list, "[o o o]", json_count(sample->frame),
+		            json_count(sample->memory.gpu_bytes),
+		            json_count(sample->memory.resident_bytes));
 	}
 	return list;
 }

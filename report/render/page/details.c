@@ -87,8 +87,8 @@ static json_t *fields_to_json(const struct object_type *type) {
 			const char *kind = field_is_text(field)   ? "text"
 			                   : field_is_time(field) ? "time"
 			                                          : "count";
-			json_array_append_new(list, json_pack("{ss ss sI}", "name", field->name, "kind", kind,
-			                                      "absent", (json_int_t)field->fallback));
+			json_append(list, "{ss ss sI}", "name", field->name, "kind", kind, "absent",
+			            (json_int_t)field->fallback);
 		}
 	}
 	return list;
@@ -143,11 +143,10 @@ static json_t *stalls_to_json(struct details *details, const struct frame *frame
 	json_t *list = json_array();
 	for (size_t i = 0; i < frame->stall_count; i++) {
 		const struct stall *stall = &frame->stalls[i];
-		json_array_append_new(
-		    list, json_pack("[I I I I]", (json_int_t)page_text_id(details->texts, stall->name),
-		                    (json_int_t)stall->duration_ns,
-		                    (json_int_t)max64(stall->start_ns - frame->start_ns, 0),
-		                    (json_int_t)stall->longest_ns));
+		json_append(list, "[I I I I]", (json_int_t)page_text_id(details->texts, stall->name),
+		            (json_int_t)stall->duration_ns,
+		            (json_int_t)max64(stall->start_ns - frame->start_ns, 0),
+		            (json_int_t)stall->longest_ns);
 	}
 	return list;
 }

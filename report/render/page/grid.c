@@ -48,7 +48,7 @@ static int in_order(const void *a, const void *b) {
 	while (i + 1 < LENGTH(keys) && keys[i][0] == keys[i][1]) {
 		i++;
 	}
-	return (keys[i][0] > keys[i][1]) - (keys[i][0] < keys[i][1]);
+	return ORDER(keys[i][0], keys[i][1]);
 }
 
 static void drop_repeats(struct span_list *spans) {
