@@ -2,8 +2,6 @@
  * launcher. So under `glprof run` each process passes on what it is told. libc's call one another
  * directly, so each needs a wrapper. */
 
-#include "preload/children.h"
-
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
@@ -11,9 +9,8 @@
 
 #include "preload/base/launcher.h"
 #include "preload/link/loader.h"
+#include "preload/wrappers.h"
 #include "util/scope.h"
-
-#define EXPORT __attribute__((visibility("default")))
 
 static __typeof__(waitpid) *next_waitpid;
 static __typeof__(wait4) *next_wait4;

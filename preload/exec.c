@@ -1,8 +1,6 @@
 /* Our exec functions. A program that replaces itself runs no destructor, so these store its frames
  * first. libc's call one another directly, so each needs a wrapper. */
 
-#include "preload/exec.h"
-
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,10 +11,9 @@
 #include "preload/base/log.h"
 #include "preload/link/loader.h"
 #include "preload/window/session.h"
+#include "preload/wrappers.h"
 #include "protocol/loading.h"
 #include "util/path.h"
-
-#define EXPORT __attribute__((visibility("default")))
 
 static struct {
 	int (*execve)(const char *, char *const *, char *const *);

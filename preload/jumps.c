@@ -1,13 +1,12 @@
 /* Our longjmp functions. A debug callback or a signal's handler can leave a hook by one, and the
  * thread's later calls would then seem to come from within that hook. */
 
-#include "preload/jumps.h"
-
 #include <dlfcn.h>
 #include <setjmp.h>
 
 #include "preload/link/loader.h"
 #include "preload/window/thread.h"
+#include "preload/wrappers.h"
 
 typedef void jump_function(void *target, int value);
 

@@ -156,6 +156,5 @@ EARLY dlsym_function *dlsym_route(void *handle, const char *name, const void *un
 		return dlsym_in_handle;
 	}
 	KEEP_ERRNO();
-	dlsym_function *target = route_global(handle, name, caller);
-	return target;
+	return route_global(handle, name, caller);
 }

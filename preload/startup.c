@@ -3,12 +3,10 @@
 #include <errno.h>
 
 #include "preload/base/process.h"
-#include "preload/children.h"
-#include "preload/exec.h"
 #include "preload/exit.h"
-#include "preload/jumps.h"
 #include "preload/link/rebind.h"
 #include "preload/lookup.h"
+#include "preload/wrappers.h"
 #include "protocol/loading.h"
 #include "util/scope.h"
 

@@ -8,14 +8,10 @@
 #include "util/text.h"
 
 void say(const char *format, ...) {
-	char *text;
 	SCOPED struct buffer line = {0};
 	va_list arguments;
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) >= 0) {
-		text_add_printable(&line, text);
-		free(text);
-	}
+	text_format_printable(&line, format, arguments);
 	va_end(arguments);
 	fflush(stdout);
 	fprintf(stderr, "glprof: %s\n", buffer_text(&line));

@@ -1,4 +1,4 @@
-#include "util/siphash.h"
+#include "util/hash.h"
 
 static uint64_t rotate(uint64_t value, int bits) {
 	return value << bits | value >> (64 - bits);

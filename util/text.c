@@ -1,5 +1,7 @@
 #include "util/text.h"
 
+#include <stdio.h>
+
 #define REPLACEMENT "\xef\xbf\xbd"
 
 /* Returns the size of the character at `text`, or 0 if it is not valid UTF-8. */
@@ -124,4 +126,12 @@ int text_take_digits(const char **text, uint64_t *value) {
 		*value = *value * 10 + (uint64_t)(**text - '0');
 	}
 	return digits;
+}
+
+void text_format_printable(struct buffer *out, const char *format, va_list args) {
+	char *text;
+	if (vasprintf(&text, format, args) >= 0) {
+		text_add_printable(out, text);
+		free(text);
+	}
 }

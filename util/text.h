@@ -4,6 +4,8 @@
 /* Makes untrusted bytes safe for each kind of output. All of these replace invalid UTF-8
  * with U+FFFD. */
 
+#include <stdarg.h>
+
 #include "util/buffer.h"
 
 static inline const char *or_empty(const char *text) {
@@ -20,6 +22,7 @@ void text_add_json(struct buffer *out, const char *text);
 
 /* One line that cannot control a terminal: control characters become visible escapes. */
 void text_add_printable(struct buffer *out, const char *text);
+void text_format_printable(struct buffer *out, const char *format, va_list args) PRINTF(2, 0);
 
 /* Valid UTF-8, otherwise unchanged. */
 void text_add_utf8(struct buffer *out, const char *text);

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/files/output.h"
-#include "cli/files/run_cache.h"
+#include "cli/files/sides.h"
 #include "report/format/json/value.h"
 #include "report/render/comparison.h"
 #include "report/render/page/page.h"

@@ -8,9 +8,7 @@
 #include "report/analyze/load.h"
 #include "report/format/json/value.h"
 #include "report/format/read/input.h"
-#include "report/render/csv.h"
-#include "report/render/folded.h"
-#include "report/render/json/frame.h"
+#include "report/render/export.h"
 #include "report/render/trace/files.h"
 #include "util/message.h"
 

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "cli/cpu/entries.h"
 #include "report/analyze/symbols.h"
 #include "util/hash.h"
 #include "util/path.h"

@@ -24,4 +24,11 @@ void call_tree_finish(struct call_tree *tree);
 uint32_t call_tree_add(struct call_tree *tree, const char *thread_name, const struct trace *trace,
                        bool asleep);
 
+/* Which GL function a call site calls. Dispatch stubs jump on and leave no frame, and drivers have
+ * no symbols, so this reads the caller's code. It knows x86 only.
+ * `lookups` is the file in which the library notes what the program has looked up (see notes.h).
+ * Adds the name, or nothing. */
+void entry_add_name(struct buffer *out, const struct image *image, uint64_t return_address,
+                    const char *lookups);
+
 #endif

@@ -1,9 +1,8 @@
-#include "cli/cpu/entries.h"
-
 #include <gelf.h>
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/cpu/calls.h"
 #include "cli/process/proc.h"
 
 #define LOOK_BACK 64

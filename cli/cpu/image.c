@@ -217,9 +217,7 @@ static int by_address(const void *address, const void *mapping) {
 }
 
 static const struct mapping *mapping_at(const struct image *image, uint64_t address) {
-	return image->code.count > 0 ? bsearch(&address, image->code.items, image->code.count,
-	                                       sizeof(struct mapping), by_address)
-	                             : NULL;
+	return array_find(&image->code, &address, by_address);
 }
 
 bool image_has_code(const struct image *image, uint64_t address) {

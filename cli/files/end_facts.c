@@ -1,10 +1,9 @@
-#include "cli/files/end_facts.h"
-
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "cli/files/output.h"
+#include "cli/files/rewrite.h"
 #include "report/format/json/value.h"
 #include "report/format/read/reader.h"
 #include "report/format/write/line.h"

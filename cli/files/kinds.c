@@ -1,10 +1,9 @@
-#include "cli/files/kinds.h"
-
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <jansson.h>
 #include <unistd.h>
 
+#include "cli/files/output.h"
 #include "report/format/read/reader.h"
 #include "report/format/write/claim.h"
 #include "util/scope.h"

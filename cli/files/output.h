@@ -9,8 +9,15 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "cli/files/kinds.h"
 #include "util/buffer.h"
+
+/* The kinds of file that the command writes, and how each is recognised. */
+enum file_kind { KIND_REPORT, KIND_PAGE, KIND_EXPORT, KIND_FOLDED, KIND_CACHE, KIND_COUNT };
+
+/* "a report" */
+extern const char *const file_kind_names[KIND_COUNT];
+
+bool file_has_kind(const char *path, enum file_kind kind);
 
 struct output {
 	const char *name; /* once it is closed, the one that the file got */

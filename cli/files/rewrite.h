@@ -4,8 +4,10 @@
 /* Copies a report, with changes. */
 
 #include <jansson.h>
+#include <sys/types.h>
 
 #include "cli/files/output.h"
+#include "report/format/frame.h"
 #include "report/format/write/encoder.h"
 
 struct editor {
@@ -22,5 +24,13 @@ struct encoder *encoder_for_run(const json_t *run, FILE *file);
 /* `to` is planned, and not begun. Both say what goes wrong. */
 bool report_copy(const char *from, struct output *to, struct editor editor);
 bool report_rewrite(const char *path, struct editor editor);
+
+/* Adds to the last line of a report what only a process's parent knows. In a line, and not in a
+ * gzip header, that survives unpacking.
+ * The process that wrote the report, by the id that it had for itself; or 0. */
+pid_t report_writer(const char *path);
+
+/* Says what goes wrong. */
+void report_add_end(const char *path, struct process_end end);
 
 #endif

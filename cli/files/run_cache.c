@@ -1,9 +1,8 @@
-#include "cli/files/run_cache.h"
-
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "cli/files/output.h"
+#include "cli/files/sides.h"
 #include "util/hash.h"
 #include "util/message.h"
 #include "util/text.h"

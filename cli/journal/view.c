@@ -20,10 +20,7 @@ static const char *text_of(const struct journal_record *record) {
 
 static const char *text_at(const struct journal_view *view, uint64_t address) {
 	const struct journal_record *wanted = &(struct journal_record){.key = address};
-	const struct journal_record **found =
-	    view->texts.count > 0
-	        ? bsearch(&wanted, view->texts.items, view->texts.count, sizeof(wanted), by_key)
-	        : NULL;
+	const struct journal_record **found = array_find(&view->texts, &wanted, by_key);
 	return found != NULL ? text_of(*found) : NULL;
 }
 

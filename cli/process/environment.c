@@ -8,32 +8,17 @@
 #include "util/message.h"
 #include "util/text.h"
 
-void environment_set(struct environment *environment, const char *name, const char *value) {
-	struct buffer text = {0};
-	buffer_printf(&text, "%s%s%s", name, value != NULL ? "=" : "", or_empty(value));
-	array_add(environment, (char *)buffer_text(&text));
+void environment_set(struct buffer *environment, const char *name, const char *value) {
+	buffer_printf(environment, "%s%s%s%c", name, value != NULL ? "=" : "", or_empty(value), '\0');
 }
 
-void environment_add(struct environment *environment, const struct environment *more) {
-	for (size_t i = 0; i < more->count; i++) {
-		array_add(environment, xstrdup(more->items[i]));
-	}
-}
-
-void environment_finish(struct environment *environment) {
-	for (size_t i = 0; i < environment->count; i++) {
-		free(environment->items[i]);
-	}
-	array_finish(environment);
-}
-
-void environment_lift_vsync(struct environment *environment) {
+void environment_lift_vsync(struct buffer *environment) {
 	environment_set(environment, "vblank_mode", "0");         /* Mesa */
 	environment_set(environment, "__GL_SYNC_TO_VBLANK", "0"); /* NVIDIA */
 }
 
 /* Joins our value with the one that the variable has already. */
-static void extend(struct environment *environment, const char *name, const char *ours,
+static void extend(struct buffer *environment, const char *name, const char *ours,
                    bool goes_first) {
 	SCOPED struct buffer value = {0};
 	const char *own = or_empty(getenv(name));
@@ -42,7 +27,7 @@ static void extend(struct environment *environment, const char *name, const char
 	environment_set(environment, name, buffer_text(&value));
 }
 
-bool environment_preload(struct environment *environment, const char *folder) {
+bool environment_preload(struct buffer *environment, const char *folder) {
 	struct install install;
 	if (!install_find(&install)) {
 		return false;
@@ -71,8 +56,8 @@ bool environment_preload(struct environment *environment, const char *folder) {
 	return ok;
 }
 
-void environment_apply(const struct environment *environment) {
-	for (size_t i = 0; i < environment->count; i++) {
-		putenv(environment->items[i]);
+void environment_apply(const struct buffer *environment) {
+	BUFFER_EACH_STRING (variable, environment) {
+		putenv((char *)variable);
 	}
 }

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 
 #include "cli/base/disk.h"
-#include "cli/files/end_facts.h"
 #include "cli/files/folder.h"
+#include "cli/files/rewrite.h"
 #include "cli/journal/recover.h"
 #include "cli/process/proc.h"
 #include "util/clock.h"
@@ -59,7 +59,7 @@ static bool open_place(struct notes_place *place, const char *folder) {
 	return fallocate(place->fd, FALLOC_FL_KEEP_SIZE, 0, NOTES_ROOM) == 0 || errno == EOPNOTSUPP;
 }
 
-bool inbox_init(struct inbox *inbox, const char *output, struct environment *environment) {
+bool inbox_init(struct inbox *inbox, const char *output, struct buffer *environment) {
 	*inbox = (struct inbox){.places = {{.fd = -1, .listener = -1}, {.fd = -1, .listener = -1}},
 	                        .ended_by = BY_PROGRAM};
 	if (!make_folder(inbox)) {

@@ -40,7 +40,7 @@ struct inbox {
 
 /* `output` is an absolute pattern like GLPROF_OUTPUT. Adds the variables that lead here. Says what
  * goes wrong; inbox_finish() follows either way. */
-bool inbox_init(struct inbox *inbox, const char *output, struct environment *environment);
+bool inbox_init(struct inbox *inbox, const char *output, struct buffer *environment);
 void inbox_finish(struct inbox *inbox);
 
 /* Brings `notes` up to date, and returns them. */

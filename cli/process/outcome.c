@@ -1,8 +1,7 @@
 #include "cli/process/outcome.h"
 
-#include <elf.h>
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <gelf.h>
 
 #include "cli/base/disk.h"
 #include "cli/files/install.h"
@@ -11,36 +10,25 @@
 #include "report/render/table.h"
 #include "util/message.h"
 #include "util/path.h"
-
-static bool has_interpreter(int fd, const unsigned char *header, bool wide) {
-	Elf64_Ehdr header64;
-	Elf32_Ehdr header32;
-	memcpy(&header64, header, sizeof(header64));
-	memcpy(&header32, header, sizeof(header32));
-	off_t at = (off_t)(wide ? header64.e_phoff : header32.e_phoff);
-	uint32_t type;
-	for (int left = wide ? header64.e_phnum : header32.e_phnum;
-	     left > 0 && pread(fd, &type, sizeof(type), at) > 0; left--) {
-		if (type == PT_INTERP) {
-			return true;
-		}
-		at += wide ? header64.e_phentsize : header32.e_phentsize;
-	}
-	return false;
-}
+#include "util/scope.h"
 
 static const char *obstacle(int fd) {
 	struct install install;
-	unsigned char header[sizeof(Elf64_Ehdr)];
-	if (read(fd, header, sizeof(header)) != sizeof(header) ||
-	    memcmp(header, ELFMAG, SELFMAG) != 0) {
-		return NULL;
+	size_t count = 0;
+	bool has_interpreter = false;
+	elf_version(EV_CURRENT);
+	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	int class = elf_getphdrnum(elf, &count) == 0 ? gelf_getclass(elf) : ELFCLASSNONE;
+	for (size_t i = 0; i < count; i++) {
+		GElf_Phdr header;
+		has_interpreter |= gelf_getphdr(elf, (int)i, &header) != NULL && header.p_type == PT_INTERP;
 	}
-	bool wide = header[EI_CLASS] == ELFCLASS64;
-	if (!has_interpreter(fd, header, wide)) {
+	elf_end(elf);
+	if (class != ELFCLASSNONE && !has_interpreter) {
 		return "is linked statically, so nothing can be preloaded into it";
 	}
-	if (!wide && sizeof(void *) == 8 && install_find(&install) && install.platforms[0] == '\0') {
+	if (class == ELFCLASS32 && sizeof(void *) == 8 && install_find(&install) &&
+	    install.platforms[0] == '\0') {
 		return "is a 32-bit program, and this glprof was built without its 32-bit library";
 	}
 	return NULL;
@@ -50,11 +38,8 @@ static void explain_silence(const char *command, struct outcome result) {
 	char room[PATH_MAX];
 	const char *path = path_of_program(command, room);
 	const char *reason = why_preload_is_dropped(path);
-	int fd = reason == NULL ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	if (fd >= 0) {
-		reason = obstacle(fd);
-		close(fd);
-	}
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+	reason = reason != NULL ? reason : obstacle(fd);
 	if (reason != NULL) {
 		say("nothing was recorded from %s: it %s", command, reason);
 	} else if (result.signal != 0) {

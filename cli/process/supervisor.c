@@ -42,7 +42,7 @@ void supervisor_finish(struct supervisor *supervisor) {
 		munmap(supervisor->guarded, (MOST_GUARDED + 1) * sizeof(pid_t));
 	}
 	inbox_finish(&supervisor->inbox);
-	environment_finish(&supervisor->environment);
+	array_finish(&supervisor->environment);
 	array_finish(&supervisor->members);
 	close(supervisor->signals);
 }

@@ -26,7 +26,7 @@ struct supervisor_hooks {
 
 struct supervisor {
 	/* Its user may set these after supervisor_init(). */
-	struct environment environment;
+	struct buffer environment;
 	struct supervisor_hooks hooks;
 	int64_t limit_ns; /* of its own time, after which it is ended with whole reports; 0 for none */
 	bool waits_for_all; /* and not only for the processes that record, or may soon */

@@ -16,7 +16,7 @@
 struct series {
 	const struct run_request *request;
 	struct settings settings;
-	struct environment environment;
+	struct buffer environment;
 	struct buffer output;
 	/* What is left to say of the last run, once its supervisor is cleared away. */
 	struct outcome outcome;
@@ -99,7 +99,7 @@ static int status_of_round(struct supervisor *supervisor, uint64_t round, uint64
 
 static int run_once(struct series *series, struct supervisor *supervisor, uint64_t round) {
 	const struct run_request *request = series->request;
-	environment_add(&supervisor->environment, &series->environment);
+	buffer_add(&supervisor->environment, series->environment.items, series->environment.count);
 	supervisor->limit_ns = (int64_t)(request->seconds * 1e9);
 	supervisor->waits_for_all = request->seconds > 0;
 	supervisor->talkative = series->settings.log >= LOG_INFO;
@@ -156,7 +156,7 @@ int record_runs(const struct run_request *request) {
 	/* The summary can take long, so it comes when a signal can no longer do any harm. */
 	signals_release();
 	print_outcome(&series, true);
-	environment_finish(&series.environment);
+	array_finish(&series.environment);
 	settings_finish(&series.settings);
 	array_finish(&series.output);
 	return status;

@@ -64,13 +64,11 @@ struct terminal_size terminal_clear(void) {
 }
 
 int terminal_put(int row, int column, enum ink ink, const char *format, ...) {
-	char raw[1024];
 	SCOPED struct buffer text = {0};
 	va_list arguments;
 	va_start(arguments, format);
-	vsnprintf(raw, sizeof(raw), format, arguments);
+	text_format_printable(&text, format, arguments);
 	va_end(arguments);
-	text_add_printable(&text, raw);
 	attrset(attributes[ink]);
 	wchar_t character;
 	int size;

@@ -1,6 +1,5 @@
-#include "cli/why/record.h"
-
 #include "cli/files/rewrite.h"
+#include "cli/why/study.h"
 #include "report/render/why.h"
 
 struct progress {

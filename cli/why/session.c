@@ -8,7 +8,7 @@
 #include "cli/files/content.h"
 #include "cli/files/folder.h"
 #include "cli/process/outcome.h"
-#include "cli/why/record.h"
+#include "cli/why/study.h"
 #include "report/format/json/value.h"
 #include "report/render/table.h"
 #include "report/render/why.h"
@@ -40,7 +40,7 @@ static void set_environment(struct session *session) {
 	} fixed[] = {{SETTING_FRAGMENTS, "on"}, {SETTING_BUDGET, "25"},     {SETTING_DETAIL, "auto"},
 	             {SETTING_FRAMES, "all"},   {SETTING_CAPTURE, "start"}, {SETTING_KEEP, "all"},
 	             {SETTING_LOG, "warn"},     {SETTING_SYSCALLS, "all"}};
-	struct environment *environment = &session->supervisor.environment;
+	struct buffer *environment = &session->supervisor.environment;
 	for (size_t i = 0; i < LENGTH(fixed); i++) {
 		environment_set_setting(environment, fixed[i].id, fixed[i].value);
 	}

@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+#include "cli/files/output.h"
 #include "cli/why/picture_set.h"
 #include "report/analyze/load.h"
 
@@ -50,5 +51,9 @@ char *study_find_report(const struct study *study);
 
 /* Reads the report again, and renews the answer. Returns false if there is none yet. */
 bool study_review(struct study *study);
+
+/* Writes the report of a study: the frames that were watched, a line for each trial, and the answer
+ * with its pictures. Says what goes wrong. */
+bool record_write(const struct study *study, struct output *output);
 
 #endif

@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "preload/base/files.h"
-#include "report/format/arguments.h"
+#include "report/format/secrets.h"
+#include "util/hash.h"
 #include "util/path.h"
-#include "util/siphash.h"
+#include "util/scope.h"
 #include "util/text.h"
 
 /* Not in the home folder, which benchmarks tend to make anew for each run. */
@@ -17,14 +18,10 @@
 
 static bool read_bytes(const char *path, void *bytes, size_t size, bool only_own) {
 	struct stat status;
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-	bool ok = fd >= 0 && fstat(fd, &status) == 0 &&
-	          (!only_own || (status.st_uid == geteuid() && (status.st_mode & 077) == 0)) &&
-	          read(fd, bytes, size) == (ssize_t)size;
-	if (fd >= 0) {
-		close(fd);
-	}
-	return ok;
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	return fd >= 0 && fstat(fd, &status) == 0 &&
+	       (!only_own || (status.st_uid == geteuid() && (status.st_mode & 077) == 0)) &&
+	       read(fd, bytes, size) == (ssize_t)size;
 }
 
 static void create_key(const char *path) {

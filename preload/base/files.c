@@ -44,13 +44,10 @@ bool file_save(const char *path, int flags, const void *bytes, size_t size) {
 
 void file_read_numbers(const char *path, uint64_t *numbers, size_t count) {
 	char text[256] = "";
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 	const char *at = fd >= 0 && read(fd, text, sizeof(text) - 1) > 0 ? text : "";
 	for (size_t i = 0; i < count; i++) {
 		at += strcspn(at, "0123456789");
 		text_take_digits(&at, &numbers[i]);
-	}
-	if (fd >= 0) {
-		close(fd);
 	}
 }

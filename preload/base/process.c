@@ -2,14 +2,12 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include "preload/base/command.h"
 #include "preload/base/log.h"
-#include "preload/base/surroundings.h"
 #include "protocol/channel.h"
 #include "protocol/samples.h"
+#include "report/format/secrets.h"
 #include "util/clock.h"
 #include "util/path.h"
 #include "util/text.h"
@@ -77,13 +75,14 @@ static void read_process(void) {
 	process.program = realpath("/proc/self/exe", NULL);
 	process.folder = getcwd(NULL, 0);
 	copy_words(&process.command);
-	surroundings_add_environment(&process.origin, environ);
-	if (getenv(BATCH_VARIABLE) != NULL) {
-		buffer_add_text(&process.origin, ",\"batch\":");
-		text_add_json(&process.origin, getenv(BATCH_VARIABLE));
+	for (char **each = environ; each != NULL && *each != NULL; each++) {
+		if (strchr(*each, '=') != NULL && is_driver_variable(*each, strcspn(*each, "="))) {
+			buffer_add(&process.variables, *each, strlen(*each) + 1);
+		}
 	}
+	process.batch = copy_variable(BATCH_VARIABLE);
 	process.ready = process.executable != NULL && process.name != NULL && !process.command.failed &&
-	                !process.origin.failed;
+	                !process.variables.failed;
 }
 
 const struct process *process_get(void) {
@@ -103,62 +102,4 @@ void process_add_path(const struct process *self, struct buffer *out, const char
 		buffer_add_text(out, strcmp(self->folder, "/") != 0 ? "/" : "");
 	}
 	buffer_add_text(out, path);
-}
-
-static void add_pair(struct buffer *out, bool first, const char *key, const char *value) {
-	buffer_add_text(out, first ? "" : ",");
-	text_add_json(out, key);
-	buffer_add_text(out, ":");
-	text_add_json(out, value);
-}
-
-static bool has_tag(const char *tags, const char *wanted) {
-	SCOPED struct buffer key = {0};
-	SCOPED struct buffer value = {0};
-	bool found = false;
-	while (!found && tags_next(&tags, &key, &value)) {
-		found = strcmp(buffer_text(&key), wanted) == 0;
-	}
-	return found;
-}
-
-/* Of tags with the same key, the last one counts. */
-static void add_tags(struct buffer *out, const char *tags) {
-	SCOPED struct buffer key = {0};
-	SCOPED struct buffer value = {0};
-	for (bool first = true; tags_next(&tags, &key, &value);) {
-		if (!has_tag(tags, buffer_text(&key))) {
-			add_pair(out, first, buffer_text(&key), buffer_text(&value));
-			first = false;
-		}
-	}
-}
-
-void process_add_run(const struct process *self, const struct module *driver, struct buffer *out) {
-	struct utsname system;
-	struct tm utc;
-	char started[32];
-	uname(&system);
-	gmtime_r(&(time_t){(time_t)(self->started_wall_ns / NS_PER_S)}, &utc);
-	strftime(started, sizeof(started), "%Y-%m-%dT%H:%M:%S", &utc);
-	buffer_printf(out, "{\"format\":%d,\"version\":\"%s\"", REPORT_FORMAT, GLPROF_VERSION);
-	command_add(out, &self->command, self->settings.arguments == ARGUMENTS_ALL);
-	buffer_printf(out, ",\"pid\":%d,\"started\":\"%s.%03dZ\"", getpid(), started,
-	              (int)(self->started_wall_ns / NS_PER_MS % 1000));
-	buffer_add_text(out, ",\"clockUs\":");
-	buffer_add_uint(out, (uint64_t)(self->started_ns / NS_PER_US));
-	add_pair(out, false, "host", system.nodename);
-	buffer_add(out, self->origin.items, self->origin.count);
-	surroundings_add_machine(out);
-	if (driver != NULL) {
-		add_pair(out, false, "driverFile", driver->path);
-		add_pair(out, false, "driverBuildId", driver->build_id);
-	}
-	buffer_add_text(out, ",\"settings\":{");
-	for (int id = 0; id < SETTING_COUNT; id++) {
-		add_pair(out, id == 0, setting_table[id].option, self->settings.text[id]);
-	}
-	buffer_add_text(out, "},\"tags\":{");
-	add_tags(out, self->settings.text[SETTING_TAGS]);
-	buffer_add_text(out, "}}");
 }

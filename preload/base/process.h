@@ -20,7 +20,8 @@ struct process {
 	char *program;                 /* its file, or NULL */
 	char *cache;                   /* our folder in the user's cache, or NULL */
 	struct buffer command;         /* its words, each with a NUL */
-	struct buffer origin;          /* further members of the run key */
+	struct buffer variables;       /* the same, of those that steer a driver */
+	char *batch;                   /* see notes.h; or NULL */
 	int64_t started_ns, started_wall_ns;
 };
 

@@ -1,6 +1,6 @@
-#include "report/analyze/bridges.h"
-
 #include <fnmatch.h>
+
+#include "report/analyze/item_totals.h"
 
 static bool is_in_bridge(const char *site) {
 	static const char *const bridges[] = {

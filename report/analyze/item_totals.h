@@ -110,4 +110,9 @@ void item_totals_finish(struct item_totals *totals);
 #define EACH_ITEM(stats, totals) \
 	for (struct item_stats * (stats) = (totals)->items; (stats) != NULL; (stats) = (stats)->hh.next)
 
+/* Under Wine, Java and the like, GL calls are made by a bridge, and not by the program's own code.
+
+ * Whether nearly all calls have their site in such a bridge. */
+bool sites_are_bridged(const struct item_totals *totals);
+
 #endif

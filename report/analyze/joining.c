@@ -1,6 +1,6 @@
-#include "report/analyze/joining.h"
-
 #include <stdlib.h>
+
+#include "report/analyze/rows.h"
 
 #define FEWEST_SWAPS 8    /* from which a context is taken to be one that shows its frames */
 #define MOST_UNANSWERED 3 /* swaps of a window, after which the leading one has fallen silent */

@@ -70,4 +70,9 @@ static inline int64_t add_ns(int64_t a, int64_t b) {
 	return min64(min64(a, INT64_MAX / 32) + min64(b, INT64_MAX / 32), INT64_MAX / 32);
 }
 
+/* Makes frames, as a player sees them, out of a report's lines. A row that becomes part of another
+ * keeps its place, and stands for no frame.
+ * `rows` are what rows_by_context() gives for `lines`. */
+void rows_join(struct frame_row *lines, struct frame_row *const *rows, size_t count);
+
 #endif

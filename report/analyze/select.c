@@ -370,8 +370,7 @@ static int holds_frame(const void *frame, const void *item) {
 }
 
 bool frame_set_has(const struct frame_set *set, uint64_t frame) {
-	return set->count > 0 &&
-	       bsearch(&frame, set->items, set->count, sizeof(*set->items), holds_frame) != NULL;
+	return array_find(set, &frame, holds_frame) != NULL;
 }
 
 /* Several runs. */

@@ -1,7 +1,7 @@
 #include "report/analyze/summary.h"
 
-#include "report/analyze/bridges.h"
-#include "report/analyze/joining.h"
+#include "report/analyze/item_totals.h"
+#include "report/analyze/rows.h"
 #include "util/number.h"
 
 #define MAX_STALL_NAMES 512

@@ -1,6 +1,6 @@
 #include "report/compare/circumstances.h"
 
-#include "report/format/arguments.h"
+#include "report/format/secrets.h"
 #include "util/text.h"
 
 static const char arguments[] = "arguments";

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/compare/pairing.h"
+#include "report/compare/item_index.h"
 #include "util/text.h"
 
 #define FALSE_CULPRITS 0.02 /* the chance of one, for a key in which nothing changed */

@@ -8,10 +8,7 @@ static int by_name(const void *a, const void *b) {
 
 struct entry *item_index_find(const struct item_index *index, enum key key, const char *name) {
 	struct entry wanted = {.item = &(struct run_item){.name = name}};
-	return name == NULL || index->entries[key].count == 0
-	           ? NULL
-	           : bsearch(&wanted, index->entries[key].items, index->entries[key].count,
-	                     sizeof(wanted), by_name);
+	return name != NULL ? array_find(&index->entries[key], &wanted, by_name) : NULL;
 }
 
 static void add_run(struct item_index *index, const struct run *run, enum key key) {

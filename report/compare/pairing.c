@@ -1,8 +1,6 @@
-#include "report/compare/pairing.h"
-
 #include <math.h>
 
-#include "report/compare/sites.h"
+#include "report/compare/item_index.h"
 #include "util/text.h"
 
 /* What the base calls a site of the new side. */

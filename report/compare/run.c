@@ -4,9 +4,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "report/format/arguments.h"
 #include "report/format/json/value.h"
 #include "report/format/read/compat.h"
+#include "report/format/secrets.h"
 #include "util/text.h"
 
 #define BLOCKS 8
@@ -53,26 +53,26 @@ static void keep_tags(struct run *run, struct tag_list *list, json_t *tags) {
 	}
 }
 
+static double pick(const struct distribution *times, int metric) {
+	return times->count == 0         ? NAN
+	       : metric == METRIC_MEDIAN ? times->median
+	       : metric == METRIC_P99    ? times->p99
+	                                 : times->mean;
+}
+
 /* The metric over some of the rows, or NAN. */
 static double measure(const struct frame_row *rows, size_t count, int metric, double *scratch) {
 	size_t used = 0;
 	for (const struct frame_row *row = rows; row < rows + count; row++) {
 		if (metric_is_frame_time(metric) ? row->paced : row->timed) {
-			scratch[used++] = to_ms(metric_is_frame_time(metric) ? row->frame_ns
-			                        : metric == METRIC_GPU       ? row->gpu_ns
-			                                                     : row->category_ns[metric]);
+			double ms = to_ms(metric_is_frame_time(metric) ? row->frame_ns
+			                  : metric == METRIC_GPU       ? row->gpu_ns
+			                                               : row->category_ns[metric]);
+			scratch[used++] = metric == METRIC_TYPICAL ? log(fmax(ms, 1e-6)) : ms;
 		}
 	}
-	double logs = 0;
-	for (size_t i = 0; metric == METRIC_TYPICAL && i < used; i++) {
-		logs += log(fmax(scratch[i], 1e-6));
-	}
 	struct distribution times = stats_describe(scratch, used);
-	return used == 0                  ? NAN
-	       : metric == METRIC_TYPICAL ? exp(logs / (double)used)
-	       : metric == METRIC_MEDIAN  ? times.median
-	       : metric == METRIC_P99     ? times.p99
-	                                  : times.mean;
+	return metric == METRIC_TYPICAL ? exp(pick(&times, metric)) : pick(&times, metric);
 }
 
 /* Neighbouring frames are alike, so the spread comes from a few long blocks, not from frames. */
@@ -89,11 +89,8 @@ static struct figure figure_of(const struct summary *summary, int metric, double
 	const struct distribution *times = metric_is_frame_time(metric) ? &summary->frame_time
 	                                   : metric == METRIC_GPU       ? &summary->gpu_time
 	                                                                : &summary->categories[metric];
-	double ms = times->count == 0          ? NAN
-	            : metric == METRIC_TYPICAL ? measure(summary->rows.items, count, metric, scratch)
-	            : metric == METRIC_MEDIAN  ? times->median
-	            : metric == METRIC_P99     ? times->p99
-	                                       : times->mean;
+	double ms = metric == METRIC_TYPICAL ? measure(summary->rows.items, count, metric, scratch)
+	                                     : pick(times, metric);
 	return (struct figure){ms, used > 1 ? stats_estimate(blocks, used).variance : 0};
 }
 
@@ -312,16 +309,12 @@ void run_list_finish(struct run_list *list) {
 	array_finish(list);
 }
 
-static json_t *tags_to_json(const struct tag_list *list) {
+json_t *tags_to_json(const struct tag_list *list) {
 	json_t *tags = list->known ? json_object() : json_null();
 	for (size_t i = 0; i < list->count; i++) {
 		json_object_set_new(tags, list->items[i].key, json_text(list->items[i].value));
 	}
 	return tags;
-}
-
-json_t *run_tags_to_json(const struct run *run) {
-	return tags_to_json(&run->tags);
 }
 
 json_t *run_to_json(const struct run *run) {
@@ -333,7 +326,7 @@ json_t *run_to_json(const struct run *run) {
 		                                     : json_pack("[f f]", figure.ms, figure.variance));
 	}
 	json_t *json = json_pack(
-	    "{so so so s[i i] s[i I I I] sb}", "metrics", metrics, "tags", run_tags_to_json(run),
+	    "{so so so s[i i] s[i I I I] sb}", "metrics", metrics, "tags", tags_to_json(&run->tags),
 	    "environment", tags_to_json(&run->environment), "ending", run->ending.kind,
 	    run->ending.stillness, "selection", run->selection.basis, (json_int_t)run->selection.first,
 	    (json_int_t)run->selection.last, (json_int_t)run->counted_frames, "atMost", run->at_most);
@@ -378,11 +371,8 @@ bool run_from_json(struct run *run, json_t *json) {
 }
 
 const struct run_item *run_item(const struct run *run, enum key key, const char *name) {
-	if (name == NULL || run->items[key].count == 0) {
-		return NULL;
-	}
-	return bsearch(&(struct run_item){.name = name}, run->items[key].items, run->items[key].count,
-	               sizeof(struct run_item), by_name);
+	return name != NULL ? array_find(&run->items[key], &(struct run_item){.name = name}, by_name)
+	                    : NULL;
 }
 
 void run_take_counts(struct run *run, const struct run *counted) {
@@ -411,10 +401,7 @@ int64_t started_ns(const char *started) {
 }
 
 const struct texture *run_texture(const struct run *run, unsigned long name) {
-	return run->textures.count == 0
-	           ? NULL
-	           : bsearch(&(struct texture){.name = (uint32_t)name}, run->textures.items,
-	                     run->textures.count, sizeof(struct texture), by_texture_name);
+	return array_find(&run->textures, &(struct texture){.name = (uint32_t)name}, by_texture_name);
 }
 
 const char *tag_find(const struct tag_list *tags, const char *key) {

@@ -52,7 +52,7 @@ struct tag_list {
 struct run {
 	const char *file, *source, *gpu, *driver, *started, *timing, *detail;
 	const char *batch, *window, *kernel, *governor, *driver_file, *driver_build_id;
-	const char *arguments, *arguments_key; /* joined by spaces; see report/format/arguments.h */
+	const char *arguments, *arguments_key; /* joined by spaces; see report/format/secrets.h */
 	struct ending ending;
 	struct selection selection;
 	uint64_t counted_frames;
@@ -88,8 +88,8 @@ void run_list_finish(struct run_list *list);
 json_t *run_to_json(const struct run *run);
 bool run_from_json(struct run *run, json_t *json);
 
-/* JSON's null if the run has no tags key. */
-json_t *run_tags_to_json(const struct run *run);
+/* JSON's null if the report has no such key. */
+json_t *tags_to_json(const struct tag_list *list);
 
 /* Gives it the counts of another run of the same program. */
 void run_take_counts(struct run *run, const struct run *counted);

@@ -1,7 +1,6 @@
-#include "report/compare/sites.h"
-
 #include <math.h>
 
+#include "report/compare/item_index.h"
 #include "util/text.h"
 
 #define MOST_CELLS 4000000 /* of the table that aligns one module */

@@ -1,9 +1,8 @@
-#include "report/format/arguments.h"
-
 #include <string.h>
 #include <strings.h>
 
 #include "report/format/frame.h"
+#include "report/format/secrets.h"
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define LETTERS LOWER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -1,6 +1,6 @@
-#include "report/format/driver_variables.h"
-
 #include <string.h>
+
+#include "report/format/secrets.h"
 
 /* Each name is followed by a space. */
 static const char names[] =

@@ -1,6 +1,5 @@
-#include "report/render/csv.h"
-
 #include "report/format/fields.h"
+#include "report/render/export.h"
 #include "util/text.h"
 
 /* Scripts may rely on the places of these columns. Further fields follow in their tables' order. */

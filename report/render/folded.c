@@ -1,5 +1,4 @@
-#include "report/render/folded.h"
-
+#include "report/render/export.h"
 #include "util/text.h"
 
 static void add_path(struct buffer *out, const struct stack_tree *tree, uint32_t node) {

@@ -20,14 +20,6 @@ bool wants_colour(FILE *out) {
 	       (terminal == NULL || strcmp(terminal, "dumb") != 0);
 }
 
-static void add_printable(struct buffer *out, const char *format, va_list args) {
-	char *text;
-	if (vasprintf(&text, format, args) >= 0) {
-		text_add_printable(out, text);
-		free(text);
-	}
-}
-
 /* libsmartcols pads forever after a character whose width the locale does not know. */
 static void replace_widthless(struct buffer *text) {
 	size_t kept = 0;
@@ -68,7 +60,7 @@ void table_cell(struct table *table, const char *format, ...) {
 	SCOPED struct buffer text = {0};
 	va_list args;
 	va_start(args, format);
-	add_printable(&text, format, args);
+	text_format_printable(&text, format, args);
 	va_end(args);
 	replace_widthless(&text);
 	scols_line_set_data(table->row, column, buffer_text(&text));
@@ -95,7 +87,7 @@ void print_line(FILE *out, const char *style, const char *format, ...) {
 	SCOPED struct buffer text = {0};
 	va_list args;
 	va_start(args, format);
-	add_printable(&text, format, args);
+	text_format_printable(&text, format, args);
 	va_end(args);
 	if (style != NULL && wants_colour(out)) {
 		fprintf(out, "\033[%sm%s\033[0m\n", style, buffer_text(&text));

@@ -5,8 +5,7 @@
 
 #include "report/analyze/load.h"
 #include "report/format/json/value.h"
-#include "report/render/csv.h"
-#include "report/render/json/frame.h"
+#include "report/render/export.h"
 #include "report/render/summary.h"
 
 static void require(bool condition) {

@@ -1,9 +1,8 @@
 /* What of a command line and an environment may be stored. */
 
-#include "report/format/arguments.h"
-#include "report/format/driver_variables.h"
+#include "report/format/secrets.h"
 #include "tests/support/test.h"
-#include "util/siphash.h"
+#include "util/hash.h"
 
 /* The first is the example of the paper's appendix. */
 TEST(siphash_gives_the_published_values) {

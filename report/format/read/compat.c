@@ -2,9 +2,8 @@
 
 #include <stdio.h>
 
-#include "report/format/arguments.h"
-#include "report/format/driver_variables.h"
 #include "report/format/json/value.h"
+#include "report/format/secrets.h"
 #include "util/path.h"
 #include "util/text.h"
 

@@ -77,9 +77,9 @@ bool input_open_following(struct input *input, const char *path, source_wait *wa
 
 static void clear_progress(struct input *input) {
 	if (input->progress_shown) {
-		fprintf(stderr, "\r%50s\r", "");
-		input->progress_shown = false;
+		say_progress(NULL);
 	}
+	input->progress_shown = false;
 }
 
 void input_close(struct input *input) {
@@ -116,13 +116,9 @@ bool input_read_again(struct input *input) {
 
 const struct frame *input_next(struct input *input) {
 	if (input->progress_ns != 0 && clock_now() >= input->progress_ns) {
-		fprintf(stderr, "\rglprof: %" PRIu64 " frames read", input->frames);
-		if (input->size > 0) {
-			fprintf(
-			    stderr, " (%d%%)",
-			    (int)min64((int64_t)(100 * reader_status(input->reader).bytes_read / input->size),
-			               100));
-		}
+		int64_t percent = 100 * lseek(input->fd, 0, SEEK_CUR) / max64((int64_t)input->size, 1);
+		say_progress(input->size > 0 ? "%" PRIu64 " frames read (%d%%)" : "%" PRIu64 " frames read",
+		             input->frames, (int)min64(percent, 100));
 		input->progress_ns = clock_now() + PROGRESS_STEP_NS;
 		input->progress_shown = true;
 	}

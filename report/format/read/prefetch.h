@@ -6,13 +6,15 @@
 /* Reads a source ahead of its user, on a thread: inflating takes longer than scanning does. */
 struct prefetch;
 
-/* The source is the thread's until prefetch_destroy(), and must never wait for more input.
- * Returns NULL if there is no memory or no thread. */
-struct prefetch *prefetch_create(struct source *source);
-void prefetch_destroy(struct prefetch *prefetch);
+#define PREFETCH_STEP ((size_t)256 << 10)
 
-/* Like source_read() and source_state(). The state is that of the text handed out so far. */
-ssize_t prefetch_read(struct prefetch *prefetch, char *bytes, size_t size);
+/* The source is the thread's until prefetch_stop(), and must never wait for more input. Returns
+ * NULL if there is no thread; the caller frees the result. */
+struct prefetch *prefetch_create(struct source *source);
+void prefetch_stop(struct prefetch *prefetch);
+
+/* Like source_read() of a step, up to its end; and source_state() of the text handed out so far. */
+ssize_t prefetch_read(struct prefetch *prefetch, char *bytes);
 struct source_state prefetch_state(const struct prefetch *prefetch);
 
 #endif

@@ -10,7 +10,7 @@
 #include "report/format/read/pictures.h"
 #include "report/format/read/prefetch.h"
 
-#define READ_STEP ((size_t)256 << 10)
+#define READ_STEP PREFETCH_STEP
 #define LONG_FILE (64 << 10) /* bytes from which a second thread pays */
 #define BOM "\xef\xbb\xbf"
 
@@ -55,7 +55,8 @@ void reader_destroy(struct reader *reader) {
 	if (reader == NULL) {
 		return;
 	}
-	prefetch_destroy(reader->prefetch);
+	prefetch_stop(reader->prefetch);
+	free(reader->prefetch);
 	source_destroy(reader->source);
 	scanner_finish(&reader->scanner);
 	document_finish(&reader->document);
@@ -68,7 +69,7 @@ void reader_destroy(struct reader *reader) {
 }
 
 static ssize_t read_text(struct reader *reader, char *room) {
-	return reader->prefetch != NULL ? prefetch_read(reader->prefetch, room, READ_STEP)
+	return reader->prefetch != NULL ? prefetch_read(reader->prefetch, room)
 	                                : source_read(reader->source, room, READ_STEP);
 }
 
@@ -257,7 +258,6 @@ struct reader_status reader_status(const struct reader *reader) {
 	    .silent_ns = state.silent_ns,
 	    .end = reader->end,
 	    .frames = reader->frames,
-	    .bytes_read = state.bytes_read,
 	};
 }
 

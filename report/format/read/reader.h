@@ -20,7 +20,7 @@ struct reader_status {
 	enum silence silence;
 	int64_t silent_ns;
 	struct process_end end;
-	uint64_t frames, bytes_read;
+	uint64_t frames;
 };
 
 /* Reads from `fd`, and leaves it open. `wait` may be NULL. */

@@ -51,20 +51,12 @@ void source_destroy(struct source *source) {
 }
 
 static ssize_t read_file(struct source *source, unsigned char *bytes, size_t size) {
-	for (;;) {
-		ssize_t got = read(source->fd, bytes, size);
-		if (got > 0) {
-			source->state.bytes_read += (uint64_t)got;
-			return got;
-		}
-		if (got < 0 && errno != EINTR) {
-			source->state.error = strerror(errno);
-			return -1;
-		}
-		if (got == 0 && (source->wait == NULL || !source->wait(source->data))) {
-			return 0;
-		}
-	}
+	ssize_t got;
+	do {
+		got = TEMP_FAILURE_RETRY(read(source->fd, bytes, size));
+	} while (got == 0 && source->wait != NULL && source->wait(source->data));
+	source->state.error = got < 0 ? strerror(errno) : source->state.error;
+	return got;
 }
 
 static void begin_member(struct layer *layer) {

@@ -21,7 +21,6 @@ struct source_state {
 	enum exit_reason exit_reason;
 	enum silence silence;
 	int64_t silent_ns;
-	uint64_t bytes_read;
 };
 
 /* Reads from `fd`, and leaves it open. `wait` may be NULL. */

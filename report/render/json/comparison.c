@@ -28,7 +28,7 @@ static json_t *side_to_json(const struct run_list *runs) {
 	    {"source", json_text(first->source)},
 	    {"gpu", json_text(first->gpu)},
 	    {"driver", json_text(first->driver)},
-	    {"tags", run_tags_to_json(first)},
+	    {"tags", tags_to_json(&first->tags)},
 	    {"selections", selections_of_runs(runs)},
 	    {"gpuMs", each_run_to_json(runs, METRIC_GPU)},
 	    {"medianMs", each_run_to_json(runs, METRIC_MEDIAN)},
@@ -154,7 +154,7 @@ static json_t *point_to_json(const struct point *point) {
 	const char *started = point->first->started;
 	json_t *json = json_pack(
 	    "{ss# so so sI so}", "date", started, (int)strnlen(started, DATE_LENGTH), "tags",
-	    run_tags_to_json(point->first), "driver", json_text(point->first->driver), "runs",
+	    tags_to_json(&point->first->tags), "driver", json_text(point->first->driver), "runs",
 	    (json_int_t)point->pool.runs.count, "selections", selections_of_runs(&point->pool.runs));
 	for (int metric = METRIC_GPU; metric < METRIC_COUNT; metric++) {
 		json_object_set_new(json, metric_names[metric], json_rounded(point->ms[metric]));

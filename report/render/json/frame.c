@@ -1,6 +1,5 @@
-#include "report/render/json/frame.h"
-
 #include "report/format/write/line.h"
+#include "report/render/export.h"
 
 json_t *frame_to_json(const struct frame *frame, json_t *run) {
 	SCOPED struct buffer line = {0};

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "util/intern.h"
+#include "util/text.h"
 
 #define MAX_NESTING 64
+#define UNRESOLVED INT32_MIN /* as a line */
 #define RANKS_A_KIND 100000000
 
 enum { COUNTER_FRAME = CATEGORY_COUNT, COUNTER_GPU_BYTES, COUNTER_RESIDENT, COUNTER_VIRTUAL };
@@ -79,39 +80,35 @@ static void show_fields(struct trace_slice *slice, struct field_arguments *argum
 	slice->argument_count = count;
 }
 
-static struct symbol *resolve_source(struct timeline *timeline, const char *text, bool is_site) {
-	struct symbol found = {0};
-	size_t file_length = 0;
-	if (is_site) {
-		size_t count;
-		const struct module *modules = reader_modules(timeline->reader, &count);
-		found = symbols_find(&timeline->symbols, modules, count, text);
-		file_length = found.file != NULL ? strlen(found.file) : 0;
-	} else if (strrchr(text, ':') != NULL) {
-		file_length = (size_t)(strrchr(text, ':') - text);
-		found =
-		    (struct symbol){.file = text, .line = (int)strtol(text + file_length + 1, NULL, 10)};
+static const char *keep(struct timeline *timeline, const char *text, size_t length) {
+	return text != NULL ? intern(&timeline->strings, text, length, SIZE_MAX) : NULL;
+}
+
+/* `text` is a site, or else "file:line". */
+static struct symbol resolve_source(struct timeline *timeline, const char *text, bool is_site) {
+	const char *colon = strrchr(text, ':');
+	if (!is_site) {
+		return colon == NULL ? (struct symbol){0}
+		                     : (struct symbol){NULL, keep(timeline, text, (size_t)(colon - text)),
+		                                       (int)strtol(colon + 1, NULL, 10)};
 	}
-	struct symbol *copy = malloc(sizeof(*copy));
-	if (copy != NULL) {
-		*copy = (struct symbol){found.function != NULL ? xstrdup(found.function) : NULL,
-		                        found.file != NULL ? strndup(found.file, file_length) : NULL,
-		                        found.line};
-	}
-	return copy;
+	size_t count;
+	const struct module *modules = reader_modules(timeline->reader, &count);
+	struct symbol found = symbols_find(&timeline->symbols, modules, count, text);
+	found.function = keep(timeline, found.function, strlen(or_empty(found.function)));
+	return found;
 }
 
 static struct symbol source_of(struct timeline *timeline, const char *text, bool is_site) {
-	size_t index = text != NULL ? intern_index(text) : 0;
 	if (text == NULL) {
 		return (struct symbol){0};
 	}
-	while (timeline->sources.count <= index) {
-		array_add(&timeline->sources, NULL);
+	while (timeline->sources.count <= intern_index(text)) {
+		array_add(&timeline->sources, ((struct symbol){.line = UNRESOLVED}));
 	}
-	struct symbol **source = &timeline->sources.items[index];
-	*source = *source != NULL ? *source : resolve_source(timeline, text, is_site);
-	return *source != NULL ? **source : (struct symbol){0};
+	struct symbol *source = &timeline->sources.items[intern_index(text)];
+	return source->line != UNRESOLVED ? *source
+	                                  : (*source = resolve_source(timeline, text, is_site));
 }
 
 static void add_call(struct timeline *timeline, const struct track *track,
@@ -152,8 +149,8 @@ static int64_t add_events(struct timeline *timeline, const struct track *track,
 		}
 		size_t length = offset + strcspn(path + offset, "/");
 		SCOPED char *name = strndup(path + offset, length - offset);
-		struct trace_slice slice = {SLICE_GROUP, name != NULL ? name : "", "group",
-		                            start_of(event, now), .end_ns = now};
+		struct trace_slice slice = {SLICE_GROUP, or_empty(name), "group", start_of(event, now),
+		                            .end_ns = now};
 		const struct event *next = event;
 		for (; next < end && is_within(next, path, length); next++) {
 			slice.end_ns = start_of(next, slice.end_ns) + next->duration_ns;
@@ -178,13 +175,11 @@ static void add_gpu_frame(struct timeline *timeline, struct trace_slice slice) {
 		slice.end_ns = start_of(&frame->events[i], slice.end_ns) + frame->events[i].duration_ns;
 	}
 	struct track *track = find_track(timeline, TRACK_GPU, frame->context, slice.start_ns, true);
-	if (track != NULL) {
-		timeline->sink->begin(timeline->data, track, &slice);
-		add_events(timeline, track, frame->events, frame->events + frame->event_count, 0, 0,
-		           slice.start_ns);
-		timeline->sink->end(timeline->data, track, slice.end_ns);
-		track->busy_until = timeline->next_foreign_ns = slice.end_ns;
-	}
+	timeline->sink->begin(timeline->data, track, &slice);
+	add_events(timeline, track, frame->events, frame->events + frame->event_count, 0, 0,
+	           slice.start_ns);
+	timeline->sink->end(timeline->data, track, slice.end_ns);
+	track->busy_until = timeline->next_foreign_ns = slice.end_ns;
 }
 
 static void add_instants(struct timeline *timeline, const struct track *track) {
@@ -216,9 +211,6 @@ static void add_instants(struct timeline *timeline, const struct track *track) {
 static void add_cpu_frame(struct timeline *timeline, const struct trace_slice *slice) {
 	const struct frame *frame = timeline->frame;
 	struct track *track = find_track(timeline, TRACK_CPU, frame->thread, slice->start_ns, true);
-	if (track == NULL) {
-		return;
-	}
 	timeline->sink->begin(timeline->data, track, slice);
 	add_instants(timeline, track);
 	if (frame->swap_ns > 0 && frame->swap_ns <= frame->frame_ns) {
@@ -314,14 +306,7 @@ void timeline_finish(struct timeline *timeline) {
 		free(timeline->tracks.items[i]->name);
 		free(timeline->tracks.items[i]);
 	}
-	for (size_t i = 0; i < timeline->sources.count; i++) {
-		struct symbol *source = timeline->sources.items[i];
-		if (source != NULL) {
-			free((char *)source->function);
-			free((char *)source->file);
-		}
-		free(source);
-	}
+	intern_table_finish(&timeline->strings);
 	array_finish(&timeline->tracks);
 	array_finish(&timeline->sources);
 	symbols_finish(&timeline->symbols);

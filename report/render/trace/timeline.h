@@ -7,6 +7,7 @@
 #include "report/analyze/symbols.h"
 #include "report/format/fields.h"
 #include "report/format/read/reader.h"
+#include "util/intern.h"
 
 enum track_kind { TRACK_CPU, TRACK_STACKS, TRACK_GPU, TRACK_TIME_COUNTER, TRACK_BYTE_COUNTER };
 
@@ -57,7 +58,8 @@ struct timeline {
 	const struct stack_tree *stacks; /* NULL to leave samples out */
 	ARRAY(struct track *) tracks;
 	struct symbols symbols;
-	ARRAY(struct symbol *) sources; /* by the intern index of a site or a location */
+	struct intern_table strings;
+	ARRAY(struct symbol) sources; /* by the intern index of a site or a location */
 	const struct frame *frame;
 	uint64_t flows;
 	int64_t next_foreign_ns;
