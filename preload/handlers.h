@@ -14,7 +14,6 @@
 #include "preload/list_hooks.h"
 #include "preload/lookup.h"
 #include "preload/query_hooks.h"
-#include "preload/track/binaries.h"
 #include "preload/track/groups.h"
 #include "preload/track/programs.h"
 #include "preload/track/resources.h"

@@ -2,7 +2,7 @@
 
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
-#include "preload/base/unseen.h"
+#include "preload/base/process.h"
 #include "preload/exit.h"
 #include "preload/link/rebind.h"
 #include "preload/track/targets.h"

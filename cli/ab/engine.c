@@ -7,7 +7,7 @@
 #include "cli/base/disk.h"
 #include "cli/base/signals.h"
 #include "cli/files/sides.h"
-#include "cli/process/outcome.h"
+#include "cli/process/supervisor.h"
 #include "report/render/comparison.h"
 #include "util/clock.h"
 #include "util/path.h"

@@ -1,7 +1,7 @@
 #include <errno.h>
 
 #include "cli/commands/commands.h"
-#include "cli/files/snapshot.h"
+#include "cli/files/rewrite.h"
 #include "cli/process/remote.h"
 #include "report/format/json/value.h"
 #include "report/render/status_text.h"

@@ -63,16 +63,12 @@ struct candidate {
 static int whole_and_quick_first(const void *a, const void *b) {
 	const struct candidate *left = a;
 	const struct candidate *right = b;
-	if (left->whole != right->whole) {
-		return right->whole - left->whole;
-	}
-	return left->gpu_ns != right->gpu_ns ? (left->gpu_ns > right->gpu_ns ? 1 : -1)
-	                                     : (left->position > right->position ? 1 : -1);
+	return ORDER(right->whole, left->whole) ?: ORDER(left->gpu_ns, right->gpu_ns) ?: ORDER(left->position, right->position);
 }
 
 /* Finds the frame with the median GPU time, among those that have one and are not cut by exit. */
 static bool find_median(struct job *job, uint64_t *position) {
-	ARRAY(struct candidate) frames = {0};
+	SCOPED ARRAY(struct candidate) frames = {0};
 	size_t whole = 0;
 	for (const struct frame *frame; (frame = next_in_range(job)) != NULL;) {
 		bool is_whole = frame->timing != TIMING_NONE && frame->boundary != BOUNDARY_EXIT;
@@ -82,10 +78,9 @@ static bool find_median(struct job *job, uint64_t *position) {
 	}
 	bool found = check_found(job) && frames.count > 0;
 	if (found) {
-		qsort(frames.items, frames.count, sizeof(*frames.items), whole_and_quick_first);
+		array_sort(&frames, whole_and_quick_first);
 		*position = frames.items[((whole > 0 ? whole : frames.count) - 1) / 2].position;
 	}
-	array_finish(&frames);
 	job->exported = 0;
 	job->range = job->frames.range;
 	return found && input_rewind(job->input);

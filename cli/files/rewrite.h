@@ -33,4 +33,11 @@ pid_t report_writer(const char *path);
 /* Says what goes wrong. */
 void report_add_end(const char *path, struct process_end end);
 
+#define SNAPSHOT_SECONDS 10
+
+/* Copies the last seconds of a report to the file `name`, and prints that name. If it is empty, it
+ * becomes one beside the report. `stacks` is the prefix of its spool, or "". Says what goes wrong.
+ */
+bool snapshot_write(const char *report, const char *stacks, struct buffer *name, double seconds);
+
 #endif

@@ -1,4 +1,3 @@
-#include "cli/files/snapshot.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,6 @@
 #include "cli/base/command.h"
 #include "cli/files/sides.h"
 #include "report/format/json/value.h"
-#include "report/render/spread.h"
 #include "report/render/summary.h"
 #include "util/path.h"
 

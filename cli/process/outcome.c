@@ -1,11 +1,10 @@
-#include "cli/process/outcome.h"
-
 #include <fcntl.h>
 #include <gelf.h>
 
 #include "cli/base/disk.h"
 #include "cli/files/install.h"
 #include "cli/files/summarise.h"
+#include "cli/process/supervisor.h"
 #include "protocol/loading.h"
 #include "report/render/table.h"
 #include "util/message.h"

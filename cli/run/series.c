@@ -7,7 +7,7 @@
 #include "cli/base/signals.h"
 #include "cli/cpu/profiler.h"
 #include "cli/files/output.h"
-#include "cli/process/outcome.h"
+#include "cli/process/supervisor.h"
 #include "util/clock.h"
 #include "util/path.h"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "report/analyze/load.h"
-#include "report/render/hitch_text.h"
+#include "report/render/summary.h"
 
 #define FEWEST_LATER_FRAMES 3
 

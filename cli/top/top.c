@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/files/snapshot.h"
+#include "cli/files/rewrite.h"
 #include "cli/process/remote.h"
 #include "cli/top/board.h"
 #include "cli/top/terminal.h"

@@ -7,7 +7,7 @@
 #include "cli/cpu/profiler.h"
 #include "cli/files/content.h"
 #include "cli/files/folder.h"
-#include "cli/process/outcome.h"
+#include "cli/process/supervisor.h"
 #include "cli/why/study.h"
 #include "report/format/json/value.h"
 #include "report/render/table.h"

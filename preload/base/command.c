@@ -1,11 +1,10 @@
-#include "preload/base/command.h"
-
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "preload/base/files.h"
+#include "preload/base/process.h"
 #include "report/format/secrets.h"
 #include "util/hash.h"
 #include "util/path.h"

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "preload/base/log.h"
-#include "preload/base/unseen.h"
+#include "preload/base/process.h"
 #include "util/clock.h"
 #include "util/hash.h"
 #include "util/path.h"

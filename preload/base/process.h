@@ -38,4 +38,15 @@ void process_add_path(const struct process *process, struct buffer *out, const c
 void process_add_run(const struct process *process, const struct module *driver,
                      struct buffer *out);
 
+/* The command line, as members of the run key. A value that may be a secret gives way to a digest
+ * under a key that stays on the machine. Runs can so be told apart, and a guess cannot be tested.
+
+ * `words` has a NUL after each. Adds "command" and, where that has digests, "argumentsKey". */
+void command_add(struct buffer *out, const struct buffer *words, bool in_full);
+
+/* Owns the caveats (see report/format/frame.h) that hold for the whole process: the work that
+ * glprof knows it has missed. Safe from any thread. */
+void unseen_note(enum caveat caveat);
+unsigned unseen_caveats(void);
+
 #endif

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/utsname.h>
 
-#include "preload/base/command.h"
 #include "preload/base/process.h"
 #include "util/clock.h"
 #include "util/scope.h"

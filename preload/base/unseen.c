@@ -1,6 +1,6 @@
-#include "preload/base/unseen.h"
-
 #include <stdatomic.h>
+
+#include "preload/base/process.h"
 
 static atomic_uint caveats;
 

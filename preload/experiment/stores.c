@@ -47,7 +47,7 @@ void stores_learn(struct context *context, unsigned program) {
 		if (object != NULL) {
 			object->code.never_stores = !stores;
 		}
-		tracker_unlock(table);
+		tracker_unlock(&table);
 		if (stores) {
 			any_program_stores = true;
 		}
@@ -71,10 +71,9 @@ static bool program_may_store(struct tracker *tracker, unsigned program) {
 	if (program == 0) {
 		return false;
 	}
-	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	const struct object *object = object_find(table, OBJECT_PROGRAM, program);
 	bool may = object == NULL || !object->code.never_stores;
-	tracker_unlock(table);
 	return may;
 }
 
@@ -82,7 +81,7 @@ static bool pipeline_may_store(struct tracker *tracker, unsigned pipeline) {
 	struct object_table *table = tracker_lock(tracker, OBJECT_PIPELINE);
 	const struct object *found = object_find(table, OBJECT_PIPELINE, pipeline);
 	struct object copy = found != NULL ? *found : (struct object){0};
-	tracker_unlock(table);
+	tracker_unlock(&table);
 	bool may = found == NULL;
 	for (int stage = 0; !may && stage < MAX_MEMBERS; stage++) {
 		may = program_may_store(tracker, copy.code.members[stage]);

@@ -16,7 +16,7 @@ void target_attach(struct context *context, unsigned framebuffer, GLenum point,
 	const struct object *image = name != 0 ? object_get(table, kind, name) : NULL;
 	uint32_t id =
 	    image != NULL ? (uint32_t)XXH3_64bits_withSeed(&part, sizeof(part), image->serial) : 0;
-	tracker_unlock(table);
+	tracker_unlock(&table);
 
 	table = tracker_lock(&context->tracker, OBJECT_FRAMEBUFFER);
 	struct object *object = object_find(table, OBJECT_FRAMEBUFFER, framebuffer);
@@ -28,17 +28,16 @@ void target_attach(struct context *context, unsigned framebuffer, GLenum point,
 			object->attachment.images[slot] = id;
 		}
 	}
-	tracker_unlock(table);
+	tracker_unlock(&table);
 }
 
 static void read_images(uint32_t images[MAX_ATTACHMENTS], struct experiment_gl *gl,
                         unsigned framebuffer) {
-	struct object_table *table = tracker_lock(&gl->context->tracker, OBJECT_FRAMEBUFFER);
+	LOCKED struct object_table *table = tracker_lock(&gl->context->tracker, OBJECT_FRAMEBUFFER);
 	const struct object *object = object_find(table, OBJECT_FRAMEBUFFER, framebuffer);
 	for (int slot = 0; slot < MAX_ATTACHMENTS; slot++) {
 		images[slot] = object != NULL ? object->attachment.images[slot] : 0;
 	}
-	tracker_unlock(table);
 }
 
 /* Returns a bit for this frame and each recent one in which the key was noted. */

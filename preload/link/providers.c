@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "preload/base/log.h"
-#include "preload/base/unseen.h"
+#include "preload/base/process.h"
 #include "preload/link/loader.h"
 #include "util/scope.h"
 

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "preload/base/log.h"
-#include "preload/base/unseen.h"
+#include "preload/base/process.h"
 #include "preload/link/got.h"
 #include "preload/link/providers.h"
 #include "util/clock.h"

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "preload/base/names.h"
+#include "preload/base/threads.h"
 #include "preload/output/activity.h"
 #include "preload/output/pace.h"
 #include "preload/output/report.h"
@@ -72,5 +73,10 @@ void captures_measure_pace(struct captures *captures);
 
 /* Takes the capture off the list if it has stopped and all its frames have come. */
 bool captures_remove_if_over(struct captures *captures, struct capture *capture);
+
+/* Answers `glprof ctl`, on the writer thread. The caller owns `listener`, which is opened here.
+ * `before_seal` is called before the reports are ended for good. */
+void control_serve(struct checked_fd *listener, struct captures *captures,
+                   void (*before_seal)(void *data), void *data);
 
 #endif

@@ -1,9 +1,8 @@
-#include "preload/output/control.h"
-
 #include <inttypes.h>
 #include <poll.h>
 
 #include "preload/base/log.h"
+#include "preload/output/captures.h"
 #include "protocol/channel.h"
 #include "util/clock.h"
 #include "util/text.h"

@@ -8,7 +8,6 @@
 #include "preload/base/files.h"
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
-#include "preload/output/pattern.h"
 #include "report/format/gzip.h"
 #include "report/format/write/claim.h"
 #include "util/clock.h"

@@ -2,6 +2,7 @@
 #define PRELOAD_OUTPUT_FILE_H
 
 #include "preload/base/journal.h"
+#include "preload/base/process.h"
 #include "preload/base/threads.h"
 
 /* The file of one report. It is created by the first append. Only for the writer thread. */
@@ -27,5 +28,9 @@ void report_file_finish(struct report_file *file);
 
 /* The time that all appending has taken so far. */
 int64_t report_file_time_ns(void);
+
+/* Sets `path` from a pattern like GLPROF_OUTPUT. Returns whether the name is meant to be this
+ * process's alone. */
+bool pattern_expand(const struct process *process, const char *pattern, struct buffer *path);
 
 #endif

@@ -1,9 +1,8 @@
-#include "preload/output/pattern.h"
-
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "preload/output/file.h"
 #include "util/path.h"
 
 static void add_field(const struct process *process, struct buffer *out, char letter) {

@@ -8,8 +8,8 @@
 
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
-#include "preload/output/control.h"
-#include "preload/output/pattern.h"
+#include "preload/output/captures.h"
+#include "preload/output/file.h"
 #include "report/format/pack.h"
 #include "util/clock.h"
 #include "util/path.h"

@@ -1,9 +1,8 @@
-#include "preload/track/binaries.h"
-
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "preload/base/log.h"
+#include "preload/track/programs.h"
 #include "util/path.h"
 
 #define HASH_DIGITS 16
@@ -29,7 +28,7 @@ void binary_remember(struct tracker *tracker, unsigned program, const void *bina
 		memo->binary.key = key;
 		memo->binary.hash = hash;
 	}
-	tracker_unlock(table);
+	tracker_unlock(&table);
 
 	SCOPED struct buffer path = {0};
 	SCOPED struct buffer target = {0};
@@ -61,7 +60,7 @@ uint64_t binary_hash(struct tracker *tracker, const void *binary, int size) {
 	struct object_table *table = tracker_lock(tracker, OBJECT_BINARY);
 	const struct object *memo = object_find(table, OBJECT_BINARY, (unsigned)key);
 	uint64_t hash = memo != NULL && memo->binary.key == key ? memo->binary.hash : 0;
-	tracker_unlock(table);
+	tracker_unlock(&table);
 
 	SCOPED struct buffer path = {0};
 	if (hash == 0 && add_link_path(tracker, &path, key)) {

@@ -16,7 +16,7 @@ static GLenum target_of_texture(struct tracker *tracker, unsigned texture) {
 		struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
 		const struct object *object = object_find(table, OBJECT_TEXTURE, texture);
 		GLenum target = object != NULL ? object->type : 0;
-		tracker_unlock(table);
+		tracker_unlock(&table);
 		if (target == 0) {
 			return GL_TEXTURE_2D;
 		}

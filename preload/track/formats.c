@@ -1,7 +1,6 @@
-#include "preload/track/formats.h"
-
 #include <GL/gl.h>
 
+#include "preload/track/resources.h"
 #include "util/common.h"
 
 #define GL_ETC1_RGB8_OES 0x8D64

@@ -79,6 +79,6 @@ void object_label(struct tracker *tracker, unsigned identifier, unsigned name, c
 		object->own_label = size > 0 ? strndup(text, (size_t)size) : NULL;
 	}
 	table->generation++;
-	tracker_unlock(table);
+	tracker_unlock(&table);
 	fast_path_close(tracker->fast_path);
 }

@@ -1,8 +1,7 @@
-#include "preload/track/identity.h"
-
 #include "preload/track/programs.h"
 #include "preload/track/sites.h"
 #include "preload/track/targets.h"
+#include "preload/track/tracker.h"
 
 #define CACHE_WAYS 4
 #define NAME_CACHE_SIZE 1024
@@ -42,7 +41,7 @@ static void describe_fixed(struct tracker *tracker, struct cached_name *entry) {
 	                   : NULL;
 	object = object_find(table, OBJECT_TEXTURE, key->shading.texture);
 	struct size size = object != NULL ? object->storage.size : (struct size){0};
-	tracker_unlock(table);
+	tracker_unlock(&table);
 
 	SCOPED struct buffer name = {0};
 	struct description material = {.site = site,

@@ -7,7 +7,6 @@
 #include "preload/base/files.h"
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
-#include "preload/track/binaries.h"
 #include "preload/track/words.h"
 #include "util/path.h"
 #include "util/text.h"
@@ -48,13 +47,12 @@ static void save_source(const struct tracker *tracker, uint64_t hash, int ordina
 }
 
 void shader_create(struct tracker *tracker, unsigned name, unsigned stage) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	object_remove(table, OBJECT_PROGRAM, name);
 	struct object *object = name != 0 ? object_get(table, OBJECT_PROGRAM, name) : NULL;
 	if (object != NULL) {
 		object->type = stage;
 	}
-	tracker_unlock(table);
 }
 
 static void join_strings(struct buffer *out, int count, const char *const *strings,
@@ -89,24 +87,22 @@ void shader_source(struct tracker *tracker, unsigned shader, int count, const ch
                    const int *lengths) {
 	SCOPED struct buffer source = {0};
 	join_strings(&source, count, strings, lengths);
-	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	struct object *object = object_find(table, OBJECT_PROGRAM, shader);
 	if (object != NULL && !source.failed) {
 		object->code.hash = XXH3_64bits_withSeed(source.items, source.count, object->type);
 		keep_source(tracker, object, source.items);
 	}
-	tracker_unlock(table);
 }
 
 static void set_hash(struct tracker *tracker, enum object_kind kind, unsigned name, uint64_t hash) {
-	struct object_table *table = tracker_lock(tracker, kind);
+	LOCKED struct object_table *table = tracker_lock(tracker, kind);
 	struct object *object =
 	    kind == OBJECT_ASSEMBLY ? object_get(table, kind, name) : object_find(table, kind, name);
 	if (object != NULL) {
 		object->code.hash = hash;
 		table->generation++;
 	}
-	tracker_unlock(table);
 }
 
 void shader_binary(struct tracker *tracker, int count, const unsigned *shaders, const void *binary,
@@ -124,23 +120,21 @@ void shader_specialise(struct tracker *tracker, unsigned shader, const char *ent
 	for (unsigned i = 0; indices != NULL && values != NULL && i < count; i++) {
 		choices += XXH3_64bits_withSeed(&values[i], sizeof(values[i]), indices[i]);
 	}
-	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	struct object *object = object_find(table, OBJECT_PROGRAM, shader);
 	if (object != NULL && choices != 0) {
 		object->code.hash =
 		    XXH3_64bits_withSeed(&choices, sizeof(choices), object->code.hash + object->type);
 	}
-	tracker_unlock(table);
 }
 
 void shader_delete(struct tracker *tracker, unsigned name) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	object_retire(table, name);
-	tracker_unlock(table);
 }
 
 void program_attach(struct tracker *tracker, unsigned program, unsigned shader, bool attached) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	struct object *object = object_find(table, OBJECT_PROGRAM, program);
 	unsigned *empty = NULL;
 	for (int i = 0; object != NULL && i < MAX_MEMBERS; i++) {
@@ -151,7 +145,6 @@ void program_attach(struct tracker *tracker, unsigned program, unsigned shader, 
 	if (attached && empty != NULL) {
 		*empty = shader;
 	}
-	tracker_unlock(table);
 }
 
 static void save_shaders(const struct tracker *tracker, uint64_t hash,
@@ -188,7 +181,7 @@ static void join_shaders(const struct tracker *tracker, struct object *program,
 }
 
 void program_link(struct tracker *tracker, unsigned program) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 	struct object *object = object_find(table, OBJECT_PROGRAM, program);
 	struct object *shaders[MAX_MEMBERS];
 	int count = 0;
@@ -210,7 +203,6 @@ void program_link(struct tracker *tracker, unsigned program) {
 		join_shaders(tracker, object, shaders, count);
 		table->generation++;
 	}
-	tracker_unlock(table);
 }
 
 /* For source text, which is saved in a file with that ending. */
@@ -231,12 +223,11 @@ void program_from_sources(struct tracker *tracker, unsigned program, unsigned st
 		shader_create(tracker, program, 0);
 		set_code(tracker, OBJECT_PROGRAM, program, stage, source.items, source.count,
 		         stage_ending(stage));
-		struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+		LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
 		struct object *object = object_find(table, OBJECT_PROGRAM, program);
 		if (object != NULL) {
 			keep_source(tracker, object, source.items);
 		}
-		tracker_unlock(table);
 	}
 }
 
@@ -267,7 +258,7 @@ void pipeline_stages(struct tracker *tracker, unsigned pipeline, unsigned stages
 		object->code.members[stage] = stages & 1U << stage ? program : object->code.members[stage];
 	}
 	table->generation++;
-	tracker_unlock(table);
+	tracker_unlock(&table);
 	fast_path_close(tracker->fast_path);
 }
 
@@ -291,7 +282,7 @@ static void describe_code(struct tracker *tracker, struct object *object) {
 /* Adds the object's hash to a list joined by '+', and offers its label. */
 static void add_part(struct tracker *tracker, struct buffer *name, const char **label,
                      enum object_kind kind, unsigned number) {
-	struct object_table *table = tracker_lock(tracker, kind);
+	LOCKED struct object_table *table = tracker_lock(tracker, kind);
 	struct object *object = object_find(table, kind, number);
 	if (object != NULL && object->code.words != NULL && !object->code.described) {
 		describe_code(tracker, object);
@@ -305,7 +296,6 @@ static void add_part(struct tracker *tracker, struct buffer *name, const char **
 	if (object != NULL && (object->label != NULL || object->code.shader_label != NULL)) {
 		*label = object->label != NULL ? object->label : object->code.shader_label;
 	}
-	tracker_unlock(table);
 }
 
 static void add_pipeline(struct tracker *tracker, struct buffer *name, const char **label,
@@ -313,7 +303,7 @@ static void add_pipeline(struct tracker *tracker, struct buffer *name, const cha
 	struct object_table *table = tracker_lock(tracker, OBJECT_PIPELINE);
 	const struct object *found = object_find(table, OBJECT_PIPELINE, number);
 	struct object pipeline = found != NULL ? *found : (struct object){0};
-	tracker_unlock(table);
+	tracker_unlock(&table);
 	unsigned previous = 0;
 	for (int stage = 0; stage < PIPELINE_STAGES; stage++) {
 		unsigned program = pipeline.code.members[stage];

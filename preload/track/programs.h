@@ -5,6 +5,7 @@
  * its shaders were attached. */
 
 #include "preload/track/bindings.h"
+#include "preload/track/tracker.h"
 
 /* `stage` is 0 for a program. */
 void shader_create(struct tracker *tracker, unsigned name, unsigned stage);
@@ -27,5 +28,14 @@ void pipeline_stages(struct tracker *tracker, unsigned pipeline, unsigned stages
 
 /* Fills in the name and the label for shading that is not fixed-function. */
 void program_describe(struct tracker *tracker, struct cached_name *entry);
+
+/* A program that is loaded with glProgramBinary should have the name that it had when it was
+ * compiled, perhaps in an earlier run. So this remembers which binary came from which sources:
+ * among the context's objects, and as links in the user's cache folder.
+ * After glGetProgramBinary. */
+void binary_remember(struct tracker *tracker, unsigned program, const void *binary, int size);
+
+/* The hash of the binary's sources; if they are unknown, that of the binary. */
+uint64_t binary_hash(struct tracker *tracker, const void *binary, int size);
 
 #endif

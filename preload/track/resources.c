@@ -1,7 +1,5 @@
 #include "preload/track/resources.h"
 
-#include "preload/track/formats.h"
-
 /* Anything larger has failed: programs probe the driver's limits that way. */
 #define MAX_SIDE 65536
 #define MAX_BYTES ((uint64_t)1 << 36)
@@ -55,7 +53,7 @@ static void apply(struct tracker *tracker, const struct change *change) {
 		table->generation++;
 		fast_path_close(tracker->fast_path); /* the size is part of a draw's name */
 	}
-	tracker_unlock(table);
+	tracker_unlock(&table);
 	if (allocated > 0) {
 		recorder_allocation(tracker->recorder, (enum resource)change->kind,
 		                    allocated / (change->faces > 0 ? change->faces : 1));
@@ -79,12 +77,10 @@ void texture_image(struct tracker *tracker, int64_t texture, GLenum target, int 
 
 /* Returns a copy of what is known, since the table's lock cannot be kept. */
 static struct object texture_of(struct tracker *tracker, int64_t texture) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
+	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
 	const struct object *found =
 	    texture >= 0 ? object_find(table, OBJECT_TEXTURE, (unsigned)texture) : NULL;
-	struct object copy = found != NULL ? *found : (struct object){0};
-	tracker_unlock(table);
-	return copy;
+	return found != NULL ? *found : (struct object){0};
 }
 
 void texture_storage(struct tracker *tracker, int64_t texture, GLenum target, int levels,
@@ -129,14 +125,13 @@ void object_borrows_storage(struct tracker *tracker, enum object_kind kind, int6
 }
 
 void textures_created(struct tracker *tracker, GLenum target, int count, const unsigned *names) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
+	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
 	for (int i = 0; names != NULL && texture_slot(target) >= 0 && i < count; i++) {
 		struct object *object = object_get(table, OBJECT_TEXTURE, names[i]);
 		if (object != NULL) {
 			object->type = target;
 		}
 	}
-	tracker_unlock(table);
 }
 
 void buffer_storage(struct tracker *tracker, unsigned buffer, int64_t size) {
@@ -165,6 +160,6 @@ void objects_deleted(struct tracker *tracker, enum object_kind kind, int count,
 		*tracker->gpu_bytes -= names[i] != 0 ? object_remove(table, kind, names[i]) : 0;
 		unbind_deleted(tracker, kind, names[i]);
 	}
-	tracker_unlock(table);
+	tracker_unlock(&table);
 	compare_shading(tracker);
 }

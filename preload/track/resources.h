@@ -28,4 +28,10 @@ void renderbuffer_storage(struct tracker *tracker, unsigned renderbuffer, struct
 void objects_deleted(struct tracker *tracker, enum object_kind kind, int count,
                      const unsigned *names);
 
+/* The bits that a texel of that internal format is likely to take, padding included. */
+unsigned format_bits(unsigned format);
+
+/* Of a pixel in the program's memory; 0 if unknown. */
+unsigned pixel_bytes(unsigned format, unsigned type);
+
 #endif

@@ -44,7 +44,7 @@ void framebuffer_attach(struct tracker *tracker, unsigned framebuffer, GLenum po
 	}
 	table->generation +=
 	    object != NULL && memcmp(&before, &object->attachment, sizeof(before)) != 0;
-	tracker_unlock(table);
+	tracker_unlock(&table);
 	if (framebuffer == tracker->bindings.draw_framebuffer) {
 		recorder_pass_change(tracker->recorder, 1U << KEY_TARGET);
 	}
@@ -101,13 +101,13 @@ void framebuffer_describe(struct tracker *tracker, struct cached_name *entry) {
 	char label[MAX_LABEL + 2];
 	snprintf(label, sizeof(label), "%s%s", fbo.own_label != NULL ? " " : "",
 	         or_empty(fbo.own_label));
-	tracker_unlock(table);
+	tracker_unlock(&table);
 
 	table = tracker_lock(tracker, OBJECT_TEXTURE);
 	found = fbo.attachment.name != 0 ? object_find(table, fbo.attachment.kind, fbo.attachment.name)
 	                                 : NULL;
 	struct size size = found != NULL ? found->storage.size : (struct size){0};
-	tracker_unlock(table);
+	tracker_unlock(&table);
 
 	struct names *names = tracker->names;
 	char extent[32] = "";

@@ -105,8 +105,16 @@ static inline void tracker_set_compiling(struct tracker *tracker, bool compiling
 /* Returns the table for that kind of object, locked. */
 struct object_table *tracker_lock(struct tracker *tracker, enum object_kind kind);
 
-static inline void tracker_unlock(struct object_table *table) {
-	pthread_mutex_unlock(&table->lock);
+static inline void tracker_unlock(struct object_table *const *table) {
+	pthread_mutex_unlock(&(*table)->lock);
 }
+
+/* For a table that stays locked to the end of its block. */
+#define LOCKED __attribute__((cleanup(tracker_unlock)))
+
+/* Finds a call's item from the tracked state, as `identify` in gl/host.h asks. Owns the
+ * tracker's caches of names and items. */
+struct item *identify_call(struct tracker *tracker, const struct call *call,
+                           struct item_table *items);
 
 #endif

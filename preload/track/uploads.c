@@ -4,7 +4,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "preload/track/formats.h"
+#include "preload/track/resources.h"
 #include "util/scope.h"
 
 #define MAX_SIDE 16384 /* anything larger has failed */
@@ -76,7 +76,7 @@ void pixels_uploaded(struct tracker *tracker, int64_t texture, int level, struct
 	if (first) {
 		object->storage.filled = true;
 	}
-	tracker_unlock(table);
+	tracker_unlock(&table);
 	uint64_t content = first ? hash_of(pixels, size, tracker->bindings.unpacking) : 0;
 	if (content != 0) {
 		recorder_texture(tracker->recorder, (struct texture){content, (unsigned)texture});

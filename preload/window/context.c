@@ -4,11 +4,11 @@
 
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
-#include "preload/base/unseen.h"
+#include "preload/base/process.h"
 #include "preload/base/usage.h"
 #include "preload/cpu/sampling.h"
 #include "preload/link/loader.h"
-#include "preload/track/identity.h"
+#include "preload/track/tracker.h"
 #include "util/clock.h"
 #include "util/scope.h"
 

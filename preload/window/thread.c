@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "preload/base/log.h"
-#include "preload/base/unseen.h"
+#include "preload/base/process.h"
 #include "preload/window/registry.h"
 
 #define MAX_INNER_SWAPS 3 /* an overlay or a layered driver makes one or two */

@@ -12,7 +12,7 @@ struct node_time {
 	size_t samples;
 };
 
-/* Each node's own time, and The caller frees it. */
+/* Each node's own time. The caller frees it. */
 static struct node_time *time_nodes(const struct cpu_profile *profile) {
 	struct node_time *times = xcalloc(profile->tree.nodes.count, sizeof(*times));
 	ARRAY_EACH (sample, &profile->samples) {
@@ -69,7 +69,7 @@ static int by_own_time(const void *a, const void *b) {
 	const struct rank_item *left = a;
 	const struct rank_item *right = b;
 	double lead = left->ns != right->ns ? left->ns - right->ns : left->total_ns - right->total_ns;
-	return lead != 0 ? ORDER(0, lead) : strcmp(left->name, right->name);
+	return ORDER(0, lead) ?: strcmp(left->name, right->name);
 }
 
 static double mean_sample_ms(const struct cpu_profile *profile) {
@@ -147,12 +147,11 @@ static void add_share(struct share_list *list, struct cpu_share share, struct no
 }
 
 static int by_share(const void *a, const void *b) {
-	double lead = ((const struct cpu_share *)a)->ms - ((const struct cpu_share *)b)->ms;
-	return ORDER(0, lead);
+	return ORDER(((const struct cpu_share *)b)->ms, ((const struct cpu_share *)a)->ms);
 }
 
 void cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profile) {
-	struct node_time *times = time_nodes(profile);
+	SCOPED struct node_time *times = time_nodes(profile);
 	double frames = fmax(profile->frames, 1);
 	*shares = (struct cpu_shares){0};
 	for (uint32_t node = 0; node < profile->tree.nodes.count; node++) {
@@ -177,7 +176,6 @@ void cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profil
 	}
 	array_sort(&shares->owners, by_share);
 	array_sort(&shares->entry_points, by_share);
-	free(times);
 }
 
 void cpu_shares_finish(struct cpu_shares *shares) {

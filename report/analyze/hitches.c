@@ -72,7 +72,7 @@ static void blame_sleep(struct hitch *hitch, const struct neighbours *neighbours
 static int largest_first(const void *a, const void *b) {
 	const struct hitch_part *left = a;
 	const struct hitch_part *right = b;
-	return left->ns != right->ns ? (left->ns < right->ns ? 1 : -1) : left->cause - right->cause;
+	return ORDER(right->ns, left->ns) ?: left->cause - right->cause;
 }
 
 struct hitch hitch_diagnose(const struct neighbours *neighbours, int64_t usual_ns) {

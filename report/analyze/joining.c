@@ -182,8 +182,7 @@ static int by_window(const void *a, const void *b) {
 static int by_time(const void *a, const void *b) {
 	const struct swap *left = a;
 	const struct swap *right = b;
-	return left->at_ns != right->at_ns ? (left->at_ns > right->at_ns ? 1 : -1)
-	                                   : ORDER(left->row, right->row);
+	return ORDER(left->at_ns, right->at_ns) ?: ORDER(left->row, right->row);
 }
 
 /* Of the windows that are being redrawn, the one that swaps most sets the pace. The others become

@@ -26,7 +26,7 @@ static int by_excess(const void *a, const void *b) {
 	const struct hitch *right = b;
 	int64_t difference =
 	    (right->row->frame_ns - right->usual_ns) - (left->row->frame_ns - left->usual_ns);
-	return difference != 0 ? (difference > 0 ? 1 : -1) : ORDER(left->row, right->row);
+	return ORDER(difference, 0) ?: ORDER(left->row, right->row);
 }
 
 void pacing_analyse(struct pacing *pacing, struct frame_row **rows, size_t count,

@@ -199,11 +199,7 @@ static void settle_category(struct sorter *sorter, size_t category) {
 static int by_time(const void *a, const void *b) {
 	const struct rank_item *left = a;
 	const struct rank_item *right = b;
-	if (left->ns != right->ns) {
-		return left->ns < right->ns ? 1 : -1;
-	}
-	return left->calls != right->calls ? (left->calls < right->calls ? 1 : -1)
-	                                   : strcmp(left->name, right->name);
+	return ORDER(right->ns, left->ns) ?: ORDER(right->calls, left->calls) ?: strcmp(left->name, right->name);
 }
 
 static void set_interval(struct rank_item *item, const struct busy_time *busy) {
@@ -239,10 +235,6 @@ void ranking_init(struct ranking *ranking, const struct ranking_source *source, 
 	array_sort(&ranking->items, by_time);
 	array_finish(&sorter.drafts);
 	array_finish(&sorter.positions);
-}
-
-void ranking_finish(struct ranking *ranking) {
-	array_finish(&ranking->items);
 }
 
 /* Errors shrink with the root of a run's length. */

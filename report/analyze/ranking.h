@@ -54,7 +54,6 @@ struct ranking_source {
 };
 
 void ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key);
-void ranking_finish(struct ranking *ranking);
 
 /* One more than the number of items that are clearly costlier. */
 size_t ranking_place(const struct ranking *ranking, size_t index);

@@ -82,8 +82,7 @@ struct frame_row frame_row_of(const struct frame *frame) {
 static int by_context(const void *a, const void *b) {
 	const struct frame_row *left = *(struct frame_row *const *)a;
 	const struct frame_row *right = *(struct frame_row *const *)b;
-	return left->context != right->context ? (left->context > right->context ? 1 : -1)
-	                                       : ORDER(left, right);
+	return ORDER(left->context, right->context) ?: ORDER(left, right);
 }
 
 struct frame_row **rows_by_context(struct frame_row *rows, size_t count) {

@@ -9,12 +9,6 @@ static int compare(const void *a, const void *b) {
 	return ORDER(*(const double *)a, *(const double *)b);
 }
 
-static void stats_sort(double *values, size_t count) {
-	if (count > 1) {
-		qsort(values, count, sizeof(*values), compare);
-	}
-}
-
 static double quantile(const double *sorted, size_t count, double fraction) {
 	double rank = fraction * (double)(count - 1);
 	size_t below = (size_t)rank;
@@ -34,7 +28,7 @@ struct distribution stats_describe(double *values, size_t count) {
 	if (count == 0) {
 		return (struct distribution){0};
 	}
-	stats_sort(values, count);
+	qsort(values, count, sizeof(*values), compare);
 	size_t worst = count >= 100 ? count / 100 : 1;
 	return (struct distribution){
 	    .count = count,

@@ -29,7 +29,7 @@ void summary_finish(struct summary *summary) {
 	cpu_profile_finish(&summary->cpu);
 	cpu_shares_finish(&summary->cpu_shares);
 	for (int key = 0; key < RANKING_COUNT; key++) {
-		ranking_finish(&summary->rankings[key]);
+		array_finish(&summary->rankings[key].items);
 	}
 }
 
@@ -50,6 +50,10 @@ static void add_stall(struct summary *summary, const struct stall *stall) {
 	total->longest_ns = max64(total->longest_ns, stall->longest_ns);
 }
 
+static void raise_to(uint64_t *peak, uint64_t value) {
+	*peak = value > *peak ? value : *peak;
+}
+
 static void add_resources(struct summary *summary, const struct frame *frame) {
 	for (size_t i = 0; i < frame->stall_count; i++) {
 		add_stall(summary, &frame->stalls[i]);
@@ -65,6 +69,9 @@ static void add_resources(struct summary *summary, const struct frame *frame) {
 	if (frame->memory.resident_bytes != 0) {
 		array_add(&summary->memory, ((struct memory_sample){frame->start_ns + frame->frame_ns,
 		                                                    frame->number, frame->memory}));
+		raise_to(&summary->peak_memory.gpu_bytes, frame->memory.gpu_bytes);
+		raise_to(&summary->peak_memory.resident_bytes, frame->memory.resident_bytes);
+		raise_to(&summary->peak_memory.virtual_bytes, frame->memory.virtual_bytes);
 	}
 }
 
@@ -263,15 +270,6 @@ void summary_analyse(struct summary *summary) {
 	summary->frame_time = describe(summary, values, offsetof(struct frame_row, frame_ns), true);
 	summary->histogram = histogram_of(values, &summary->frame_time);
 	array_sort(&summary->stalls, by_stall_time);
-	struct memory *peak = &summary->peak_memory;
-	for (size_t i = 0; i < summary->memory.count; i++) {
-		const struct memory *memory = &summary->memory.items[i].memory;
-		peak->gpu_bytes = (uint64_t)max64((int64_t)peak->gpu_bytes, (int64_t)memory->gpu_bytes);
-		peak->resident_bytes =
-		    (uint64_t)max64((int64_t)peak->resident_bytes, (int64_t)memory->resident_bytes);
-		peak->virtual_bytes =
-		    (uint64_t)max64((int64_t)peak->virtual_bytes, (int64_t)memory->virtual_bytes);
-	}
 }
 
 enum timing summary_timing(const struct summary *summary) {

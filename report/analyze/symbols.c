@@ -49,17 +49,15 @@ static void load(struct symbol_file *file) {
 }
 
 static Dwfl_Module *open_module(struct symbols *symbols, const struct module *module) {
-	for (size_t i = 0; i < symbols->files.count; i++) {
-		const struct symbol_file *file = symbols->files.items[i];
+	ARRAY_EACH (file, &symbols->files) {
 		if (file->path == module->path && file->build_id == module->build_id) {
 			return file->module;
 		}
 	}
-	struct symbol_file *file = xcalloc(1, sizeof(*file));
+	struct symbol_file file = {.path = module->path, .build_id = module->build_id};
+	load(&file);
 	array_add(&symbols->files, file);
-	*file = (struct symbol_file){.path = module->path, .build_id = module->build_id};
-	load(file);
-	return file->module;
+	return file.module;
 }
 
 /* A machine that runs C++ programs has the library that knows their names. */
@@ -122,9 +120,8 @@ struct symbol symbol_from_json(const json_t *json) {
 }
 
 void symbols_finish(struct symbols *symbols) {
-	for (size_t i = 0; i < symbols->files.count; i++) {
-		dwfl_end(symbols->files.items[i]->session);
-		free(symbols->files.items[i]);
+	ARRAY_EACH (file, &symbols->files) {
+		dwfl_end(file->session);
 	}
 	array_finish(&symbols->files);
 	array_finish(&symbols->function);

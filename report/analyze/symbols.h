@@ -12,7 +12,7 @@
 
 /* All zero is ready. */
 struct symbols {
-	ARRAY(struct symbol_file *) files;
+	ARRAY(struct symbol_file) files;
 	struct buffer function;
 };
 

@@ -1,8 +1,7 @@
-#include "report/compare/caveats.h"
-
 #include <math.h>
 
 #include "report/analyze/finding.h"
+#include "report/compare/circumstances.h"
 #include "report/compare/pool.h"
 #include "util/text.h"
 

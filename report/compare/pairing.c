@@ -78,7 +78,7 @@ static struct entry *find_predecessor(const struct item_index *base, const struc
 static int costliest_first(const void *a, const void *b) {
 	const struct run_item *left = (*(struct entry *const *)a)->item;
 	const struct run_item *right = (*(struct entry *const *)b)->item;
-	return left->ms != right->ms ? ORDER(right->ms, left->ms) : strcmp(left->name, right->name);
+	return ORDER(right->ms, left->ms) ?: strcmp(left->name, right->name);
 }
 
 /* Of several that could follow one vanished program, the costliest does. */

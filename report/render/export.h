@@ -3,10 +3,11 @@
 
 /* Frames in the formats of other tools. */
 
+#include <jansson.h>
+
 #include "report/analyze/stacks.h"
 #include "report/format/frame.h"
 #include "util/buffer.h"
-#include <jansson.h>
 
 /* RFC 4180, a row an event. */
 void csv_add_header(struct buffer *out);

@@ -1,6 +1,5 @@
-#include "report/render/hitch_text.h"
-
 #include "report/analyze/finding.h"
+#include "report/render/summary.h"
 
 #define MANY_FAULTS 1000
 #define SMALLEST_PART 10 /* smaller parts than one in so many are summed */

@@ -1,4 +1,3 @@
-#include "report/render/spread.h"
 
 #include <inttypes.h>
 

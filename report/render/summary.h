@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
+#include "report/analyze/pacing.h"
 #include "report/analyze/view.h"
+#include "report/compare/spread.h"
 
 void summary_print(FILE *out, const struct view *view);
 
@@ -18,5 +20,14 @@ json_t *hitch_to_json(const struct hitch *hitch);
 json_t *ranking_to_json(const struct view *view, enum key key);
 json_t *item_identity_to_json(const struct view *view, enum key key, const struct rank_item *item);
 json_t *item_figures_to_json(const struct view *view, enum key key, size_t index);
+
+/* Repeated runs, side by side. `view` is of the middle one. */
+void spread_print(FILE *out, const struct spread *spread, const struct view *view);
+
+/* The keys "runs" and "spread". */
+json_t *spread_to_json(const struct spread *spread, const struct view *view);
+
+/* "81.0 ms in glLinkProgram", and the like. Holds text from the program. */
+void hitch_explain(struct buffer *out, const struct hitch *hitch);
 
 #endif

@@ -1,6 +1,5 @@
 #include <inttypes.h>
 
-#include "report/render/hitch_text.h"
 #include "report/render/screen.h"
 #include "report/render/summary.h"
 

@@ -66,20 +66,17 @@ static struct subject subject_of(const struct answer *answer, const struct rank_
 static int by_saving(const void *a, const void *b) {
 	const struct subject *left = a;
 	const struct subject *right = b;
-	if (left->significant != right->significant) {
-		return right->significant - left->significant;
-	}
 	/* Where experiments show nothing, the order is that of the GPU times. */
 	double lead =
 	    left->significant ? left->saving.ms - right->saving.ms : left->item->ns - right->item->ns;
-	return ORDER(0, lead);
+	return ORDER(right->significant, left->significant) ?: ORDER(0, lead);
 }
 
 /* The subjects are the costliest by the watched frames, which the trials' noise has no part in. */
 static void fit_subjects(struct subject_list *list, const struct answer *answer, enum key key,
                          const struct round_list *rounds) {
 	const struct ranking *ranking = &answer->watched->rankings[key];
-	struct factor *factors = xcalloc(ranking->items.count, sizeof(*factors));
+	SCOPED struct factor *factors = xcalloc(ranking->items.count, sizeof(*factors));
 	const struct rank_item *items[MOST_FACTORS];
 	size_t count = 0;
 	size_t capacity = savings_capacity(rounds);
@@ -99,7 +96,6 @@ static void fit_subjects(struct subject_list *list, const struct answer *answer,
 		list->items[i] = subject_of(answer, items[i], key, savings[i]);
 	}
 	qsort(list->items, list->count, sizeof(*list->items), by_saving);
-	free(factors);
 }
 
 /* GPU work that no experiment could touch would pass for the program's own time. */

@@ -1,4 +1,4 @@
-#include "report/render/hitch_text.h"
+#include "report/render/summary.h"
 #include "tests/unit/analyse.h"
 
 static void ramp(struct frame *frame, int variant) {

@@ -1,7 +1,6 @@
 #include "report/render/summary.h"
 #include "report/analyze/finding.h"
 #include "report/format/json/value.h"
-#include "report/render/hitch_text.h"
 #include "util/number.h"
 
 static json_t *distribution_to_json(const struct distribution *times) {

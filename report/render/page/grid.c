@@ -42,13 +42,7 @@ static void add_spans(struct span_list *spans, const struct grid *grid, struct s
 static int in_order(const void *a, const void *b) {
 	const struct span *left = a;
 	const struct span *right = b;
-	uint64_t keys[][2] = {
-	    {left->first, right->first}, {left->last, right->last}, {right->step, left->step}};
-	size_t i = 0;
-	while (i + 1 < LENGTH(keys) && keys[i][0] == keys[i][1]) {
-		i++;
-	}
-	return ORDER(keys[i][0], keys[i][1]);
+	return ORDER(left->first, right->first) ?: ORDER(left->last, right->last) ?: ORDER(right->step, left->step);
 }
 
 static void drop_repeats(struct span_list *spans) {
