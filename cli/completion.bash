@@ -9,11 +9,8 @@ _glprof() {
 	else
 		case "$command $previous" in
 		"summary --by") choices="call program label group target site location pass function target,program" ;;
-		"export --format") choices="json csv perfetto chrome folded shareable" ;;
-		"diff --format" | "ab --format") choices="text json markdown junit" ;;
-		"diff --gate") choices="time work" ;;
 		"run --") mapfile -t COMPREPLY < <(compgen -c -- "$word") && return ;;
-		"run --"*) choices=$("$1" run --help | awk -v o="$previous" '$1 == o && $2 ~ /\|/ { print $2 }' | tr '|' ' ') ;;
+		*" --"?*) choices=$("$1" "$command" --help 2>/dev/null | awk -v o="$previous" '$1 == o && $2 ~ /\|/ { print $2 }' | tr '|' ' ') ;;
 		"ctl "*) choices="start stop snapshot status mark" ;;
 		esac
 		if [[ $word == -* ]]; then

@@ -48,8 +48,7 @@ static int dispatch(int argc, char **argv) {
 	return fail("%s is not a command; glprof --help lists them", name);
 }
 
-/* A limit on file size then only makes a write fail. Unlike SIG_IGN, a child does not inherit it.
- */
+/* A limit on file size then only makes a write fail. A child would inherit SIG_IGN. */
 static void do_nothing(int number) {
 	(void)number;
 }

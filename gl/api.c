@@ -2,8 +2,6 @@
 
 #include <GL/gl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "util/text.h"
 

@@ -1,7 +1,5 @@
 #include "gl/sampler.h"
 
-#include <stdlib.h>
-
 #include "gl/cost_meter.h"
 #include "util/number.h"
 

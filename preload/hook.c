@@ -1,6 +1,5 @@
 #include "preload/hook.h"
 
-#include "preload/base/launcher.h"
 #include "preload/base/log.h"
 #include "preload/base/process.h"
 #include "preload/exit.h"

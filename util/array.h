@@ -3,10 +3,11 @@
 
 #include "util/memory.h"
 
-/* A growable array; all zero is empty. Unlike utarray it reports a failed allocation
- * to its caller, which a guest in another process needs. */
-#define ARRAY(type) \
-	struct { \
+/* A growable array; all zero is empty. Unlike utarray it reports a failed allocation to its
+ * caller, which a guest in another process needs. */
+#define ARRAY(type) NAMED_ARRAY(, type)
+#define NAMED_ARRAY(name, type) \
+	struct name { \
 		type *items; \
 		size_t count, capacity; \
 	}

@@ -1,8 +1,5 @@
 #include "util/memory.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 void (*memory_handler)(void);
 
 void *memory_checked(void *block) {

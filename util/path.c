@@ -1,11 +1,7 @@
 #include "util/path.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 const char *path_name(const char *path) {

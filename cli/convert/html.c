@@ -4,7 +4,7 @@
 
 #include "cli/files/content.h"
 #include "cli/files/sides.h"
-#include "report/format/read/pictures.h"
+#include "report/format/read/reader.h"
 #include "report/render/comparison.h"
 #include "report/render/page/page.h"
 #include "report/render/page/run.h"

@@ -83,14 +83,10 @@ static const struct place *find_place(const struct call_tree *tree, uint64_t key
 }
 
 static struct stack_node add_place(struct call_tree *tree, uint64_t key, struct stack_node node) {
-	struct place *place = malloc(sizeof(*place));
-	if (place != NULL) {
-		*place = (struct place){key, .node = node};
-		HASH_ADD(hh, tree->places, key, sizeof(key), place);
-		if (place->hh.tbl == NULL) {
-			free(place);
-		}
-	}
+	struct place *place = xcalloc(1, sizeof(*place));
+	*place = (struct place){key, .node = node};
+	HASH_ADD(hh, tree->places, key, sizeof(key), place);
+	memory_checked(place->hh.tbl);
 	return node;
 }
 

@@ -38,8 +38,7 @@ int sleeper_follow(struct sleeper *sleeper, pid_t process, pid_t inner_id) {
 	return failure;
 }
 
-/* A running thread reads "running"; a sleeping one ends with its stack pointer and program counter.
- */
+/* A running thread reads "running"; a sleeping one ends with its stack pointer and its PC. */
 static bool read_sleep(int fd, char text[STATE_SIZE]) {
 	ssize_t size = pread(fd, text, STATE_SIZE - 1, 0);
 	text[size > 0 ? size : 0] = '\0';

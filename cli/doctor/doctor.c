@@ -3,7 +3,6 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "cli/base/command.h"
 #include "cli/doctor/timer_check.h"
 #include "cli/files/install.h"
 #include "cli/scenes/headless.h"

@@ -1,5 +1,6 @@
 #include "cli/doctor/timer_check.h"
 
+#include <epoxy/egl.h>
 #include <unistd.h>
 
 #include "cli/process/proc.h"
@@ -16,44 +17,9 @@ struct timer_check {
 	enum timing timing;
 };
 
-#define EPOXY(name) \
-	{ "gl" #name, (gl_function)epoxy_gl##name }
-
-static gl_function from_epoxy(void *data, const char *name) {
+static gl_function look_up(void *data, const char *name) {
 	(void)data;
-	const struct {
-		const char *name;
-		gl_function function;
-	} functions[] = {
-	    EPOXY(GetString),
-	    EPOXY(GetStringi),
-	    EPOXY(GetIntegerv),
-	    EPOXY(GetInteger64v),
-	    EPOXY(Flush),
-	    EPOXY(Finish),
-	    EPOXY(GenQueries),
-	    EPOXY(DeleteQueries),
-	    EPOXY(QueryCounter),
-	    EPOXY(GetQueryiv),
-	    EPOXY(GetQueryObjectuiv),
-	    EPOXY(GetQueryObjectui64v),
-	    EPOXY(BindBuffer),
-	    EPOXY(IsBuffer),
-	    EPOXY(DeleteTextures),
-	    EPOXY(FenceSync),
-	    EPOXY(ClientWaitSync),
-	    EPOXY(DeleteSync),
-	};
-	/* libepoxy finds the right alias itself. */
-	for (size_t i = 0; i < LENGTH(functions); i++) {
-		size_t length = strlen(functions[i].name);
-		if (strncmp(name, functions[i].name, length) == 0 &&
-		    (name[length] == '\0' || strcmp(name + length, "EXT") == 0 ||
-		     strcmp(name + length, "ARB") == 0)) {
-			return functions[i].function;
-		}
-	}
-	return NULL;
+	return eglGetProcAddress(name);
 }
 
 static uint64_t number_frame(void *check) {
@@ -99,7 +65,7 @@ static void warn(const char *problem) {
 }
 
 void timer_check_load_api(struct gl_api *gl) {
-	gl_api_load(gl, from_epoxy, NULL);
+	gl_api_load(gl, look_up, NULL);
 }
 
 const char *timer_check_run(const struct gl_api *gl, const struct recorder_options *options,

@@ -3,13 +3,10 @@
 #include "cli/files/rewrite.h"
 #include "report/format/json/value.h"
 #include "report/format/read/compat.h"
-#include "report/format/read/pictures.h"
+#include "report/format/read/reader.h"
 #include "util/message.h"
 
-struct descriptions {
-	struct description *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(descriptions, struct description);
 
 void content_say(const char *what, const char *advice) {
 	say("the %s holds the program's shader sources or pictures; %s", what, advice);

@@ -5,13 +5,9 @@
 
 #include "util/buffer.h"
 
-struct path_list {
-	char **items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(path_list, char *);
 
-/* Adds the file itself, or the reports in a folder and below it, sorted. False if there are none.
- */
+/* Adds the file itself, or the reports in a folder and below it, sorted. False for none. */
 bool folder_list_reports(struct path_list *paths, const char *path);
 
 /* The same, but silent if there are none. */

@@ -6,7 +6,6 @@
 
 #include "cli/files/rewrite.h"
 #include "report/analyze/symbols.h"
-#include "report/format/json/value.h"
 #include "report/format/read/input.h"
 
 #define MOST_MODULES 256

@@ -1,6 +1,5 @@
 #include "cli/files/summarise.h"
 
-#include "cli/base/command.h"
 #include "cli/files/sides.h"
 #include "report/format/json/value.h"
 #include "report/render/summary.h"

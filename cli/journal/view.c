@@ -8,10 +8,6 @@ static int by_key(const void *a, const void *b) {
 	             (*(const struct journal_record *const *)b)->key);
 }
 
-static void sort(struct record_list *list) {
-	array_sort(list, by_key);
-}
-
 static const char *text_of(const struct journal_record *record) {
 	return memchr(record + 1, '\0', record->size - sizeof(*record)) != NULL
 	           ? (const char *)(record + 1)
@@ -136,9 +132,9 @@ bool journal_view_init(struct journal_view *view, int fd) {
 	     block++) {
 		index_block(view, block, &objects);
 	}
-	sort(&view->texts);
-	sort(&view->frames);
-	sort(&objects);
+	array_sort(&view->texts, by_key);
+	array_sort(&view->frames, by_key);
+	array_sort(&objects, by_key);
 	take_objects(view, &objects);
 	return true;
 }

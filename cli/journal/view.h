@@ -7,10 +7,7 @@
 #include "protocol/journal.h"
 #include "util/array.h"
 
-struct record_list {
-	const struct journal_record **items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(record_list, const struct journal_record *);
 
 struct journal_view {
 	const struct journal_header *header;

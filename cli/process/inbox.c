@@ -47,8 +47,7 @@ static void add_shared_folder(struct buffer *out, const char *pattern) {
 	}
 }
 
-/* A process must be able to say that a disk is full, be it this one. Returns whether there is room.
- */
+/* A process must be able to say that a disk is full, even this one. Returns whether it has room. */
 static bool open_place(struct notes_place *place, const char *folder) {
 	buffer_printf(&place->path, "%s/.glprof-XXXXXX", folder);
 	place->fd = mkostemp((char *)buffer_text(&place->path), O_CLOEXEC | O_APPEND);

@@ -7,10 +7,7 @@
 
 #include "util/buffer.h"
 
-struct pid_list {
-	pid_t *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(pid_list, pid_t);
 
 bool pid_list_has(const struct pid_list *pids, pid_t pid);
 

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "protocol/channel.h"
 #include "report/format/json/value.h"
 #include "report/render/status_text.h"
 #include "report/render/table.h"

@@ -7,10 +7,7 @@
 #include "protocol/channel.h"
 
 /* All zero watches none. */
-struct windows {
-	struct watched_window *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(windows, struct watched_window);
 
 /* Takes a MESSAGE_WINDOW. */
 void windows_add(struct windows *windows, struct message *message);

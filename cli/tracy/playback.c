@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "cli/base/signals.h"
-#include "protocol/settings.h"
 #include "report/compare/run.h"
 #include "report/format/json/value.h"
 #include "report/format/read/input.h"

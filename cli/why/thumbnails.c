@@ -14,7 +14,7 @@ struct colour {
 	float r, g, b;
 };
 
-/* The colour of one of a image's pixels. */
+/* The colour of one of an image's pixels. */
 typedef struct colour brush(const struct readback *readback, size_t x, size_t y);
 
 struct readback readback_parse(uint8_t *bytes, size_t size) {
@@ -121,11 +121,11 @@ static void add_base64(struct buffer *out, const uint8_t *bytes, size_t size) {
 
 static char *encode(png_image *image, const uint8_t *pixels) {
 	png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(*image);
-	SCOPED uint8_t *file = malloc(size);
+	SCOPED uint8_t *file = xcalloc(size, 1);
 	struct buffer url = {0};
 	/* A negative stride puts the lowest row first. */
-	if (file != NULL && png_image_write_to_memory(image, file, &size, 0, pixels,
-	                                              -3 * (png_int_32)image->width, NULL)) {
+	if (png_image_write_to_memory(image, file, &size, 0, pixels, -3 * (png_int_32)image->width,
+	                              NULL)) {
 		buffer_add_text(&url, "data:image/png;base64,");
 		add_base64(&url, file, size);
 		buffer_text(&url);
@@ -146,8 +146,8 @@ static char *paint(const struct readback *readback, const struct image *image, b
 	                 .format = PNG_FORMAT_RGB,
 	                 .width = (png_uint_32)((width + step - 1) / step),
 	                 .height = (png_uint_32)((height + step - 1) / step)};
-	SCOPED uint8_t *pixels = malloc(PNG_IMAGE_SIZE(png));
-	for (size_t i = 0; pixels != NULL && i < (size_t)png.width * png.height; i++) {
+	SCOPED uint8_t *pixels = xcalloc(PNG_IMAGE_SIZE(png), 1);
+	for (size_t i = 0; i < (size_t)png.width * png.height; i++) {
 		size_t left = i % png.width * step;
 		size_t bottom = i / png.width * step;
 		struct colour mean = {0};
@@ -162,7 +162,7 @@ static char *paint(const struct readback *readback, const struct image *image, b
 		    (uint8_t[]){(uint8_t)lrintf(mean.r), (uint8_t)lrintf(mean.g), (uint8_t)lrintf(mean.b)},
 		    3);
 	}
-	return pixels != NULL ? encode(&png, pixels) : NULL;
+	return encode(&png, pixels);
 }
 
 char *thumbnail_of_frame(const struct readback *readback) {

@@ -1,6 +1,5 @@
 #include "preload/base/launcher.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/memfd.h>
@@ -12,7 +11,6 @@
 
 #include "preload/base/files.h"
 #include "preload/base/log.h"
-#include "protocol/channel.h"
 #include "util/scope.h"
 #include "util/text.h"
 

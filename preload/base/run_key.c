@@ -4,7 +4,6 @@
 #include <sys/utsname.h>
 
 #include "preload/base/process.h"
-#include "util/clock.h"
 #include "util/scope.h"
 #include "util/text.h"
 

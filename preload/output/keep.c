@@ -1,7 +1,5 @@
 #include "preload/output/keep.h"
 
-#include <stdlib.h>
-
 #include "report/format/hitch.h"
 #include "report/format/pack.h"
 

@@ -5,7 +5,6 @@
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
 #include "preload/base/names.h"
-#include "preload/output/file.h"
 
 /* With the writer's tick, this keeps the file well within a second of the program. */
 #define FLUSH_PERIOD_NS (400 * NS_PER_MS)

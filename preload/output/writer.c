@@ -8,7 +8,6 @@
 
 #include "preload/base/launcher.h"
 #include "preload/base/log.h"
-#include "preload/output/captures.h"
 #include "preload/output/file.h"
 #include "report/format/pack.h"
 #include "util/clock.h"

@@ -2,8 +2,6 @@
 
 #include "preload/track/bindings.h"
 
-#include <errno.h>
-
 #include "util/scope.h"
 
 #define MAX_VERTEX_ARRAY (1U << 20)

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "preload/base/launcher.h"
 #include "preload/link/loader.h"

@@ -8,7 +8,6 @@
 #include "preload/base/usage.h"
 #include "preload/cpu/sampling.h"
 #include "preload/link/loader.h"
-#include "preload/track/tracker.h"
 #include "util/clock.h"
 #include "util/scope.h"
 

@@ -90,10 +90,7 @@ void connection_closing(void *connection) {
 	}
 }
 
-struct provider_list {
-	const void **items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(provider_list, const void *);
 
 static void list_provider(struct context *context, void *data) {
 	struct provider_list *providers = data;

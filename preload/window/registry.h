@@ -25,10 +25,7 @@ struct registry {
 	ARRAY(struct display_link) displays;
 };
 
-struct context_list {
-	struct context **items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(context_list, struct context *);
 
 void registry_init(struct registry *registry, struct reporter *reporter);
 

@@ -1,7 +1,6 @@
 #include "report/analyze/bound.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "report/analyze/stats.h"
 #include "util/number.h"

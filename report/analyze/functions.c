@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "util/text.h"
-
 #define DEVIATIONS 1.96
 #define UNSEEN_SAMPLES 3 /* what is expected this often is missed one time in twenty */
 

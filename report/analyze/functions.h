@@ -17,10 +17,7 @@ struct cpu_share {
 	double ms, margin_ms; /* a frame; half the width of the 95% interval */
 };
 
-struct share_list {
-	struct cpu_share *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(share_list, struct cpu_share);
 
 struct cpu_shares {
 	struct share_list owners, entry_points; /* the largest first */

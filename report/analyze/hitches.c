@@ -1,7 +1,5 @@
 #include "report/analyze/hitches.h"
 
-#include <stdlib.h>
-
 #define SHORTEST_COMPILE_NS (2 * NS_PER_MS)
 #define GPU_LAG_FRAMES 3 /* how much later the CPU may feel a heavy frame */
 

@@ -1,7 +1,6 @@
 #include "report/analyze/item_totals.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "report/analyze/rows.h"
 #include "util/number.h"

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 
 #include "report/analyze/rows.h"
 

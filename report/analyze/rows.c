@@ -1,7 +1,5 @@
 #include "report/analyze/rows.h"
 
-#include <stdlib.h>
-
 static void digest_stalls(struct frame_row *row, const struct frame *frame) {
 	int64_t most_ns[ROW_STALLS] = {0};
 	for (size_t i = 0; i < frame->stall_count; i++) {

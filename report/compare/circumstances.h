@@ -10,10 +10,7 @@ struct change {
 	const char *name, *before, *after;
 };
 
-struct change_list {
-	struct change *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(change_list, struct change);
 
 /* Adds the differences in what both runs record. */
 void circumstances_compare(struct change_list *changes, const struct run *before,

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "report/compare/circumstances.h"
 #include "util/text.h"
 
 /* A category matters once its change is this part of the threshold, of the whole GPU time. */

@@ -1,7 +1,5 @@
 #include "report/compare/history.h"
 
-#include <math.h>
-
 #include "report/compare/trend.h"
 #include "util/text.h"
 

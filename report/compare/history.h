@@ -23,10 +23,7 @@ struct trend_finding {
 	struct change_list changes;
 };
 
-struct finding_list {
-	struct trend_finding *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(finding_list, struct trend_finding);
 
 struct series {
 	const char *title, *gpu, *timing, *detail; /* never NULL */

@@ -72,10 +72,7 @@ struct run {
 };
 
 /* Repeated runs. All zero is empty. */
-struct run_list {
-	struct run *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(run_list, struct run);
 
 /* Has items for the keys that were ranked. Says what goes wrong; run_finish() follows either way.
  * `kept_fd`, unless NULL, gets a descriptor through which even a pipe can be read again. */

@@ -11,10 +11,7 @@ struct place {
 	uint64_t offset;
 };
 
-struct place_list {
-	struct place *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(place_list, struct place);
 
 static int by_module(const struct place *a, const struct place *b) {
 	if (a->module_length != b->module_length) {

@@ -1,4 +1,3 @@
-#include <string.h>
 #include <strings.h>
 
 #include "report/format/frame.h"

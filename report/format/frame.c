@@ -1,8 +1,5 @@
 #include "report/format/frame.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 const char *const category_names[] = {"compute", "render", "barrier", "other"};
 const char *const flag_names[] = {"Draw", "Dispatch", "Clear", "PassBoundary"};
 const char *const boundary_names[] = {"swap", "finish", "flush", "timer", "api", "exit"};

@@ -1,7 +1,5 @@
 #include "report/why/limit.h"
 
-#include <math.h>
-
 #include "util/number.h"
 
 /* Less work for the GPU shortens a frame by more than this only if the frame waits for the GPU. */

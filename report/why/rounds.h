@@ -27,10 +27,7 @@ struct round {
 	size_t count;
 };
 
-struct round_list {
-	struct round *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(round_list, struct round);
 
 /* Copies the rounds without a hitch, such as a level being loaded. */
 void rounds_without_hitches(struct round_list *out, const struct round_list *rounds);

@@ -29,7 +29,7 @@ SCENARIO(marked) {
 }
 
 TEST(a_program_marks_its_frames_and_the_library_takes_ranges_of_marks) {
-	ASSERT_HAS(record("marked", 0, "").outcome.err, "not a name");
+	ASSERT_HAS(record("marked", 0, "").outcome.err, "a mark is ignored");
 	ck_assert_str_eq(output_of("zcat report.jsonl.gz | jq -c 'select(.marks) | [.frame, .marks]'"),
 	                 "[20,\"play\"]\n[50,\"boss phase.1\"]");
 	ck_assert_str_eq(output_of(SUMMARY "'[.selection[]]'"), "[20,59,40,\"mark\"]");

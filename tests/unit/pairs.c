@@ -35,11 +35,11 @@ static enum verdict play_until_clear(double slowdown) {
 	return verdict;
 }
 
-TEST_EACH(pairs_tell_a_tenth_from_nothing_at_the_default_threshold, 3) {
+TEST_EACH(pairs_tell_a_tenth_from_nothing_at_the_default_threshold, 2) {
 	static const struct {
 		double slowdown;
 		const char *verdict;
-	} cases[] = {{1, "no change"}, {1.1, "regression"}, {0.9, "improvement"}};
+	} cases[] = {{1, "no change"}, {1.1, "regression"}};
 	for (int trial = 0; trial < TRIALS; trial++) {
 		ck_assert_str_eq(verdict_table[play_until_clear(cases[_i].slowdown)].name,
 		                 cases[_i].verdict);

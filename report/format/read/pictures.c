@@ -1,4 +1,4 @@
-#include "report/format/read/pictures.h"
+#include "report/format/read/reader.h"
 
 #include "util/common.h"
 

@@ -7,7 +7,6 @@
 #include "report/format/json/value.h"
 #include "report/format/read/compat.h"
 #include "report/format/read/document.h"
-#include "report/format/read/pictures.h"
 #include "report/format/read/prefetch.h"
 
 #define READ_STEP PREFETCH_STEP

@@ -51,4 +51,8 @@ bool reader_has_content(const struct reader *reader);
 /* A setting of the run, or "" if the report does not say. */
 const char *reader_setting(const struct reader *reader, const char *name);
 
+/* The pictures of `glprof why` in a run key. They are not for everyone's eyes. */
+bool run_has_pictures(json_t *run);
+void why_remove_pictures(json_t *why);
+
 #endif

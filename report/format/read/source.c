@@ -1,8 +1,6 @@
 #include "report/format/read/source.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 

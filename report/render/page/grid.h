@@ -11,10 +11,7 @@ struct span {
 	uint64_t step; /* if it is one cell of a grid; else 0 */
 };
 
-struct span_list {
-	struct span *items;
-	size_t count, capacity;
-};
+NAMED_ARRAY(span_list, struct span);
 
 /* Adds about `most` spans within `all`, so that a frame lies in about `most_covers` of them. Then
  * sorts the list, and drops what it has twice. */

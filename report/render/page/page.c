@@ -1,7 +1,5 @@
 #include "report/render/page/page.h"
 
-#include <string.h>
-
 #include "util/memory.h"
 
 #define DUMP_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
@@ -25,50 +23,45 @@ static int write_inert(const char *text, size_t size, void *out) {
 /* No other string of a page has a zero byte. */
 json_t *page_freeze(json_t *value) {
 	SCOPED char *text = json_dumps(value, DUMP_FLAGS);
-	json_t *frozen = text != NULL ? json_sprintf("%c%s", '\0', text) : NULL;
 	json_decref(value);
-	return frozen;
+	return json_sprintf("%c%s", '\0', text);
 }
 
-static bool dump(json_t *value, json_dump_callback_t write, void *out);
-
-static bool dump_object(json_t *object, json_dump_callback_t write, void *out) {
+static void dump(json_t *value, json_dump_callback_t write, void *out) {
 	const char *key;
 	json_t *member;
-	bool ok = write("{", 1, out) == 0;
 	size_t count = 0;
-	json_object_foreach (object, key, member) {
-		json_auto_t *name = json_string_nocheck(key);
-		ok = ok && write(",", count++ > 0, out) == 0 && dump(name, write, out) &&
-		     write(":", 1, out) == 0 && dump(member, write, out);
-	}
-	return ok && write("}", 1, out) == 0;
-}
-
-static bool dump(json_t *value, json_dump_callback_t write, void *out) {
 	if (json_is_object(value)) {
-		return dump_object(value, write, out);
-	}
-	if (json_is_array(value)) {
-		bool ok = write("[", 1, out) == 0;
-		for (size_t i = 0; ok && i < json_array_size(value); i++) {
-			ok = write(",", i > 0, out) == 0 && dump(json_array_get(value, i), write, out);
+		write("{", 1, out);
+		json_object_foreach (value, key, member) {
+			json_auto_t *name = json_string_nocheck(key);
+			write(",", count++ > 0, out);
+			dump(name, write, out);
+			write(":", 1, out);
+			dump(member, write, out);
 		}
-		return ok && write("]", 1, out) == 0;
+		write("}", 1, out);
+	} else if (json_is_array(value)) {
+		write("[", 1, out);
+		json_array_foreach (value, count, member) {
+			write(",", count > 0, out);
+			dump(member, write, out);
+		}
+		write("]", 1, out);
+	} else if (json_string_length(value) > 0 && json_string_value(value)[0] == '\0') {
+		write(json_string_value(value) + 1, json_string_length(value) - 1, out);
+	} else {
+		json_dump_callback(value, write, out, DUMP_FLAGS);
 	}
-	if (json_string_length(value) > 0 && json_string_value(value)[0] == '\0') {
-		return write(json_string_value(value) + 1, json_string_length(value) - 1, out) == 0;
-	}
-	return json_dump_callback(value, write, out, DUMP_FLAGS) == 0;
 }
 
 bool page_print(FILE *out, json_t *data) {
 	const char *placeholder = strstr(page_template, DATA_PLACEHOLDER);
 	fwrite(page_template, 1, (size_t)(placeholder - page_template), out);
-	bool written = data != NULL && dump(data, write_inert, out);
+	dump(data, write_inert, out);
 	fputs(placeholder + strlen(DATA_PLACEHOLDER), out);
 	json_decref(data);
-	return written;
+	return !ferror(out);
 }
 
 static int add_size(const char *text, size_t size, void *sum) {

@@ -23,8 +23,7 @@ struct selections {
 	json_t *item_ids[RANKING_COUNT];
 };
 
-/* `room` is in bytes. selections_finish() follows either way.
- */
+/* `room` is in bytes. */
 void selections_init(struct selections *selections, const struct view *view, size_t room, int runs);
 
 /* Takes every line of the report, in order. */
