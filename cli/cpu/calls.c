@@ -86,7 +86,6 @@ static struct stack_node add_place(struct call_tree *tree, uint64_t key, struct 
 	struct place *place = xcalloc(1, sizeof(*place));
 	*place = (struct place){key, .node = node};
 	HASH_ADD(hh, tree->places, key, sizeof(key), place);
-	memory_checked(place->hh.tbl);
 	return node;
 }
 

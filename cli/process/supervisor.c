@@ -16,7 +16,8 @@
 #define LOOK_NS (50 * NS_PER_MS)
 #define GRACE_NS (3 * NS_PER_S) /* between SIGTERM and SIGKILL */
 #define SHORT_GRACE_NS NS_PER_S /* while another program waits */
-#define KILL_ROUNDS 3
+/* NVIDIA's driver can take 4 s to clear a process away, and holds up all others meanwhile. */
+#define KILL_PATIENCE_NS (15 * NS_PER_S)
 #define MOST_GUARDED 1023
 
 /* For which a launcher's leftovers may start to use OpenGL: in general, and if it has ended well
@@ -326,13 +327,15 @@ void supervisor_end(struct supervisor *supervisor, enum ended_by by) {
 			remote_seal(*pid);
 		}
 	}
-	for (int round = 0; round < KILL_ROUNDS && supervisor->members.count > 0; round++) {
-		int64_t deadline = clock_now() + (supervisor->log != NULL ? SHORT_GRACE_NS : GRACE_NS);
-		reap(supervisor);
-		signal_members(supervisor, round == 0 ? SIGTERM : SIGKILL);
-		while (supervisor->members.count > 0 && clock_now() < deadline) {
-			step(supervisor, LOOK_NS);
+	int64_t kill_ns = clock_now() + (supervisor->log != NULL ? SHORT_GRACE_NS : GRACE_NS);
+	reap(supervisor);
+	signal_members(supervisor, SIGTERM);
+	while (supervisor->members.count > 0 && clock_now() < kill_ns + KILL_PATIENCE_NS) {
+		if (clock_now() >= kill_ns) {
+			reap(supervisor);
+			signal_members(supervisor, SIGKILL);
 		}
+		step(supervisor, LOOK_NS);
 	}
 	if (!had_ended) {
 		supervisor->outcome.status = supervisor->outcome.signal = 0;

@@ -20,6 +20,11 @@
 #define STEADY_PACE 0.05
 #define TIGHT_PACE 0.01 /* and one that spins, this close */
 
+/* On an NVIDIA GPU, the frames of a limiter that spins differ by 5 us, and those of the steadiest
+ * program without one by 20. */
+#define EXACT_NS 10000
+#define EXACT_PACE 0.001
+
 /* A limiter that spins wins 3 of 4 votes, and a steady program without one 2 of 5. */
 #define CLEAR_MAJORITY 0.62
 
@@ -106,7 +111,9 @@ struct rhythm rhythm_of(struct frame_row *const *rows, size_t count, size_t at) 
 		double step_of_starts =
 		    step - (double)(row[1]->swap_ns - 2 * row[0]->swap_ns + row[-1]->swap_ns);
 		votes.swap += fabs(step) <= fabs(step_of_starts);
-		votes.work += fabs(step) < fabs((double)(own_time(row[1]) - own_time(row[0])));
+		bool is_exact =
+		    row[0]->timing != TIMING_SYNC && fabs(step) < least(EXACT_PACE * period, EXACT_NS);
+		votes.work += is_exact || fabs(step) < fabs((double)(own_time(row[1]) - own_time(row[0])));
 	}
 	return (struct rhythm){2 * votes.clock > (double)(length - 2 * far),
 	                       2 * votes.swap > (double)length - 2,

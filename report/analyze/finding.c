@@ -7,7 +7,7 @@
 
 #define MOST_PHASES 3
 #define NOTABLE_COST 0.1
-#define NOTABLE_SHARE 0.005
+#define NOTABLE_SHARE 0.01
 
 const char *const basis_names[BASIS_COUNT] = {"oneScene", "scene", "mark", "range", "shared"};
 

@@ -6,11 +6,10 @@
 
 /* Scenes are told apart by what they draw, which is the same on any machine. Time only ranks them.
  * The figures are those of Extreme Tux Racer, TORCS and OpenArena. */
-#define WINDOW 10       /* frames on each side of a cut */
-#define FEWEST_CALLS 10 /* with fewer on both sides, a frame says too little */
-#define SUDDEN_FACTOR 3 /* in calls; a player who turns changes them by up to 2.2 */
-#define LOADED_FACTOR \
-	1.5 /* is enough across a load; entering a race changes calls or vertices by 2.3 */
+#define WINDOW 10         /* frames on each side of a cut */
+#define FEWEST_CALLS 10   /* with fewer on both sides, a frame says too little */
+#define SUDDEN_FACTOR 3   /* in calls; a player who turns changes them by up to 2.2 */
+#define LOADED_FACTOR 1.5 /* across a load; entering a race changes calls or vertices by 2.3 */
 #define LOAD_BYTES (1 << 20)
 #define LOAD_FACTOR 8 /* over the uploads of other frames, as video uploads in all */
 #define LASTING_FRAMES 30
@@ -176,10 +175,10 @@ static enum phase_kind kind_of_scene(const struct shown *shown, const struct sce
 	if (is_brief && scene < opening) {
 		return PHASE_START_UP;
 	}
-	if (is_light(scene, play) && !is_brief) {
-		return scene->uploads >= LOADING_UPLOADS && scene->uploads >= frames / WINDOW
-		           ? PHASE_LOADING
-		           : PHASE_MENU;
+	bool uploads = scene->uploads >= LOADING_UPLOADS && scene->uploads >= frames / WINDOW;
+	if (!is_brief && (is_light(scene, play) ||
+	                  (uploads && scene < play && scene->calls <= LIGHT_CALLS * play->calls))) {
+		return uploads ? PHASE_LOADING : PHASE_MENU;
 	}
 	if (scene->level == play->level || are_alike(scene, play)) {
 		return PHASE_PLAY;
@@ -243,6 +242,11 @@ static bool judge_scenes(const struct shown *shown) {
 		     scene->level != scene[-1].level)) {
 			leave_out_settling(shown, scene);
 		}
+	}
+	for (size_t i = 1; i < shown->count; i++) {
+		bool still_loads =
+		    shown->kinds[i] == PHASE_START_UP && shown->kinds[i - 1] == PHASE_LOADING;
+		shown->kinds[i] = still_loads ? PHASE_LOADING : shown->kinds[i];
 	}
 	return several;
 }

@@ -37,16 +37,14 @@ static void load_play_and_pause(struct frame *frame) {
 
 TEST(loading_and_menus_are_left_out_of_the_figures_and_the_hitches) {
 	sample_write("r.gz", 1300, load_play_and_pause);
-	ck_assert_str_eq(
-	    output_of(PHASES),
-	    "loading 0-499, start-up 500-501, play 502-799, menu 800-1099, play 1100-1299");
+	ck_assert_str_eq(output_of(PHASES),
+	                 "loading 0-501, play 502-799, menu 800-1099, play 1100-1299");
 	ck_assert_str_eq(
 	    output_of("cat r.gz | glprof summary --json --by program - | jq -c '[.frames, .playFrames, "
 	              "(.frameTime.fps | floor), [.hitches[].frame], .items[0].meanMs]'"),
 	    "[1300,498,55,[700],4]");
-	ASSERT_HAS(output_of("glprof summary r.gz"),
-	           "Left out: loading in frames 0-499 (3.0 s), start-up in frames 500-501 (0.3 s), "
-	           "menu in frames 800-1099 (0.6 s), with 11 hitches.");
+	ASSERT_HAS(output_of("glprof summary r.gz"), "Left out: loading in frames 0-501 (3.3 s), menu "
+	                                             "in frames 800-1099 (0.6 s), with 11 hitches.");
 	ck_assert_str_eq(output_of("glprof summary --json --skip 10 r.gz | jq .playFrames"), "498");
 	ck_assert_str_eq(output_of("glprof summary --json --frames all r.gz | jq -c '[.playFrames, "
 	                           ".phases, .hitchCount]'"),
