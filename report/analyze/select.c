@@ -137,10 +137,15 @@ static bool is_cheap(const struct scene *scene, const struct scene *play) {
 	return scene->gpu_ns < CHEAP_GPU_TIME * play->gpu_ns;
 }
 
-/* A title card that fills the screen can cost as much as play does. */
+/* A title card that fills the screen can cost as much as play does; and on a fast GPU, so can a
+ * menu with next to no vertices. */
 static bool is_light(const struct scene *scene, const struct scene *play) {
+	bool is_flat = scene->vertices < LIGHT_CALLS * play->vertices;
 	return scene->calls <= LIGHT_CALLS * play->calls &&
-	       scene->gpu_ns <= (scene < play ? 2 : CHEAP_GPU_TIME) * play->gpu_ns;
+	       scene->gpu_ns <= (scene < play ? 2
+	                         : is_flat    ? 1
+	                                      : CHEAP_GPU_TIME) *
+	                            play->gpu_ns;
 }
 
 static bool are_alike(const struct scene *a, const struct scene *b) {

@@ -17,6 +17,19 @@ TEST(a_real_menu_is_never_pooled_with_the_race) {
 	    "frame 0 (0.0 s), menu in frames 1-1001 (4.5 s)");
 }
 
+/* OpenArena's timedemo ends in a menu, which a fast GPU draws nearly as slowly. */
+static void end_in_a_menu(struct frame *frame) {
+	bool plays = frame->number < 300;
+	frame->events[2].calls = plays ? 400 : 9;
+	frame->events[2].total_vertices = plays ? 80000 : 1800;
+	frame->events[2].duration_ns -= plays ? 0 : NS_PER_MS;
+}
+
+TEST(a_menu_at_the_end_is_left_out_though_it_costs_nearly_as_much) {
+	sample_write("r.gz", 400, end_in_a_menu);
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | " CHOSEN), "[0,299,\"scene\"]");
+}
+
 TEST(every_command_gives_one_run_the_same_frames_and_figures) {
 	output_of("mkdir runs && cp " RACE " runs && glprof html -o page.html runs/*");
 	const char *figures = output_of("glprof summary --json runs/* | jq -c '[.selection.first, "
