@@ -89,9 +89,8 @@ const struct rank_item *finding_add_lead(struct buffer *out, const struct view *
 
 static void add_frames(struct buffer *out, const struct selection *selection) {
 	static const char *const reasons[BASIS_COUNT] = {
-	    "the run has one scene", "the run settles in that scene",
-	    "the mark \"" PLAY_MARK "\" says so", "they were asked for",
-	    "all runs show the same in them"};
+	    "the run has one scene", "the run settles in that scene", "the mark \"play\" says so",
+	    "they were asked for", "all runs show the same in them"};
 	buffer_printf(out, "Frames %" PRIu64 "-%" PRIu64 " count, since %s.", selection->first,
 	              selection->last, reasons[selection->basis]);
 	size_t count = 0;

@@ -231,7 +231,7 @@ static bool judge_scenes(const struct shown *shown) {
 			first = at;
 		}
 	}
-	const struct scene *play = settled_scene(scenes.items, scenes.count);
+	const struct scene *play = scenes.count > 0 ? settled_scene(scenes.items, scenes.count) : NULL;
 	const struct scene *opening = scenes.items;
 	while (play != NULL && opening < play && (!lasts(opening) || is_light(opening, play))) {
 		opening++;

@@ -115,8 +115,10 @@ static int try_names(struct claim *claim, const char *first) {
 }
 
 int claim_file(struct claim *claim) {
-	SCOPED char *first = strdup(buffer_text(claim->path));
-	int fd = first != NULL && path_make_parents(first) ? try_names(claim, first) : -1;
+	SCOPED struct buffer first = {0};
+	buffer_add(&first, claim->path->items, claim->path->count);
+	int fd = path_make_parents(buffer_text(&first)) && !first.failed ? try_names(claim, first.items)
+	                                                                 : -1;
 	int cause = errno;
 	errno = cause;
 	return fd;

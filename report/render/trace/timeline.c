@@ -148,9 +148,8 @@ static int64_t add_events(struct timeline *timeline, const struct track *track,
 			continue;
 		}
 		size_t length = offset + strcspn(path + offset, "/");
-		SCOPED char *name = strndup(path + offset, length - offset);
-		struct trace_slice slice = {SLICE_GROUP, or_empty(name), "group", start_of(event, now),
-		                            .end_ns = now};
+		struct trace_slice slice = {SLICE_GROUP, keep(timeline, path + offset, length - offset),
+		                            "group", start_of(event, now), .end_ns = now};
 		const struct event *next = event;
 		for (; next < end && is_within(next, path, length); next++) {
 			slice.end_ns = start_of(next, slice.end_ns) + next->duration_ns;
