@@ -166,10 +166,12 @@ bool export_report(char *input, const char *output, enum export_format format,
 		return output_plan(&job.output, output, KIND_REPORT, &input, 1) &&
 		       content_copy_without(input, &job.output);
 	}
-	bool ok =
-	    frames.is_exact
-	        ? input_open(job.input, input, format == FORMAT_JSON && !is_one_frame(&job.range))
-	        : load_report(&job.run, input, &(struct load_request){0}) && input_rewind(job.input);
+	/* Only a first reading can tell that a mark is missing. */
+	bool ok = frames.is_exact && frames.range.from.kind != RANGE_MARK &&
+	                  frames.range.to.kind != RANGE_MARK
+	              ? input_open(job.input, input, format == FORMAT_JSON && !is_one_frame(&job.range))
+	              : load_report(&job.run, input, &(struct load_request){.frames = frames}) &&
+	                    input_rewind(job.input);
 	ok = ok &&
 	     output_open(&job.output, output, format == FORMAT_FOLDED ? KIND_FOLDED : KIND_EXPORT,
 	                 &input, 1) &&

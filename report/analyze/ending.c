@@ -50,14 +50,15 @@ static bool was_forced(struct reader_status status, enum ending_kind kind) {
 /* A loading screen at the time limit is no hang, unless it is most of the run. */
 static enum stillness stillness_of(struct reader_status status, const struct summary *summary) {
 	double silent_ns = (double)status.silent_ns;
+	double run_ns = (double)(summary->last_end_ns - summary->first_start_ns);
 	if (status.silence == SILENCE_HIDDEN) {
 		return STILL_HIDDEN;
 	}
-	if (silent_ns < clamp(summary->paced_ns, SHORTEST_SILENCE_NS, SURE_SILENCE_NS)) {
+	if (silent_ns < clamp(run_ns, SHORTEST_SILENCE_NS, SURE_SILENCE_NS)) {
 		return STILL_NOT;
 	}
 	bool shows_pace = status.frames >= FEWEST_FRAMES &&
-	                  silent_ns >= SILENT_FRAMES * summary->frame_time.mean * 1e6;
+	                  silent_ns >= SILENT_FRAMES * run_ns / (double)status.frames;
 	return status.silence == SILENCE_IDLE ? STILL_IDLE : shows_pace ? STILL_HUNG : STILL_SLOW;
 }
 

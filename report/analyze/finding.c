@@ -9,7 +9,8 @@
 #define NOTABLE_COST 0.1
 #define NOTABLE_SHARE 0.01
 
-const char *const basis_names[BASIS_COUNT] = {"oneScene", "scene", "mark", "range", "shared"};
+const char *const basis_names[BASIS_COUNT] = {"oneScene", "scene",  "mark",
+                                              "range",    "shared", "joined"};
 
 const char *const caveat_texts[CAVEAT_COUNT] = {
     "This driver's timestamps do not bracket compute. Its time is missing from the GPU figures, or "
@@ -89,8 +90,12 @@ const struct rank_item *finding_add_lead(struct buffer *out, const struct view *
 
 static void add_frames(struct buffer *out, const struct selection *selection) {
 	static const char *const reasons[BASIS_COUNT] = {
-	    "the run has one scene", "the run settles in that scene", "the mark \"play\" says so",
-	    "they were asked for", "all runs show the same in them"};
+	    "the run has one scene",
+	    "the run settles in that scene",
+	    "the mark \"play\" says so",
+	    "they were asked for",
+	    "all runs show the same in them",
+	    "the file joins several runs, whose menus cannot be left out"};
 	buffer_printf(out, "Frames %" PRIu64 "-%" PRIu64 " count, since %s.", selection->first,
 	              selection->last, reasons[selection->basis]);
 	size_t count = 0;

@@ -57,6 +57,23 @@ static bool fits_request(const struct summary *summary, const struct input *inpu
 	return summary->rows.count > 0;
 }
 
+/* Which scene is play shows only in the whole run, so what was skipped is read as well. */
+static bool choose_frames(struct loaded_run *run, const struct load_request *request) {
+	const struct summary *judged = &run->whole;
+	struct frame_choice choice = {request->frames.is_exact, 0, judged->play_mark, request->shared};
+	if (judged->skipped > 0 && !choice.is_exact) {
+		choice.first = judged->rows.items[0].number;
+		judged = &run->play;
+		if (!input_read_again(&run->input) ||
+		    !read_into(&run->play, &run->input, &(struct load_request){0}, NULL)) {
+			return false;
+		}
+	}
+	select_frames(&run->selection, judged->rows.items, judged->rows.count, choice);
+	summary_finish(&run->play);
+	return true;
+}
+
 bool load_report(struct loaded_run *run, const char *path, const struct load_request *request) {
 	struct input *input = &run->input;
 	struct summary *whole = &run->whole;
@@ -76,8 +93,9 @@ bool load_report(struct loaded_run *run, const char *path, const struct load_req
 		    input->name);
 		return false;
 	}
-	select_frames(&run->selection, whole->rows.items, whole->rows.count, &request->frames,
-	              whole->play_mark, request->shared);
+	if (!choose_frames(run, request)) {
+		return false;
+	}
 	run->view = (struct view){request->name != NULL ? request->name : path,
 	                          input->reader,
 	                          whole,

@@ -50,6 +50,7 @@ struct scene {
 	size_t first, end;
 	double calls, vertices, gpu_ns, ns; /* the last is a sum */
 	size_t uploads, level;              /* frames that upload; loads before it */
+	bool is_return;                     /* to the screen from which a level was loaded */
 };
 
 static struct distribution describe(const struct shown *shown, size_t first, size_t end,
@@ -90,7 +91,7 @@ static bool is_load(const struct shown *shown, size_t at) {
 	       bytes > LOAD_FACTOR * DESCRIBE(shown, at, end, uploaded_bytes).p25;
 }
 
-enum cut { CUT_NONE, CUT_SCREEN, CUT_LEVEL };
+enum cut { CUT_NONE, CUT_SCREEN, CUT_LEVEL, CUT_RETURN };
 
 /* A menu opens at once. A level begins with a load; or else with fewer calls that cost more, which
  * no heavier part of one scene has. */
@@ -153,6 +154,19 @@ static bool are_alike(const struct scene *a, const struct scene *b) {
 	       !lie_apart(a->vertices, b->vertices, LOADED_FACTOR);
 }
 
+/* Whether the calls leap to what they were in `screen`, the last frames before the first level. */
+static bool returns_at(const struct shown *shown, size_t at, const struct scene *screen) {
+	if (at < LASTING_FRAMES || at + LASTING_FRAMES > shown->count ||
+	    !lie_apart((double)shown->rows[at - 1]->calls, (double)shown->rows[at]->calls,
+	               LOADED_FACTOR)) {
+		return false;
+	}
+	struct scene before = scene_of(shown, at - LASTING_FRAMES, at, 0);
+	struct scene after = scene_of(shown, at, at + LASTING_FRAMES, 0);
+	return are_alike(&after, screen) && !are_alike(&before, screen) &&
+	       after.gpu_ns < before.gpu_ns && STEP_AT(shown, at, calls, LOADED_FACTOR) != 0;
+}
+
 /* The last scene that lasts, unless it is a menu or a short epilogue. NULL if none lasts. */
 static const struct scene *settled_scene(const struct scene *scenes, size_t count) {
 	const struct scene *settled = NULL;
@@ -164,7 +178,7 @@ static const struct scene *settled_scene(const struct scene *scenes, size_t coun
 		opening = opening != NULL ? opening : scene;
 		bool steps_back =
 		    settled != NULL &&
-		    (is_light(scene, settled) ||
+		    (scene->is_return || is_light(scene, settled) ||
 		     (is_cheap(scene, settled) && (scene->ns < settled->ns || are_alike(scene, opening))));
 		settled = steps_back ? settled : scene;
 	}
@@ -184,6 +198,9 @@ static enum phase_kind kind_of_scene(const struct shown *shown, const struct sce
 	if (!is_brief && (is_light(scene, play) ||
 	                  (uploads && scene < play && scene->calls <= LIGHT_CALLS * play->calls))) {
 		return uploads ? PHASE_LOADING : PHASE_MENU;
+	}
+	if (scene->is_return) {
+		return PHASE_MENU;
 	}
 	if (scene->level == play->level || are_alike(scene, play)) {
 		return PHASE_PLAY;
@@ -217,20 +234,36 @@ static void leave_out_settling(const struct shown *shown, const struct scene *sc
 	}
 }
 
+NAMED_ARRAY(scene_list, struct scene);
+
+static void find_scenes(struct scene_list *scenes, const struct shown *shown) {
+	struct scene screen = {0};
+	enum cut began = CUT_NONE;
+	for (size_t first = 0, at = 1, level = 0; at <= shown->count; at++) {
+		enum cut cut = at == shown->count ? CUT_SCREEN
+		               : screen.end > 0 && level > screen.level && returns_at(shown, at, &screen)
+		                   ? CUT_RETURN
+		                   : cut_at(shown, at);
+		if (cut == CUT_NONE) {
+			continue;
+		}
+		struct scene scene = scene_of(shown, first, at, level);
+		scene.is_return = began == CUT_RETURN;
+		array_add(scenes, scene);
+		if (lasts(&scene) && (screen.end == 0 || level == screen.level || scene.is_return)) {
+			screen = scene_of(shown, at - WINDOW, at, level);
+		}
+		level += cut != CUT_SCREEN || (scene.uploads >= LOADING_UPLOADS && at < shown->count &&
+		                               scene.calls <= LIGHT_CALLS * (double)shown->rows[at]->calls);
+		first = at;
+		began = cut;
+	}
+}
+
 /* Returns whether there are several. */
 static bool judge_scenes(const struct shown *shown) {
-	SCOPED ARRAY(struct scene) scenes = {0};
-	for (size_t first = 0, at = 1, level = 0; at <= shown->count; at++) {
-		enum cut cut = at < shown->count ? cut_at(shown, at) : CUT_SCREEN;
-		if (cut != CUT_NONE) {
-			struct scene scene = scene_of(shown, first, at, level);
-			array_add(&scenes, scene);
-			level +=
-			    cut == CUT_LEVEL || (scene.uploads >= LOADING_UPLOADS && at < shown->count &&
-			                         scene.calls <= LIGHT_CALLS * (double)shown->rows[at]->calls);
-			first = at;
-		}
-	}
+	SCOPED struct scene_list scenes = {0};
+	find_scenes(&scenes, shown);
 	const struct scene *play = scenes.count > 0 ? settled_scene(scenes.items, scenes.count) : NULL;
 	const struct scene *opening = scenes.items;
 	while (play != NULL && opening < play && (!lasts(opening) || is_light(opening, play))) {
@@ -319,20 +352,25 @@ static void list_phases(struct selection *selection, const struct shown *shown,
 		}
 	}
 	if (selection->phases.count == 1 || selection->frames.count == 0) {
+		selection->basis = selection->phases.count > 0 && selection->frames.count == 0
+		                       ? BASIS_RANGE
+		                       : selection->basis;
 		selection->phases.count = selection->frames.count = 0;
 		array_add(&selection->frames, all);
 	}
 }
 
 void select_frames(struct selection *selection, const struct frame_row *rows, size_t count,
-                   const struct frame_request *request, uint64_t play_mark,
-                   const struct frame_set *shared) {
-	struct shown shown = {xcalloc(count, sizeof(struct frame_row *)), xcalloc(count, 1),
-	                      .scratch = xcalloc(count, sizeof(double))};
-	struct frame_span all = {rows->number, rows->number};
+                   struct frame_choice choice) {
+	SCOPED const struct frame_row **sorted = xcalloc(count, sizeof(struct frame_row *));
+	SCOPED uint8_t *kinds = xcalloc(count, 1);
+	SCOPED double *scratch = xcalloc(count, sizeof(double));
+	struct shown shown = {sorted, kinds, .scratch = scratch};
+	struct frame_span all = {NO_FRAME, 0};
 	bool is_one_run = true; /* several runs in one file share their numbers */
 	for (const struct frame_row *row = rows; row < rows + count; row++) {
-		all.first = row->number < all.first ? row->number : all.first;
+		all.first =
+		    row->number < all.first && row->number >= choice.first ? row->number : all.first;
 		all.last = row->number > all.last ? row->number : all.last;
 		is_one_run &= row == rows || row->number != rows->number;
 		shown.rows[shown.count] = row;
@@ -341,19 +379,24 @@ void select_frames(struct selection *selection, const struct frame_row *rows, si
 	shown.count *= is_one_run;
 	qsort(shown.rows, shown.count, sizeof(struct frame_row *), by_number);
 
-	*selection = (struct selection){.basis = BASIS_RANGE};
-	if (!request->is_exact && is_one_run) {
-		for (size_t i = 0;
-		     play_mark <= all.last && i < shown.count && shown.rows[i]->number < play_mark; i++) {
+	*selection = (struct selection){.basis = choice.is_exact ? BASIS_RANGE : BASIS_JOINED};
+	if (!choice.is_exact && is_one_run) {
+		bool is_marked = choice.play_mark <= all.last;
+		for (size_t i = 0; is_marked && i < shown.count && shown.rows[i]->number < choice.play_mark;
+		     i++) {
 			shown.kinds[i] = PHASE_BEFORE_PLAY;
 		}
-		selection->basis = play_mark <= all.last  ? BASIS_MARK
+		selection->basis = is_marked              ? BASIS_MARK
 		                   : judge_scenes(&shown) ? BASIS_SCENE
 		                                          : BASIS_ONE_SCENE;
 		leave_out_interruptions(&shown);
 	}
-	for (size_t i = 0; shared != NULL && i < shown.count; i++) {
-		if (shown.kinds[i] == PHASE_PLAY && !frame_set_has(shared, shown.rows[i]->number)) {
+	for (; shown.count > 0 && shown.rows[0]->number < choice.first; shown.count--) {
+		shown.rows++;
+		shown.kinds++;
+	}
+	for (size_t i = 0; choice.shared != NULL && i < shown.count; i++) {
+		if (shown.kinds[i] == PHASE_PLAY && !frame_set_has(choice.shared, shown.rows[i]->number)) {
 			shown.kinds[i] = PHASE_UNSHARED;
 			selection->basis = BASIS_SHARED;
 		}
@@ -361,9 +404,6 @@ void select_frames(struct selection *selection, const struct frame_row *rows, si
 	list_phases(selection, &shown, all);
 	selection->first = selection->frames.items[0].first;
 	selection->last = selection->frames.items[selection->frames.count - 1].last;
-	free(shown.rows);
-	free(shown.kinds);
-	free(shown.scratch);
 }
 
 void selection_finish(struct selection *selection) {

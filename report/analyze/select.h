@@ -53,7 +53,15 @@ struct frame_calls {
 	uint64_t number, calls;
 };
 
-enum basis { BASIS_ONE_SCENE, BASIS_SCENE, BASIS_MARK, BASIS_RANGE, BASIS_SHARED, BASIS_COUNT };
+enum basis {
+	BASIS_ONE_SCENE,
+	BASIS_SCENE,
+	BASIS_MARK,
+	BASIS_RANGE,
+	BASIS_SHARED,
+	BASIS_JOINED,
+	BASIS_COUNT
+};
 
 struct selection {
 	enum basis basis;
@@ -63,11 +71,16 @@ struct selection {
 	ARRAY(struct frame_calls) calls; /* of the frames that count */
 };
 
-/* `rows` are analysed, lie in the request's ranges, and are at least one. `play_mark` is the frame
- * with that mark, or NO_FRAME. `shared`, unless NULL, narrows the result. */
+struct frame_choice {
+	bool is_exact;
+	uint64_t first;                 /* the frames before it only help to judge the others */
+	uint64_t play_mark;             /* the frame with that mark, or NO_FRAME */
+	const struct frame_set *shared; /* narrows the result, unless NULL */
+};
+
+/* `rows` are analysed, and one at least is not before `first`. */
 void select_frames(struct selection *selection, const struct frame_row *rows, size_t count,
-                   const struct frame_request *request, uint64_t play_mark,
-                   const struct frame_set *shared);
+                   struct frame_choice choice);
 void selection_finish(struct selection *selection);
 
 enum sharing {

@@ -1,6 +1,7 @@
 #include "report/compare/history.h"
 
 #include "report/compare/trend.h"
+#include "util/message.h"
 #include "util/text.h"
 
 #define MOST_VARIANTS 64
@@ -87,7 +88,13 @@ static void make_points(struct series *series) {
 			array_add(list, runs[end]);
 		}
 		pool_init(&point.pool, &night, &night);
+		BUFFER_EACH_STRING (fault, &point.pool.faults) {
+			say("%s, and is left out", fault);
+		}
 		pool_drop_outlier(&point.pool, &notes);
+		if (notes.count > 0) {
+			say("%s", notes.items);
+		}
 		for (int metric = 0; metric < METRIC_COUNT; metric++) {
 			point.ms[metric] = runs_mean(&point.pool.runs, metric);
 		}

@@ -17,6 +17,27 @@ TEST(a_real_menu_is_never_pooled_with_the_race) {
 	    "frame 0 (0.0 s), menu in frames 1-1001 (4.5 s)");
 }
 
+/* As in that game: the menu's snow grows thicker, and its first frames after the race are slow. */
+static void race_and_return(struct frame *frame) {
+	uint64_t n = frame->number;
+	bool races = n >= 300 && n < 500;
+	frame->events[2].calls = races ? 400 : 600 + (uint32_t)(n < 300 ? n : n - 200);
+	frame->events[2].duration_ns = (races || (n >= 500 && n < 504) ? 9 : 2) * NS_PER_MS;
+	frame->uploaded_bytes = n == 300 ? 8 << 20 : 0;
+}
+
+TEST_EACH(a_return_to_the_menu_is_left_out_however_long_it_lasts_and_whatever_is_skipped, 2) {
+	sample_write("r.gz", 1500, race_and_return);
+	ck_assert_str_eq(output_of("glprof summary --json --skip %d r.gz | " CHOSEN, 400 * _i),
+	                 _i ? "[400,499,\"scene\"]" : "[301,499,\"scene\"]");
+}
+
+TEST(the_ending_does_not_depend_on_the_range) {
+	sample_write_ended("r.gz", 400, NULL, REASON_DURATION, 2 * NS_PER_S);
+	ck_assert_str_eq(output_of("glprof summary --json --frames 50 r.gz | jq -r .ending"),
+	                 "duration");
+}
+
 /* OpenArena's timedemo ends in a menu, which a fast GPU draws nearly as slowly. */
 static void end_in_a_menu(struct frame *frame) {
 	bool plays = frame->number < 300;
@@ -143,6 +164,7 @@ TEST(export_takes_the_same_ranges_and_a_missing_mark_is_named) {
 	struct outcome outcome = shell("glprof summary --frames bos- r.gz");
 	ck_assert_int_eq(outcome.status, 2);
 	ASSERT_HAS(outcome.err, "has no mark \"bos\"; it has boss");
+	ASSERT_HAS(shell("glprof export --format csv --frames 0-bos r.gz").err, "has no mark");
 }
 
 TEST(two_titles_in_one_folder_are_refused) {

@@ -117,9 +117,6 @@ static int try_names(struct claim *claim, const char *first) {
 int claim_file(struct claim *claim) {
 	SCOPED struct buffer first = {0};
 	buffer_add(&first, claim->path->items, claim->path->count);
-	int fd = path_make_parents(buffer_text(&first)) && !first.failed ? try_names(claim, first.items)
-	                                                                 : -1;
-	int cause = errno;
-	errno = cause;
-	return fd;
+	return path_make_parents(buffer_text(&first)) && !first.failed ? try_names(claim, first.items)
+	                                                               : -1;
 }
