@@ -33,8 +33,8 @@ static pid_t pass_on(pid_t child, int status, int *for_caller) {
 	if (child > 0 && (WIFEXITED(status) || WIFSIGNALED(status)) && process_get() != NULL) {
 		NO_CANCELLING();
 		KEEP_ERRNO();
-		char text[32];
-		snprintf(text, sizeof(text), "%d %d", child, status);
+		char text[64];
+		snprintf(text, sizeof(text), "%d %lu %d", child, namespace_at(OWN_PID_SPACE), status);
 		launcher_tell(process_get(), NOTE_STATUS, text);
 	}
 	return child;

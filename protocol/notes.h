@@ -24,9 +24,19 @@ enum note_kind {
 	NOTE_REPORT = 'R',  /* the path of a report */
 	NOTE_SILENCE = 'N', /* why a process recorded nothing */
 	NOTE_FAILURE = 'F', /* an errno, a space, and the report that could not be written */
-	NOTE_STATUS = 'S',  /* a child's pid, a space, and its wait status */
+	NOTE_STATUS = 'S',  /* a child's inner id and its wait status, with spaces between */
+	NOTE_WRITER = 'W',  /* a process's inner id and its report, likewise */
 	NOTE_LOSS = 'L',    /* what a report lacks */
 };
+
+/* A process as it knows itself. Sandboxes give out the same pids. */
+struct inner_id {
+	pid_t pid;
+	unsigned long space; /* the number of its pid namespace, or 0 if that cannot be seen */
+};
+
+#define WRITER_FORMAT "%d %lu %s"
+#define OWN_PID_SPACE "/proc/thread-self/ns/pid"
 
 static inline bool notes_have(const struct buffer *notes, enum note_kind kind, const char *text) {
 	bool found = false;

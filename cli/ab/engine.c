@@ -74,6 +74,10 @@ static bool prepare(struct side *side, struct comparison *comparison, int index,
 /* Returns the signal that interrupted us, or 0. */
 static int take_turns(struct side sides[2], char **commands, int first) {
 	int interrupted = 0;
+	sigset_t stop; /* Ctrl-Z waits for the end of the pair, since it would not reach the sides */
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	sigprocmask(SIG_BLOCK, &stop, NULL);
 	for (int i = 0; i < 2; i++) {
 		sides[i].supervisor.other = &sides[i ^ 1].supervisor;
 	}
@@ -90,6 +94,7 @@ static int take_turns(struct side sides[2], char **commands, int first) {
 	for (int i = 0; i < 2; i++) {
 		supervisor_end(&sides[i].supervisor, BY_USER);
 	}
+	sigprocmask(SIG_UNBLOCK, &stop, NULL);
 	return interrupted;
 }
 

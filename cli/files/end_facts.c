@@ -4,7 +4,6 @@
 
 #include "cli/files/output.h"
 #include "cli/files/rewrite.h"
-#include "report/format/json/value.h"
 #include "report/format/read/reader.h"
 #include "report/format/write/line.h"
 #include "report/format/write/members.h"
@@ -13,17 +12,6 @@
 #define READ_STEP (64 << 10)
 #define GZIP_HEADER_SIZE 10
 #define GZIP_HAS_EXTRA 4
-
-pid_t report_writer(const char *path) {
-	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0) {
-		return 0;
-	}
-	struct reader *reader = reader_create(fd, NULL, NULL);
-	pid_t pid = reader_next(reader) != NULL ? (pid_t)number_at(reader_run(reader), "pid") : 0;
-	reader_destroy(reader);
-	return pid;
-}
 
 /* The last member that has lines. Empty ones may follow it. */
 struct tail {
@@ -77,26 +65,39 @@ static void add_to_last_line(struct tail *tail, struct process_end end) {
 	                                         .end = end});
 }
 
-/* The file is replaced and not changed, since `glprof top` may have read to its end. */
-void report_add_end(const char *path, struct process_end end) {
+/* `glprof top` may have read to the end of the file, and could make nothing of a changed one. */
+static bool replace_end(const char *path, const char *bytes, off_t kept, const struct buffer *end) {
 	struct output output;
+	bool planned = output_plan(&output, path, KIND_REPORT, NULL, 0);
+	output.in_place = output.is_quiet = true;
+	if (!planned || !output_begin(&output)) {
+		return false;
+	}
+	fwrite(bytes, 1, (size_t)kept, output.file);
+	fwrite(end->items, 1, end->count, output.file);
+	return output_close(&output, true);
+}
+
+void report_add_end(const char *path, struct process_end end) {
 	struct tail tail = {0};
 	SCOPED struct buffer member = {0};
-	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED_FD int fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd < 0) {
 		return;
 	}
 	off_t size = lseek(fd, 0, SEEK_END);
 	char *bytes = mmap(NULL, (size_t)size, PROT_READ, MAP_SHARED, fd, 0);
-	if (bytes != MAP_FAILED && find_tail(fd, bytes, size, &tail) &&
-	    output_open(&output, path, KIND_REPORT, NULL, 0)) {
+	if (bytes != MAP_FAILED && find_tail(fd, bytes, size, &tail)) {
 		add_to_last_line(&tail, end);
 		member_add(&member, tail.lines.items, tail.lines.count,
 		           bytes[tail.start + 3] & GZIP_HAS_EXTRA ? EXTRA_FIRST : NULL, false);
 		buffer_add(&member, bytes + tail.end, (size_t)(size - tail.end));
-		fwrite(bytes, 1, (size_t)tail.start, output.file);
-		output.in_place = true;
-		output_close(&output, output_drain(&output, &member));
+		/* A copy may have no room, or the file be mounted by itself. */
+		if (!replace_end(path, bytes, tail.start, &member) &&
+		    fallocate(fd, FALLOC_FL_KEEP_SIZE, tail.start, (off_t)member.count) == 0 &&
+		    pwrite(fd, member.items, member.count, tail.start) > 0) {
+			(void)!ftruncate(fd, tail.start + (off_t)member.count);
+		}
 	}
 	if (bytes != MAP_FAILED) {
 		munmap(bytes, (size_t)size);

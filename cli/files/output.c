@@ -134,7 +134,7 @@ bool output_begin(struct output *output) {
 	} else if (output->file == NULL) {
 		output->file = fopen(output->name, "ae");
 	}
-	if (output->file == NULL) {
+	if (output->file == NULL && !output->is_quiet) {
 		disk_say_failure(output->name, errno);
 	}
 	if (output->file == NULL && !output->is_stream) {
@@ -186,7 +186,7 @@ bool output_close(struct output *output, bool keep) {
 		written = output->kind == KIND_REPORT && !output->in_place ? store_report(output)
 		                                                           : replace(output->name);
 	}
-	if (!written) {
+	if (!written && !output->is_quiet) {
 		disk_say_failure(output->name, errno);
 		clearerr(stdout);
 	}

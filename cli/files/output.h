@@ -23,6 +23,7 @@ struct output {
 	const char *name; /* once it is closed, the one that the file got */
 	enum file_kind kind;
 	bool in_place; /* its user sets this for a report that the new one has all of */
+	bool is_quiet; /* and this if it has another way to write */
 	FILE *file;
 	bool is_stream, existed;
 	struct stat old; /* if it existed */

@@ -26,11 +26,7 @@ bool report_copy(const char *from, struct output *to, struct editor editor);
 bool report_rewrite(const char *path, struct editor editor);
 
 /* Adds to the last line of a report what only a process's parent knows. In a line, and not in a
- * gzip header, that survives unpacking.
- * The process that wrote the report, by the id that it had for itself; or 0. */
-pid_t report_writer(const char *path);
-
-/* Says what goes wrong. */
+ * gzip header, that survives unpacking. */
 void report_add_end(const char *path, struct process_end end);
 
 #define SNAPSHOT_SECONDS 10

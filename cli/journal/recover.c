@@ -60,7 +60,7 @@ static int open_again(struct job *job) {
 	    (is_stream ? fcntl(fd, F_SETFL, O_APPEND) == 0
 	               : status.st_size >= job->size && (job->size == 0 || file_is_report(path)) &&
 	                     claim_lock(fd) && ftruncate(fd, job->size) == 0)) {
-		return fd;
+		return fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	}
 	return -1;
 }
@@ -141,7 +141,8 @@ static void add_notes(struct job *job, uint64_t missing) {
 	struct buffer *notes = &job->recovery->new_notes;
 	const char *path = buffer_text(&job->path);
 	if (job->fd >= 0 && job->size > 0) {
-		buffer_printf(notes, "%c%s%c", NOTE_REPORT, path, '\0');
+		buffer_printf(notes, "%c%s%c%c" WRITER_FORMAT "%c", NOTE_REPORT, path, '\0', NOTE_WRITER,
+		              job->recovery->writer.pid, job->recovery->writer.space, path, '\0');
 	}
 	bool is_gone = job->failure == ENOENT || job->failure == ESTALE || job->failure == ENXIO;
 	if (is_gone && missing > 0) {

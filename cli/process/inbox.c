@@ -18,6 +18,7 @@
 
 #define NOTES_ROOM 8192
 #define MOST_MESSAGE_BYTES ((size_t)1 << 30)
+#define ANSWER_NS NS_PER_S /* in which a program acts on a signal */
 #define SENDER_PATIENCE_NS (2 * NS_PER_S)
 
 /* A process's memory can outlast it for a moment, if something reads it through /proc. */
@@ -110,11 +111,22 @@ void inbox_finish(struct inbox *inbox) {
 	kept_modules_finish(&inbox->modules);
 }
 
-void inbox_add_status(struct inbox *inbox, pid_t pid, int status) {
-	bool by_keyboard = WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
+/* A program may live through a signal, and fail later for reasons of its own. */
+void inbox_add_status(struct inbox *inbox, struct inner_id id, int status) {
+	bool answers = inbox->user_signal != 0 &&
+	               (status == 0 || status == W_EXITCODE(128 + inbox->user_signal, 0) ||
+	                clock_now() - inbox->user_signal_ns < ANSWER_NS);
 	array_add(&inbox->statuses,
-	          ((struct wait_status){pid, status, by_keyboard ? BY_USER : inbox->ended_by,
+	          ((struct wait_status){id, status, answers ? BY_USER : inbox->ended_by,
 	                                inbox->notes.count}));
+}
+
+/* Returns what follows the id. */
+static const char *read_id(const char *note, struct inner_id *id) {
+	char *rest;
+	id->pid = (pid_t)strtol(note + 1, &rest, 10);
+	id->space = strtoul(rest, &rest, 10);
+	return rest + (rest[0] == ' ');
 }
 
 const struct buffer *inbox_read_notes(struct inbox *inbox) {
@@ -129,9 +141,9 @@ const struct buffer *inbox_read_notes(struct inbox *inbox) {
 	}
 	BUFFER_EACH_STRING (note, &fresh) {
 		if (note[0] == NOTE_STATUS) {
-			char *rest;
-			pid_t pid = (pid_t)strtol(note + 1, &rest, 10);
-			inbox_add_status(inbox, pid, (int)strtol(rest, NULL, 10));
+			struct inner_id id;
+			int status = (int)strtol(read_id(note, &id), NULL, 10);
+			inbox_add_status(inbox, id, status);
 		} else if (note[0] != '\0' && !notes_have(&inbox->notes, note[0], note + 1)) {
 			buffer_add(&inbox->notes, note, strlen(note) + 1);
 		}
@@ -139,15 +151,18 @@ const struct buffer *inbox_read_notes(struct inbox *inbox) {
 	return &inbox->notes;
 }
 
-/* In sandboxes, several processes have one id. So it takes the first status after the process's own
- * note, and failing that the last. */
-static struct process_end end_of(const struct inbox *inbox, pid_t pid, size_t note_offset) {
+/* Ids are used again. So it takes the first status after the process's own note, and failing that
+ * the last. The terminal's signal may end a process before we have seen it ourselves. */
+static struct process_end end_of(const struct inbox *inbox, struct inner_id id,
+                                 size_t note_offset) {
 	struct process_end end = NO_END;
 	ARRAY_EACH (each, &inbox->statuses) {
-		if (each->pid == pid) {
+		if (each->id.pid == id.pid &&
+		    (each->id.space == id.space || each->id.space == 0 || id.space == 0)) {
+			int signal = WIFSIGNALED(each->status) ? WTERMSIG(each->status) : NOT_KNOWN;
 			end = (struct process_end){
-			    each->by, WIFEXITED(each->status) ? WEXITSTATUS(each->status) : NOT_KNOWN,
-			    WIFSIGNALED(each->status) ? WTERMSIG(each->status) : NOT_KNOWN};
+			    signal == inbox->user_signal ? BY_USER : each->by,
+			    WIFEXITED(each->status) ? WEXITSTATUS(each->status) : NOT_KNOWN, signal};
 			if (each->notes_before > note_offset) {
 				break;
 			}
@@ -176,16 +191,16 @@ void inbox_keep(struct inbox *inbox, struct message *message) {
 	if (message->kind == MESSAGE_MODULE) {
 		kept_modules_add(&inbox->modules, buffer_text(&message->bytes), message->fd);
 	} else if (message->kind == MESSAGE_JOURNAL) {
-		array_add(&inbox->journals,
-		          ((struct held_journal){message->pid, message->inner_pid, message->fd}));
+		struct inner_id id = {message->inner_pid, proc_namespace(message->pid, "pid")};
+		array_add(&inbox->journals, ((struct held_journal){message->pid, id, message->fd}));
 	} else {
 		close(message->fd);
 	}
 }
 
 static void recover(struct inbox *inbox, struct held_journal journal) {
-	struct process_end end = end_of(inbox, journal.inner_pid, SIZE_MAX);
-	struct recovery recovery = {journal.pid,
+	struct process_end end = end_of(inbox, journal.id, SIZE_MAX);
+	struct recovery recovery = {journal.pid, journal.id,
 	                            end.exit_code == 0 || end.by == BY_USER || end.by == BY_LIMIT,
 	                            .notes = &inbox->notes};
 	journal_recover(journal.fd, &recovery);
@@ -201,7 +216,7 @@ void inbox_recover_ended(struct inbox *inbox) {
 	inbox_read_notes(inbox);
 	ARRAY_EACH (journal, &inbox->journals) {
 		if (kill(journal->pid, 0) != 0 && errno == ESRCH &&
-		    end_of(inbox, journal->inner_pid, SIZE_MAX).by != BY_UNKNOWN &&
+		    end_of(inbox, journal->id, SIZE_MAX).by != BY_UNKNOWN &&
 		    journal_is_final(journal->fd)) {
 			recover(inbox, *journal);
 			close(journal->fd);
@@ -227,13 +242,13 @@ void inbox_finish_reports(struct inbox *inbox) {
 	}
 	inbox->journals.count = 0;
 	BUFFER_EACH_STRING (note, &inbox->notes) {
-		if (note[0] == NOTE_REPORT && path_is_file(note + 1) &&
-		    !report_is_being_written(note + 1)) {
-			struct process_end end =
-			    end_of(inbox, report_writer(note + 1), (size_t)(note - inbox->notes.items));
-			kept_modules_store_symbols(&inbox->modules, note + 1);
-			if (end.by != BY_UNKNOWN && !path_is_stream(note + 1)) {
-				report_add_end(note + 1, end);
+		struct inner_id id = {0};
+		const char *path = note[0] == NOTE_WRITER ? read_id(note, &id) : "";
+		if (path_is_file(path) && !report_is_being_written(path)) {
+			struct process_end end = end_of(inbox, id, (size_t)(note - inbox->notes.items));
+			kept_modules_store_symbols(&inbox->modules, path);
+			if (end.by != BY_UNKNOWN && !path_is_stream(path)) {
+				report_add_end(path, end);
 			}
 		}
 	}

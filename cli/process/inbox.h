@@ -13,14 +13,15 @@
 #include "report/format/frame.h"
 
 struct wait_status {
-	pid_t pid;
+	struct inner_id id;
 	int status;
 	enum ended_by by;
 	size_t notes_before; /* in bytes */
 };
 
 struct held_journal {
-	pid_t pid, inner_pid;
+	pid_t pid;
+	struct inner_id id;
 	int fd;
 };
 
@@ -34,6 +35,8 @@ struct inbox {
 	struct buffer notes; /* so far, each once; without the wait statuses */
 	ARRAY(struct wait_status) statuses;
 	enum ended_by ended_by; /* for the statuses that are still to come */
+	int user_signal;        /* the last that was sent to us, or 0 */
+	int64_t user_signal_ns;
 	ARRAY(struct held_journal) journals;
 	struct kept_modules modules;
 };
@@ -45,7 +48,7 @@ void inbox_finish(struct inbox *inbox);
 
 /* Brings `notes` up to date, and returns them. */
 const struct buffer *inbox_read_notes(struct inbox *inbox);
-void inbox_add_status(struct inbox *inbox, pid_t pid, int status);
+void inbox_add_status(struct inbox *inbox, struct inner_id id, int status);
 
 /* Takes the next message that waits, and returns its connection; or -1. */
 int inbox_receive(struct inbox *inbox, struct message *message);

@@ -119,38 +119,45 @@ static pid_t status_number(pid_t pid, const char *key) {
 	return (pid_t)number;
 }
 
-/* A process's parent is slow to read, and its session is not. */
-static struct pid_list foreign_sessions;
+/* The processes that were there before we started any, such as the `tee` that takes our output, and
+ * those that they have started since. They are in rising order, as /proc lists them. */
+static struct pid_list strangers;
 
-static bool note_session(pid_t pid) {
-	pid_t session = getsid(pid);
-	if (session != getsid(0) && !pid_list_has(&foreign_sessions, session)) {
-		array_add(&foreign_sessions, session);
-	}
-	return false;
+static int compare_pids(const void *a, const void *b) {
+	return *(const pid_t *)a - *(const pid_t *)b;
+}
+
+static bool is_stranger(pid_t pid) {
+	return strangers.count > 0 &&
+	       bsearch(&pid, strangers.items, strangers.count, sizeof(pid), compare_pids) != NULL;
 }
 
 void proc_adopt_orphans(void) {
-	static bool adopts;
-	if (!adopts) {
-		proc_list(&(struct pid_list){0}, note_session);
+	if (strangers.count == 0) {
+		proc_list(&strangers, NULL);
 		prctl(PR_SET_CHILD_SUBREAPER, true);
 	}
-	adopts = true;
 }
 
 void proc_list_descendants(struct pid_list *pids, const struct pid_list *excepted) {
 	SCOPED struct pid_list all = {0};
+	struct pid_list others = {0};
+	pid_t self = getpid();
 	proc_list(&all, NULL);
 	ARRAY_EACH (each, &all) {
-		pid_t pid = *each == getpid() || pid_list_has(&foreign_sessions, getsid(*each)) ? 0 : *each;
-		for (int i = 0; i < MAX_GENERATIONS && pid > 0 && pid != getpid(); i++) {
+		pid_t pid = *each;
+		for (int i = 0; i < MAX_GENERATIONS && pid > 0 && !is_stranger(pid); i++) {
 			pid = pid_list_has(excepted, pid) ? 0 : status_number(pid, "\nPPid:");
 		}
-		if (pid == getpid()) {
+		/* /proc may be that of another namespace. */
+		if (pid == self && *each != self && getsid(*each) >= 0) {
 			array_add(pids, *each);
+		} else if (pid > 0) {
+			array_add(&others, *each);
 		}
 	}
+	array_finish(&strangers);
+	strangers = others;
 }
 
 unsigned long proc_namespace(pid_t pid, const char *kind) {

@@ -32,7 +32,7 @@ char *proc_executable(pid_t pid);
 /* From then on, orphans become our children, and can still be found. */
 void proc_adopt_orphans(void);
 
-/* Adds ours, but none of `excepted` and none of theirs. */
+/* Adds those that we have got since, but none of `excepted` and none of theirs. */
 void proc_list_descendants(struct pid_list *pids, const struct pid_list *excepted);
 
 /* Returns the text of a file, which is "" if it cannot be read. */

@@ -59,6 +59,9 @@ static void find_members(struct supervisor *supervisor) {
 	}
 	supervisor->members.count = 0;
 	proc_list_descendants(&supervisor->members, &foreign);
+	if (supervisor->child > 0 && !pid_list_has(&supervisor->members, supervisor->child)) {
+		array_add(&supervisor->members, supervisor->child); /* /proc can hide it */
+	}
 	for (size_t i = 0;
 	     supervisor->guarded != NULL && i <= supervisor->members.count && i < MOST_GUARDED; i++) {
 		supervisor->guarded[i] = i < supervisor->members.count ? supervisor->members.items[i] : 0;
@@ -172,7 +175,8 @@ static void reap(struct supervisor *supervisor) {
 			note_child(supervisor, status);
 		}
 		if (has_news && (WIFEXITED(status) || WIFSIGNALED(status))) {
-			inbox_add_status(&supervisor->inbox, *pid, status);
+			inbox_add_status(&supervisor->inbox,
+			                 (struct inner_id){*pid, namespace_at(OWN_PID_SPACE)}, status);
 		} else {
 			supervisor->members.items[kept++] = *pid;
 		}
@@ -194,8 +198,8 @@ static bool take_signals(struct supervisor *supervisor) {
 		if (number == SIGCONT || number == SIGCHLD) {
 			continue;
 		}
-		supervisor->outcome.interrupted = number;
-		supervisor->inbox.ended_by = BY_USER;
+		supervisor->outcome.interrupted = supervisor->inbox.user_signal = number;
+		supervisor->inbox.user_signal_ns = clock_now();
 		/* The terminal sends its signals to the child as well. */
 		if (supervisor->log == NULL && supervisor->child == 0) {
 			signal_members(supervisor, number);
@@ -259,7 +263,8 @@ static void step(struct supervisor *supervisor, int64_t most_ns) {
 	if (hooks->tick != NULL && clock_now() >= supervisor->tick_ns) {
 		supervisor->tick_ns = max64(hooks->tick(hooks->data), clock_now() + NS_PER_MS);
 	}
-	supervisor->used_ns += was_stopped ? 0 : clock_now() - began;
+	/* Nobody will continue a program that has no terminal. */
+	supervisor->used_ns += was_stopped && supervisor->log == NULL ? 0 : clock_now() - began;
 }
 
 static bool any_member_is_profiled(const struct supervisor *supervisor) {

@@ -70,15 +70,19 @@ static void look_at(struct watched_window *window) {
 	free(error);
 }
 
-/* A program that has never shown a window draws off screen, and is not hidden. */
+/* A program draws off screen, and is not hidden, if it has never shown a window, or has taken a
+ * drawable that is none since it lost one. */
 static bool is_hidden(const struct windows *windows, pid_t pid) {
-	bool was_shown = false;
-	bool is_shown = false;
+	bool has_lost = false;
+	bool has_hidden = false;
 	ARRAY_EACH (window, windows) {
-		was_shown |= window->pid == pid && window->was_shown;
-		is_shown |= window->pid == pid && window->is_shown;
+		if (window->pid == pid && window->is_shown) {
+			return false;
+		}
+		has_hidden |= window->pid == pid && window->connection != NULL && window->was_shown;
+		has_lost = window->pid == pid && window->connection == NULL ? window->was_shown : has_lost;
 	}
-	return was_shown && !is_shown;
+	return has_lost || has_hidden;
 }
 
 void windows_check(struct windows *windows) {

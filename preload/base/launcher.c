@@ -35,6 +35,13 @@ bool launcher_tell(const struct process *process, enum note_kind kind, const cha
 	return left;
 }
 
+bool launcher_tell_report(const struct process *process, const char *path) {
+	SCOPED struct buffer note = {0};
+	buffer_printf(&note, WRITER_FORMAT, getpid(), namespace_at(OWN_PID_SPACE), path);
+	return launcher_tell(process, NOTE_WRITER, buffer_text(&note)) &&
+	       launcher_tell(process, NOTE_REPORT, path);
+}
+
 void launcher_say_loss(const struct process *process, const char *text) {
 	if (!launcher_tell(process, NOTE_LOSS, text)) {
 		log_message(LOG_WARN, "%s", text);

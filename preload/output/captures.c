@@ -71,8 +71,8 @@ void captures_mark(struct captures *captures, const char *name) {
 	range_pass_marks(&captures->range, name);
 	const char *marks = atomic_exchange(&captures->marks, NULL);
 	if (!marks_have(marks, name)) {
-		marks = names_format(captures->names, "%s%s%s", name, marks != NULL ? " " : "",
-		                     or_empty(marks));
+		marks = names_format(captures->names, "%s%s%s", or_empty(marks), marks != NULL ? " " : "",
+		                     name);
 	}
 	captures->marks = marks;
 }

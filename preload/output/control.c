@@ -12,7 +12,7 @@
 
 static void listen_for_clients(struct checked_fd *listener) {
 	struct sockaddr_un address;
-	socklen_t size = channel_address(&address, getpid(), namespace_at("/proc/thread-self/ns/pid"));
+	socklen_t size = channel_address(&address, getpid(), namespace_at(OWN_PID_SPACE));
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (fd >= 0 && bind(fd, (struct sockaddr *)&address, size) == 0 &&
 	    listen(fd, MAX_CLIENTS) == 0) {

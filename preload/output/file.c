@@ -23,7 +23,7 @@ static void announce(struct report_file *file) {
 	            has_sources ? ", with the program's shader sources; glprof export --format "
 	                          "shareable leaves them out"
 	                        : "");
-	if (!launcher_tell(file->process, NOTE_REPORT, path) &&
+	if (!launcher_tell_report(file->process, path) &&
 	    file->process->notes[NOTES_TEMPORARY] != NULL) {
 		log_message(LOG_WARN,
 		            "glprof run has ended, or a sandbox hides it. In a sandbox, %s is lost unless "
@@ -128,7 +128,7 @@ static int restore_if_removed(struct report_file *file, int fd) {
 	adopt(file, fresh);
 	log_message(LOG_WARN, "the report was removed while it was recorded; it is whole again in %s",
 	            buffer_text(&file->path));
-	launcher_tell(file->process, NOTE_REPORT, buffer_text(&file->path));
+	launcher_tell_report(file->process, buffer_text(&file->path));
 	return file->fd.fd;
 }
 

@@ -389,6 +389,10 @@ void select_frames(struct selection *selection, const struct frame_row *rows, si
 		selection->basis = is_marked              ? BASIS_MARK
 		                   : judge_scenes(&shown) ? BASIS_SCENE
 		                                          : BASIS_ONE_SCENE;
+		/* Whoever skips a beginning has said how long the start-up is. */
+		if (choice.first > 0 && selection->basis == BASIS_ONE_SCENE) {
+			memset(shown.kinds, PHASE_PLAY, shown.count);
+		}
 		leave_out_interruptions(&shown);
 	}
 	for (; shown.count > 0 && shown.rows[0]->number < choice.first; shown.count--) {

@@ -30,6 +30,31 @@ TEST(repeats_with_the_same_pid_each_get_a_report) {
 	ck_assert_str_eq(output_of("ls | LC_ALL=C sort | xargs"), "r-2-2-2.gz r-2-2.gz r-2.gz");
 }
 
+TEST(processes_with_the_same_pid_each_get_their_own_status) {
+	need_sandboxes();
+	shell(
+	    "glprof run -o out/ -- bash -c '\"$@\" ends_in_handler 1 & \"$@\" ends_in_handler 2; wait' "
+	    "- " OWN_PIDS GAME);
+	ck_assert_str_eq(
+	    output_of(
+	        "for r in out/*; do glprof summary --json $r | jq .exitCode; done | sort | xargs"),
+	    "0 15");
+}
+
+TEST(a_child_that_proc_does_not_list_is_waited_for) {
+	need_sandboxes();
+	ck_assert_int_eq(shell(SANDBOX "--unshare-pid glprof run -- sh -c 'exit 7'").status, 7);
+}
+
+TEST(a_report_that_cannot_be_replaced_gets_its_status) {
+	need_sandboxes();
+	ASSERT_LACKS(output_of("touch r.gz inner.gz; " SANDBOX
+	                       "--bind r.gz \"$PWD/inner.gz\" glprof run "
+	                       "-o inner.gz -- " GAME " title 2>&1"),
+	             "cannot write");
+	ck_assert_str_eq(output_of("gzip -t r.gz && glprof summary --json r.gz | jq .exitCode"), "0");
+}
+
 TEST_EACH(the_summary_a_time_limit_and_ctl_work_through_a_sandbox, 3) {
 	need_sandboxes();
 	const char *sandbox = (const char *[]){OWN_PIDS, OWN_TMP, OWN_EVERYTHING}[_i];

@@ -108,6 +108,7 @@ static const struct {
     {fail_from_handler, SIGSEGV, 0, "", "killed", NO_MASK},
     {fail_from_handler, SIGSEGV, 0, "bash -c '\"$@\"; true' -", "killed", FULL_MASK},
     {fail_from_handler, SIGTERM, 0, "", "exit", PLAIN},
+    {fail_from_handler, SIGSEGV, 3, "", "killed", NO_MASK},
 };
 
 static void *raise_signal(void *number) {
@@ -186,6 +187,22 @@ TEST_EACH(ctrl_c_is_an_end_by_the_user, 3) {
 	                           programs[_i], _i == 2 ? 3 : 0);
 	ASSERT_HAS(run.out, _i == 2 ? "The program hung" : "The program was ended by the user.");
 	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -r .endedBy"), "user");
+}
+
+TEST(a_failure_long_after_a_signal_is_the_programs_own) {
+	shell(
+	    "glprof run -o r.gz -- sh -c \"trap '' HUP; $SELF ends_in_handler %zu\" & until [ -s r.gz "
+	    "]; do sleep 0.05; done; kill -HUP $!; wait $!",
+	    LENGTH(last_steps) - 1);
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -c '[.ending, .endedBy]'"),
+	                 "[\"killed\",\"program\"]");
+}
+
+TEST(an_interrupt_by_a_watchdog_is_not_the_users) {
+	shell("glprof run -o r.gz -- bash -c 'set -m; $SELF until_told & until [ -s r.gz ]; do sleep "
+	      "0.05; done; kill -INT $!; wait'");
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -c '[.ending, .exitSignal]'"),
+	                 "[\"killed\",2]");
 }
 
 enum { WAITS_FOR_INPUT, DRAWS_SLOWLY };

@@ -63,6 +63,18 @@ TEST_EACH(a_program_that_its_launcher_leaves_behind_is_followed_and_ended, 2) {
 	    "test $(wc -l < pids) -ge 2 && for p in $(cat pids); do test ! -e /proc/$p || exit; done");
 }
 
+TEST(children_that_it_had_before_are_left_alone) {
+	ASSERT_HAS(output_of("side='" GAME
+	                     "title'; (exec glprof ab --threshold 1000 \"$side\" \"$side\" "
+	                     "> >(tee log)) | wc -c; cat log"),
+	           "no change");
+}
+
+TEST(a_side_that_stops_itself_is_ended_at_the_limit) {
+	ASSERT_HAS(shell("glprof ab --duration 0.3 'kill -STOP $$' 'kill -STOP $$'").err,
+	           "recorded no OpenGL frame");
+}
+
 TEST(the_sides_take_turns_between_frames_and_a_setting_shows) {
 	const char *text = output_of("glprof ab -o kept --threshold 100 --duration 0.5 '" GAME
 	                             "title 1' 'mesa_glthread=true " GAME "title 1' 2>&1");

@@ -61,7 +61,8 @@ enum {
 	SINGLE_BUFFERED,
 	ENDINGS,
 	HIDES,
-	HIDES_FOR_GOOD
+	HIDES_FOR_GOOD,
+	SPLASHES
 };
 
 static void play(Display *display, Window window, int frames, int64_t pause_ms) {
@@ -84,6 +85,21 @@ static void hide_for_a_while(Display *display, Window window, bool for_good) {
 	play(display, window, 50, 10);
 }
 
+static void go_off_screen(Display *display, Window window, GLXContext context) {
+	int count;
+	GLXFBConfig *configs = glXChooseFBConfig(
+	    display, 0, (int[]){GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, GLX_DOUBLEBUFFER, True, None},
+	    &count);
+	EXPECT(count > 0);
+	GLXPbuffer pbuffer = glXCreatePbuffer(
+	    display, configs[0], (int[]){GLX_PBUFFER_WIDTH, 64, GLX_PBUFFER_HEIGHT, 64, None});
+	XMapWindow(display, window);
+	play(display, window, 20, 10);
+	EXPECT(glXMakeCurrent(display, pbuffer, context));
+	XDestroyWindow(display, window);
+	play(display, pbuffer, 80, 10);
+}
+
 SCENARIO(glx) {
 	Display *display = XOpenDisplay(NULL);
 	XVisualInfo *visual =
@@ -101,6 +117,10 @@ SCENARIO(glx) {
 	                  InputOutput, visual->visual, CWColormap | CWBorderPixel, &attributes);
 	GLXContext context = glXCreateContext(display, visual, NULL, True);
 	EXPECT(glXMakeCurrent(display, window, context));
+	if (variant == SPLASHES) {
+		go_off_screen(display, window, context);
+		return;
+	}
 	if (variant > ENDINGS) {
 		hide_for_a_while(display, window, variant == HIDES_FOR_GOOD);
 		return;
@@ -139,6 +159,12 @@ TEST(the_frames_of_a_hidden_window_are_left_out_and_its_silence_is_no_hang) {
 	    output_of(ON_SCREEN "glprof run --duration 4 -o r.gz -- $SELF glx %d", HIDES_FOR_GOOD),
 	    "The program was hidden");
 	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq -r .ending"), "duration");
+}
+
+TEST(drawing_off_screen_after_a_splash_window_is_play) {
+	test_needs("command -v xvfb-run", "xvfb and xauth");
+	output_of(ON_SCREEN "glprof run -o r.gz -- $SELF glx %d", SPLASHES);
+	output_of("glprof summary --json --skip 5 r.gz | jq -e '.playFrames > 85'");
 }
 
 TEST_EACH(apitrace_and_mangohud_work_before_and_after, 4) {

@@ -57,7 +57,8 @@ static const struct {
 
 static void limit(struct frame *frame, int index) {
 	frame->timing = limits[index].timing;
-	frame->frame_ns = limits[index].frame_us * NS_PER_US;
+	/* Only a limiter keeps frames exactly alike. */
+	frame->frame_ns = (limits[index].frame_us + (int64_t)(frame->number * 37 % 101)) * NS_PER_US;
 	frame->swap_ns = limits[index].swap_us * NS_PER_US;
 	frame->usage = (struct usage){limits[index].asleep_us * NS_PER_US,
 	                              .process_cpu_ns = limits[index].process_us * NS_PER_US};
