@@ -191,8 +191,7 @@ static void describe(struct frame_builder *builder, const struct call *call,
 	}
 }
 
-/* Makes a new event the builder's, but does not open it. `call` is its first, where that is known.
- */
+/* Makes a new event the builder's, but does not open it. `call` is its first, if known. */
 static struct event *add_event(struct frame_builder *builder, const struct call *call,
                                const struct item *item, struct choice choice) {
 	const struct frame_plan *plan = plan_of(builder);
@@ -395,8 +394,7 @@ static void take_over_pass(struct frame_builder *builder, const struct call *cal
 	join(builder, call, item);
 }
 
-/* A stamp between a pass's clears and its draws would split it. Returns whether the call was taken.
- */
+/* A stamp between a pass's clears and draws would split it. Returns whether it took the call. */
 static bool keep_pass_whole(struct frame_builder *builder, const struct call *call,
                             struct item *item) {
 	if (!builder->event.open) {

@@ -65,8 +65,7 @@ static inline bool fast_path_join(struct fast_path *path, uint64_t signature, in
 	return false;
 }
 
-/* Where the time inside calls is wanted. The caller then has to pass it to fast_path_add_ticks().
- */
+/* Where the time inside calls is wanted. The caller must pass it to fast_path_add_ticks(). */
 static inline bool fast_path_join_timed(struct fast_path *path, uint64_t signature,
                                         int64_t vertices) {
 	return path->expected & SIGNATURE_TIMED &&

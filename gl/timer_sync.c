@@ -61,8 +61,7 @@ static bool ends_with_wait(const struct sync_timer *sync, enum end_cause cause) 
 
 /* A stamp makes the renderer visit every tile of the target. On a large one that takes longer than
  * our thread takes to wake up, so the end of a wait is the better clock. But the floor is measured
- * with stamps on a frame's last target; if that is large, events must hold what is taken off them.
- */
+ * with stamps on a frame's last target; if that is large, events must hold what is deducted. */
 static bool spares_stamp(const struct sync_timer *sync, int64_t target_pixels) {
 	return sync->base.gl.traits & TRAIT_SOFTWARE && sync->frames_end_small &&
 	       target_pixels >= LARGE_TARGET_PIXELS;

@@ -25,6 +25,9 @@ static inline void memory_release(void *variable) {
 }
 
 /* For a pointer, an array or a buffer whose memory is freed at the end of its block. */
-#define SCOPED __attribute__((cleanup(memory_release)))
+#define SCOPED SCOPED_BY(memory_release)
+
+/* For a structure that is then passed to `finish`. It must be initialised before any return. */
+#define SCOPED_BY(finish) __attribute__((cleanup(finish)))
 
 #endif

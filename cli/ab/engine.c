@@ -170,7 +170,7 @@ static int play_until_clear(struct comparison *comparison) {
 		if (status != 0) {
 			return status;
 		}
-		struct diff diff;
+		SCOPED_BY(diff_finish) struct diff diff;
 		SCOPED struct buffer size = {0};
 		seconds = (double)(clock_now() - began) / 1e9;
 		diff_init(&diff, &comparison->sides.base, &comparison->sides.new,
@@ -178,7 +178,6 @@ static int play_until_clear(struct comparison *comparison) {
 		diff_add_size(&size, &diff, true);
 		say("pair %zu, %.0f s: %s", diff.new->count, seconds, buffer_text(&size));
 		clear = diff.verdict != VERDICT_NOISY || diff.conflict.count > 0;
-		diff_finish(&diff);
 	}
 	return 0;
 }
@@ -193,13 +192,12 @@ static int take_counts(struct comparison *comparison, bool explains) {
 			return status > 128 ? status : 0;
 		}
 	}
-	struct sides counted = {0};
+	SCOPED_BY(sides_finish) struct sides counted = {0};
 	bool loaded = sides_add(&counted, comparison->reports, (struct frame_request){0}, SHARE_COUNTS);
 	for (size_t i = 0; loaded && i < comparison->sides.new.count; i++) {
 		run_take_counts(&comparison->sides.base.items[i], counted.base.items);
 		run_take_counts(&comparison->sides.new.items[i], counted.new.items);
 	}
-	sides_finish(&counted);
 	return 0;
 }
 
@@ -231,9 +229,9 @@ static bool make_folder(struct buffer *folder, const char *wanted) {
 		buffer_printf(folder, "%s/", wanted);
 	}
 	char *path = (char *)buffer_text(folder);
-	char *real = (wanted == NULL ? mkdtemp(path) != NULL : path_make_parents(path))
-	                 ? realpath(path, NULL)
-	                 : NULL;
+	SCOPED char *real = (wanted == NULL ? mkdtemp(path) != NULL : path_make_parents(path))
+	                        ? realpath(path, NULL)
+	                        : NULL;
 	if (real == NULL) {
 		disk_say_failure(path, errno);
 		return false;
@@ -252,7 +250,6 @@ static bool make_folder(struct buffer *folder, const char *wanted) {
 		say("%s: %s", real, problem);
 	}
 	folder->count = strlen(real);
-	free(real);
 	return problem == NULL;
 }
 

@@ -21,29 +21,24 @@ static const char *option_limit(const struct option_row *row, char *text) {
 }
 
 static int compare(const struct sides *sides) {
-	struct diff diff;
+	SCOPED_BY(diff_finish) struct diff diff;
 	diff_init(&diff, &sides->base, &sides->new, &question);
-	int status = diff_fails(&diff, strict) ? EXIT_FINDING : EXIT_OK;
 	if (diff.conflict.count > 0 && !force && diff.verdict != VERDICT_BROKEN) {
-		status = fail("%s; --force compares them anyway", buffer_text(&diff.conflict));
-	} else {
-		diff_print(stdout, &diff, format, strict);
+		return fail("%s; --force compares them anyway", buffer_text(&diff.conflict));
 	}
-	diff_finish(&diff);
-	return status;
+	diff_print(stdout, &diff, format, strict);
+	return diff_fails(&diff, strict) ? EXIT_FINDING : EXIT_OK;
 }
 
 static int run(int count, char **operands) {
 	if (count != 2) {
 		return fail_usage("diff takes two reports, or two folders of them");
 	}
-	struct sides sides = {0};
-	int status = sides_load(&sides, operands, frames,
-	                        question.gate == GATE_WORK ? SHARE_COUNTS : SHARE_IF_UNEVEN)
-	                 ? compare(&sides)
-	                 : EXIT_UNUSABLE;
-	sides_finish(&sides);
-	return status;
+	SCOPED_BY(sides_finish) struct sides sides = {0};
+	return sides_load(&sides, operands, frames,
+	                  question.gate == GATE_WORK ? SHARE_COUNTS : SHARE_IF_UNEVEN)
+	           ? compare(&sides)
+	           : EXIT_UNUSABLE;
 }
 
 static const struct option_row options[] = {

@@ -13,8 +13,7 @@ const struct command doctor_command = {
     "Check the install and this driver's timers",
     "",
     NULL,
-    "Times each category off screen, through EGL, compares it with the wall clock, and names what "
-    "is\n"
-    "special about the driver. Exits with 1 if a check fails.\n",
+    "Times each category off screen, through EGL, compares it with the wall clock, and names what\n"
+    "is special about the driver. Exits with 1 if a check fails.\n",
     .run = run,
 };

@@ -37,21 +37,17 @@ static int run(int count, char **operands) {
 	if (!path_is_folder(operands[0])) {
 		return fail("%s: is not a folder", operands[0]);
 	}
-	struct path_list paths = {0};
-	struct run_list runs = {0};
-	struct history history;
+	SCOPED_BY(path_list_finish) struct path_list paths = {0};
+	SCOPED_BY(run_list_finish) struct run_list runs = {0};
 	if (!folder_list_reports(&paths, operands[0])) {
 		return EXIT_UNUSABLE;
 	}
 	run_cache_load(&runs, operands[0], &paths);
+	SCOPED_BY(history_finish) struct history history;
 	history_init(&history, &runs, threshold);
-	int status = runs.count == 0 ? fail("%s: none of its reports can be used", operands[0])
-	             : present(&history, &paths) ? EXIT_OK
-	                                         : EXIT_UNUSABLE;
-	history_finish(&history);
-	run_list_finish(&runs);
-	path_list_finish(&paths);
-	return status;
+	return runs.count == 0             ? fail("%s: none of its reports can be used", operands[0])
+	       : present(&history, &paths) ? EXIT_OK
+	                                   : EXIT_UNUSABLE;
 }
 
 static const struct option_row options[] = {

@@ -114,9 +114,10 @@ static bool export_trace(struct job *job, const struct trace_sink *sink) {
 		say("a Perfetto trace is binary; name a file with -o");
 		return false;
 	}
-	struct trace_file file = {0};
-	struct timeline timeline = {
-	    .sink = sink, .data = &file, .reader = job->input->reader, .stacks = &job->cpu.tree};
+	SCOPED_BY(trace_file_finish) struct trace_file file = {0};
+	SCOPED_BY(timeline_finish) struct timeline timeline = {.sink = sink, .data = &file};
+	timeline.reader = job->input->reader;
+	timeline.stacks = &job->cpu.tree;
 	bool ok = true;
 	for (const struct frame *frame; ok && (frame = next_in_range(job)) != NULL;) {
 		timeline_add(&timeline, frame);
@@ -126,8 +127,6 @@ static bool export_trace(struct job *job, const struct trace_sink *sink) {
 	if (ok && sink == &chrome_sink) {
 		fputs(file.started ? CHROME_ENDING : "{\"traceEvents\":[" CHROME_ENDING, job->output.file);
 	}
-	timeline_finish(&timeline);
-	trace_file_finish(&file);
 	return ok;
 }
 

@@ -7,41 +7,35 @@
 #include "report/format/read/reader.h"
 #include "report/render/comparison.h"
 #include "report/render/page/page.h"
-#include "report/render/page/run.h"
 #include "util/message.h"
 #include "util/path.h"
 
 #define TABLE_ROWS 1000
 
 static json_t *file_to_json(const char *path, struct load_request request, int runs) {
-	struct loaded_run loaded;
-	json_t *run = NULL;
+	SCOPED_BY(loaded_run_finish) struct loaded_run loaded;
 	request.more_keys = ALL_RANKINGS;
 	request.top = (size_t)(TABLE_ROWS / runs);
 	request.finds_peaks = true;
-	if (load_report(&loaded, path, &request)) {
-		loaded.view.file = runs == 1 ? path_name(path) : path;
-		run = page_run_to_json(&loaded, runs);
+	if (!load_report(&loaded, path, &request)) {
+		return NULL;
 	}
-	loaded_run_finish(&loaded);
-	return run;
+	loaded.view.file = runs == 1 ? path_name(path) : path;
+	return page_run_to_json(&loaded, runs);
 }
 
 static json_t *middle_run_to_json(const char *folder, struct load_request request, int runs) {
-	struct run_list list = {0};
-	json_t *run = NULL;
-	if (runs_load_folder(&list, folder, &request)) {
-		struct spread spread;
-		spread_init(&spread, &list);
-		if (list.count > 1) {
-			say("the page shows %s, the middle run of its folder", spread.middle->file);
-		}
-		request.warned = true;
-		run = file_to_json(spread.middle->file, request, runs);
-		spread_finish(&spread);
+	SCOPED_BY(run_list_finish) struct run_list list = {0};
+	if (!runs_load_folder(&list, folder, &request)) {
+		return NULL;
 	}
-	run_list_finish(&list);
-	return run;
+	SCOPED_BY(spread_finish) struct spread spread;
+	spread_init(&spread, &list);
+	if (list.count > 1) {
+		say("the page shows %s, the middle run of its folder", spread.middle->file);
+	}
+	request.warned = true;
+	return file_to_json(spread.middle->file, request, runs);
 }
 
 /* Two arguments are compared as well, unless one can be read only once. */
@@ -50,16 +44,14 @@ static bool add_comparison(json_t *data, char **paths, struct frame_request fram
 	    !(path_is_file(paths[1]) || path_is_folder(paths[1]))) {
 		return true;
 	}
-	struct sides sides = {0};
+	SCOPED_BY(sides_finish) struct sides sides = {0};
 	bool ok = sides_load(&sides, paths, frames, SHARE_IF_UNEVEN);
 	if (ok) {
-		struct diff diff;
+		SCOPED_BY(diff_finish) struct diff diff;
 		diff_init(&diff, &sides.base, &sides.new,
 		          &(struct diff_options){.threshold = DEFAULT_THRESHOLD});
 		json_object_set_new(data, "diff", diff_to_json(&diff));
-		diff_finish(&diff);
 	}
-	sides_finish(&sides);
 	return ok;
 }
 

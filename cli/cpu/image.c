@@ -1,10 +1,12 @@
 #include "cli/cpu/image.h"
 
+#include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
 
 #include "cli/process/proc.h"
 #include "report/analyze/symbols.h"
+#include "util/scope.h"
 
 #define SCANNED_BYTES (16 << 10)
 #define DELETED_MARK " (deleted)" /* ends the path of a file that is gone */
@@ -138,14 +140,10 @@ static int adopt(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr 
 
 static unsigned word_size_of(pid_t pid) {
 	char path[32];
+	unsigned char class = ELFCLASSNONE;
 	snprintf(path, sizeof(path), "/proc/%d/exe", pid);
-	FILE *file = fopen(path, "re");
-	unsigned char ident[EI_NIDENT] = {0};
-	if (file != NULL) {
-		(void)!fread(ident, sizeof(ident), 1, file);
-		fclose(file);
-	}
-	return ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+	return fd >= 0 && pread(fd, &class, 1, EI_CLASS) == 1 && class == ELFCLASS32 ? 4 : 8;
 }
 
 /* Files are opened at once, while they are there. */

@@ -118,7 +118,7 @@ static bool check_driver(struct recorder_options options) {
 }
 
 bool doctor_check(void) {
-	struct settings settings;
+	SCOPED_BY(settings_finish) struct settings settings;
 	settings_init(&settings);
 	struct install install;
 	bool good = install_find(&install);
@@ -134,7 +134,5 @@ bool doctor_check(void) {
 	BUFFER_EACH_STRING (warning, &warnings) {
 		good &= verdict(false, "settings", warning);
 	}
-	good &= check_driver(settings.recorder);
-	settings_finish(&settings);
-	return good;
+	return check_driver(settings.recorder) && good;
 }

@@ -1,8 +1,7 @@
 #ifndef CLI_DOCTOR_TIMER_CHECK_H
 #define CLI_DOCTOR_TIMER_CHECK_H
 
-/* For doctor: hands the current context, through libepoxy, to the code that measures real programs.
- */
+/* For doctor: gives libepoxy's current context to the code that measures real programs. */
 
 #include "cli/scenes/load.h"
 #include "gl/recorder.h"

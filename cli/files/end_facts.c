@@ -4,7 +4,7 @@
 
 #include "cli/files/output.h"
 #include "cli/files/rewrite.h"
-#include "report/format/read/reader.h"
+#include "report/format/read/source.h"
 #include "report/format/write/line.h"
 #include "report/format/write/members.h"
 #include "util/scope.h"

@@ -60,7 +60,7 @@ bool folder_list_reports(struct path_list *paths, const char *path) {
 }
 
 char *folder_largest_report(const char *folder) {
-	struct path_list paths = {0};
+	SCOPED_BY(path_list_finish) struct path_list paths = {0};
 	const char *largest = NULL;
 	off_t most = 0;
 	if (path_is_folder(folder)) {
@@ -73,9 +73,7 @@ char *folder_largest_report(const char *folder) {
 			largest = paths.items[i];
 		}
 	}
-	char *path = largest != NULL ? xstrdup(largest) : NULL;
-	path_list_finish(&paths);
-	return path;
+	return largest != NULL ? xstrdup(largest) : NULL;
 }
 
 bool folder_make_temporary(struct buffer *folder, const char *path) {

@@ -68,7 +68,7 @@ static void resolve(json_t *found, json_t *sites, const struct reader *reader,
                     const struct kept_module *kept) {
 	char path[32];
 	size_t count;
-	struct symbols symbols = {0};
+	SCOPED_BY(symbols_finish) struct symbols symbols = {0};
 	const struct module *modules = reader_modules(reader, &count);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", kept->fd);
 	for (const struct module *module = modules; module < modules + count; module++) {
@@ -85,7 +85,6 @@ static void resolve(json_t *found, json_t *sites, const struct reader *reader,
 			}
 		}
 	}
-	symbols_finish(&symbols);
 }
 
 static bool add_symbols(void *symbols, json_t *run) {

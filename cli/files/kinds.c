@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <jansson.h>
-#include <unistd.h>
 
 #include "cli/files/output.h"
 #include "report/format/read/reader.h"

@@ -16,30 +16,16 @@
 static char temporary[PATH_MAX];
 static struct sigaction earlier_actions[NSIG];
 
-static bool is_in_folder(const struct stat *file, const char *folder) {
-	struct path_list reports = {0};
-	bool found = false;
-	folder_find_reports(&reports, folder);
-	for (size_t i = 0; i < reports.count && !found; i++) {
-		found = path_leads_to(reports.items[i], file);
-	}
-	path_list_finish(&reports);
-	return found;
-}
-
 static bool is_an_input(const struct stat *file, char *const *inputs, int count) {
+	SCOPED_BY(path_list_finish) struct path_list reports = {0};
+	bool found = false;
 	for (int i = 0; i < count; i++) {
-		struct stat input;
-		int status =
-		    strcmp(inputs[i], "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(inputs[i], &input);
-		if (status == 0 && input.st_dev == file->st_dev && input.st_ino == file->st_ino) {
-			return true;
-		}
-		if (status == 0 && S_ISDIR(input.st_mode) && is_in_folder(file, inputs[i])) {
-			return true;
-		}
+		folder_find_reports(&reports, strcmp(inputs[i], "-") == 0 ? "/dev/stdin" : inputs[i]);
 	}
-	return false;
+	ARRAY_EACH (report, &reports) {
+		found = found || path_leads_to(*report, file);
+	}
+	return found;
 }
 
 bool output_plan(struct output *output, const char *path, enum file_kind kind, char *const *inputs,
@@ -106,13 +92,12 @@ static char *target_of(const char *path) {
 }
 
 static FILE *create_temporary(const struct output *output) {
-	char *target = path_make_parents(output->name) ? target_of(output->name) : NULL;
+	SCOPED char *target = path_make_parents(output->name) ? target_of(output->name) : NULL;
 	if (target == NULL) {
 		return NULL;
 	}
 	snprintf(temporary, sizeof(temporary), "%.*s.glprof-XXXXXX", (int)(path_name(target) - target),
 	         target);
-	free(target);
 	int fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0) {
 		return NULL;

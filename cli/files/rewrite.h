@@ -4,7 +4,6 @@
 /* Copies a report, with changes. */
 
 #include <jansson.h>
-#include <sys/types.h>
 
 #include "cli/files/output.h"
 #include "report/format/frame.h"
@@ -32,8 +31,7 @@ void report_add_end(const char *path, struct process_end end);
 #define SNAPSHOT_SECONDS 10
 
 /* Copies the last seconds of a report to the file `name`, and prints that name. If it is empty, it
- * becomes one beside the report. `stacks` is the prefix of its spool, or "". Says what goes wrong.
- */
+ * becomes one beside the report. `stacks` is its spool's prefix, or "". Says what goes wrong. */
 bool snapshot_write(const char *report, const char *stacks, struct buffer *name, double seconds);
 
 #endif

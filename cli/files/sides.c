@@ -70,7 +70,7 @@ void sides_finish(struct sides *sides) {
 
 bool runs_load_folder(struct run_list *runs, const char *folder,
                       const struct load_request *request) {
-	struct path_list paths = {0};
+	SCOPED_BY(path_list_finish) struct path_list paths = {0};
 	SCOPED struct buffer conflict = {0};
 	folder_list_reports(&paths, folder);
 	for (size_t i = 0; i < paths.count; i++) {
@@ -85,6 +85,5 @@ bool runs_load_folder(struct run_list *runs, const char *folder,
 	if (mixed) {
 		say("%s; give each a folder of its own", buffer_text(&conflict));
 	}
-	path_list_finish(&paths);
 	return runs->count > 0 && !mixed;
 }

@@ -23,30 +23,26 @@ static bool print(const struct view *view, const struct spread *spread, bool as_
 
 static bool summarise_file(const char *path, struct summary_request request,
                            const struct spread *spread) {
-	struct loaded_run run;
+	SCOPED_BY(loaded_run_finish) struct loaded_run run;
 	request.load.more_keys = request.chooses ? ALL_KEYS : 0;
 	request.load.warned = spread != NULL;
 	bool ok = load_report(&run, path, &request.load);
 	if (ok && request.chooses) {
 		view_choose_key(&run.view);
 	}
-	ok = ok && print(&run.view, spread, request.json);
-	loaded_run_finish(&run);
-	return ok;
+	return ok && print(&run.view, spread, request.json);
 }
 
 bool summarise(const char *path, struct summary_request request) {
 	if (!path_is_folder(path)) {
 		return summarise_file(path, request, NULL);
 	}
-	struct run_list runs = {0};
+	SCOPED_BY(run_list_finish) struct run_list runs = {0};
 	bool ok = runs_load_folder(&runs, path, &request.load);
 	if (ok) {
-		struct spread spread;
+		SCOPED_BY(spread_finish) struct spread spread;
 		spread_init(&spread, &runs);
 		ok = summarise_file(spread.middle->file, request, &spread);
-		spread_finish(&spread);
 	}
-	run_list_finish(&runs);
 	return ok;
 }

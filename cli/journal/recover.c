@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #include "cli/journal/view.h"
-#include "protocol/notes.h"
 #include "report/format/write/claim.h"
 #include "util/io.h"
 #include "util/message.h"
@@ -171,7 +170,7 @@ static void recover_report(struct job *job) {
 }
 
 void journal_recover(int fd, struct recovery *recovery) {
-	struct journal_view view;
+	SCOPED_BY(journal_view_finish) struct journal_view view;
 	bool usable = journal_view_init(&view, fd) && view.run != NULL;
 	for (size_t i = 0; usable && i < view.reports.count; i++) {
 		const struct journal_report *report = (const void *)view.reports.items[i];
@@ -181,5 +180,4 @@ void journal_recover(int fd, struct recovery *recovery) {
 			recover_report(&(struct job){recovery, &view, report, progress, .fd = -1});
 		}
 	}
-	journal_view_finish(&view);
 }

@@ -17,8 +17,7 @@ static inline void environment_set_setting(struct buffer *environment, enum sett
 /* Sets the drivers' variables that lift the cap on the frame rate. */
 void environment_lift_vsync(struct buffer *environment);
 
-/* Preloads the library, for both word sizes. A link may be made in `folder`. Says what goes wrong.
- */
+/* Preloads the library for both word sizes. May make a link in `folder`. Says what goes wrong. */
 bool environment_preload(struct buffer *environment, const char *folder);
 
 /* The characters that a path in LD_PRELOAD cannot have. */

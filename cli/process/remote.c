@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "report/format/json/value.h"
 #include "report/render/status_text.h"
@@ -26,17 +25,14 @@ bool remote_listens(pid_t pid) {
 	struct stat tasks;
 	/* A process with one thread has no writer, and the table of sockets is slow to read. */
 	buffer_printf(&line, "/proc/%d/task", pid);
-	bool listens =
-	    stat(buffer_text(&line), &tasks) == 0 && tasks.st_uid == geteuid() && tasks.st_nlink != 3;
-	if (listens) {
-		struct sockaddr_un address;
-		address_of(&address, pid);
-		buffer_clear(&line);
-		buffer_printf(&line, " @%s\n", address.sun_path + 1);
-		listens = strstr(proc_read(&sockets, proc_living_thread(pid), "net/unix"),
-		                 buffer_text(&line)) != NULL;
+	if (stat(buffer_text(&line), &tasks) != 0 || tasks.st_uid != geteuid() || tasks.st_nlink == 3) {
+		return false;
 	}
-	return listens;
+	struct sockaddr_un address;
+	address_of(&address, pid);
+	buffer_clear(&line);
+	buffer_printf(&line, " @%s\n", address.sun_path + 1);
+	return strstr(proc_read(&sockets, proc_living_thread(pid), "net/unix"), line.items) != NULL;
 }
 
 json_t *remote_send(pid_t pid, enum message_kind kind, const char *text) {
@@ -62,17 +58,13 @@ json_t *remote_send(pid_t pid, enum message_kind kind, const char *text) {
 
 json_t *remote_stop(pid_t pid) {
 	int64_t deadline = clock_now() + LANDING_PATIENCE_NS;
-	json_t *status = remote_ask(pid, MESSAGE_STOP);
+	json_auto_t *status = remote_ask(pid, MESSAGE_STOP);
 	while (json_integer_value(json_object_get(status, "framesInFlight")) > 0 &&
 	       clock_now() < deadline) {
 		json_decref(status);
 		status = remote_ask(pid, MESSAGE_STATUS);
 	}
-	if (status == NULL) {
-		return NULL;
-	}
-	json_decref(status);
-	return remote_ask(pid, MESSAGE_FLUSH);
+	return status != NULL ? remote_ask(pid, MESSAGE_FLUSH) : NULL;
 }
 
 void remote_seal(pid_t pid) {

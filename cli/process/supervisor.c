@@ -83,15 +83,14 @@ static void start_guard(struct supervisor *supervisor) {
 	if ((supervisor->guard = fork()) != 0) {
 		return;
 	}
-	sigset_t hang_up;
-	sigemptyset(&hang_up);
-	sigaddset(&hang_up, SIGHUP);
-	sigprocmask(SIG_BLOCK, &hang_up, NULL);
+	sigset_t all;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
 	closefrom(STDIN_FILENO); /* a process may wait for its connection to be closed */
 	setsid();
 	prctl(PR_SET_PDEATHSIG, SIGHUP);
 	while (getppid() == parent) {
-		sigwaitinfo(&hang_up, NULL);
+		sigwaitinfo(&all, NULL);
 	}
 	for (const pid_t *pid = guarded; *pid != 0; pid++) {
 		kill(-*pid, SIGKILL); /* with what it has started since, if it leads a group */

@@ -47,8 +47,7 @@ struct supervisor {
 	int signals, turn_client;
 	bool is_stopped;
 	int64_t tick_ns, look_ns;
-	int64_t orphaned_ns,
-	    active_ns; /* in `used_ns`: when the child ended, and a process last recorded */
+	int64_t orphaned_ns, active_ns; /* in `used_ns`: the child ended; a process last recorded */
 };
 
 /* `output` is an absolute pattern like GLPROF_OUTPUT. Says what goes wrong; supervisor_finish()

@@ -48,8 +48,8 @@ void windows_add(struct windows *windows, struct message *message) {
 /* A drawable that is no window, such as a pbuffer, is lost at the first look. */
 static void look_at(struct watched_window *window) {
 	xcb_connection_t *connection = window->connection;
-	xcb_get_window_attributes_reply_t *reply = NULL;
-	xcb_generic_error_t *error = NULL;
+	SCOPED xcb_get_window_attributes_reply_t *reply = NULL;
+	SCOPED xcb_generic_error_t *error = NULL;
 	if (window->question == 0) {
 		window->question = xcb_get_window_attributes(connection, window->id).sequence;
 		xcb_flush(connection);
@@ -66,8 +66,6 @@ static void look_at(struct watched_window *window) {
 		xcb_disconnect(connection);
 		window->connection = NULL;
 	}
-	free(reply);
-	free(error);
 }
 
 /* A program draws off screen, and is not hidden, if it has never shown a window, or has taken a

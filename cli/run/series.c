@@ -146,12 +146,11 @@ int record_runs(const struct run_request *request) {
 	int status = may_write(buffer_text(&series.output)) ? 0 : EXIT_RUN_FAILED;
 	signals_hold();
 	for (uint64_t round = 1; round <= request->repeat && status == 0; round++) {
-		struct supervisor supervisor;
+		SCOPED_BY(supervisor_finish) struct supervisor supervisor;
 		print_outcome(&series, false);
 		status = supervisor_init(&supervisor, series.output.items)
 		             ? run_once(&series, &supervisor, round)
 		             : EXIT_RUN_FAILED;
-		supervisor_finish(&supervisor);
 	}
 	/* The summary can take long, so it comes when a signal can no longer do any harm. */
 	signals_release();

@@ -4,7 +4,6 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/base/signals.h"
@@ -49,8 +48,7 @@ static bool load_client(const struct playback_options *options) {
 	if (problem != NULL) {
 		say("no Tracy client (%s). Install the one that matches your viewer, such as conda-forge's "
 		    "tracy-profiler-client, or build Tracy with -DBUILD_SHARED_LIBS=ON -DTRACY_ENABLE=ON; "
-		    "then name it with "
-		    "--tracy-client",
+		    "then name it with --tracy-client",
 		    problem);
 		return false;
 	}
@@ -158,18 +156,13 @@ int playback_live_start(const struct playback_options *options, struct inbox *in
 		return -1;
 	}
 	fflush(NULL);
-	pid_t middle = fork();
-	if (middle == 0) {
-		if (fork() != 0) {
-			_exit(0);
-		}
+	if (fork() == 0) {
 		close(ends[0]);
 		signals_release();
 		struct playback playback = {options, .channel = ends[1]};
 		exit(load_client(options) ? play_first_report(&playback, inbox) : EXIT_UNUSABLE);
 	}
 	close(ends[1]);
-	waitpid(middle, NULL, 0);
 	return ends[0];
 }
 

@@ -16,8 +16,7 @@ struct picture_set {
 
 void picture_set_finish(struct picture_set *picture_set);
 
-/* Returns false if no picture is wanted; with `only_first`, if every subject has been tried once.
- */
+/* Returns false if no picture is wanted; with `only_first`, if each subject has been tried. */
 bool picture_set_order(struct picture_set *picture_set, const struct answer *answer,
                        bool only_first, struct trial_order *order);
 

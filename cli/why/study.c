@@ -1,7 +1,6 @@
 #include "cli/why/study.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #include "cli/files/folder.h"
 #include "util/clock.h"

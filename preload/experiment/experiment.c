@@ -260,7 +260,7 @@ void experiment_before_swap(struct context *context) {
 /* Without an answer, the program runs on unaltered. */
 static struct trial_order exchange(const struct process *process) {
 	struct trial_order order = {.arm = ARM_WATCH, .frames = FRAMES_TO_RETRY};
-	struct buffer bytes = {0};
+	SCOPED struct buffer bytes = {0};
 	struct message reply = {0};
 	trial.result.thread = (uint64_t)getpid() << 32 | (uint64_t)syscall(SYS_gettid);
 	trial.result.facts |= others_draw ? FACT_OTHER_THREADS : 0;
@@ -270,7 +270,6 @@ static struct trial_order exchange(const struct process *process) {
 	    reply.bytes.count == sizeof(order)) {
 		memcpy(&order, reply.bytes.items, sizeof(order));
 	}
-	array_finish(&bytes);
 	array_finish(&reply.bytes);
 	array_finish(&trial.pictures);
 	return order;

@@ -71,18 +71,12 @@ static bool program_may_store(struct tracker *tracker, unsigned program) {
 	if (program == 0) {
 		return false;
 	}
-	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
-	const struct object *object = object_find(table, OBJECT_PROGRAM, program);
-	bool may = object == NULL || !object->code.never_stores;
-	return may;
+	return !tracker_copy(tracker, OBJECT_PROGRAM, program).code.never_stores;
 }
 
 static bool pipeline_may_store(struct tracker *tracker, unsigned pipeline) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_PIPELINE);
-	const struct object *found = object_find(table, OBJECT_PIPELINE, pipeline);
-	struct object copy = found != NULL ? *found : (struct object){0};
-	tracker_unlock(&table);
-	bool may = found == NULL;
+	struct object copy = tracker_copy(tracker, OBJECT_PIPELINE, pipeline);
+	bool may = copy.serial == 0;
 	for (int stage = 0; !may && stage < MAX_MEMBERS; stage++) {
 		may = program_may_store(tracker, copy.code.members[stage]);
 	}

@@ -13,8 +13,7 @@ enum suppression {
 };
 
 /* Returns the suppression that is in force, which is a lesser one where the context lacks the
- * wanted one.
- */
+ * wanted one. */
 enum suppression suppress_begin(struct experiment_gl *gl, enum suppression wanted,
                                 bool call_sets_scissor);
 void suppress_end(struct experiment_gl *gl, enum suppression suppression);

@@ -33,11 +33,8 @@ void target_attach(struct context *context, unsigned framebuffer, GLenum point,
 
 static void read_images(uint32_t images[MAX_ATTACHMENTS], struct experiment_gl *gl,
                         unsigned framebuffer) {
-	LOCKED struct object_table *table = tracker_lock(&gl->context->tracker, OBJECT_FRAMEBUFFER);
-	const struct object *object = object_find(table, OBJECT_FRAMEBUFFER, framebuffer);
-	for (int slot = 0; slot < MAX_ATTACHMENTS; slot++) {
-		images[slot] = object != NULL ? object->attachment.images[slot] : 0;
-	}
+	struct object object = tracker_copy(&gl->context->tracker, OBJECT_FRAMEBUFFER, framebuffer);
+	memcpy(images, object.attachment.images, sizeof(object.attachment.images));
 }
 
 /* Returns a bit for this frame and each recent one in which the key was noted. */

@@ -73,18 +73,15 @@ static int list_path(struct dl_phdr_info *info, size_t size, void *paths) {
 }
 
 void *loader_symbol_anywhere(const char *name) {
-	struct buffer paths = {0};
+	SCOPED struct buffer paths = {0};
 	dl_iterate_phdr(list_path, &paths);
-	void *symbol = NULL;
 	BUFFER_EACH_STRING (path, &paths) {
 		void *found = loader_symbol_in(path, name);
 		if (loader_is_function(found)) {
-			symbol = found;
-			break;
+			return found;
 		}
 	}
-	array_finish(&paths);
-	return symbol;
+	return NULL;
 }
 
 bool loader_handle_holds(void *handle, const void *address) {

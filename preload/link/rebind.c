@@ -154,8 +154,7 @@ EARLY static void rebind(struct occasion occasion) {
 		watched_ns = now;
 		got_scan(&list);
 		size_t open = 0;
-		for (size_t i = 0; i < list.bindings.count; i++) {
-			struct binding *binding = &list.bindings.items[i];
+		ARRAY_EACH (binding, &list.bindings) {
 			if (!(occasion.at_swap ? watch(binding, now) : settle(binding, occasion))) {
 				list.bindings.items[open++] = *binding;
 			}

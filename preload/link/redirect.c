@@ -28,8 +28,7 @@ void redirect_apply(struct redirect *redirect) {
 	}
 	size_t open = 0;
 	got_scan(&redirect->list);
-	for (size_t i = 0; i < redirect->list.bindings.count; i++) {
-		struct binding *binding = &redirect->list.bindings.items[i];
+	ARRAY_EACH (binding, &redirect->list.bindings) {
 		if (!take(redirect, binding)) {
 			redirect->list.bindings.items[open++] = *binding;
 		}

@@ -1,8 +1,7 @@
 #ifndef PRELOAD_OUTPUT_MACHINE_H
 #define PRELOAD_OUTPUT_MACHINE_H
 
-/* Measures what the process and its machine are doing, for the reports. Only for the writer thread.
- */
+/* Measures what the process and its machine are doing, for the reports. Writer thread only. */
 
 #include "report/format/frame.h"
 

@@ -57,10 +57,8 @@ static uint64_t read_link(const char *path) {
 
 uint64_t binary_hash(struct tracker *tracker, const void *binary, int size) {
 	uint64_t key = XXH3_64bits(binary, (size_t)size);
-	struct object_table *table = tracker_lock(tracker, OBJECT_BINARY);
-	const struct object *memo = object_find(table, OBJECT_BINARY, (unsigned)key);
-	uint64_t hash = memo != NULL && memo->binary.key == key ? memo->binary.hash : 0;
-	tracker_unlock(&table);
+	struct object memo = tracker_copy(tracker, OBJECT_BINARY, (unsigned)key);
+	uint64_t hash = memo.binary.key == key ? memo.binary.hash : 0;
 
 	SCOPED struct buffer path = {0};
 	if (hash == 0 && add_link_path(tracker, &path, key)) {

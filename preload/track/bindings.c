@@ -11,10 +11,7 @@ static GLenum target_of_texture(struct tracker *tracker, unsigned texture) {
 	struct known_target *known = &tracker->known_targets[texture % LENGTH(tracker->known_targets)];
 	unsigned generation = tracker->shared->generation;
 	if (known->texture != texture || known->generation != generation) {
-		struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
-		const struct object *object = object_find(table, OBJECT_TEXTURE, texture);
-		GLenum target = object != NULL ? object->type : 0;
-		tracker_unlock(&table);
+		GLenum target = tracker_copy(tracker, OBJECT_TEXTURE, texture).type;
 		if (target == 0) {
 			return GL_TEXTURE_2D;
 		}

@@ -300,10 +300,7 @@ static void add_part(struct tracker *tracker, struct buffer *name, const char **
 
 static void add_pipeline(struct tracker *tracker, struct buffer *name, const char **label,
                          unsigned number, bool compute) {
-	struct object_table *table = tracker_lock(tracker, OBJECT_PIPELINE);
-	const struct object *found = object_find(table, OBJECT_PIPELINE, number);
-	struct object pipeline = found != NULL ? *found : (struct object){0};
-	tracker_unlock(&table);
+	struct object pipeline = tracker_copy(tracker, OBJECT_PIPELINE, number);
 	unsigned previous = 0;
 	for (int stage = 0; stage < PIPELINE_STAGES; stage++) {
 		unsigned program = pipeline.code.members[stage];

@@ -77,10 +77,8 @@ void texture_image(struct tracker *tracker, int64_t texture, GLenum target, int 
 
 /* Returns a copy of what is known, since the table's lock cannot be kept. */
 static struct object texture_of(struct tracker *tracker, int64_t texture) {
-	LOCKED struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
-	const struct object *found =
-	    texture >= 0 ? object_find(table, OBJECT_TEXTURE, (unsigned)texture) : NULL;
-	return found != NULL ? *found : (struct object){0};
+	return texture >= 0 ? tracker_copy(tracker, OBJECT_TEXTURE, (unsigned)texture)
+	                    : (struct object){0};
 }
 
 void texture_storage(struct tracker *tracker, int64_t texture, GLenum target, int levels,

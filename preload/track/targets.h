@@ -2,8 +2,7 @@
 #define PRELOAD_TRACK_TARGETS_H
 
 /* Where draws go. A framebuffer object has the size of what is attached to it. The window has
- * the size of the largest viewport of the last frame, since asking the server costs a round trip.
- */
+ * the size of the largest viewport of the last frame, as asking the server is a round trip. */
 
 #include "preload/track/bindings.h"
 

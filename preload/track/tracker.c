@@ -23,6 +23,12 @@ void tracker_start(struct tracker *tracker, struct recorder *recorder, struct si
 	tracker->bindings.viewport = viewport;
 }
 
+struct object tracker_copy(struct tracker *tracker, enum object_kind kind, unsigned name) {
+	LOCKED struct object_table *table = tracker_lock(tracker, kind);
+	const struct object *found = object_find(table, kind, name);
+	return found != NULL ? *found : (struct object){0};
+}
+
 struct object_table *tracker_lock(struct tracker *tracker, enum object_kind kind) {
 	struct object_table *table = kind >= OBJECT_FRAMEBUFFER ? tracker->own : tracker->shared;
 	pthread_mutex_lock(&table->lock);

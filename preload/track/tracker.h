@@ -112,6 +112,9 @@ static inline void tracker_unlock(struct object_table *const *table) {
 /* For a table that stays locked to the end of its block. */
 #define LOCKED __attribute__((cleanup(tracker_unlock)))
 
+/* All zeros if there is none. Its pointers are not to be followed. */
+struct object tracker_copy(struct tracker *tracker, enum object_kind kind, unsigned name);
+
 /* Finds a call's item from the tracked state, as `identify` in gl/host.h asks. Owns the
  * tracker's caches of names and items. */
 struct item *identify_call(struct tracker *tracker, const struct call *call,

@@ -21,8 +21,7 @@ static uint64_t size_of(struct pixels pixels) {
 	                              (uint64_t)pixels.depth * pixel_bytes(pixels.format, pixels.type);
 }
 
-/* A pointer that GL refuses, or takes for an offset, would crash a plain read. A pipe only fails.
- */
+/* A pointer that GL refuses or takes for an offset would crash a read. A pipe only fails. */
 static size_t copy_safely(char *out, const struct iovec *pieces, int count) {
 	NO_CANCELLING();
 	int ends[2];
@@ -36,8 +35,7 @@ static size_t copy_safely(char *out, const struct iovec *pieces, int count) {
 	return (size_t)max64(size, 0);
 }
 
-/* Of pieces of rows, spread over the image. It fits a JSON number, and is 0 if they cannot be read.
- */
+/* Of pieces of rows, spread over the image. It fits a JSON number, and is 0 if unreadable. */
 static uint64_t hash_of(struct pixels pixels, uint64_t size, struct unpacking unpacking) {
 	uint64_t row = size;
 	uint64_t stride = 0;

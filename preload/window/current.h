@@ -6,8 +6,7 @@
 
 #include "preload/window/context.h"
 
-/* Before a call that makes `handle` current, and after it has succeeded. `provider` is that call.
- */
+/* Before a call that makes `handle` current, and after it succeeds. `provider` is that call. */
 void current_switching(const void *handle);
 void current_switched(struct context_handle id, gl_function provider);
 

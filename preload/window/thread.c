@@ -16,8 +16,7 @@ static struct fast_path closed_path = FAST_PATH_INITIALIZER;
 THREAD_LOCAL struct thread_state thread = {.fast_path = &closed_path};
 
 /* A debug callback can leave a hook unseen, as by setcontext or __builtin_longjmp. A call that is
- * no deeper in the stack than that hook was cannot be inside it; and no hook holds several frames.
- */
+ * no deeper in the stack than that hook cannot be inside it; and no hook holds several frames. */
 static bool has_escaped(enum entry_kind kind, uintptr_t depth) {
 	if (kind == ENTRY_OWN || thread.hook_depth == 0) {
 		return false;

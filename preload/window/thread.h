@@ -51,8 +51,7 @@ void thread_hold_context(struct context *context);
 /* Gives the thread's context back to the registry. Calls no GL. */
 void thread_release_context(void);
 
-/* Makes the state that of a new thread; with `in_hook`, one on which every hook passes its call on.
- */
+/* Makes the state that of a new thread; with `in_hook`, one whose hooks pass every call on. */
 void thread_reset(bool in_hook);
 
 #endif

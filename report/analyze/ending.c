@@ -85,11 +85,8 @@ bool ending_spoils_joined_runs(const struct reader *reader) {
 }
 
 void ending_add_text(struct buffer *out, const struct ending *ending) {
-	static const char *const stillnesses[STILL_COUNT] = {[STILL_HIDDEN] = "was hidden",
-	                                                     [STILL_IDLE] =
-	                                                         "was idle, waiting for input",
-	                                                     [STILL_SLOW] = "was slow to draw",
-	                                                     [STILL_HUNG] = "hung"};
+	static const char *const stillnesses[STILL_COUNT] = {
+	    NULL, "was hidden", "was idle, waiting for input", "was slow to draw", "hung"};
 	struct process_end end = ending->process;
 	if (ending->stillness != STILL_NOT && ending->kind != ENDING_KILLED) {
 		buffer_printf(out, "%s, with no frame for the last %.0f s", stillnesses[ending->stillness],

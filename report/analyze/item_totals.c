@@ -190,8 +190,7 @@ static double guessed_calls(const struct item_stats *stats) {
 	            stats->guessed.sampled_calls / 100);
 }
 
-/* Where flushing seldom keeps idle time out, samples that may hold some beat the few that do not.
- */
+/* Where flushing seldom keeps idle time out, samples that may hold some beat the few without. */
 static void choose_samples(struct item_totals *totals) {
 	double clean = 0;
 	double any = 0;

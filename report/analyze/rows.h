@@ -58,8 +58,7 @@ static inline float timing_share(const struct frame *frame, const struct event *
 	       (frame->timing == TIMING_ASYNC ? GPU_TIMING_SHARE : 1);
 }
 
-/* Returns the rows by context, and within one in the order of the file. The caller frees the list.
- */
+/* Returns the rows by context, and within one in the file's order. The caller frees the list. */
 struct frame_row **rows_by_context(struct frame_row *rows, size_t count);
 
 /* In such a list, the number of rows that have the context of the first. */

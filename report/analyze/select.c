@@ -6,10 +6,11 @@
 
 /* Scenes are told apart by what they draw, which is the same on any machine. Time only ranks them.
  * The figures are those of Extreme Tux Racer, TORCS and OpenArena. */
-#define WINDOW 10         /* frames on each side of a cut */
-#define FEWEST_CALLS 10   /* with fewer on both sides, a frame says too little */
-#define SUDDEN_FACTOR 3   /* in calls; a player who turns changes them by up to 2.2 */
-#define LOADED_FACTOR 1.5 /* across a load; entering a race changes calls or vertices by 2.3 */
+#define WINDOW 10          /* frames on each side of a cut */
+#define FEWEST_CALLS 10    /* with fewer on both sides, a frame says too little */
+#define SUDDEN_FACTOR 3    /* in calls; a player who turns changes them by up to 2.2 */
+#define LOADED_FACTOR 1.5  /* across a load; entering a race changes calls or vertices by 2.3 */
+#define RETURN_FACTOR 1.25 /* back to a menu that costs far less; its calls may have drifted */
 #define LOAD_BYTES (1 << 20)
 #define LOAD_FACTOR 8 /* over the uploads of other frames, as video uploads in all */
 #define LASTING_FRAMES 30
@@ -154,17 +155,19 @@ static bool are_alike(const struct scene *a, const struct scene *b) {
 	       !lie_apart(a->vertices, b->vertices, LOADED_FACTOR);
 }
 
-/* Whether the calls leap to what they were in `screen`, the last frames before the first level. */
+/* Whether the calls leap to those of `screen`, the scene before the first level, or of its end. */
 static bool returns_at(const struct shown *shown, size_t at, const struct scene *screen) {
 	if (at < LASTING_FRAMES || at + LASTING_FRAMES > shown->count ||
 	    !lie_apart((double)shown->rows[at - 1]->calls, (double)shown->rows[at]->calls,
-	               LOADED_FACTOR)) {
+	               RETURN_FACTOR)) {
 		return false;
 	}
 	struct scene before = scene_of(shown, at - LASTING_FRAMES, at, 0);
 	struct scene after = scene_of(shown, at, at + LASTING_FRAMES, 0);
-	return are_alike(&after, screen) && !are_alike(&before, screen) &&
-	       after.gpu_ns < before.gpu_ns && STEP_AT(shown, at, calls, LOADED_FACTOR) != 0;
+	struct scene left = scene_of(shown, screen->end - WINDOW, screen->end, 0);
+	double factor = is_cheap(&after, &before) ? RETURN_FACTOR : LOADED_FACTOR;
+	return (are_alike(&after, &left) || are_alike(&after, screen)) && !are_alike(&before, &left) &&
+	       after.gpu_ns < before.gpu_ns && STEP_AT(shown, at, calls, factor) != 0;
 }
 
 /* The last scene that lasts, unless it is a menu or a short epilogue. NULL if none lasts. */
@@ -251,7 +254,7 @@ static void find_scenes(struct scene_list *scenes, const struct shown *shown) {
 		scene.is_return = began == CUT_RETURN;
 		array_add(scenes, scene);
 		if (lasts(&scene) && (screen.end == 0 || level == screen.level || scene.is_return)) {
-			screen = scene_of(shown, at - WINDOW, at, level);
+			screen = scene;
 		}
 		level += cut != CUT_SCREEN || (scene.uploads >= LOADING_UPLOADS && at < shown->count &&
 		                               scene.calls <= LIGHT_CALLS * (double)shown->rows[at]->calls);

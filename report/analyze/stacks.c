@@ -122,8 +122,7 @@ static double excess_of(const struct cpu_profile *profile, struct frame_row *con
 	return weight_of(profile, rows[at], node).ms - usual_ms;
 }
 
-/* Of a sample below `blamed`: the module of the innermost function that the program can answer for.
- */
+/* Of a sample below `blamed`: the module of the innermost function that the program answers for. */
 static const char *module_below(const struct call_node *nodes, uint32_t node, uint32_t blamed) {
 	const char *module = NULL;
 	for (; node != NO_NODE && node > blamed; node = nodes[node].parent) {
@@ -156,8 +155,7 @@ static const char *main_library(const struct cpu_profile *profile, size_t first,
 	                                                                                      : NULL;
 }
 
-/* A node with more than half of the excess lies on the path of one of a few evenly spread samples.
- */
+/* A node with over half of the excess lies on the path of one of a few evenly spread samples. */
 struct blame cpu_profile_blame(const struct cpu_profile *profile, struct frame_row *const *rows,
                                size_t count, size_t at, int64_t excess_ns) {
 	const struct frame_row *row = rows[at];

@@ -52,8 +52,7 @@ struct estimate stats_estimate(const double *values, size_t count) {
 	return estimate;
 }
 
-/* With t = sqrt(freedom) tan(a), Student's density becomes cos(a)^(freedom - 1) on a finite range.
- */
+/* With t = sqrt(freedom) tan(a), Student's density is cos(a)^(freedom - 1) on a finite range. */
 static double student_quantile(double freedom, double confidence) {
 	double step = M_PI / 2 / INTEGRATION_STEPS;
 	double left =

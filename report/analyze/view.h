@@ -36,8 +36,7 @@ void view_choose_key(struct view *view);
 /* The function behind an item of a ranking, where its calls have one site. */
 struct symbol view_symbol(const struct view *view, enum key key, const struct rank_item *item);
 
-/* The item that is clearly the costliest; or else how long a run would take to tell, if any would.
- */
+/* The item that is clearly the costliest; or else how long a run could tell, if any. */
 struct lead {
 	const struct rank_item *item;
 	double seconds;

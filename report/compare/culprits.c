@@ -68,8 +68,7 @@ static struct sample against_rest(struct course *course) {
 	return (struct sample){course->ms, course->runs->count, variance};
 }
 
-/* Drift of the machine slows all programs alike, so it cancels out of one's cost against the rest.
- */
+/* A machine's drift slows all programs alike, so it cancels out of one's cost against the rest. */
 static bool stands_out(struct search *search, const struct culprit *culprit) {
 	if (search->key != KEY_PROGRAM || !culprit_is_on_both_sides(culprit) ||
 	    culprit->item->kind != ITEM_NAMED || search->base.runs->count < 3 ||
@@ -171,8 +170,8 @@ static void compare_key(struct search *search, const struct item_index *base,
 
 void culprits_find(struct culprit_list lists[RANKING_COUNT], const struct run_list *base,
                    const struct run_list *new, double threshold, bool paired) {
-	struct item_index before = {0};
-	struct item_index after = {0};
+	SCOPED_BY(item_index_finish) struct item_index before = {0};
+	SCOPED_BY(item_index_finish) struct item_index after = {0};
 	SCOPED double *scratch = xcalloc(base->count + new->count, sizeof(*scratch));
 	item_index_init(&before, base);
 	item_index_init(&after, new);
@@ -187,6 +186,4 @@ void culprits_find(struct culprit_list lists[RANKING_COUNT], const struct run_li
 		                        &lists[key]};
 		compare_key(&search, &before, &after);
 	}
-	item_index_finish(&before);
-	item_index_finish(&after);
 }

@@ -19,9 +19,8 @@ static void add_run(struct item_index *index, const struct run *run, enum key ke
 			index->entries[key].items[count++] = (struct entry){.item = item};
 		}
 	}
-	if ((index->entries[key].count = count) > 1) {
-		qsort(index->entries[key].items, count, sizeof(struct entry), by_name);
-	}
+	index->entries[key].count = count;
+	array_sort(&index->entries[key], by_name);
 }
 
 void item_index_init(struct item_index *index, const struct run_list *runs) {

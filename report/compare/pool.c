@@ -120,7 +120,7 @@ static double log_ms(const struct run *run) {
 
 void pool_drop_outlier(struct pool *pool, struct buffer *notes) {
 	struct run_list *runs = &pool->runs;
-	double *scratch = xcalloc(runs->count, sizeof(double));
+	SCOPED double *scratch = xcalloc(runs->count, sizeof(double));
 	for (size_t odd = 0; runs->count >= 4 && odd < runs->count; odd++) {
 		size_t others = 0;
 		for (size_t i = 0; i < runs->count; i++) {
@@ -140,7 +140,6 @@ void pool_drop_outlier(struct pool *pool, struct buffer *notes) {
 			break;
 		}
 	}
-	free(scratch);
 }
 
 double runs_mean(const struct run_list *runs, enum metric metric) {

@@ -221,8 +221,7 @@ static int by_texture_name(const void *a, const void *b) {
 	return ORDER(((const struct texture *)a)->name, ((const struct texture *)b)->name);
 }
 
-/* Only the reports that record their environment count uploads, and the work groups of every call.
- */
+/* Only reports that record their environment count uploads, and the work groups of every call. */
 static void keep_work(struct run *run, const struct view *view) {
 	const struct summary *summary = view->summary;
 	const struct ranking *ranking = &summary->rankings[KEY_PROGRAM];
@@ -276,7 +275,7 @@ static void run_init(struct run *run, const struct view *view) {
 }
 
 bool run_load(struct run *run, const char *path, const struct load_request *request, int *kept_fd) {
-	struct loaded_run loaded;
+	SCOPED_BY(loaded_run_finish) struct loaded_run loaded;
 	bool ok = load_report(&loaded, path, request);
 	*run = (struct run){0};
 	if (ok) {
@@ -287,7 +286,6 @@ bool run_load(struct run *run, const char *path, const struct load_request *requ
 	if (ok && kept_fd != NULL) {
 		*kept_fd = dup(loaded.input.fd);
 	}
-	loaded_run_finish(&loaded);
 	return ok;
 }
 

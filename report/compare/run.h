@@ -99,8 +99,7 @@ const struct texture *run_texture(const struct run *run, unsigned long name);
 const struct run_item *run_item(const struct run *run, enum key key, const char *name);
 const char *tag_find(const struct tag_list *tags, const char *key);
 
-/* The length of a GPU's name without the versions of the driver's parts, which Mesa puts into it.
- */
+/* The length of a GPU's name without the versions of the driver's parts, which Mesa adds. */
 int gpu_name_length(const char *name);
 
 #endif

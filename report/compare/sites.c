@@ -1,3 +1,4 @@
+
 #include <math.h>
 
 #include "report/compare/item_index.h"

@@ -1,8 +1,7 @@
 #ifndef REPORT_COMPARE_TREND_H
 #define REPORT_COMPARE_TREND_H
 
-/* Finds steps and slow creep in a series of positive figures, despite noise and single bad nights.
- */
+/* Finds steps and creep in a series of positive figures, despite noise and single bad nights. */
 
 #include "util/array.h"
 

@@ -217,10 +217,9 @@ void summary_print(FILE *out, const struct view *view) {
 	struct screen screen = {out, view, view->summary};
 	const struct memory *peak = &view_whole(view)->peak_memory;
 	print_headline(&screen);
-	struct finding finding;
+	SCOPED_BY(finding_finish) struct finding finding;
 	finding_init(&finding, view);
 	print_finding(&screen, &finding);
-	finding_finish(&finding);
 	print_categories(&screen);
 	((int)view->by == KEY_FUNCTION ? print_functions : print_ranking)(&screen);
 	print_cpu_shares(&screen);

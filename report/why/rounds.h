@@ -18,8 +18,7 @@ struct trial {
 	double own_ms; /* of the thread that swaps */
 };
 
-/* All its trials leave out items, or all passes; or else each has another of the whole-frame arms.
- */
+/* All its trials leave out items, or all passes; or each has another of the whole-frame arms. */
 enum round_kind { ROUND_FRAME, ROUND_ITEMS, ROUND_PASSES, ROUND_KINDS };
 
 struct round {

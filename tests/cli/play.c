@@ -32,6 +32,17 @@ TEST_EACH(a_return_to_the_menu_is_left_out_however_long_it_lasts_and_whatever_is
 	                 _i ? "[400,499,\"scene\"]" : "[301,499,\"scene\"]");
 }
 
+static void return_to_thin_snow(struct frame *frame) {
+	race_and_return(frame);
+	frame->events[2].calls -= frame->number >= 500 ? 260 : 0;
+	frame->events[2].calls += frame->number >= 300 && frame->number < 500 ? 60 : 0;
+}
+
+TEST(a_cheap_menu_is_known_again_by_a_small_leap) {
+	sample_write("r.gz", 1000, return_to_thin_snow);
+	ck_assert_str_eq(output_of("glprof summary --json r.gz | " CHOSEN), "[301,499,\"scene\"]");
+}
+
 TEST(the_ending_does_not_depend_on_the_range) {
 	sample_write_ended("r.gz", 400, NULL, REASON_DURATION, 2 * NS_PER_S);
 	ck_assert_str_eq(output_of("glprof summary --json --frames 50 r.gz | jq -r .ending"),

@@ -12,8 +12,7 @@
 #define PROGRESS_DELAY_NS (500 * NS_PER_MS)
 #define PROGRESS_STEP_NS (100 * NS_PER_MS)
 
-/* The pipe is copied only as far as it is read, so that a wrong kind of input is refused at once.
- */
+/* The pipe is copied only as far as it is read, so input of a wrong kind is refused at once. */
 static bool copy_more(void *data) {
 	struct input *input = data;
 	char block[1 << 16];

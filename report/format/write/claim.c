@@ -42,7 +42,7 @@ enum finding { FILE_FREE, FILE_TAKEN, FILE_CHANGED, FILE_STUCK };
 
 /* To NAME.old, unless that is something other than a report. */
 static enum finding move_aside(struct claim *claim) {
-	char *real = realpath(buffer_text(claim->path), NULL);
+	SCOPED char *real = realpath(buffer_text(claim->path), NULL);
 	SCOPED struct buffer old = {0};
 	struct stat status;
 	bool replaces = false;
@@ -56,9 +56,6 @@ static enum finding move_aside(struct claim *claim) {
 	}
 	bool moved = real != NULL && !old.failed && rename(real, buffer_text(&old)) == 0;
 	claim->replaced_old |= replaces && moved;
-	int cause = errno;
-	free(real);
-	errno = cause;
 	return moved ? FILE_CHANGED : FILE_STUCK;
 }
 

@@ -72,13 +72,10 @@ json_t *selection_to_json(const struct selection *selection, uint64_t frames) {
 }
 
 static json_t *finding_to_json(const struct view *view) {
-	struct finding finding;
+	SCOPED_BY(finding_finish) struct finding finding;
 	finding_init(&finding, view);
-	json_t *json =
-	    json_pack("{so so so}", "frames", json_take_text(&finding.frames), "ending",
-	              json_take_text(&finding.ending), "warnings", json_strings(&finding.warnings));
-	finding_finish(&finding);
-	return json;
+	return json_pack("{so so so}", "frames", json_take_text(&finding.frames), "ending",
+	                 json_take_text(&finding.ending), "warnings", json_strings(&finding.warnings));
 }
 
 static json_t *marks_to_json(const struct summary *summary) {

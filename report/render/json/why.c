@@ -32,12 +32,8 @@ static json_t *subjects_to_json(const struct subject_list *subjects, bool with_p
 static json_t *texts_to_json(void (*add)(struct buffer *, const struct answer *),
                              const struct answer *answer) {
 	SCOPED struct buffer texts = {0};
-	json_t *list = json_array();
 	add(&texts, answer);
-	BUFFER_EACH_STRING (text, &texts) {
-		json_array_append_new(list, json_text(text));
-	}
-	return list;
+	return json_strings(&texts);
 }
 
 json_t *why_to_json(const struct answer *answer, bool with_pictures) {

@@ -9,8 +9,7 @@
 __asm__(".pushsection .rodata\npage_template: .incbin \"" PAGE_TEMPLATE "\"\n.byte 0\n.popsection");
 extern const char page_template[] __attribute__((visibility("hidden")));
 
-/* Outside its strings JSON has no '<', and inside them an escape keeps it from ending the script.
- */
+/* Outside its strings JSON has no '<', and in them an escape keeps it from ending the script. */
 static int write_inert(const char *text, size_t size, void *out) {
 	for (const char *angle; (angle = memchr(text, '<', size)) != NULL;
 	     size -= (size_t)(angle + 1 - text), text = angle + 1) {

@@ -1,5 +1,3 @@
-#include "report/render/page/run.h"
-
 #include "report/format/json/value.h"
 #include "report/format/read/compat.h"
 #include "report/render/page/chart.h"
@@ -50,20 +48,20 @@ json_t *page_run_to_json(struct loaded_run *loaded, int runs_on_page) {
 	size_t runs = (size_t)runs_on_page;
 	size_t stride = (whole->rows.count * runs + MOST_BARS - 1) / MOST_BARS;
 	struct view brief = *view;
-	struct page_texts texts;
+	SCOPED_BY(page_texts_finish) struct page_texts texts;
 	struct selections selections;
-	struct details details = {0};
+	SCOPED_BY(details_finish) struct details details = {0};
 	const struct frame *frame;
 	brief.top = 0;
 	page_texts_init(&texts);
 	json_t *summary = summary_to_json(&brief);
 	json_object_set_new(summary, "run", run_shareable(json_object_get(summary, "run")));
-	json_t *run = json_pack("{so so so so so so sO? sO}", "summary", summary, "stride",
-	                        json_count(stride), "chart", page_freeze(chart_to_json(whole, stride)),
-	                        "memory", memory_to_json(whole), "stacks",
-	                        stacks_to_json(whole, &texts, STACK_BYTES / runs), "sources",
-	                        sources_to_json(whole, SOURCE_BYTES / runs), "why",
-	                        json_object_get(reader_run(view->reader), "why"), "texts", texts.list);
+	json_auto_t *run = json_pack(
+	    "{so so so so so so sO? sO}", "summary", summary, "stride", json_count(stride), "chart",
+	    page_freeze(chart_to_json(whole, stride)), "memory", memory_to_json(whole), "stacks",
+	    stacks_to_json(whole, &texts, STACK_BYTES / runs), "sources",
+	    sources_to_json(whole, SOURCE_BYTES / runs), "why",
+	    json_object_get(reader_run(view->reader), "why"), "texts", texts.list);
 	selections_init(&selections, view, room_left(run, runs_on_page) / 5 * 2, runs_on_page);
 	bool ok = read_again(input, true);
 	for (bool done = false; ok && !done; ok = read_again(input, false)) {
@@ -81,11 +79,5 @@ json_t *page_run_to_json(struct loaded_run *loaded, int runs_on_page) {
 		}
 	}
 	json_object_update_new(run, details_to_json(&details));
-	ok = ok && input_check(input);
-	details_finish(&details);
-	page_texts_finish(&texts);
-	if (!ok) {
-		json_decref(run);
-	}
-	return ok ? run : NULL;
+	return ok && input_check(input) ? json_incref(run) : NULL;
 }
