@@ -31,6 +31,7 @@ void summary_finish(struct summary *summary) {
 	for (int key = 0; key < RANKING_COUNT; key++) {
 		array_finish(&summary->rankings[key].items);
 	}
+	*summary = (struct summary){0};
 }
 
 static void add_stall(struct summary *summary, const struct stall *stall) {
