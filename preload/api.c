@@ -4,6 +4,7 @@
 #include "preload/hook.h"
 #include "preload/track/groups.h"
 #include "preload/window/session.h"
+#include "preload/wrappers.h"
 
 static void zone_begin(const char *name, const char *file, int line) {
 	struct hook hook;
@@ -91,9 +92,8 @@ static void name_context(const char *name) {
 }
 
 /* A program looks for the name of its own header, so an older library is not found too short. */
-extern __attribute__((visibility("default"), alias("glprof_api_1")))
-const struct glprof_api glprof_api_2;
+extern EXPORT __attribute__((alias("glprof_api_1"))) const struct glprof_api glprof_api_2;
 
-__attribute__((visibility("default"))) const struct glprof_api glprof_api_1 = {
+EXPORT const struct glprof_api glprof_api_1 = {
     zone_begin, zone_end, capture_start, capture_stop, capturing, frame_mark, name_context, mark,
 };

@@ -3,7 +3,6 @@
  * directly, so each needs a wrapper. */
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
 #include <sys/wait.h>
 
@@ -33,9 +32,9 @@ static pid_t pass_on(pid_t child, int status, int *for_caller) {
 	if (child > 0 && (WIFEXITED(status) || WIFSIGNALED(status)) && process_get() != NULL) {
 		NO_CANCELLING();
 		KEEP_ERRNO();
-		char text[64];
-		snprintf(text, sizeof(text), "%d %lu %d", child, namespace_at(OWN_PID_SPACE), status);
-		launcher_tell(process_get(), NOTE_STATUS, text);
+		char text[16];
+		snprintf(text, sizeof(text), "%d", status);
+		launcher_tell_about(process_get(), NOTE_STATUS, child, text);
 	}
 	return child;
 }

@@ -33,7 +33,7 @@ static uintptr_t stack_of(const uintptr_t *target) {
 /* The headers turn some of these names into others, so only the assembler gets to see them. */
 #define DEFINE(name) \
 	static jump_function *next##name; \
-	__attribute__((visibility("default"))) jump_function wrap##name __asm__(#name); \
+	EXPORT jump_function wrap##name __asm__(#name); \
 	EARLY void wrap##name(void *target, int value) { \
 		if (next##name == NULL) { \
 			jumps_prepare(); \

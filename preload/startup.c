@@ -11,7 +11,7 @@
 #include "util/scope.h"
 
 // NOLINTNEXTLINE: the sanitizer's name
-__attribute__((visibility("default"))) EARLY const char *__asan_default_options(void) {
+EXPORT EARLY const char *__asan_default_options(void) {
 	return ASAN_ANY_ORDER;
 }
 

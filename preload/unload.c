@@ -10,8 +10,9 @@
 #include "preload/track/sites.h"
 #include "preload/window/lifetime.h"
 #include "preload/window/thread.h"
+#include "preload/wrappers.h"
 
-__attribute__((visibility("default"))) int dlclose(void *handle) {
+EXPORT int dlclose(void *handle) {
 	int saved_errno;
 	bool outermost = thread_enter(ENTRY_OWN, &saved_errno);
 	if (outermost) {

@@ -35,7 +35,7 @@ struct inner_id {
 	unsigned long space; /* the number of its pid namespace, or 0 if that cannot be seen */
 };
 
-#define WRITER_FORMAT "%d %lu %s"
+#define ABOUT_FORMAT "%d %lu %s" /* such an id, and the rest of a note */
 #define OWN_PID_SPACE "/proc/thread-self/ns/pid"
 
 static inline bool notes_have(const struct buffer *notes, enum note_kind kind, const char *text) {

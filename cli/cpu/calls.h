@@ -10,7 +10,7 @@
 /* All zero but for the first two members is empty. */
 struct call_tree {
 	struct image *image;
-	const char *lookups; /* see entries.h */
+	const char *lookups; /* see entry_add_name() */
 	ARRAY(struct stack_node) nodes;
 	struct edge *edges;
 	struct place *places; /* what is known of addresses */

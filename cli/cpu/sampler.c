@@ -33,15 +33,15 @@ void cpu_sampler_add(struct cpu_sampler *sampler, pid_t pid, int fd) {
 	void *shared = size > (off_t)sizeof(struct samples)
 	                   ? mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
 	                   : MAP_FAILED;
-	struct sampled_process *process = shared != MAP_FAILED ? xcalloc(1, sizeof(*process)) : NULL;
 	close(fd);
 	for (size_t i = 0; i < sampler->processes.count; i++) {
 		sampler->processes.items[i]->gone |=
 		    sampler->processes.items[i]->image.pid == pid; /* an exec */
 	}
-	if (process == NULL) {
+	if (shared == MAP_FAILED) {
 		return;
 	}
+	struct sampled_process *process = xcalloc(1, sizeof(*process));
 	array_add(&sampler->processes, process);
 	*process = (struct sampled_process){shared, (size_t)size, .image.pid = pid,
 	                                    .tree = {&process->image, .lookups = sampler->lookups}};

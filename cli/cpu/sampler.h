@@ -11,7 +11,7 @@
 
 /* All zero but for the first two members is ready. */
 struct cpu_sampler {
-	const char *lookups; /* see entries.h */
+	const char *lookups; /* see entry_add_name() */
 	const char *prefix;  /* see spool.h */
 	ARRAY(struct sampled_process *) processes;
 	int64_t last_ns;

@@ -10,7 +10,6 @@
 #include "util/io.h"
 #include "util/message.h"
 #include "util/path.h"
-#include "util/scope.h"
 
 struct job {
 	struct recovery *recovery;
@@ -48,7 +47,7 @@ static int open_again(struct job *job) {
 	const char *path = buffer_text(&job->path);
 	bool is_stream = path_is_stream(path);
 	struct stat status = {0};
-	SCOPED_FD int fd = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	int fd = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	if (fd < 0) {
 		return -1;
 	}
@@ -59,8 +58,9 @@ static int open_again(struct job *job) {
 	    (is_stream ? fcntl(fd, F_SETFL, O_APPEND) == 0
 	               : status.st_size >= job->size && (job->size == 0 || file_is_report(path)) &&
 	                     claim_lock(fd) && ftruncate(fd, job->size) == 0)) {
-		return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+		return fd;
 	}
+	close(fd);
 	return -1;
 }
 
@@ -140,7 +140,7 @@ static void add_notes(struct job *job, uint64_t missing) {
 	struct buffer *notes = &job->recovery->new_notes;
 	const char *path = buffer_text(&job->path);
 	if (job->fd >= 0 && job->size > 0) {
-		buffer_printf(notes, "%c%s%c%c" WRITER_FORMAT "%c", NOTE_REPORT, path, '\0', NOTE_WRITER,
+		buffer_printf(notes, "%c%s%c%c" ABOUT_FORMAT "%c", NOTE_REPORT, path, '\0', NOTE_WRITER,
 		              job->recovery->writer.pid, job->recovery->writer.space, path, '\0');
 	}
 	bool is_gone = job->failure == ENOENT || job->failure == ESTALE || job->failure == ENXIO;

@@ -124,12 +124,11 @@ static pid_t status_number(pid_t pid, const char *key) {
 static struct pid_list strangers;
 
 static int compare_pids(const void *a, const void *b) {
-	return *(const pid_t *)a - *(const pid_t *)b;
+	return ORDER(*(const pid_t *)a, *(const pid_t *)b);
 }
 
 static bool is_stranger(pid_t pid) {
-	return strangers.count > 0 &&
-	       bsearch(&pid, strangers.items, strangers.count, sizeof(pid), compare_pids) != NULL;
+	return array_find(&strangers, &pid, compare_pids) != NULL;
 }
 
 void proc_adopt_orphans(void) {

@@ -26,9 +26,9 @@ const char *option_port(const struct option_row *row, char *text);
 /* Waits for a viewer first. Returns the exit code. */
 int playback_file(const struct playback_options *options, const char *path);
 
-/* Plays the first report of a program, in a process of its own that is not our descendant, so that
- * neither the client nor a time limit can reach from one to the other. Returns a descriptor for
- * playback_live_end(), or -1. */
+/* Plays the first report of a program, in a process of its own. Call it before the first
+ * supervisor_start(), so that no supervisor takes that process for the program's. Returns a
+ * descriptor for playback_live_end(), or -1. */
 int playback_live_start(const struct playback_options *options, struct inbox *inbox);
 
 /* Says that the program has ended, and waits until the rest has been played. */

@@ -15,6 +15,7 @@
 #include "util/text.h"
 
 #define MOST_REPLY_BYTES 4096
+#define ID_ROOM 40
 
 bool launcher_listens(const struct process *process) {
 	bool listens = false;
@@ -35,10 +36,18 @@ bool launcher_tell(const struct process *process, enum note_kind kind, const cha
 	return left;
 }
 
+bool launcher_tell_about(const struct process *process, enum note_kind kind, pid_t pid,
+                         const char *text) {
+	if (process->notes[NOTES_TEMPORARY] == NULL && process->notes[NOTES_BESIDE_REPORTS] == NULL) {
+		return false;
+	}
+	char note[ID_ROOM + strnlen(text, PATH_MAX)];
+	snprintf(note, sizeof(note), ABOUT_FORMAT, pid, namespace_at(OWN_PID_SPACE), text);
+	return launcher_tell(process, kind, note);
+}
+
 bool launcher_tell_report(const struct process *process, const char *path) {
-	SCOPED struct buffer note = {0};
-	buffer_printf(&note, WRITER_FORMAT, getpid(), namespace_at(OWN_PID_SPACE), path);
-	return launcher_tell(process, NOTE_WRITER, buffer_text(&note)) &&
+	return launcher_tell_about(process, NOTE_WRITER, getpid(), path) &&
 	       launcher_tell(process, NOTE_REPORT, path);
 }
 

@@ -13,6 +13,10 @@ bool launcher_listens(const struct process *process);
 
 /* Returns whether the note was left. Allocates nothing. */
 bool launcher_tell(const struct process *process, enum note_kind kind, const char *text);
+
+/* The same, after the inner id of a process in our own namespace. */
+bool launcher_tell_about(const struct process *process, enum note_kind kind, pid_t pid,
+                         const char *text);
 bool launcher_tell_report(const struct process *process, const char *path);
 
 /* Has `glprof run` say this after its summary; without one, warns. */

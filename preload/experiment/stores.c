@@ -68,10 +68,7 @@ void stores_note_assembly(const char *text, int size) {
 }
 
 static bool program_may_store(struct tracker *tracker, unsigned program) {
-	if (program == 0) {
-		return false;
-	}
-	return !tracker_copy(tracker, OBJECT_PROGRAM, program).code.never_stores;
+	return program != 0 && !tracker_copy(tracker, OBJECT_PROGRAM, program).code.never_stores;
 }
 
 static bool pipeline_may_store(struct tracker *tracker, unsigned pipeline) {

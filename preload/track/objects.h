@@ -23,7 +23,7 @@ enum object_kind {
 	OBJECT_PROGRAM,
 	OBJECT_ASSEMBLY,
 	OBJECT_LIST,
-	OBJECT_BINARY, /* no GL object: see binaries.h */
+	OBJECT_BINARY, /* no GL object: see programs.h */
 	OBJECT_FRAMEBUFFER,
 	OBJECT_PIPELINE, /* these two are never shared between contexts */
 };

@@ -103,11 +103,10 @@ void framebuffer_describe(struct tracker *tracker, struct cached_name *entry) {
 	         or_empty(fbo.own_label));
 	tracker_unlock(&table);
 
-	table = tracker_lock(tracker, OBJECT_TEXTURE);
-	found = fbo.attachment.name != 0 ? object_find(table, fbo.attachment.kind, fbo.attachment.name)
-	                                 : NULL;
-	struct size size = found != NULL ? found->storage.size : (struct size){0};
-	tracker_unlock(&table);
+	struct size size =
+	    fbo.attachment.name != 0
+	        ? tracker_copy(tracker, fbo.attachment.kind, fbo.attachment.name).storage.size
+	        : (struct size){0};
 
 	struct names *names = tracker->names;
 	char extent[32] = "";

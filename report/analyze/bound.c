@@ -139,6 +139,7 @@ enum bound bound_of(const struct neighbours *neighbours, int64_t usual_ns, struc
 	bool may_be_paced =
 	    parts.gpu < GPU_FULL && (double)llabs(row->frame_ns - usual_ns) < slack * (double)usual_ns;
 	double jitter = may_be_paced ? jitter_of(neighbours, usual_ns) : INFINITY;
+	bool has_limiter = rhythm.evens_out_work && jitter <= TIGHT_PACE;
 
 	if (rhythm.follows_clock && jitter <= STEADY_PACE) {
 		/* A program that calls glFinish may wait for the screen there. */
@@ -152,12 +153,12 @@ enum bound bound_of(const struct neighbours *neighbours, int64_t usual_ns, struc
 	}
 	if (parts.swap >= MOSTLY_SWAP) {
 		/* An overlay's limiter waits inside the swap. */
-		return rhythm.evens_out_work && jitter <= TIGHT_PACE ? BOUND_CAPPED : BOUND_PRESENT;
+		return has_limiter ? BOUND_CAPPED : BOUND_PRESENT;
 	}
 	/* A thread that sleeps while others work is waiting for them. */
 	bool others_work = parts.process >= ALL_BUSY && (!software || parts.gpu < MUCH_WAITING);
 	bool sleeps = jitter <= slack && parts.asleep >= MUCH_WAITING && !others_work;
-	return sleeps || (rhythm.evens_out_work && jitter <= TIGHT_PACE) ? BOUND_CAPPED : BOUND_CPU;
+	return sleeps || has_limiter ? BOUND_CAPPED : BOUND_CPU;
 }
 
 struct bound_verdict bound_of_run(const uint64_t frames[BOUND_COUNT]) {

@@ -25,7 +25,7 @@ double estimator_event_cost(const struct item_totals *totals);
 /* The time of an item's clean events. */
 double item_stats_clean_ns(const struct item_stats *stats, struct timing_cost cost);
 
-/* Fills `estimated` in the items of a closed totals. */
+/* Fills `estimated` in each item, after item_totals_close(). */
 void estimator_run(struct item_totals *totals, const struct busy_time *busy,
                    struct timing_cost cost, struct fit fits[CATEGORY_COUNT]);
 

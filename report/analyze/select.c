@@ -225,9 +225,10 @@ static void leave_out_settling(const struct shown *shown, const struct scene *sc
 	for (size_t i = end; i < scene->end && i < end + SETTLING_FRAMES; i++) {
 		int64_t ns = shown->rows[i]->frame_ns;
 		bool is_slow = ns >= max64(SLOW_FACTOR * usual_ns, usual_ns + SLOW_EXCESS_NS);
-		loads |= scene->first > 0 && is_load(shown, i);
+		bool is_loading = scene->first > 0 && is_load(shown, i);
+		loads |= is_loading;
 		slow_ns += is_slow ? ns : 0;
-		end = is_slow || (scene->first > 0 && is_load(shown, i)) ? i + 1 : end;
+		end = is_slow || is_loading ? i + 1 : end;
 	}
 	bool is_start = scene->first == 0 && shown->rows[0]->number < SETTLING_FRAMES;
 	if (end - scene->first <= MOST_SLOW_FRAMES &&

@@ -16,13 +16,12 @@ struct frame_request {
 	bool is_exact;            /* all of those count, be they play or not */
 };
 
-/* In order, and apart from each other. */
-struct frame_set {
-	struct frame_span {
-		uint64_t first, last;
-	} * items;
-	size_t count, capacity;
+struct frame_span {
+	uint64_t first, last;
 };
+
+/* In order, and apart from each other. */
+NAMED_ARRAY(frame_set, struct frame_span);
 
 bool frame_set_has(const struct frame_set *set, uint64_t frame);
 

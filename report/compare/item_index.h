@@ -20,7 +20,6 @@ struct item_index {
 	ARRAY(struct entry) entries[RANKING_COUNT];
 };
 
-/* item_index_finish() follows either way. */
 void item_index_init(struct item_index *index, const struct run_list *runs);
 void item_index_finish(struct item_index *index);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "report/analyze/finding.h"
 #include "util/text.h"
 
 #define FEW_FRAMES 0.1
@@ -101,7 +102,7 @@ void pool_init(struct pool *pool, const struct run_list *runs, const struct run_
 		} else if (is_short(run, own.frames > usual.frames ? own : usual)) {
 			pool->short_runs++;
 			buffer_printf(&pool->faults, "%s has only %" PRIu64 " frame%s%c", run->file,
-			              run->frames, run->frames == 1 ? "" : "s", '\0');
+			              run->frames, plural(run->frames), '\0');
 		} else {
 			array_add(&pool->runs, *run);
 		}

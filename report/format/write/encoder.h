@@ -8,7 +8,7 @@
  * next one makes up for it: it repeats what only the lost one said, and counts the lost frames. */
 struct encoder;
 
-/* What an encoder has stored: enough for another to go on from there. It is the same in both reason
+/* What an encoder has stored: enough for another to go on from there. It is the same in both word
  * sizes. */
 struct encoder_progress {
 	uint64_t frames_stored;

@@ -18,7 +18,7 @@ struct details {
 	size_t most_events; /* of one frame */
 };
 
-/* `room` is in bytes. details_finish() follows either way. */
+/* `room` is in bytes. */
 void details_init(struct details *details, const struct view *view, struct page_texts *texts,
                   size_t stride, size_t room);
 
