@@ -39,7 +39,7 @@ struct recorder {
 	bool expects_frame;
 	bool after_mark; /* the last frame was ended by a frame mark */
 	atomic_bool clock_check_requested;
-	int64_t calibrated_ns, collecting_ns;
+	int64_t calibrated_ns, collecting_ns, left_out_ns;
 };
 
 static bool can_stamp(const struct recorder *recorder) {
@@ -345,7 +345,7 @@ int64_t recorder_boundary_begin(struct recorder *recorder, enum boundary kind) {
 
 bool recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_t began,
                            uint32_t surface) {
-	int64_t now = clock_now();
+	int64_t now = clock_now() - recorder->left_out_ns;
 	if (kind == BOUNDARY_FINISH) {
 		timer_notify(recorder->timer, NOTICE_FINISH, began);
 	} else if (kind == BOUNDARY_FLUSH) {
@@ -353,6 +353,8 @@ bool recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_
 	} else if (kind == BOUNDARY_SWAP && block_of(recorder) == BLOCK_OUTSIDE) {
 		timer_notify(recorder->timer, NOTICE_SWAP, now - began);
 	}
+	int64_t left_out_ns = recorder->left_out_ns;
+	recorder->left_out_ns = 0;
 	if (!boundary_ends_frame(&recorder->boundary, kind, recorder->builder.frame.start_ns, now) ||
 	    block_of(recorder) == BLOCK_INSIDE) {
 		return false;
@@ -366,6 +368,7 @@ bool recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_
 		builder_end_event(&recorder->builder, END_UNTIMED);
 		end_frame(recorder, (struct frame_end){kind, kind == BOUNDARY_SWAP ? now - began : 0, now,
 		                                       .surface = surface});
+		recorder->collecting_ns -= left_out_ns;
 	}
 	return counts;
 }
@@ -383,6 +386,10 @@ bool recorder_cut_unshown_frame(struct recorder *recorder) {
 
 bool recorder_is_in_software(const struct recorder *recorder) {
 	return timer_traits(recorder->timer)->flushes;
+}
+
+void recorder_leave_out(struct recorder *recorder, int64_t ns) {
+	recorder->left_out_ns = ns;
 }
 
 void recorder_restart_clock(struct recorder *recorder) {

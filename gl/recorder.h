@@ -63,6 +63,10 @@ bool recorder_cut_unshown_frame(struct recorder *recorder);
 
 bool recorder_is_in_software(const struct recorder *recorder);
 
+/* Between recorder_boundary_begin() and its end: so much of that time was not the program's.
+ * recorder_restart_clock() follows the end. */
+void recorder_leave_out(struct recorder *recorder, int64_t ns);
+
 /* Right after a boundary: leaves the time since then out of the next frame. */
 void recorder_restart_clock(struct recorder *recorder);
 

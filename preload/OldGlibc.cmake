@@ -1,4 +1,4 @@
-# Lets the library load under glibc 2.17, whichever glibc it is built on.
+# Lets the libraries load under glibc 2.17, whichever glibc they are built on.
 #
 # These functions were in libdl and libpthread until glibc 2.34 moved them into libc, under new
 # versions. Linking against stand-ins for the two leaves the references without a version, and has
@@ -12,12 +12,10 @@ function(add_stand_in name soversion)
 	add_library(old_${name} SHARED "${folder}/${name}.c")
 	set_target_properties(old_${name} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${soversion}
 		LIBRARY_OUTPUT_DIRECTORY "${folder}" C_VISIBILITY_PRESET default)
-	target_link_libraries(preload PRIVATE old_${name})
 endfunction()
 
 add_stand_in(dl 2 dladdr dladdr1 dlerror dlopen dlvsym)
 add_stand_in(pthread 0 pthread_condattr_setclock pthread_create pthread_join pthread_key_create
 	pthread_mutex_timedlock pthread_once pthread_setname_np pthread_setspecific pthread_sigmask
-	pthread_timedjoin_np
+	pthread_testcancel pthread_timedjoin_np
 	__cxa_thread_atexit_impl) # in libc since 2.18, and a weak reference
-set_target_properties(preload PROPERTIES SKIP_BUILD_RPATH ON)

@@ -5,7 +5,6 @@
 
 #include <GL/gl.h>
 
-#include "preload/base/launcher.h"
 #include "preload/experiment/lists.h"
 #include "preload/experiment/stores.h"
 #include "preload/experiment/targets.h"

@@ -4,6 +4,7 @@
 #include "preload/base/process.h"
 #include "preload/exit.h"
 #include "preload/link/rebind.h"
+#include "preload/steps.h"
 #include "preload/track/targets.h"
 #include "preload/window/current.h"
 #include "preload/window/session.h"
@@ -48,6 +49,9 @@ _Unwind_Reason_Code hook_personality(int version, _Unwind_Action actions) {
 
 static void start_recording(struct context *context) {
 	context_start_recording(context);
+	if (replay != NULL) {
+		steps_attach();
+	}
 	exit_watch_process();
 }
 
@@ -137,6 +141,9 @@ void hook_boundary_begin(struct hook *hook, enum boundary kind) {
 		if (kind == BOUNDARY_SWAP && is_in_experiment(hook)) {
 			experiment_before_swap(hook->context);
 		}
+		if (replay != NULL) {
+			step_begin(hook->context, kind);
+		}
 	} else if (thread.over_cap && kind == BOUNDARY_SWAP) {
 		captures_lose_frame(&session_get()->reporter.captures);
 	}
@@ -148,6 +155,7 @@ void hook_boundary_end(struct hook *hook, enum boundary kind, uintptr_t surface)
 	}
 	struct activity *activity = context_activity(hook->context);
 	activity->in_swap = false;
+	bool took_picture = hook->context->step.pixels != 0;
 	bool ended = recorder_boundary_end(recorder_of(hook), kind, hook->boundary_began,
 	                                   context_number_surface(hook->context, surface));
 	if (kind == BOUNDARY_SWAP) {
@@ -156,6 +164,9 @@ void hook_boundary_end(struct hook *hook, enum boundary kind, uintptr_t surface)
 		if (is_in_experiment(hook)) {
 			experiment_after_swap(hook->context);
 		}
+	}
+	if (replay != NULL) {
+		step_end(hook->context, kind, took_picture);
 	}
 	if (ended && (kind == BOUNDARY_SWAP || activity->swaps == 0) &&
 	    activity_take_turns(activity, hook->context->reporter->process,

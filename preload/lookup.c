@@ -7,6 +7,7 @@
 #include "preload/link/providers.h"
 #include "preload/link/rebind.h"
 #include "preload/link/redirect.h"
+#include "preload/link/replay.h"
 #include "preload/window/thread.h"
 #include "util/scope.h"
 
@@ -125,6 +126,13 @@ static void *dlvsym_in_handle(void *handle, const char *name, const char *versio
 	return symbol;
 }
 
+/* dlsym jumps here, so the return address is still its caller's. */
+static void *dlsym_for_replay(void *handle, const char *name) {
+	void *symbol = loader_next_dlsym()(handle, name);
+	KEEP_ERRNO();
+	return symbol != NULL ? replay->wrap(name, symbol, __builtin_return_address(0)) : NULL;
+}
+
 EARLY dlvsym_function *dlvsym_route(void *handle, const char *name, const char *version,
                                     const void *caller) {
 	(void)version;
@@ -150,7 +158,7 @@ EARLY dlsym_function *dlsym_route(void *handle, const char *name, const void *un
 		return dlsym_of_lookup;
 	}
 	if (name == NULL || hook_find(name) < 0) {
-		return loader_next_dlsym();
+		return in_handle && name != NULL && replay != NULL ? dlsym_for_replay : loader_next_dlsym();
 	}
 	if (in_handle) {
 		return dlsym_in_handle;

@@ -6,6 +6,7 @@
 #include "preload/exit.h"
 #include "preload/link/rebind.h"
 #include "preload/lookup.h"
+#include "preload/steps.h"
 #include "preload/wrappers.h"
 #include "protocol/loading.h"
 #include "util/scope.h"
@@ -19,6 +20,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments) {
 	(void)count;
 	KEEP_ERRNO();
 	process_load(arguments);
+	steps_prepare();
 	exec_prepare();
 	children_prepare();
 	jumps_prepare();

@@ -29,6 +29,8 @@ enum message_kind {
 	MESSAGE_WINDOW,  /* an X window's id, DISPLAY and XAUTHORITY, as three strings */
 	MESSAGE_TURN,    /* is answered when the program may go on; with a byte, if it was held up */
 	MESSAGE_TRIAL,   /* see trials.h */
+	MESSAGE_DEMO,    /* is answered with the descriptor of a script; see demo.h */
+	MESSAGE_DEMO_OVER,
 
 	/* To the library. Each is answered with its status, as JSON. */
 	MESSAGE_STATUS,

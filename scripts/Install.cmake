@@ -1,4 +1,5 @@
-install(TARGETS glprof preload)
+set(libraries libglprof.so libglprof-replay.so)
+install(TARGETS glprof preload replay_preload)
 install(FILES preload/glprof.h TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -29,16 +30,19 @@ function(install_platforms libdir processor)
 	install(CODE "
 		get_filename_component(from \"${libdir}\" ABSOLUTE BASE_DIR \"\${CMAKE_INSTALL_PREFIX}\")
 		get_filename_component(to \"${CMAKE_INSTALL_LIBDIR}\" ABSOLUTE BASE_DIR \"\${CMAKE_INSTALL_PREFIX}\")
-		set(LIBRARY \"\$ENV{DESTDIR}\${from}/libglprof.so\")
 		set(FOLDER \"\$ENV{DESTDIR}\${to}/glprof\")
 		set(PROCESSOR ${processor})
-		include(\"${PROJECT_SOURCE_DIR}/preload/Platforms.cmake\")")
+		foreach(library ${libraries})
+			set(LIBRARY \"\$ENV{DESTDIR}\${from}/\${library}\")
+			include(\"${PROJECT_SOURCE_DIR}/preload/Platforms.cmake\")
+		endforeach()")
 endfunction()
 
 install_platforms("${CMAKE_INSTALL_LIBDIR}" ${GLPROF_PLATFORM})
 if(TARGET preload32)
 	set(GLPROF_INSTALL_LIBDIR32 lib32 CACHE STRING "Where the 32-bit library goes, under the prefix")
-	install(FILES "${PROJECT_BINARY_DIR}/lib32/libglprof.so" DESTINATION "${GLPROF_INSTALL_LIBDIR32}")
+	list(TRANSFORM libraries PREPEND "${PROJECT_BINARY_DIR}/lib32/" OUTPUT_VARIABLE libraries32)
+	install(FILES ${libraries32} DESTINATION "${GLPROF_INSTALL_LIBDIR32}")
 	install_platforms("${GLPROF_INSTALL_LIBDIR32}" i686)
 	# Debian's multiarch loader looks here for a bare name.
 	set(multiarch "${PROJECT_BINARY_DIR}/staged/i386-linux-gnu")
@@ -56,5 +60,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # Listed by hand, since dpkg-shlibdeps would make every user install a 32-bit libc.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${libc}), zlib1g, libjansson4, libpng16-16, libsmartcols1, \
-libdw1 | libdw1t64, libelf1 | libelf1t64, libncursesw6, libtinfo6, libepoxy0, libprotobuf-c1, libxcb1")
+libdw1 | libdw1t64, libelf1 | libelf1t64, libncursesw6, libtinfo6, libepoxy0, libprotobuf-c1, libxcb1, \
+libxau6, libxkbcommon0")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS xvfb)
 include(CPack)

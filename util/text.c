@@ -135,3 +135,16 @@ void text_format_printable(struct buffer *out, const char *format, va_list args)
 		free(text);
 	}
 }
+
+void text_add_base64(struct buffer *out, const uint8_t *bytes, size_t size) {
+	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	for (size_t at = 0; at < size; at += 3) {
+		uint32_t bits = 0;
+		for (size_t i = 0; i < 3; i++) {
+			bits = bits << 8 | (at + i < size ? bytes[at + i] : 0);
+		}
+		for (size_t i = 0; i < 4; i++) {
+			buffer_add(out, at + i <= size ? &digits[bits >> (18 - 6 * i) & 63] : "=", 1);
+		}
+	}
+}

@@ -7,7 +7,7 @@
 #include "cli/base/disk.h"
 #include "cli/base/signals.h"
 #include "cli/files/sides.h"
-#include "cli/process/supervisor.h"
+#include "cli/replay/replay.h"
 #include "report/render/comparison.h"
 #include "util/clock.h"
 #include "util/path.h"
@@ -20,6 +20,7 @@ static const char *const side_names[] = {"base", "new"};
 
 struct comparison {
 	const struct ab_request *request;
+	struct replay_plan plan;
 	struct buffer folder;
 	unsigned short random[3];
 	unsigned pairs;              /* that were played */
@@ -29,6 +30,7 @@ struct comparison {
 
 struct side {
 	struct supervisor supervisor;
+	struct replay replay;
 	struct buffer output, log;
 };
 
@@ -58,8 +60,9 @@ static bool prepare(struct side *side, struct comparison *comparison, int index,
 		disk_say_failure(side->output.items, errno);
 	}
 	bool ok = supervisor_init(supervisor, side->output.items) && has_folder;
-	double seconds = request->run_seconds > 0
-	                     ? request->run_seconds
+	double seconds = request->run_seconds > 0 ? request->run_seconds
+	                 : replay_plan_has_end(&comparison->plan)
+	                     ? request->max_seconds
 	                     : fmin(LONGEST_DEFAULT_RUN_S, request->max_seconds / RUNS_IN_MAX_TIME);
 	supervisor->limit_ns = (int64_t)(seconds * 1e9);
 	supervisor->log = side->log.items;
@@ -68,7 +71,7 @@ static bool prepare(struct side *side, struct comparison *comparison, int index,
 	} else if (!request->no_turns) {
 		environment_set(&supervisor->environment, TURN_VARIABLE, "1");
 	}
-	return ok;
+	return ok && replay_init(&side->replay, &comparison->plan, supervisor);
 }
 
 /* Returns the signal that interrupted us, or 0. */
@@ -105,7 +108,8 @@ static bool take_report(struct path_list *reports, const struct side *side, cons
 	if (report != NULL) {
 		array_add(reports, report);
 	}
-	if (outcome_say_failures(&side->supervisor.inbox.notes)) {
+	if (outcome_say_failures(&side->supervisor.inbox.notes) ||
+	    !replay_check(&side->replay, &side->supervisor)) {
 		return false;
 	}
 	if (status != 0) {
@@ -131,6 +135,7 @@ static int play_pair(struct comparison *comparison, bool counts) {
 	for (int i = 0; i < 2; i++) {
 		ok = ok && interrupted == 0 &&
 		     take_report(&comparison->reports[i], &sides[i], side_names[i]);
+		replay_finish(&sides[i].replay);
 		supervisor_finish(&sides[i].supervisor);
 		array_finish(&sides[i].output);
 		array_finish(&sides[i].log);
@@ -260,7 +265,8 @@ int ab_compare(const struct ab_request *request) {
 	    .random = {(unsigned short)now, (unsigned short)(now >> 16), (unsigned short)getpid()}};
 	int status = EXIT_RUN_FAILED;
 	signals_hold();
-	if (make_folder(&comparison.folder, request->folder)) {
+	if (replay_plan_init(&comparison.plan, &request->replay) &&
+	    make_folder(&comparison.folder, request->folder)) {
 		status = play_until_clear(&comparison);
 		status = status == 0 ? conclude(&comparison) : status;
 		if (request->folder == NULL) {
@@ -270,6 +276,7 @@ int ab_compare(const struct ab_request *request) {
 	path_list_finish(&comparison.reports[0]);
 	path_list_finish(&comparison.reports[1]);
 	sides_finish(&comparison.sides);
+	replay_plan_finish(&comparison.plan);
 	array_finish(&comparison.folder);
 	return status;
 }

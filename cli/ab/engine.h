@@ -4,6 +4,7 @@
 /* Runs two shell commands in pairs until it is clear whether the second is slower. Within a pair
  * they take turns, so that both meet the same machine. */
 
+#include "cli/replay/plan.h"
 #include "report/compare/diff.h"
 
 struct ab_request {
@@ -12,6 +13,7 @@ struct ab_request {
 	const char *folder;              /* NULL for a temporary one */
 	int format;
 	bool no_turns;
+	struct replay_request replay;
 	char **commands;
 };
 

@@ -2,7 +2,8 @@
 #include "cli/commands/commands.h"
 #include "report/render/comparison.h"
 
-static struct ab_request request = {{DEFAULT_THRESHOLD, .paired = true}, .max_seconds = 300};
+static struct ab_request request = {
+    {DEFAULT_THRESHOLD, .paired = true}, .max_seconds = 300, .replay = REPLAY_DEFAULTS};
 
 static int run(int count, char **operands) {
 	if (count != 2 || request.max_seconds <= 0) {
@@ -17,7 +18,9 @@ static const struct option_row options[] = {
     {"max-time", "S", option_seconds, &request.max_seconds,
      "Give up after S seconds (default 300)"},
     {"duration", "S", option_seconds, &request.run_seconds,
-     "End each run after S seconds (default 10, less for a short --max-time)"},
+     "End each run after S seconds (default 10, less for a short --max-time;\n      with a demo, "
+     "at its end)"},
+    REPLAY_OPTIONS(request.replay),
     {"threshold", "PCT", option_percent, &request.options.threshold,
      "The smallest change that counts (default 5)"},
     {"format", DIFF_FORMATS, option_keyword, &request.format, "How to print the comparison"},

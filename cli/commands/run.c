@@ -1,7 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/run/series.h"
 
-static struct run_request request = {.repeat = 1};
+static struct run_request request = {.repeat = 1, .replay = REPLAY_DEFAULTS};
 
 static int run(int count, char **operands) {
 	if (count == 0 || request.repeat == 0) {
@@ -18,6 +18,8 @@ static const struct option_row options[] = {
      "End the program and its children after S seconds, with a whole report"},
     {"repeat", "N", option_count, &request.repeat,
      "Run it N times, into a folder; stop at the first failure"},
+    REPLAY_OPTIONS(request.replay),
+    PICTURES_OPTION(request.replay),
     {"cpu", NULL, option_flag, &request.cpu, "Also sample the stacks of its threads"},
     {"no-vsync", NULL, option_flag, &request.no_vsync,
      "Set the drivers' switches that lift the cap on the frame rate"},

@@ -4,7 +4,8 @@
 #include "cli/files/content.h"
 #include "cli/why/session.h"
 
-static struct why_request request = {.warm_up.skip.from = {RANGE_TIME, 2 * NS_PER_S}};
+/* The frames are altered, so their pixels are not checked. */
+static struct why_request request = {.replay.picture_period = 0};
 
 static int run(int count, char **operands) {
 	static char name[48];
@@ -18,7 +19,8 @@ static const struct option_row options[] = {
     {"duration", "S", option_seconds, &request.seconds,
      "Experiment for at most S seconds (default 15, more for a slow program)"},
     {"skip", "N", option_skip, &request.warm_up,
-     "Begin after N frames, a time such as 30s, or a mark (default 2s)"},
+     "Begin after N frames, a time such as 30s, or a mark (default 2s, or a demo's play)"},
+    REPLAY_OPTIONS(request.replay),
     {"json", NULL, option_flag, &request.json, "Print JSON"},
     {"no-content", NULL, option_flag, &request.no_content, CONTENT_HELP},
     {"output", "REPORT", option_text, &request.path,

@@ -33,6 +33,8 @@ static void add_clean_frame(void *data, struct encoder *encoder, struct frame *f
 		description.source = NULL;
 		array_add(clean, description);
 	}
+	frame->step.picture = NULL;
+	frame->step.picture_width = 0;
 	frame->descriptions = clean->items;
 	frame->description_count = clean->count;
 	encoder_add(encoder, frame);

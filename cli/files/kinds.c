@@ -9,9 +9,9 @@
 
 #define HEAD_SIZE (64 << 10) /* the longest line of folded stacks fits */
 
-const char *const file_kind_names[KIND_COUNT] = {"a report", "a page of glprof's",
-                                                 "an export of glprof's", "a list of folded stacks",
-                                                 "a cache"};
+const char *const file_kind_names[KIND_COUNT] = {
+    "a report", "a page of glprof's", "an export of glprof's", "a list of folded stacks", "a demo",
+    "a cache"};
 
 /* A report that jq has indented begins alike, but has many documents. */
 static bool is_one_document(const char *path) {
@@ -68,6 +68,8 @@ bool file_has_kind(const char *path, enum file_kind kind) {
 		return is_export(path, head);
 	case KIND_FOLDED:
 		return is_folded(head);
+	case KIND_DEMO:
+		return fits("fps[ \t][0-9]*", head) || fits("*\nfps[ \t][0-9]*", head);
 	default:
 		return true; /* its name is glprof's own choice */
 	}

@@ -162,6 +162,18 @@ static bool store_report(struct output *output) {
 	return stored;
 }
 
+/* A demo is somebody's play, and cannot be made again. */
+static bool store_demo(const struct output *output) {
+	SCOPED struct buffer old = {0};
+	SCOPED char *target = target_of(output->name);
+	buffer_printf(&old, "%s.old", target);
+	bool is_free = access(buffer_text(&old), F_OK) != 0 || file_has_kind(old.items, KIND_DEMO);
+	if (is_free && path_is_file(target) && rename(target, old.items) == 0) {
+		say("the earlier demo is now %s", old.items);
+	}
+	return replace(target);
+}
+
 bool output_close(struct output *output, bool keep) {
 	bool stores = keep && !output->is_stream;
 	bool written = fflush(output->file) == 0 && !ferror(output->file) &&
@@ -169,6 +181,7 @@ bool output_close(struct output *output, bool keep) {
 	written &= output->file == stdout || fclose(output->file) == 0;
 	if (written && stores) {
 		written = output->kind == KIND_REPORT && !output->in_place ? store_report(output)
+		          : output->kind == KIND_DEMO                      ? store_demo(output)
 		                                                           : replace(output->name);
 	}
 	if (!written && !output->is_quiet) {

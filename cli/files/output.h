@@ -2,8 +2,9 @@
 #define CLI_FILES_OUTPUT_H
 
 /* The one way in which the command writes a file. It never replaces an input or a file of another
- * kind. The old file stays whole until the new one is, and passes its mode on; an old report is
- * then kept as NAME.old. A signal leaves nothing behind. These functions say what goes wrong. */
+ * kind. The old file stays whole until the new one is, and passes its mode on; an old report or
+ * demo is then kept as NAME.old. A signal leaves nothing behind. These functions say what goes
+ * wrong. */
 
 #include <limits.h>
 #include <stdio.h>
@@ -12,7 +13,15 @@
 #include "util/buffer.h"
 
 /* The kinds of file that the command writes, and how each is recognised. */
-enum file_kind { KIND_REPORT, KIND_PAGE, KIND_EXPORT, KIND_FOLDED, KIND_CACHE, KIND_COUNT };
+enum file_kind {
+	KIND_REPORT,
+	KIND_PAGE,
+	KIND_EXPORT,
+	KIND_FOLDED,
+	KIND_DEMO,
+	KIND_CACHE,
+	KIND_COUNT
+};
 
 /* "a report" */
 extern const char *const file_kind_names[KIND_COUNT];

@@ -46,3 +46,19 @@ bool summarise(const char *path, struct summary_request request) {
 	}
 	return ok;
 }
+
+void summarise_parting(const struct path_list *reports) {
+	SCOPED_BY(run_list_finish) struct run_list runs = {0};
+	ARRAY_EACH (path, reports) {
+		struct run run;
+		if (path_is_file(*path) &&
+		    run_load(&run, *path, &(struct load_request){.warned = true, .quiet = true}, NULL)) {
+			array_add(&runs, run);
+		}
+	}
+	if (runs.count > 0) {
+		SCOPED_BY(spread_finish) struct spread spread;
+		spread_init(&spread, &runs);
+		parting_print(stdout, &spread.parting);
+	}
+}

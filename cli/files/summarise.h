@@ -1,6 +1,7 @@
 #ifndef CLI_FILES_SUMMARISE_H
 #define CLI_FILES_SUMMARISE_H
 
+#include "cli/files/folder.h"
 #include "report/analyze/load.h"
 
 struct summary_request {
@@ -13,5 +14,8 @@ struct summary_request {
 
 /* Prints the summary of a report; or of a folder's middle run, after the spread of all. */
 bool summarise(const char *path, struct summary_request request);
+
+/* Says whether these reports, of runs with a fixed step, are alike. */
+void summarise_parting(const struct path_list *reports);
 
 #endif

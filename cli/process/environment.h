@@ -9,6 +9,9 @@
 /* `value` may be NULL. */
 void environment_set(struct buffer *environment, const char *name, const char *value);
 
+/* The value that the program will get, or NULL. */
+const char *environment_get(const struct buffer *environment, const char *name);
+
 static inline void environment_set_setting(struct buffer *environment, enum setting_id id,
                                            const char *value) {
 	environment_set(environment, setting_table[id].variable, value);
@@ -17,8 +20,9 @@ static inline void environment_set_setting(struct buffer *environment, enum sett
 /* Sets the drivers' variables that lift the cap on the frame rate. */
 void environment_lift_vsync(struct buffer *environment);
 
-/* Preloads the library for both word sizes. May make a link in `folder`. Says what goes wrong. */
-bool environment_preload(struct buffer *environment, const char *folder);
+/* Preloads the library for both word sizes, and that of a replay if it is wanted. May make links in
+ * `folder`. Says what goes wrong. */
+bool environment_preload(struct buffer *environment, const char *folder, bool with_replay);
 
 /* The characters that a path in LD_PRELOAD cannot have. */
 #define PRELOAD_SEPARATORS " :$"

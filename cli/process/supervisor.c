@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -30,10 +31,11 @@ bool supervisor_init(struct supervisor *supervisor, const char *output) {
 	sigaddset(&signals, SIGCHLD);
 	sigaddset(&signals, SIGCONT);
 	*supervisor = (struct supervisor){.signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
+	                                  .demo_fd = -1,
 	                                  .turn_client = -1};
 	environment_set_setting(&supervisor->environment, SETTING_OUTPUT, output);
 	return inbox_init(&supervisor->inbox, output, &supervisor->environment) &&
-	       environment_preload(&supervisor->environment, supervisor->inbox.folder);
+	       environment_preload(&supervisor->environment, supervisor->inbox.folder, false);
 }
 
 void supervisor_finish(struct supervisor *supervisor) {
@@ -54,8 +56,13 @@ static void find_members(struct supervisor *supervisor) {
 	const struct supervisor *other = supervisor->other;
 	SCOPED struct pid_list foreign = {0};
 	array_add(&foreign, supervisor->guard);
-	for (size_t i = 0; other != NULL && i <= other->members.count; i++) {
-		array_add(&foreign, i < other->members.count ? other->members.items[i] : other->guard);
+	array_add(&foreign, supervisor->server);
+	if (other != NULL) {
+		array_add(&foreign, other->guard);
+		array_add(&foreign, other->server);
+		ARRAY_EACH (pid, &other->members) {
+			array_add(&foreign, *pid);
+		}
 	}
 	supervisor->members.count = 0;
 	proc_list_descendants(&supervisor->members, &foreign);
@@ -119,6 +126,9 @@ static int spawn(struct supervisor *supervisor, char **command) {
 		if (supervisor->log != NULL) {
 			supervisor->guarded[0] = getpid();
 			detach(supervisor->log);
+		}
+		if (supervisor->fixes_addresses) {
+			personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
 		}
 		signals_release();
 		environment_apply(&supervisor->environment);
@@ -225,6 +235,10 @@ static void take_messages(struct supervisor *supervisor) {
 		}
 		if (message.kind == MESSAGE_TURN) {
 			channel_send(client, MESSAGE_REPLY, NULL, 0, -1);
+		} else if (message.kind == MESSAGE_DEMO) {
+			channel_send(client, MESSAGE_REPLY, NULL, 0, supervisor->demo_fd);
+		} else if (message.kind == MESSAGE_DEMO_OVER) {
+			supervisor->is_done = true;
 		} else if (message.kind == MESSAGE_WINDOW) {
 			windows_add(&supervisor->windows, &message);
 		} else if (!taken && message.fd >= 0) {

@@ -34,6 +34,9 @@ struct supervisor {
 	const char *log; /* if set, takes its output; it then has no terminal, and never outlives us */
 	const struct supervisor *other; /* of a program that it takes turns with */
 	bool is_done;                   /* a hook sets this to end the program as at the limit */
+	bool fixes_addresses;           /* programs order things by address, and seed from one */
+	int demo_fd;                    /* see protocol/demo.h; or -1 */
+	pid_t server;                   /* a child of ours that is not the program's, or 0 */
 
 	struct inbox inbox;
 	struct outcome outcome;

@@ -7,7 +7,9 @@
 #include "cli/base/signals.h"
 #include "cli/cpu/profiler.h"
 #include "cli/files/output.h"
+#include "cli/files/summarise.h"
 #include "cli/process/supervisor.h"
+#include "cli/replay/recording.h"
 #include "util/clock.h"
 #include "util/path.h"
 
@@ -18,10 +20,17 @@ struct series {
 	struct settings settings;
 	struct buffer environment;
 	struct buffer output;
+	struct replay_plan plan;
+	struct output demo;
+	struct path_list reports; /* of all runs, with a fixed step */
 	/* What is left to say of the last run, once its supervisor is cleared away. */
 	struct outcome outcome;
 	struct buffer notes;
 };
+
+static bool wants_no_report(const struct run_request *request) {
+	return request->demo_path != NULL && request->settings[SETTING_OUTPUT] == NULL;
+}
 
 /* As with a variable, a bad value costs a warning and not the run. The library gives the warnings
  * about variables itself. */
@@ -103,6 +112,13 @@ static int run_once(struct series *series, struct supervisor *supervisor, uint64
 	supervisor->limit_ns = (int64_t)(request->seconds * 1e9);
 	supervisor->waits_for_all = request->seconds > 0;
 	supervisor->talkative = series->settings.log >= LOG_INFO;
+	SCOPED_BY(replay_finish) struct replay replay;
+	if (!replay_init(&replay, &series->plan, supervisor)) {
+		return EXIT_RUN_FAILED;
+	}
+	if (request->demo_path != NULL) {
+		recording_watch(&replay, supervisor);
+	}
 	if (request->repeat > 1 && supervisor->talkative) {
 		say("run %" PRIu64 " of %" PRIu64, round, request->repeat);
 	}
@@ -117,7 +133,18 @@ static int run_once(struct series *series, struct supervisor *supervisor, uint64
 	series->outcome = supervisor->outcome;
 	buffer_add(&series->notes, supervisor->inbox.notes.items, supervisor->inbox.notes.count);
 	stored &= !outcome_say_failures(&series->notes) && !disk_has_failed();
-	return stored ? status_of_round(supervisor, round, request->repeat) : EXIT_RUN_FAILED;
+	bool delivered = replay_check(&replay, supervisor);
+	if (request->demo_path != NULL && delivered && series->outcome.started) {
+		stored &= recording_store(&replay, &series->demo) || series->outcome.status != 0;
+	}
+	series->outcome.started &= delivered && !wants_no_report(request);
+	BUFFER_EACH_STRING (note, &series->notes) {
+		if (note[0] == NOTE_REPORT && series->plan.settings.step_ns != 0) {
+			array_add(&series->reports, xstrdup(note + 1));
+		}
+	}
+	return stored && delivered ? status_of_round(supervisor, round, request->repeat)
+	                           : EXIT_RUN_FAILED;
 }
 
 static void print_outcome(struct series *series, bool is_last) {
@@ -143,7 +170,14 @@ int record_runs(const struct run_request *request) {
 		         getpid());
 		environment_set(&series.environment, BATCH_VARIABLE, batch);
 	}
-	int status = may_write(buffer_text(&series.output)) ? 0 : EXIT_RUN_FAILED;
+	if (wants_no_report(request)) {
+		environment_set_setting(&series.environment, SETTING_CAPTURE, "manual");
+	}
+	bool is_ready = replay_plan_init(&series.plan, &request->replay) &&
+	                may_write(buffer_text(&series.output)) &&
+	                (request->demo_path == NULL ||
+	                 output_plan(&series.demo, request->demo_path, KIND_DEMO, NULL, 0));
+	int status = is_ready ? 0 : EXIT_RUN_FAILED;
 	signals_hold();
 	for (uint64_t round = 1; round <= request->repeat && status == 0; round++) {
 		SCOPED_BY(supervisor_finish) struct supervisor supervisor;
@@ -155,6 +189,11 @@ int record_runs(const struct run_request *request) {
 	/* The summary can take long, so it comes when a signal can no longer do any harm. */
 	signals_release();
 	print_outcome(&series, true);
+	if (request->repeat > 1 && series.settings.log >= LOG_INFO) {
+		summarise_parting(&series.reports);
+	}
+	path_list_finish(&series.reports);
+	replay_plan_finish(&series.plan);
 	array_finish(&series.environment);
 	settings_finish(&series.settings);
 	array_finish(&series.output);

@@ -1,8 +1,10 @@
 #ifndef CLI_RUN_SERIES_H
 #define CLI_RUN_SERIES_H
 
-/* `glprof run`: records a program once or several times, and prints the summary. */
+/* `glprof run` and `glprof record`: records a program once or several times, and prints the
+ * summary. */
 
+#include "cli/replay/plan.h"
 #include "cli/tracy/playback.h"
 
 struct run_request {
@@ -11,6 +13,8 @@ struct run_request {
 	double seconds;
 	bool no_vsync, cpu;
 	struct playback_options tracy; /* `follow` switches it on */
+	struct replay_request replay;
+	const char *demo_path; /* that is to be recorded; there is then a report only if one is named */
 	char **command;
 };
 

@@ -7,13 +7,14 @@
 #include "cli/cpu/profiler.h"
 #include "cli/files/content.h"
 #include "cli/files/folder.h"
-#include "cli/process/supervisor.h"
+#include "cli/replay/replay.h"
 #include "cli/why/study.h"
 #include "report/format/json/value.h"
 #include "report/render/table.h"
 #include "report/render/why.h"
 #include "util/clock.h"
 
+#define WARM_UP_NS (2 * NS_PER_S)
 #define LOOK_NS (100 * NS_PER_MS)
 #define BYSTANDER_FRAMES 30
 #define TAKEOVER_NS (2 * NS_PER_S)
@@ -26,6 +27,8 @@ struct session {
 	const struct why_request *request;
 	struct buffer folder;
 	struct output output;
+	struct replay_plan plan;
+	struct replay replay;
 	struct supervisor supervisor;
 	struct supervisor_hooks sampling; /* the profiler's */
 	struct study study;
@@ -53,11 +56,19 @@ static void set_environment(struct session *session) {
 	environment_lift_vsync(environment);
 }
 
+static struct range_end warm_up_of(const struct session *session) {
+	const struct demo_line *play = replay_plan_play_mark(&session->plan);
+	struct range_end asked = session->request->warm_up.skip.from;
+	return asked.kind != RANGE_OPEN ? asked
+	       : play != NULL           ? (struct range_end){RANGE_FRAME, play->frame}
+	                                : (struct range_end){RANGE_TIME, WARM_UP_NS};
+}
+
 static void begin_study(struct session *session) {
 	const struct why_request *request = session->request;
 	study_finish(&session->study);
-	session->study = (struct study){session->folder.items, request->warm_up.skip.from,
-	                                request->seconds, .picture_set.closed = request->no_content};
+	session->study = (struct study){session->folder.items, warm_up_of(session), request->seconds,
+	                                .picture_set.closed = request->no_content};
 }
 
 static bool is_silent_for(const struct session *session, int64_t ns, int frames) {
@@ -84,7 +95,7 @@ static bool take_trial(void *data, struct message *message, int client) {
 		order = study_advance(study, &result, (uint8_t *)message->bytes.items + sizeof(result),
 		                      message->bytes.count - sizeof(result));
 		session->heard_ns = session->supervisor.used_ns;
-		session->supervisor.is_done = study->done;
+		session->supervisor.is_done |= study->done;
 	}
 	channel_send(client, MESSAGE_REPLY, &order, sizeof(order), -1);
 	return true;
@@ -111,7 +122,6 @@ static void run_program(struct session *session) {
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	}
 	say("this alters the program's frames, so its picture will flicker; it is ended afterwards");
-	set_environment(session);
 	begin_study(session);
 	struct profiler *profiler = profiler_start(supervisor);
 	session->sampling = supervisor->hooks;
@@ -173,16 +183,22 @@ int why_run(const struct why_request *request) {
 	struct session session = {.request = request};
 	bool answered = false;
 	signals_hold();
-	if (output_plan(&session.output, request->path, KIND_REPORT, NULL, 0) &&
+	if (replay_plan_init(&session.plan, &request->replay) &&
+	    output_plan(&session.output, request->path, KIND_REPORT, NULL, 0) &&
 	    folder_make_temporary(&session.folder, request->path)) {
-		if (supervisor_init(&session.supervisor, buffer_text(&session.folder))) {
+		bool is_ready = supervisor_init(&session.supervisor, buffer_text(&session.folder));
+		set_environment(&session);
+		if (is_ready && replay_init(&session.replay, &session.plan, &session.supervisor)) {
 			run_program(&session);
-			answered = session.supervisor.outcome.started && conclude(&session);
+			answered = session.supervisor.outcome.started &&
+			           replay_check(&session.replay, &session.supervisor) && conclude(&session);
 		}
+		replay_finish(&session.replay);
 		supervisor_finish(&session.supervisor);
 		folder_remove(session.folder.items);
 	}
 	study_finish(&session.study);
+	replay_plan_finish(&session.plan);
 	array_finish(&session.folder);
 	return session.supervisor.outcome.status != 0 || answered ? session.supervisor.outcome.status
 	                                                          : EXIT_RUN_FAILED;

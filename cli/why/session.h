@@ -4,6 +4,7 @@
 /* Runs a program for `glprof why`, answers its requests for orders, and prints what the study
  * found. */
 
+#include "cli/replay/plan.h"
 #include "report/analyze/select.h"
 
 struct why_request {
@@ -11,6 +12,7 @@ struct why_request {
 	double seconds;               /* 0 for as long as is usual */
 	const char *path;
 	bool json, no_content;
+	struct replay_request replay;
 	char **command;
 };
 

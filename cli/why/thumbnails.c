@@ -4,6 +4,7 @@
 #include <png.h>
 
 #include "util/buffer.h"
+#include "util/text.h"
 
 #define FRAME_SIDE 480
 #define HIGHLIGHT_SIDE 320
@@ -106,19 +107,6 @@ static struct colour overdraw_brush(const struct readback *readback, size_t x, s
 	return scale[step];
 }
 
-static void add_base64(struct buffer *out, const uint8_t *bytes, size_t size) {
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	for (size_t at = 0; at < size; at += 3) {
-		uint32_t bits = 0;
-		for (size_t i = 0; i < 3; i++) {
-			bits = bits << 8 | (at + i < size ? bytes[at + i] : 0);
-		}
-		for (size_t i = 0; i < 4; i++) {
-			buffer_add(out, at + i <= size ? &digits[bits >> (18 - 6 * i) & 63] : "=", 1);
-		}
-	}
-}
-
 static char *encode(png_image *image, const uint8_t *pixels) {
 	png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(*image);
 	SCOPED uint8_t *file = xcalloc(size, 1);
@@ -127,7 +115,7 @@ static char *encode(png_image *image, const uint8_t *pixels) {
 	if (png_image_write_to_memory(image, file, &size, 0, pixels, -3 * (png_int_32)image->width,
 	                              NULL)) {
 		buffer_add_text(&url, "data:image/png;base64,");
-		add_base64(&url, file, size);
+		text_add_base64(&url, file, size);
 		buffer_text(&url);
 	}
 	return url.items;

@@ -65,6 +65,13 @@ const char *names_format(struct names *names, const char *format, ...) {
 	return names_intern(names, text);
 }
 
+const char *names_keep_long(struct names *names, const char *text) {
+	pthread_mutex_lock(&names->lock);
+	const char *kept = keep(names, &names->long_texts, text, strlen(text), DESCRIPTIONS_MAX_BYTES);
+	pthread_mutex_unlock(&names->lock);
+	return kept;
+}
+
 int names_label_length(const char *text, int length) {
 	size_t most = length >= 0 && length <= MAX_LABEL ? (size_t)length : MAX_LABEL + 1;
 	return (int)text_clip(text, strnlen(text, most), MAX_LABEL);

@@ -23,7 +23,7 @@ struct names {
 	pthread_mutex_t lock;
 	struct intern_table table;
 	struct module modules[MAX_MODULES];
-	struct intern_table long_texts; /* of descriptions */
+	struct intern_table long_texts; /* of descriptions and pictures */
 	struct description descriptions[MAX_DESCRIPTIONS];
 	_Atomic size_t module_count, description_count;
 	struct name_candidate {
@@ -51,6 +51,9 @@ bool names_take_waiting(struct names *names);
 
 /* How long a label is, once it is cut as by names_label(). */
 int names_label_length(const char *text, int length);
+
+/* For a text of any length. NULL if there is no room. */
+const char *names_keep_long(struct names *names, const char *text);
 
 /* Returns the name that call sites use for that file. */
 const char *names_add_module(struct names *names, const char *path, const char *build_id,

@@ -36,7 +36,7 @@ static const char *program_name(void) {
 }
 
 static char *cache_folder(void) {
-	const char *cache = or_empty(getenv("XDG_CACHE_HOME"));
+	const char *cache = or_empty(getenv(CACHE_VARIABLE) ?: getenv("XDG_CACHE_HOME"));
 	const char *home = or_empty(getenv("HOME"));
 	struct buffer path = {0};
 	if (cache[0] == '/' || home[0] == '/') {
@@ -67,6 +67,7 @@ static void read_process(void) {
 		process.stacks = copy_variable(STACKS_VARIABLE);
 		process.takes_turns = getenv(TURN_VARIABLE) != NULL;
 		process.experiments = getenv(WHY_VARIABLE) != NULL;
+		process.replay = replay_settings_read();
 		process.cache = cache_folder();
 	}
 	log_init(process.settings.log);

@@ -2,6 +2,7 @@
 #define PRELOAD_BASE_PROCESS_H
 
 #include "protocol/notes.h"
+#include "protocol/replay.h"
 #include "protocol/settings.h"
 #include "report/format/frame.h"
 
@@ -15,13 +16,14 @@ struct process {
 	char *folder;
 	char *notes[NOTES_PLACES];     /* NULL without `glprof run` */
 	bool takes_turns, experiments; /* under `glprof ab`; under `glprof why` */
-	char *lookups;                 /* see notes.h; NULL without --cpu */
-	char *stacks;                  /* see samples.h; the same */
-	char *program;                 /* its file, or NULL */
-	char *cache;                   /* our folder in the user's cache, or NULL */
-	struct buffer command;         /* its words, each with a NUL */
-	struct buffer variables;       /* the same, of those that steer a driver */
-	char *batch;                   /* see notes.h; or NULL */
+	struct replay_settings replay;
+	char *lookups;           /* see notes.h; NULL without --cpu */
+	char *stacks;            /* see samples.h; the same */
+	char *program;           /* its file, or NULL */
+	char *cache;             /* our folder in the user's cache, or NULL */
+	struct buffer command;   /* its words, each with a NUL */
+	struct buffer variables; /* the same, of those that steer a driver */
+	char *batch;             /* see notes.h; or NULL */
 	int64_t started_ns, started_wall_ns;
 };
 

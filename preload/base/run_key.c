@@ -1,6 +1,7 @@
 /* Writes the key "run" of a report's first line. */
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/utsname.h>
 
 #include "preload/base/process.h"
@@ -56,6 +57,16 @@ static void add_governor(struct buffer *out) {
 	}
 }
 
+static void add_replay(struct buffer *out, const struct replay_settings *settings) {
+	buffer_add_text(out, ",\"replay\":{\"stepMs\":");
+	buffer_add_ms(out, (int64_t)settings->step_ns);
+	buffer_printf(out, ",\"seed\":%" PRIu64, settings->seed);
+	if (settings->demo != 0) {
+		buffer_printf(out, ",\"demo\":\"%08" PRIx64 "\"", settings->demo);
+	}
+	buffer_add_text(out, settings->input == INPUT_RECORDED ? ",\"recording\":true}" : "}");
+}
+
 void process_add_run(const struct process *self, const struct module *driver, struct buffer *out) {
 	struct utsname system;
 	struct tm utc;
@@ -73,6 +84,9 @@ void process_add_run(const struct process *self, const struct module *driver, st
 	add_environment(out, &self->variables);
 	if (self->batch != NULL) {
 		add_pair(out, false, "batch", self->batch);
+	}
+	if (self->replay.step_ns != 0) {
+		add_replay(out, &self->replay);
 	}
 	add_pair(out, false, "kernel", system.release);
 	add_governor(out);

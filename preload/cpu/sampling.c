@@ -12,6 +12,7 @@
 #include "preload/base/threads.h"
 #include "preload/cpu/handler.h"
 #include "preload/link/redirect.h"
+#include "preload/link/replay.h"
 #include "util/clock.h"
 #include "util/text.h"
 
@@ -147,6 +148,9 @@ static struct redirect c11_threads = {(void *)create_c11_thread, .list.only = "t
 
 static int create_posix_thread(void *id, const void *attributes, void *(*run)(void *), void *data) {
 	struct start start = wrap_start((struct start){run, data});
+	if (replay != NULL) {
+		replay->announce_thread(run, data);
+	}
 	return after_creating(
 	    ((posix_creator *)posix_threads.from)(id, attributes, start.run, start.data), start);
 }

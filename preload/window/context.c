@@ -8,6 +8,7 @@
 #include "preload/base/usage.h"
 #include "preload/cpu/sampling.h"
 #include "preload/link/loader.h"
+#include "preload/link/replay.h"
 #include "util/clock.h"
 #include "util/scope.h"
 
@@ -26,6 +27,7 @@ struct context *context_create(struct reporter *reporter, const void *provider,
 	    .reporter = reporter,
 	    .provider = provider,
 	    .swap_interval = NOT_KNOWN,
+	    .step = NO_STEP,
 	    .in_experiment = reporter->process->experiments,
 	};
 	context->fast_path.never_opens = context->in_experiment;
@@ -90,6 +92,8 @@ static void expect(void *data, void *capture, struct frame *frame) {
 	struct activity *activity = context_activity(context);
 	frame->swap_interval = context->swap_interval;
 	frame->end = NO_END;
+	frame->step = context->step;
+	context->step = NO_STEP;
 	if (frame->boundary == BOUNDARY_SWAP && activity->swapped_ns != 0) {
 		frame->gap_ns = max64(context->began_ns - activity->swapped_ns, 0);
 	}
@@ -97,6 +101,10 @@ static void expect(void *data, void *capture, struct frame *frame) {
 	if (context->surface_count > 0 || frame->boundary == BOUNDARY_API || activity->swaps == 0) {
 		frame->marks = atomic_exchange(&context->reporter->captures.marks, NULL);
 		activity_flag_turn(activity, frame);
+	}
+	if (frame->step.pixels != 0 && frame->interruption == INTERRUPTION_NONE &&
+	    !recorder_is_in_software(context->recorder)) {
+		frame->interruption = INTERRUPTION_PICTURE;
 	}
 	report_expect(&((struct capture *)capture)->report, frame);
 }
@@ -124,6 +132,13 @@ void context_follow_swaps(struct context *context) {
 	}
 }
 
+void window_note(uint32_t window) {
+	launcher_note_window(process_get(), window);
+	if (replay != NULL) {
+		replay->add_window(window);
+	}
+}
+
 uint32_t context_number_surface(struct context *context, uintptr_t surface) {
 	if (surface == 0) {
 		return 0;
@@ -135,7 +150,7 @@ uint32_t context_number_surface(struct context *context, uintptr_t surface) {
 		}
 	}
 	if (context->id.system == &glx_system) {
-		launcher_note_window(context->reporter->process, (uint32_t)surface);
+		window_note((uint32_t)surface);
 	}
 	context->surfaces[++context->surface_count % MAX_SURFACES] = surface;
 	return context->surface_count;

@@ -43,7 +43,8 @@ struct context {
 	uintptr_t surfaces[MAX_SURFACES]; /* the last that it swapped */
 	unsigned surface_count;
 	int64_t swap_interval, began_ns;
-	uint64_t swaps_at_cut; /* of the process, when its last frame was ended for another's swap */
+	struct step_facts step; /* for the next frame that ends */
+	uint64_t swaps_at_cut;  /* of the process, when its last frame was ended for another's swap */
 	bool has_lists, has_disjoint;
 	atomic_bool gone; /* its driver or its display connection is: no GL call may be made */
 
@@ -80,6 +81,9 @@ static inline struct activity *context_activity(const struct context *context) {
 /* Before it stops being current. A context that draws for another one to show, as that of a widget
  * does, ends a frame for each of that one's swaps. */
 void context_follow_swaps(struct context *context);
+
+/* GL may draw into this X window, if it is one. */
+void window_note(uint32_t window);
 
 /* Numbers the windows that a context swaps, from 1; and gives 0 for 0. */
 uint32_t context_number_surface(struct context *context, uintptr_t surface);

@@ -35,8 +35,8 @@
 #define UNEVEN_RUNS 1.1
 
 const char *const phase_kind_names[PHASE_KIND_COUNT] = {
-    "play",        "start-up",      "loading", "menu", "other scene",
-    "before play", "hidden window", "stopped", "turn", "not in all runs"};
+    "play",          "start-up", "loading", "menu",    "other scene",    "before play",
+    "hidden window", "stopped",  "turn",    "picture", "not in all runs"};
 
 /* The frames that were shown, by number, and the phase of each. */
 struct shown {
@@ -299,6 +299,8 @@ static bool judge_scenes(const struct shown *shown) {
 static enum phase_kind interruption_at(const struct shown *shown, size_t at) {
 	static const enum phase_kind kinds[INTERRUPTION_COUNT] = {
 	    [INTERRUPTION_HIDDEN] = PHASE_HIDDEN, [INTERRUPTION_STOPPED] = PHASE_STOPPED};
+	static const enum phase_kind pauses[INTERRUPTION_COUNT] = {
+	    [INTERRUPTION_TURN] = PHASE_TURN, [INTERRUPTION_PICTURE] = PHASE_PICTURE};
 	/* It takes a moment to learn that a window is hidden. */
 	bool is_edge = shown->rows[at]->hitch && at + 1 < shown->count &&
 	               shown->rows[at + 1]->interruption == INTERRUPTION_HIDDEN;
@@ -306,8 +308,7 @@ static enum phase_kind interruption_at(const struct shown *shown, size_t at) {
 	for (size_t i = at + 1 > GPU_QUEUE_FRAMES ? at + 1 - GPU_QUEUE_FRAMES : 0;
 	     i <= at + GPU_QUEUE_FRAMES && i < shown->count && shown->rows[at]->timing != TIMING_SYNC;
 	     i++) {
-		kind = kind == PHASE_PLAY && shown->rows[i]->interruption == INTERRUPTION_TURN ? PHASE_TURN
-		                                                                               : kind;
+		kind = kind == PHASE_PLAY ? pauses[shown->rows[i]->interruption] : kind;
 	}
 	return kind;
 }

@@ -22,6 +22,7 @@ void summary_finish(struct summary *summary) {
 	array_finish(&summary->memory);
 	array_finish(&summary->textures);
 	array_finish(&summary->marks);
+	steps_finish(&summary->steps);
 	array_finish(&summary->pacing.hitches);
 	item_totals_finish(&summary->totals);
 	peaks_finish(&summary->peaks);
@@ -114,6 +115,7 @@ void summary_add(struct summary *summary, const struct frame *frame) {
 		summary->experiments++;
 		return;
 	}
+	steps_add(&summary->steps, frame);
 	if (!counts(summary, frame)) {
 		summary->skipped++;
 		item_totals_add_tally(&summary->totals, frame);

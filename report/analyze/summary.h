@@ -10,6 +10,7 @@
 #include "report/analyze/ranking.h"
 #include "report/analyze/select.h"
 #include "report/analyze/stats.h"
+#include "report/analyze/steps.h"
 
 #define HISTOGRAM_BINS 8
 
@@ -57,6 +58,7 @@ struct summary {
 	ARRAY(struct memory_sample) memory;
 	ARRAY(struct texture) textures; /* also those of the frames that are left out */
 	ARRAY(struct mark) marks;       /* the same */
+	struct steps steps;             /* the same */
 	uint64_t play_mark;             /* its frame, or NO_FRAME */
 	struct contention contention;   /* sums */
 	uint64_t probes, uploaded_bytes;

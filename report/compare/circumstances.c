@@ -51,6 +51,7 @@ void circumstances_compare(struct change_list *changes, const struct run *before
 			add_if_changed(changes, facts[i]);
 		}
 	}
+	add_if_changed(changes, (struct change){"fixed step", before->fixed_step, after->fixed_step});
 	if (arguments_differ(before, after)) {
 		array_add(changes, ((struct change){arguments, before->arguments, after->arguments}));
 	}

@@ -28,10 +28,10 @@ const char *const work_titles[] = {"calls", "vertices", "work groups", "fragment
 static const struct {
 	const char *key;
 	size_t offset;
-} texts[] = {TEXT(file),      TEXT(source),       TEXT(gpu),         TEXT(driver),
-             TEXT(started),   TEXT(timing),       TEXT(detail),      TEXT(window),
-             TEXT(kernel),    TEXT(governor),     TEXT(driver_file), TEXT(driver_build_id),
-             TEXT(arguments), TEXT(arguments_key)};
+} texts[] = {TEXT(file),      TEXT(source),        TEXT(gpu),         TEXT(driver),
+             TEXT(started),   TEXT(timing),        TEXT(detail),      TEXT(window),
+             TEXT(kernel),    TEXT(governor),      TEXT(driver_file), TEXT(driver_build_id),
+             TEXT(arguments), TEXT(arguments_key), TEXT(fixed_step)};
 
 /* Returns the run's own copy, as valid UTF-8. */
 static const char *keep(struct run *run, const char *text) {
@@ -199,11 +199,31 @@ static void keep_circumstances(struct run *run, const struct reader *reader) {
 	keep_arguments(run, json_object_get(key, "command"));
 }
 
+static int by_step_number(const void *a, const void *b) {
+	return ORDER(((const struct step_row *)a)->facts.number,
+	             ((const struct step_row *)b)->facts.number);
+}
+
+static void keep_steps(struct run *run, const struct view *view) {
+	SCOPED struct buffer setup = {0};
+	steps_add_setup(&setup, reader_run(view->reader));
+	run->fixed_step = setup.count > 0 ? keep(run, buffer_text(&setup)) : NULL;
+	run->is_recording = json_is_true(
+	    json_object_get(json_object_get(reader_run(view->reader), "replay"), "recording"));
+	ARRAY_EACH (each, &view->summary->steps.done) {
+		struct step_row step = *each;
+		step.facts.picture = keep(run, step.facts.picture);
+		array_add(&run->steps, step);
+	}
+	array_sort(&run->steps, by_step_number);
+}
+
 static void keep_run(struct run *run, const struct view *view) {
 	const struct summary *summary = view->summary;
 	struct reader_status status = reader_status(view->reader);
 	keep_circumstances(run, view->reader);
 	keep_window(run, summary);
+	keep_steps(run, view);
 	run->ending = view->ending;
 	run->counted_frames = summary->frames;
 	run->fps = summary->frame_time.mean > 0 ? 1000 / summary->frame_time.mean : 0;
@@ -291,6 +311,7 @@ bool run_load(struct run *run, const char *path, const struct load_request *requ
 
 void run_finish(struct run *run) {
 	selection_finish(&run->selection);
+	array_finish(&run->steps);
 	array_finish(&run->tags);
 	array_finish(&run->environment);
 	array_finish(&run->textures);

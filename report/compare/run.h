@@ -53,6 +53,9 @@ struct run {
 	const char *file, *source, *gpu, *driver, *started, *timing, *detail;
 	const char *batch, *window, *kernel, *governor, *driver_file, *driver_build_id;
 	const char *arguments, *arguments_key; /* joined by spaces; see report/format/secrets.h */
+	const char *fixed_step;                /* see steps_add_setup() */
+	struct step_list steps;                /* by their numbers; not kept in a cache */
+	bool is_recording;                     /* of a demo */
 	struct ending ending;
 	struct selection selection;
 	uint64_t counted_frames;

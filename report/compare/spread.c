@@ -38,7 +38,7 @@ static int slowest_first(const void *a, const void *b) {
 void spread_init(struct spread *spread, const struct run_list *runs) {
 	const struct run *usual = of_commonest_kind(runs);
 	struct run_list alike = {0};
-	*spread = (struct spread){.runs = runs};
+	*spread = (struct spread){.runs = runs, .parting = parting_of(runs, usual)};
 	ARRAY_EACH (run, runs) {
 		if (runs_differ(run, usual, ALL_TRAITS, NULL)) {
 			buffer_printf(&spread->left_out, "%s is left out, since ", run->file);

@@ -3,6 +3,7 @@
 
 /* How far repeated runs of one program lie apart. */
 
+#include "report/compare/parting.h"
 #include "report/compare/pool.h"
 
 #define SPREAD_ITEMS 5
@@ -22,7 +23,8 @@ struct spread {
 	const struct run_list *runs;
 	struct pool pool;         /* of the kind that has most runs; never empty */
 	const struct run *middle; /* by frame rate, or failing that by GPU time */
-	struct buffer left_out;   /* sentences, each ended by a NUL */
+	struct parting parting;
+	struct buffer left_out; /* sentences, each ended by a NUL */
 };
 
 void spread_init(struct spread *spread, const struct run_list *runs);

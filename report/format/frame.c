@@ -8,7 +8,8 @@ const char *const timing_names[] = {"async", "sync", "none"};
 const char *const run_state_names[] = {"", "running", "exit", "duration", "handler", "crash"};
 const char *const silence_names[] = {"", "idle", "hidden"};
 const char *const ended_by_names[] = {"", "program", "limit", "user"};
-const char *const interruption_names[] = {"", "turn", "hidden", "stopped"};
+const char *const interruption_names[] = {"", "turn", "hidden", "stopped", "picture"};
+const char *const influence_names[] = {"threads", "network", "timer", "sound"};
 const char *const description_kind_names[] = {"", "shader", "material", "window", "framebuffer"};
 const char *const caveat_names[CAVEAT_COUNT] = {"computeUntimed", "lateBarriers",  "wholePasses",
                                                 "unknownContext", "unhookedCalls", "bridgedSites",

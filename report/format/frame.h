@@ -64,6 +64,7 @@ enum interruption {
 	INTERRUPTION_TURN, /* `glprof ab` held the program up just before it */
 	INTERRUPTION_HIDDEN,
 	INTERRUPTION_STOPPED,
+	INTERRUPTION_PICTURE, /* the GPU had to finish it, so that its pixels could be read */
 	INTERRUPTION_COUNT
 };
 
@@ -79,6 +80,15 @@ enum caveat {
 	CAVEAT_LOST_NAMES = 128,
 };
 enum { CAVEAT_COUNT = 8 };
+
+/* What a fixed step has no hold on. */
+enum influence {
+	INFLUENCE_THREADS = 1,
+	INFLUENCE_NETWORK = 2,
+	INFLUENCE_TIMER = 4,
+	INFLUENCE_SOUND = 8,
+};
+enum { INFLUENCE_COUNT = 4 };
 
 #define UNSEEN_CAVEATS (CAVEAT_UNKNOWN_CONTEXT | CAVEAT_UNHOOKED_CALLS | CAVEAT_LOST_NAMES)
 
@@ -126,6 +136,7 @@ extern const char *const ended_by_names[BY_COUNT];
 extern const char *const interruption_names[INTERRUPTION_COUNT];
 extern const char *const description_kind_names[DESCRIBES_COUNT];
 extern const char *const caveat_names[CAVEAT_COUNT];
+extern const char *const influence_names[INFLUENCE_COUNT];
 extern const char *const key_names[KEY_COUNT];
 extern const char *const stall_kind_names[STALL_KIND_COUNT];
 extern const char *const resource_names[RESOURCE_COUNT];
@@ -261,6 +272,18 @@ struct cpu_sample {
 	uint32_t thread, stack;
 };
 
+/* What is known of a frame under a fixed step. */
+struct step_facts {
+	int64_t number;      /* of the swaps before it; NOT_KNOWN without a fixed step */
+	int64_t clock_ns;    /* the program's, since it started */
+	int64_t held_ns;     /* before the frame began, and not a part of any frame's time */
+	uint64_t pixels;     /* a digest; 0 if they were not read */
+	const char *picture; /* a small one, as base64 of RGB bytes, the top row first; or NULL */
+	uint32_t picture_width;
+	uint8_t influences;
+};
+#define NO_STEP ((struct step_facts){.number = NOT_KNOWN})
+
 struct frame {
 	const char *source, *gpu, *driver, *context_name;
 	const char *experiment; /* NULL unless `glprof why` has altered the frame */
@@ -274,6 +297,7 @@ struct frame {
 	uint8_t run_state, silence;
 	int64_t silent_ns; /* with those two: since the last frame */
 	struct process_end end;
+	struct step_facts step;
 	bool foreign; /* a bare timing document, with none of glprof's own keys */
 	bool fragments_counted, sampled;
 	bool counted; /* the calls of its mixed events are in this line's tally, or in a later one */
@@ -302,7 +326,7 @@ struct frame {
 };
 
 /* The members whose absence is not 0. */
-#define FRAME_DEFAULTS .usage = NO_USAGE, .swap_interval = NOT_KNOWN, .end = NO_END
+#define FRAME_DEFAULTS .usage = NO_USAGE, .swap_interval = NOT_KNOWN, .end = NO_END, .step = NO_STEP
 
 /* Whether a tally ends with this frame, so that --skip at a round number finds exact counts. */
 static inline bool tally_ends_with(uint64_t frame) {

@@ -80,6 +80,7 @@ void spread_print(FILE *out, const struct spread *spread, const struct view *vie
 	BUFFER_EACH_STRING (sentence, &spread->left_out) {
 		print_line(out, STYLE_YELLOW, "%s.", sentence);
 	}
+	parting_print(out, &spread->parting);
 	fputc('\n', out);
 	print_line(out, NULL, "The middle run, %s:", spread->middle->file);
 }
@@ -118,5 +119,7 @@ json_t *spread_to_json(const struct spread *spread, const struct view *view) {
 		json_object_set_new(ranges, figures[figure].key,
 		                    range_to_json(spread_of_figure(spread, figure)));
 	}
-	return json_pack("{so so}", "runs", runs, "spread", ranges);
+	json_t *json = json_pack("{so so}", "runs", runs, "spread", ranges);
+	json_object_update_new(json, parting_to_json(&spread->parting));
+	return json;
 }

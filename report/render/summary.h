@@ -21,6 +21,10 @@ json_t *ranking_to_json(const struct view *view, enum key key);
 json_t *item_identity_to_json(const struct view *view, enum key key, const struct rank_item *item);
 json_t *item_figures_to_json(const struct view *view, enum key key, size_t index);
 
+/* Both give nothing unless runs with a fixed step were compared. */
+void parting_print(FILE *out, const struct parting *parting);
+json_t *parting_to_json(const struct parting *parting);
+
 /* Repeated runs, side by side. `view` is of the middle one. */
 void spread_print(FILE *out, const struct spread *spread, const struct view *view);
 

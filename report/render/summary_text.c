@@ -6,6 +6,7 @@
 #define BAR_WIDTH 32
 #define MOST_HITCHES 5
 #define MOST_STALLS 4
+#define NOTABLE_HOLD_NS (100 * NS_PER_MS)
 #define MOST_OF_THE_TIME 75 /* percent; above it the estimate has no digit to trust */
 #define MIB (1024.0 * 1024.0)
 
@@ -213,6 +214,27 @@ static void print_method(const struct screen *screen) {
 	}
 }
 
+static void print_fixed_step(const struct screen *screen) {
+	const struct steps *steps = &screen->summary->steps;
+	const json_t *run = reader_run(screen->view->reader);
+	SCOPED struct buffer text = {0};
+	steps_add_setup(&text, run);
+	if (text.count == 0) {
+		return;
+	}
+	if (steps->done.count == 0) {
+		buffer_add_text(&text,
+		                ", but it never swapped; if glFinish ends its frames, give --boundary "
+		                "finish");
+	} else if (steps->held_ns >= NOTABLE_HOLD_NS) {
+		buffer_printf(&text,
+		              "; glprof held it up for %.1f s between frames, which no time here includes",
+		              (double)steps->held_ns / 1e9);
+	}
+	print_line(screen->out, NULL, "The program's clock had a fixed step of %s.",
+	           buffer_text(&text));
+}
+
 void summary_print(FILE *out, const struct view *view) {
 	struct screen screen = {out, view, view->summary};
 	const struct memory *peak = &view_whole(view)->peak_memory;
@@ -238,6 +260,7 @@ void summary_print(FILE *out, const struct view *view) {
 		    (double)peak->virtual_bytes / MIB);
 	}
 	print_method(&screen);
+	print_fixed_step(&screen);
 	if (view_is_complete(view)) {
 		print_line(out, NULL, "Nothing was dropped.");
 	}

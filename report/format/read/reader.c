@@ -26,6 +26,7 @@ struct reader {
 	struct frame last; /* only for how its run stands */
 	struct process_end end;
 	ARRAY(struct reader_status) earlier_runs;
+	bool has_pictures;
 	bool was_cut;         /* a run before the last, by its lines */
 	uint32_t stack_nodes; /* of this run so far */
 	bool stacks_damaged;
@@ -186,6 +187,7 @@ static const struct frame *take_frame(struct reader *reader) {
 		reader->run = json_incref(reader->document.run);
 	}
 	compat_upgrade_frame(frame);
+	reader->has_pictures |= frame->step.picture != NULL;
 	for (size_t i = 0; i < frame->module_count; i++) {
 		array_add(&reader->modules, frame->modules[i]);
 	}
@@ -281,7 +283,7 @@ void reader_announce(const struct reader *reader, struct frame *frame) {
 }
 
 bool reader_has_content(const struct reader *reader) {
-	bool found = run_has_pictures(reader->run);
+	bool found = reader->has_pictures || run_has_pictures(reader->run);
 	for (size_t i = 0; i < reader->descriptions.count; i++) {
 		found |= reader->descriptions.items[i].source != NULL;
 	}

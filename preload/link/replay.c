@@ -1,0 +1,3 @@
+#include "preload/link/replay.h"
+
+const struct replay_library *replay;

@@ -1,0 +1,42 @@
+#include "preload/replay/next.h"
+
+#include <dlfcn.h>
+#include <sys/syscall.h>
+
+#include "util/clock.h"
+#include "util/scope.h"
+
+/* A toolkit opens libX11 for itself alone, and closes it between two uses. */
+static void *find_in_plugin(const char *name) {
+	struct loaded_module module;
+	void *function = loader_symbol_anywhere(name);
+	if (function != NULL && loader_module_at(function, &module)) {
+		dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD);
+	}
+	return function;
+}
+
+void *next_function(void **cache, const char *name) {
+	void *function = __atomic_load_n(cache, __ATOMIC_RELAXED);
+	if (function == NULL) {
+		KEEP_ERRNO();
+		function = loader_symbol(RTLD_NEXT, name) ?: find_in_plugin(name);
+		__atomic_store_n(cache, function, __ATOMIC_RELAXED);
+	}
+	return function;
+}
+
+int64_t real_now(void) {
+	struct timespec time;
+	NEXT(clock_gettime)(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+void real_sleep(int64_t ns) {
+	struct timespec time = clock_timespec(ns);
+	NEXT(nanosleep)(&time, NULL);
+}
+
+pid_t real_thread_id(void) {
+	return (pid_t)NEXT(syscall)(SYS_gettid);
+}

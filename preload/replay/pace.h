@@ -1,0 +1,34 @@
+#ifndef PRELOAD_REPLAY_PACE_H
+#define PRELOAD_REPLAY_PACE_H
+
+/* Moves the clock for the pacer: by a step at each swap, and further when the program waits for
+ * it. */
+
+#include "preload/replay/clock.h"
+
+/* The program reads that clock, from `caller`; returns what it shows. */
+int64_t pace_read(clockid_t clock, const void *caller);
+
+/* The program has gone round a loop that may only be waiting. */
+void pace_note_poll(void);
+
+/* Whether the process has swapped. Until then its waits are real, since it waits for real things: a
+ * server, or a window to be shown. */
+bool pace_has_begun(void);
+
+/* For the child of a fork, which has not. */
+void pace_reset(void);
+
+/* Before a wait: lets the other threads finish their work. Returns whether any had some. */
+bool pace_settle(void);
+
+/* After a wait that has run out, whether really or not. */
+void pace_pass(int64_t ns, bool was_real, bool is_for_input);
+
+/* The pacer has set a timer of the kernel's to ring after so long. */
+void pace_note_timer(int64_t ns);
+
+bool pace_describe_step(struct step_facts *facts);
+struct step_result pace_step(void);
+
+#endif
