@@ -2,6 +2,8 @@
 
 #define RECENT_NS NS_PER_S
 #define TIMER_NS (100 * NS_PER_MS)
+/* With a fixed step, a slow load must not give later frames other numbers in one run. */
+#define STEP_PATIENCE_NS (30 * NS_PER_S)
 
 static bool is_recent(int64_t moment, int64_t now) {
 	return moment != 0 && now - moment < RECENT_NS;
@@ -11,7 +13,8 @@ bool boundary_ends_frame(struct boundary_policy *policy, enum boundary candidate
                          int64_t frame_start, int64_t now) {
 	bool automatic = policy->option == BOUNDARY_OPTION_AUTO;
 	bool cutting =
-	    automatic && policy->working_since != 0 && !is_recent(policy->working_since, now);
+	    automatic && policy->working_since != 0 &&
+	    now - policy->working_since >= (policy->has_fixed_step ? STEP_PATIENCE_NS : RECENT_NS);
 	/* A program's finishes are a better guide than its flushes, and both than the timer. */
 	bool finishes = is_recent(policy->last_finish, now);
 	switch (candidate) {

@@ -4,9 +4,10 @@
 #include "gl/options.h"
 #include "report/format/frame.h"
 
-/* Decides where the frames of one context end. All zero but for `option` is ready. */
+/* Decides where the frames of one context end. All zero but for the first two is ready. */
 struct boundary_policy {
 	enum boundary_option option;
+	bool has_fixed_step;
 	int64_t working_since; /* the first call after the last swap, or 0 */
 	int64_t last_finish, last_flush;
 	bool has_swapped;

@@ -24,7 +24,8 @@ struct recorder_options {
 	int boundary, detail, timing; /* the enums above */
 	int fragments;                /* 1 to count them */
 	unsigned latency;             /* frames */
-	double budget;                /* percent of frame time */
+	bool has_fixed_step;
+	double budget; /* percent of frame time */
 };
 
 #endif

@@ -141,7 +141,7 @@ struct recorder *recorder_create(const struct gl_api *gl, const struct recorder_
 	    .timer = timer,
 	    .sampler = sampler,
 	    .legacy = {.fast_path = fast_path, .half_blocks = half_blocks},
-	    .boundary = {.option = options->boundary},
+	    .boundary = {.option = options->boundary, .has_fixed_step = options->has_fixed_step},
 	    .builder = {host, fast_path, timer, sampler, .pool = &recorder->pool},
 	    .latency = options->latency,
 	    .keeps_queue = gl->keeps_queue,

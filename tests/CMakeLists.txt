@@ -61,6 +61,7 @@ add_dependencies(test_fake plugin_host plugin_a plugin_b loader overlay)
 # The same tests drive a 32-bit program under the 32-bit library.
 if(TARGET preload32)
 	set(library32 "${PROJECT_BINARY_DIR}/lib32/libglprof.so")
+	set(replay32 "${PROJECT_BINARY_DIR}/lib32/libglprof-replay.so")
 	set(suffix 32)
 	set(flags -m32)
 	include(fake/driver/Targets.cmake)
@@ -73,7 +74,7 @@ if(TARGET preload32)
 endif()
 
 add_check(hooks ${Python3_EXECUTABLE} -B "${CMAKE_CURRENT_SOURCE_DIR}/hooks.py" "${GL_XML}"
-	$<TARGET_FILE:preload> $<BOOL:${HAVE_STATIC_PIC_ZLIB}> ${library32})
+	$<TARGET_FILE:preload> $<BOOL:${HAVE_STATIC_PIC_ZLIB}> $<TARGET_FILE:replay_preload> ${library32} ${replay32})
 
 # These become programs only in the build that tests/fuzz/run makes.
 foreach(name reader settings)

@@ -68,6 +68,7 @@ static void read_process(void) {
 		process.takes_turns = getenv(TURN_VARIABLE) != NULL;
 		process.experiments = getenv(WHY_VARIABLE) != NULL;
 		process.replay = replay_settings_read();
+		process.settings.recorder.has_fixed_step = process.replay.step_ns != 0;
 		process.cache = cache_folder();
 	}
 	log_init(process.settings.log);

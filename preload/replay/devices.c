@@ -34,6 +34,7 @@ bool devices_find_window(void) {
 	if (devices.window != x_target.windows[0].id) {
 		devices.window = x_target.windows[0].id;
 		add_event(XCB_ENTER_NOTIFY, XCB_NOTIFY_DETAIL_NONLINEAR);
+		add_event(XCB_MOTION_NOTIFY, XCB_MOTION_NORMAL);
 		add_event(XCB_FOCUS_IN, XCB_NOTIFY_DETAIL_NONLINEAR);
 	}
 	return true;
@@ -85,8 +86,9 @@ void devices_warp(struct point place) {
 	}
 }
 
-static int within(int value, int size) {
-	return (int)max64(min64(value, size - 1), 0);
+struct point devices_within_window(struct point place) {
+	return (struct point){(int)max64(min64(place.x, x_target.size.x - 1), 0),
+	                      (int)max64(min64(place.y, x_target.size.y - 1), 0)};
 }
 
 bool devices_apply(struct demo_line line) {
@@ -105,8 +107,9 @@ bool devices_apply(struct demo_line line) {
 		return true;
 	default:
 		x_events_add_raw_motion((struct point){line.x, line.y});
-		devices_warp((struct point){within(from.x + line.x, x_target.size.x),
-		                            within(from.y + line.y, x_target.size.y)});
+		/* A program that goes by the pointer gets all of the motion, even past an edge. */
+		from = devices_within_window(from);
+		devices_warp((struct point){from.x + line.x, from.y + line.y});
 		return true;
 	}
 }

@@ -29,6 +29,8 @@ bool devices_apply(struct demo_line line);
 /* The program has moved the pointer itself. */
 void devices_warp(struct point place);
 
+struct point devices_within_window(struct point place);
+
 /* The modifiers and buttons, as an event has them. */
 uint16_t devices_state(void);
 

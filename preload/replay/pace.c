@@ -31,7 +31,8 @@ static struct {
 	int64_t began_ns; /* this frame */
 	unsigned readings, waits;
 	int64_t spun_ns, leap_ns;
-	unsigned leaps; /* frames in a row that have spun */
+	bool last_was_long; /* longer than a step */
+	unsigned leaps;     /* frames in a row that have spun */
 	int64_t timer_ns, timer_real_ns;
 	int64_t real_lead_ns; /* of the real clock, in a recording */
 	bool was_late;
@@ -96,7 +97,8 @@ static void count_reading(void) {
 		bool in_step =
 		    fixed_now() + TICK_NS <= frame.began_ns + (int64_t)replay_settings()->step_ns;
 		bool has_leapt = frame.leap_ns > 0 && readings > LEAP_READING &&
-		                 readings <= LEAP_READING + READINGS_AFTER_LEAP;
+		                 readings <= LEAP_READING + READINGS_AFTER_LEAP &&
+		                 (in_step || frame.last_was_long);
 		if (has_leapt || readings > (in_step ? SPIN_READINGS : LONG_SPIN_READINGS)) {
 			spin(TICK_NS);
 		}
@@ -175,6 +177,7 @@ struct step_result pace_step(void) {
 	thread_become_pacer();
 	result.held_ns = threads_settle(player_awaits_play() ? SETTLE_AT_SWAP : SETTLE_IN_PLAY);
 	fixed_advance_to(frame.began_ns + step_ns);
+	frame.last_was_long = fixed_now() > frame.began_ns + step_ns;
 	plan_leap();
 	frame.began_ns = fixed_now();
 	frame.waits = 0;

@@ -124,8 +124,12 @@ static int motion_along(int moved, double raw, int place, int size) {
 	return is_stuck && devices.is_grabbed ? (int)raw : moved;
 }
 
+static bool is_warped(void) {
+	return fixed_now() < user.looks_until_ns;
+}
+
 static bool is_in_mouse_look(void) {
-	return devices.is_grabbed || fixed_now() < user.looks_until_ns;
+	return is_warped() || (devices.is_grabbed && x_events_want_raw_motion());
 }
 
 /* Lines. */
@@ -211,7 +215,11 @@ void recording_write(struct demo_script *script, int32_t wait_ms) {
 	}
 	struct point by = {motion_along(user.moved.x, user.raw[0], user.pointer.x, x_target.size.x),
 	                   motion_along(user.moved.y, user.raw[1], user.pointer.y, x_target.size.y)};
-	if ((by.x != 0 || by.y != 0) && is_in_mouse_look()) {
+	/* A grab may hold a pointer that the user still sees, and so must not be left behind. */
+	struct point from = devices_within_window(last);
+	bool is_in_place =
+	    from.x + user.moved.x == user.pointer.x && from.y + user.moved.y == user.pointer.y;
+	if ((by.x != 0 || by.y != 0) && is_in_mouse_look() && (is_in_place || is_warped())) {
 		add_line(script, DEMO_LOOK, by.x, by.y);
 	} else if (by.x != 0 || by.y != 0) {
 		add_move(script, &last, user.pointer);

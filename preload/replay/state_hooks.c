@@ -71,19 +71,23 @@ static void note_selection(xcb_window_t window, int device, const void *mask, si
 
 /* Xlib. */
 
+/* Programs give one variable for all the results that they do not want. */
 EXPORT Bool XQueryPointer(Display *display, Window window, Window *root, Window *child, int *root_x,
                           int *root_y, int *x, int *y, unsigned *state) {
-	Bool found = NEXT(XQueryPointer)(display, window, root, child, root_x, root_y, x, y, state);
-	if (found && player_has_input()) {
-		struct pointer_state pointer =
-		    pointer_like((struct point){*root_x, *root_y}, (struct point){*x, *y});
-		*child = None;
-		*root_x = pointer.on_screen.x;
-		*root_y = pointer.on_screen.y;
-		*x = pointer.in_window.x;
-		*y = pointer.in_window.y;
-		*state = pointer.state;
+	struct pointer_state pointer = {0};
+	if (!player_has_input()) {
+		return NEXT(XQueryPointer)(display, window, root, child, root_x, root_y, x, y, state);
 	}
+	Bool found = NEXT(XQueryPointer)(display, window, root, &(Window){None}, &pointer.on_screen.x,
+	                                 &pointer.on_screen.y, &pointer.in_window.x,
+	                                 &pointer.in_window.y, &pointer.state);
+	pointer = pointer_like(pointer.on_screen, pointer.in_window);
+	*child = None;
+	*root_x = pointer.on_screen.x;
+	*root_y = pointer.on_screen.y;
+	*x = pointer.in_window.x;
+	*y = pointer.in_window.y;
+	*state = pointer.state;
 	return found;
 }
 

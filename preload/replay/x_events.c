@@ -67,6 +67,10 @@ static bool is_selected(xcb_window_t window, int type) {
 	return mask >> type & 1;
 }
 
+bool x_events_want_raw_motion(void) {
+	return is_selected(x_target.root, XI_RawMotion);
+}
+
 void x_events_add_grab_mask(uint32_t mask) {
 	events.grab_mask |= mask;
 }
@@ -178,7 +182,7 @@ void x_events_add_raw_motion(struct point by) {
 	          1 << 0 | 1 << 1,
 	          {{by.x, 0}, {by.y, 0}},
 	          {{by.x, 0}, {by.y, 0}}};
-	if (is_selected(x_target.root, XI_RawMotion)) {
+	if (x_events_want_raw_motion()) {
 		add_from_wire(&wire, sizeof(wire));
 	}
 }

@@ -23,6 +23,7 @@ void x_events_send(void);
 /* The program has asked for these events of the X Input extension, or through a grab. */
 void x_events_select(xcb_window_t window, int device, uint32_t mask);
 void x_events_add_grab_mask(uint32_t mask);
+bool x_events_want_raw_motion(void);
 
 /* Returns whether that is a bell, which lets the events before it go to that connection. */
 bool x_events_take_bell(xcb_connection_t *connection, const xcb_generic_event_t *event);

@@ -20,7 +20,7 @@ void steps_add(struct steps *steps, const struct frame *frame) {
 		*open = steps->open.items[--steps->open.count];
 	}
 	for (size_t i = 0; i < frame->event_count; i++) {
-		step.calls += frame->events[i].calls;
+		step.calls += frame->events[i].category <= CATEGORY_RENDER ? frame->events[i].calls : 0;
 		step.vertices += event_vertices(&frame->events[i]);
 	}
 	if (frame->step.number != NOT_KNOWN) {

@@ -10,8 +10,8 @@
 
 struct step_row {
 	struct step_facts facts;
-	uint64_t frame; /* that ended with its swap */
-	uint64_t calls, vertices;
+	uint64_t frame;           /* that ended with its swap */
+	uint64_t calls, vertices; /* of draws and dispatches, and not of uploads */
 	uint32_t context;
 };
 

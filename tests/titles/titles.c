@@ -36,6 +36,17 @@ TEST_EACH(gears_ended_by_sigterm_have_their_calls, 2) {
 	assert_fits_the_schema();
 }
 
+TEST(gears_repeat_with_a_fixed_step) {
+	test_needs("command -v xvfb-run glxgears", "xvfb, xauth and mesa-utils");
+	ASSERT_HAS(output_of("printf 'fps 60\\n9 key Left\\n40 end\\n' > demo && " ON_SCREEN
+	                     "glprof run --demo demo --pictures 1 --repeat 3 -o runs -- glxgears"),
+	           "The 3 runs repeat: the same calls in all 40 frames");
+	ck_assert_str_eq(
+	    output_of("cp $(ls runs/* | head -1) r.gz; zcat r.gz | jq .pixels | sort -u | wc -l"),
+	    "40");
+	assert_fits_the_schema();
+}
+
 TEST(the_glfw_example_has_compute_and_render) {
 	test_needs("command -v xvfb-run", "xvfb and xauth");
 	ASSERT_HAS(output_of(ON_SCREEN "glprof run --output r.gz -- \"$BUILD/examples/particles\" 50"),
