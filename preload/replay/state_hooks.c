@@ -21,10 +21,22 @@ struct pointer_state {
 	unsigned state;
 };
 
+static bool is_known_origin(struct point place) {
+	bool is_known = x_target.count == 0;
+	for (size_t i = 0; i < x_target.count; i++) {
+		is_known |=
+		    x_target.windows[i].origin.x == place.x && x_target.windows[i].origin.y == place.y;
+	}
+	return is_known;
+}
+
 /* The real answer shows where the window that was asked about lies. */
 static struct pointer_state pointer_like(struct point on_screen, struct point in_window) {
 	WITH_DEVICES();
 	struct point asked = {on_screen.x - in_window.x, on_screen.y - in_window.y};
+	if (!is_known_origin(asked)) {
+		x_update_target(); /* it may have been moved */
+	}
 	struct point target = x_target.count > 0 ? x_target.windows[0].origin : asked;
 	struct point at = {target.x + devices.pointer.x, target.y + devices.pointer.y};
 	return (struct pointer_state){at, {at.x - asked.x, at.y - asked.y}, devices_state()};
