@@ -1,54 +1,69 @@
 """What a fixed step and a demo cost a timedemo, which draws the same frames without them."""
 
-import dataclasses
+import gzip
+import json
+import os
+import shlex
+import shutil
 import statistics
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from pathlib import Path
 
 import titles
-from harness import Bench, Table, ratio
+from harness import Bench, Json, Table, ratio
 
-Command = Callable[[Bench], Sequence[str]]
-Times = tuple[float, float]  # by a stopwatch, with every hold and picture; and as reported
-
-
-def play(bench: Bench, side: str, command: Command, options: Sequence[str]) -> Times:
-    own = dataclasses.replace(bench, scratch=bench.scratch / side)
-    own.scratch.mkdir(exist_ok=True)
-    own.report.unlink(missing_ok=True)
-
-    def under_glprof(_: Bench, env: Mapping[str, str]) -> str:
-        glprof = [str(own.build / "glprof"), "run", "--log", "warn", "-o", str(own.report)]
-        return titles.on_screen(own, [*glprof, *options, "--", *command(own)], env)
-
-    wall = titles.by_stopwatch(under_glprof)(own, {})
-    return wall, own.summary("--skip", str(titles.WARM_UP), own.report)["frameTime"]["meanMs"]
+# Takes the fixed step, and its library, away from one side of glprof ab.
+WITHOUT_STEP = 'env -u _GLPROF_REPLAY LD_PRELOAD="${LD_PRELOAD%%:*}" '
 
 
-def play_pair(bench: Bench, command: Command, options: Sequence[str]) -> tuple[Times, Times]:
-    """Both run at once, so that they meet the same machine."""
-    with ThreadPoolExecutor() as pool:
-        base = pool.submit(play, bench, "base", command, [])
-        other = pool.submit(play, bench, "other", command, options)
-    return base.result(), other.result()
+def frames_in(folder: Path) -> list[Json]:
+    with gzip.open(next(folder.rglob("*.gz")), "rt", encoding="utf-8") as lines:
+        swaps = [frame for frame in map(json.loads, lines) if frame["boundary"] == "swap"]
+    return swaps[titles.WARM_UP :]
+
+
+def play_pair(bench: Bench, command: str, options: Sequence[str]) -> tuple[float, float]:
+    """The median frame of the base, and the median ratio of a frame to its twin.
+
+    The sides take short turns, so that both meet the same machine; on a GPU, the same core too.
+    """
+    folder = bench.scratch / "pair"
+    shutil.rmtree(folder, ignore_errors=True)
+    core = [] if bench.is_software else ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    one_pair = ["--max-time", "0.001", "--duration", "300"]
+    ab: list[str | Path] = [*core, bench.build / "glprof", "ab", *one_pair, "-o", folder, *options]
+    titles.on_screen(bench, [*ab, WITHOUT_STEP + command, command], {}, statuses=(0, 1, 125))
+    base, new = ([f["frameMs"] for f in frames_in(folder / side)] for side in ("base", "new"))
+    return statistics.median(base), statistics.median(n / b for b, n in zip(base, new))
+
+
+def left_out_share(bench: Bench, command: str, options: Sequence[str]) -> float:
+    """Of a run by itself: the time between its frames, for pictures and holds."""
+    folder = bench.scratch / "alone"
+    shutil.rmtree(folder, ignore_errors=True)
+    glprof: list[str | Path] = [bench.build / "glprof", "run", "-o", f"{folder}/", *options]
+    titles.on_screen(bench, [*glprof, "--", *shlex.split(command)], {})
+    frames = frames_in(folder)
+    span: float = frames[-1]["startMs"] - frames[0]["startMs"]
+    counted: float = sum(frame["frameMs"] for frame in frames[:-1])
+    return span / counted - 1
 
 
 def run(bench: Bench) -> None:
-    commands: dict[str, Command] = {
-        "openarena": titles.openarena_command,
-        "dsda-doom": titles.dsda_doom_command,
-    }
+    commands = {"openarena": titles.openarena_command, "dsda-doom": titles.dsda_doom_command}
     variants = {"control": [], "fixed step": ["--fixed-step", "60"]}
     if not titles.is_offscreen():
         demo = bench.scratch / "look.demo"
         looks = (f"{frame} look 1 0\n" for frame in range(titles.WARM_UP, titles.FRAMES))
         demo.write_text("fps 60\n" + "".join(looks))
         variants["mouse"] = ["--demo", str(demo)]
-    heading = "Frame time against the same timedemo under plain glprof run"
-    table = Table(heading, "title", "with", "ms", "by stopwatch", "as reported")
+    heading = "Frame time against the same timedemo without a fixed step"
+    table = Table(heading, "title", "with", "ms", "ratio", "more between frames")
     for name in bench.chosen([name for name in commands if name in titles.installed()]):
+        command = shlex.join(commands[name](bench))
         for key in bench.chosen(list(variants)):
-            pairs = [play_pair(bench, commands[name], variants[key]) for _ in range(bench.rounds)]
-            bases, others = zip(*pairs)
-            ratios = [ratio((o[at] for o in others), (b[at] for b in bases)) for at in (0, 1)]
-            table.row(name, key, f"{statistics.median(b[0] for b in bases):.2f}", *ratios)
+            pairs = [play_pair(bench, command, variants[key]) for _ in range(bench.rounds)]
+            base, ratios = zip(*pairs)
+            left_out = left_out_share(bench, command, variants[key])
+            typical = ratio(ratios, [1] * len(ratios))
+            table.row(name, key, f"{statistics.median(base):.2f}", typical, f"{left_out:.1%}")

@@ -6,7 +6,9 @@
 #include "util/scope.h"
 
 #define SMALL_SIDE 64
-#define DIGEST_BITS 48 /* so that it is exact as a JSON number */
+#define MOST_SAMPLES_A_SIDE 8 /* of one of its pixels */
+#define DIGEST_BITS 48        /* so that it is exact as a JSON number */
+#define BLOCK_PIXELS 16
 #define OPAQUE 0xff000000U
 
 /* Small pictures stay in memory, so they thin out: about a hundred in an hour. */
@@ -20,20 +22,22 @@ static struct {
 	int64_t next_small;
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* The mean colour of the pixels in that cell of a grid of `scale` by `scale`, from the top. */
+/* The mean colour of that cell of a grid of `scale` by `scale` pixels, counted from the top. */
 static void add_cell(struct buffer *out, struct picture_header full, const uint32_t *pixels,
                      uint32_t scale, uint32_t column, uint32_t row) {
+	uint32_t stride = (scale + MOST_SAMPLES_A_SIDE - 1) / MOST_SAMPLES_A_SIDE;
 	uint32_t sums[3] = {0};
-	for (uint32_t y = row * scale; y < (row + 1) * scale; y++) {
+	uint32_t count = 0;
+	for (uint32_t y = row * scale; y < (row + 1) * scale; y += stride) {
 		const uint32_t *from = pixels + (size_t)(full.height - 1 - y) * full.width + column * scale;
-		for (uint32_t x = 0; x < scale; x++) {
+		for (uint32_t x = 0; x < scale; x += stride, count++) {
 			sums[0] += from[x] & 0xff;
 			sums[1] += from[x] >> 8 & 0xff;
 			sums[2] += from[x] >> 16 & 0xff;
 		}
 	}
-	uint32_t area = scale * scale;
-	text_add_base64(out, (uint8_t[]){sums[0] / area, sums[1] / area, sums[2] / area}, 3);
+	count = count > 0 ? count : 1;
+	text_add_base64(out, (uint8_t[]){sums[0] / count, sums[1] / count, sums[2] / count}, 3);
 }
 
 static void keep_small(struct names *names, struct picture_header full, const uint32_t *pixels,
@@ -48,6 +52,20 @@ static void keep_small(struct names *names, struct picture_header full, const ui
 	buffer_text(&text);
 	facts->picture = text.count > 0 && !text.failed ? names_keep_long(names, text.items) : NULL;
 	facts->picture_width = facts->picture != NULL ? full.width / scale : 0;
+}
+
+/* Nobody sees a window's alpha, and programs leave it undefined. Blocks of a fixed length let the
+ * compiler use vectors. */
+static void make_opaque(uint32_t *pixels, size_t count) {
+	size_t done = 0;
+	for (; done + BLOCK_PIXELS <= count; done += BLOCK_PIXELS) {
+		for (size_t i = 0; i < BLOCK_PIXELS; i++) {
+			pixels[done + i] |= OPAQUE;
+		}
+	}
+	for (; done < count; done++) {
+		pixels[done] |= OPAQUE;
+	}
 }
 
 int64_t snapshot_take(struct context *context, struct step_facts *facts) {
@@ -65,10 +83,7 @@ int64_t snapshot_take(struct context *context, struct step_facts *facts) {
 	}
 	struct picture_header *full = (void *)state.pixels.items;
 	uint32_t *pixels = (void *)(full + 1);
-	/* Nobody sees a window's alpha, and programs leave it undefined. */
-	for (size_t i = 0, count = (size_t)full->width * full->height; i < count; i++) {
-		pixels[i] |= OPAQUE;
-	}
+	make_opaque(pixels, (size_t)full->width * full->height);
 	facts->pixels = (XXH3_64bits(full, state.pixels.count) >> (64 - DIGEST_BITS)) | 1;
 	if (facts->number >= state.next_small) {
 		state.next_small = facts->number + max64(FEWEST_STEPS_APART, facts->number / THINNING);
