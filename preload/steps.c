@@ -91,7 +91,7 @@ void step_end(struct context *context, enum boundary kind, bool took_picture) {
 	NO_CANCELLING();
 	struct step_result result = replay->step();
 	held_ns = result.held_ns;
-	if (result.held_ns > 0 || took_picture) {
+	if (result.held_ns > 0 || result.has_slept || took_picture) {
 		recorder_restart_clock(context->recorder);
 	}
 	if (result.ends_demo) {

@@ -51,6 +51,8 @@ struct demo_script {
 	_Atomic uint32_t next; /* the first line that has not taken effect */
 	_Atomic uint32_t outcome;
 	uint32_t mark_count;
+	uint32_t
+	    patience_s; /* for which an idle program must ask for events, before a line comes early */
 
 	/* For a recording. */
 	uint32_t mark_key;

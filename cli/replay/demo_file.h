@@ -9,6 +9,8 @@
 #include "util/buffer.h"
 
 #define DEFAULT_SEED 1
+#define DEFAULT_PATIENCE_S 3
+#define RECORDED_PATIENCE_S 60 /* a recording says when input comes without a swap */
 #define MAX_FPS 10000
 #define FPS_EXPECTED "frames a second, from 1 to 10000"
 #define MAX_SCREEN_SIDE 8192
@@ -27,6 +29,7 @@ struct demo_entry {
 struct demo {
 	double fps;
 	uint64_t seed;
+	uint32_t patience_s;
 	struct screen_size screen;
 	ARRAY(struct demo_entry) entries; /* in the order in which they take effect */
 	ARRAY(char *) marks;

@@ -26,7 +26,7 @@ struct parser {
 	const char *path;
 	uint32_t number;
 	unsigned errors;
-	bool has_fps, has_seed;
+	bool has_fps, has_seed, has_patience;
 };
 
 static bool PRINTF(2, 3) refuse(struct parser *parser, const char *format, ...) {
@@ -75,6 +75,12 @@ static void read_setting(struct parser *parser, char **words, int count) {
 		    read_integer(parser, words[1], "the seed", 0, UINT32_MAX, values)) {
 			demo->seed = (uint64_t)values[0];
 		}
+	} else if (strcasecmp(words[0], "patience") == 0) {
+		if (is_first(parser, &parser->has_patience, "patience") &&
+		    has_operands(parser, words, count, 1, "a number of seconds") &&
+		    read_integer(parser, words[1], "the time", 0, MAX_WAIT_MS / 1000, values)) {
+			demo->patience_s = (uint32_t)values[0];
+		}
 	} else if (strcasecmp(words[0], "screen") == 0) {
 		if (is_first(parser, &(bool){demo->screen.width != 0}, "screen") &&
 		    has_operands(parser, words, count, 2, "a width and a height") &&
@@ -83,7 +89,8 @@ static void read_setting(struct parser *parser, char **words, int count) {
 			demo->screen = (struct screen_size){(uint32_t)values[0], (uint32_t)values[1]};
 		}
 	} else {
-		refuse(parser, "expected the number of a frame, fps, seed or screen, not " SHOWN, words[0]);
+		refuse(parser, "expected the number of a frame, fps, seed, screen or patience, not " SHOWN,
+		       words[0]);
 	}
 }
 
@@ -168,7 +175,7 @@ static void read_event(struct parser *parser, char **words, int count) {
 	                                      : RANK_IN_ORDER};
 	array_add(&parser->demo->entries, entry);
 	if (is_stroke) {
-		entry.line = (struct demo_line){entry.line.frame + 1, DEMO_UP, entry.line.x};
+		entry.line = (struct demo_line){(uint32_t)max64(frame, 1) + 1, DEMO_UP, entry.line.x};
 		entry.rank = RANK_FIRST;
 		array_add(&parser->demo->entries, entry);
 	}
@@ -251,7 +258,7 @@ static int in_order_of_effect(const void *a, const void *b) {
 bool demo_read(struct demo *demo, const char *path) {
 	SCOPED struct buffer text = {0};
 	struct parser parser = {demo, path};
-	*demo = (struct demo){.seed = DEFAULT_SEED};
+	*demo = (struct demo){.seed = DEFAULT_SEED, .patience_s = DEFAULT_PATIENCE_S};
 	if (!read_text(&text, path)) {
 		return false;
 	}

@@ -47,6 +47,7 @@ void demo_write(FILE *out, const struct demo *demo, const struct demo_script *sc
 	if (script->screen_width != 0) {
 		fprintf(out, "screen %u %u\n", script->screen_width, script->screen_height);
 	}
+	fprintf(out, "patience %d\n", RECORDED_PATIENCE_S);
 	const struct demo_line *end = script->lines + min64(script->count, DEMO_MAX_LINES);
 	const struct demo_line *implied = NULL;
 	for (const struct demo_line *line = script->lines; line < end; line++) {

@@ -36,6 +36,7 @@ static bool is_within(const char *path, const char *folder) {
 /* A link into the original would let the program change that. One to a file that is still to be
  * made goes by its folder. */
 static bool copy_link(const struct copy *copy, const char *from, const char *to) {
+	static bool has_warned;
 	char text[PATH_MAX] = "";
 	SCOPED struct buffer target = {0};
 	if (readlink(from, text, sizeof(text) - 1) < 0) {
@@ -53,6 +54,15 @@ static bool copy_link(const struct copy *copy, const char *from, const char *to)
 	}
 	SCOPED struct buffer moved = {0};
 	bool is_inside = is_within(buffer_text(&target), copy->from);
+	if (!is_inside && path_is_file(target.items)) {
+		return copy_file(target.items, to, S_IRWXU);
+	}
+	if (!is_inside && path_is_folder(target.items) && !has_warned) {
+		say("warning: %s leads to a folder outside --home, which is not copied; a run can change "
+		    "it",
+		    from);
+		has_warned = true;
+	}
 	buffer_printf(&moved, "%s%s", is_inside ? copy->to : "",
 	              target.items + (is_inside ? strlen(copy->from) : 0));
 	return symlink(buffer_text(&moved), to) == 0;
@@ -111,7 +121,8 @@ static void keep_place(struct buffer *environment, const char *variable, const c
 	}
 }
 
-static void set_variables(struct buffer *environment, const char *home) {
+static void set_variables(struct buffer *environment, const struct copy *copy) {
+	const char *home = copy->to;
 	static const char *const under_home[] = {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME",
 	                                         "XDG_CACHE_HOME"};
 	const struct passwd *user = getpwuid(getuid());
@@ -120,6 +131,11 @@ static void set_variables(struct buffer *environment, const char *home) {
 	bool has_cache = or_empty(getenv("XDG_CACHE_HOME"))[0] == '/';
 	buffer_printf(&cache, "%s%s", has_cache ? getenv("XDG_CACHE_HOME") : own,
 	              has_cache ? "" : "/.cache");
+	SCOPED char *real = realpath(buffer_text(&cache), NULL) ?: realpath(own, NULL);
+	if (real != NULL && is_within(real, copy->from)) {
+		buffer_clear(&cache);
+		buffer_printf(&cache, "%s/.cache", home);
+	}
 	/* The drivers need the folder itself to be there. */
 	mkdir(buffer_text(&cache), S_IRWXU);
 	keep_place(environment, "MESA_SHADER_CACHE_DIR", cache.items, "");
@@ -147,6 +163,8 @@ bool home_copy(const char *original, const char *folder, struct buffer *environm
 	}
 	SCOPED struct buffer to = {0};
 	buffer_printf(&to, "%s/home", parent);
-	set_variables(environment, buffer_text(&to));
-	return copy_tree(&(struct copy){from, to.items});
+	struct copy copy = {from, buffer_text(&to)};
+	bool copied = copy_tree(&copy);
+	set_variables(environment, &copy);
+	return copied;
 }

@@ -21,6 +21,7 @@ static bool share_script(struct replay *replay) {
 	}
 	replay->script = script;
 	replay->script_fd = fd;
+	script->patience_s = demo->patience_s;
 	script->mark_key = replay->plan->request->mark_key;
 	ARRAY_EACH (entry, &demo->entries) {
 		script->lines[script->count++] = entry->line;
@@ -118,12 +119,28 @@ static void add_obstacle(struct buffer *out, uint32_t outcome, const struct demo
 	}
 }
 
+/* Such a run is not the one that the demo describes, unless the program draws only after input. */
+static void warn_of_early_end(const struct replay_plan *plan, const struct demo_script *script) {
+	const struct demo *demo = &plan->demo;
+	uint32_t last =
+	    replay_plan_has_end(plan) ? demo->entries.items[demo->entries.count - 1].line.frame : 0;
+	if (script->frames < last) {
+		say("warning: %s ends at frame %u, but the program stopped drawing after %u swaps, and "
+		    "waited for input. If it was loading, give the demo a line such as \"patience 60\"",
+		    plan->request->demo, last, script->frames);
+	}
+}
+
 bool replay_check(const struct replay *replay, const struct supervisor *supervisor) {
 	const struct demo_script *script = replay->script;
-	if (script == NULL || script->outcome == DEMO_ENDED || !supervisor->outcome.started) {
+	if (script == NULL || !supervisor->outcome.started) {
 		return true;
 	}
 	const struct replay_plan *plan = replay->plan;
+	if (script->outcome == DEMO_ENDED) {
+		warn_of_early_end(plan, script);
+		return true;
+	}
 	const struct demo_entry *next =
 	    script->next < plan->demo.entries.count ? &plan->demo.entries.items[script->next] : NULL;
 	bool ended_itself =

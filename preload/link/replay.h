@@ -18,7 +18,8 @@ struct replay_host {
 };
 
 struct step_result {
-	int64_t held_ns; /* for which the thread was held up, for no reason of the program's */
+	int64_t held_ns; /* for which the thread has waited for the others */
+	bool has_slept;  /* to keep a recording at its pace */
 	bool ends_demo;
 };
 

@@ -5,6 +5,9 @@
 #define WALL_ORIGIN_S 1700000000 /* 14 November 2023 */
 #define S_PER_DAY 86400
 
+/* A pacer that runs for so long without a swap may be spinning until another thread is done. */
+#define STANDSTILL_NS (500 * NS_PER_MS)
+
 static _Atomic int64_t now_ns;
 
 int64_t fixed_now(void) {
@@ -16,7 +19,16 @@ void fixed_advance_to(int64_t ns) {
 }
 
 void fixed_pass_alone(int64_t began_ns, int64_t length_ns) {
-	if (fixed_now() == began_ns && pacer_is_blocked()) {
+	static _Atomic int64_t seen_ns = -1, seen_real_ns;
+	if (fixed_now() != began_ns) {
+		return;
+	}
+	if (atomic_exchange(&seen_ns, now_ns) != now_ns) {
+		seen_real_ns = real_now();
+	}
+	enum pacer_state state = pacer_state();
+	if (state == PACER_BLOCKED ||
+	    (state == PACER_BUSY && real_now() - seen_real_ns >= STANDSTILL_NS)) {
 		self.floor_ns = began_ns + length_ns;
 	}
 }

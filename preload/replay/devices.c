@@ -2,9 +2,6 @@
 
 #include <X11/keysym.h>
 
-#define STATE_BUTTONS 0x3e /* 1 to 5 */
-#define FIRST_BUTTON_BIT 7
-
 struct devices devices;
 
 static bool is_down(xcb_keycode_t key) {
@@ -12,7 +9,7 @@ static bool is_down(xcb_keycode_t key) {
 }
 
 uint16_t devices_state(void) {
-	uint16_t state = devices.locks | (devices.buttons & STATE_BUTTONS) << FIRST_BUTTON_BIT;
+	uint16_t state = devices.locks | (devices.buttons << FIRST_BUTTON_BIT & BUTTON_STATES);
 	for (unsigned key = 1; key <= UINT8_MAX; key++) {
 		state |= is_down(key) ? x_modifiers_of(key) : 0;
 	}

@@ -57,14 +57,14 @@ static xcb_generic_event_t *next_event(xcb_connection_t *connection, event_sourc
 }
 
 static bool is_programs_own_loop(void) {
-	return player_has_input() && (self.is_in_gl == NULL || !*self.is_in_gl);
+	return replay_settings()->step_ns != 0 && (self.is_in_gl == NULL || !*self.is_in_gl);
 }
 
 /* A loop that only asks for events waits for input, so the demo's time must move. */
 EXPORT xcb_generic_event_t *xcb_poll_for_event(xcb_connection_t *connection) {
 	xcb_generic_event_t *event = next_event(connection, NEXT(xcb_poll_for_event));
 	if (event == NULL && is_programs_own_loop()) {
-		pace_note_poll();
+		pace_note_poll(player_goes_on());
 	}
 	return event;
 }
@@ -76,9 +76,9 @@ EXPORT xcb_generic_event_t *xcb_poll_for_queued_event(xcb_connection_t *connecti
 /* Returns once there may be an event, or no input will come from the demo. */
 static void await_event(xcb_connection_t *connection) {
 	struct pollfd file = {NEXT(xcb_get_file_descriptor)(connection), POLLIN, 0};
-	for (struct wait wait = wait_begin(WAIT_INPUT, FOREVER);
-	     player_goes_on() && wait_again(&wait) && wait.real_ns != FOREVER &&
-	     NEXT(poll)(&file, 1, (int)(wait.real_ns / NS_PER_MS)) == 0;) {
+	for (WAIT(WAIT_INPUT, FOREVER); player_goes_on() && wait_again(&wait) &&
+	                                wait.real_ns != FOREVER &&
+	                                NEXT(poll)(&file, 1, (int)(wait.real_ns / NS_PER_MS)) == 0;) {
 	}
 }
 

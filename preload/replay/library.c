@@ -1,7 +1,6 @@
 /* libglprof-replay.so as libglprof.so sees it. */
 
 #include <dlfcn.h>
-#include <signal.h>
 
 #include "preload/replay/pace.h"
 #include "preload/replay/player.h"
@@ -65,7 +64,7 @@ __attribute__((constructor)) static void on_load(void) {
 	real_now();
 	real_thread_id();
 	(void)!read(-1, NULL, 0);
-	kill(getpid(), 0);
+	getpid();
 	if (replay_settings()->step_ns != 0) {
 		threads_prepare();
 		pthread_atfork(NULL, NULL, pace_reset);

@@ -2,26 +2,22 @@
 
 #include "preload/replay/connections.h"
 #include "preload/replay/player.h"
+#include "preload/replay/spin.h"
 #include "util/scope.h"
 
-/* A program that reads the clock so often in one frame is waiting for it. No title that was tried
- * comes near this otherwise. To go past the frame's own step takes more proof. */
-#define SPIN_READINGS 2000
-#define LONG_SPIN_READINGS 10000
-#define READINGS_A_TICK 20
-#define TICK_NS NS_PER_MS
-
-/* A limiter that has spun in two frames gets most of that time early in the next. If the readings
- * go on after that, it was no limiter. Now and then it has to prove itself again. */
-#define LONGEST_LEAP_NS (100 * NS_PER_MS)
-#define LEAPS_TO_PROOF 256
-#define LEAP_READING 64
-#define READINGS_AFTER_LEAP (5 * READINGS_A_TICK)
-
 #define OTHER_THREAD_READINGS 1000 /* for each tick */
+#define READINGS_A_YIELD 100
+#define TICKS_A_SETTLING 100
 
-/* Past so much time without a swap, the program has nothing to do, and must not race through it. */
-#define FREE_WAIT_NS (10 * NS_PER_S)
+/* In play, a hold would hide work that a thread does for many frames, and that those wait for. So
+ * there are only so many, and one more comes with each so many swaps that find no thread busy. */
+#define FIRST_HOLDS 24
+#define HOLDS_IN_PLAY 8
+#define SWAPS_A_HOLD 60
+
+/* A process without GL sees the real time of waits that are cut short, once there is so much of it.
+ * A game's start has less, and stays the same in every run. */
+#define UNSEEN_WAIT_NS NS_PER_S
 
 #define LATE_STEPS 2 /* that a recording catches up on */
 
@@ -29,10 +25,10 @@
 static struct {
 	bool has_begun;
 	int64_t began_ns; /* this frame */
-	unsigned readings, waits;
-	int64_t spun_ns, leap_ns;
-	bool last_was_long; /* longer than a step */
-	unsigned leaps;     /* frames in a row that have spun */
+	struct spin spin;
+	unsigned waits, ticks;
+	int spent_credit; /* in swaps, of those for FIRST_HOLDS */
+	int64_t unseen_ns;
 	int64_t timer_ns, timer_real_ns;
 	int64_t real_lead_ns; /* of the real clock, in a recording */
 	bool was_late;
@@ -61,18 +57,23 @@ static int64_t keep_real_pace(void) {
 	return real_now() - began;
 }
 
+static bool may_hold(void) {
+	return player_awaits_play() || frame.spent_credit <= (FIRST_HOLDS - 1) * SWAPS_A_HOLD;
+}
+
 /* A hold in mid-frame counts as frame time. That is right for a loop that waits for a thread, and
- * wrong for a limiter's one sleep. */
-bool pace_settle(void) {
-	bool may_be_limiter = frame.waits++ == 0 && frame.has_begun && !player_awaits_play();
-	return host != NULL && !may_be_limiter && threads_settle(SETTLE_IN_WAIT) > 0;
+ * wrong for a limiter, which mostly sleeps once. */
+bool pace_settle(bool may_be_limiter) {
+	bool is_in_play = frame.has_begun && !player_awaits_play();
+	bool is_spared = may_be_limiter && is_in_play && (frame.waits++ == 0 || !may_hold());
+	return host != NULL && !is_spared && threads_settle() > 0;
 }
 
 void pace_pass(int64_t ns, bool was_real, bool is_for_input) {
 	INSIDE_REPLAY();
 	NO_CANCELLING();
 	KEEP_ERRNO();
-	bool is_idle = fixed_now() - frame.began_ns >= FREE_WAIT_NS && !player_goes_on();
+	bool is_idle = player_is_idle(fixed_now() - frame.began_ns);
 	fixed_advance_to(fixed_now() + ns);
 	if (!was_real && frame.has_begun && player_records()) {
 		keep_real_pace();
@@ -82,33 +83,44 @@ void pace_pass(int64_t ns, bool was_real, bool is_for_input) {
 	player_wait(fixed_now() - frame.began_ns, is_for_input);
 }
 
-static void spin(int64_t ns) {
-	frame.spun_ns += ns;
-	if (!pace_settle()) {
-		pace_pass(ns, false, false);
+void pace_note_woken_wait(int64_t real_ns) {
+	bool was_enough = frame.unseen_ns >= UNSEEN_WAIT_NS;
+	frame.unseen_ns += real_ns;
+	if (frame.unseen_ns >= UNSEEN_WAIT_NS) {
+		fixed_advance_to(fixed_now() + (was_enough ? real_ns : frame.unseen_ns));
 	}
 }
 
-static void count_reading(void) {
-	unsigned readings = ++frame.readings;
-	if (frame.leap_ns > 0 && readings == LEAP_READING) {
-		spin(frame.leap_ns);
-	} else if (readings % READINGS_A_TICK == 0) {
-		bool in_step =
-		    fixed_now() + TICK_NS <= frame.began_ns + (int64_t)replay_settings()->step_ns;
-		bool has_leapt = frame.leap_ns > 0 && readings > LEAP_READING &&
-		                 readings <= LEAP_READING + READINGS_AFTER_LEAP &&
-		                 (in_step || frame.last_was_long);
-		if (has_leapt || readings > (in_step ? SPIN_READINGS : LONG_SPIN_READINGS)) {
-			spin(TICK_NS);
-		}
+static void count_reading(bool is_poll) {
+	int64_t since_swap_ns = fixed_now() - frame.began_ns;
+	enum spin_stage stage = since_swap_ns + TICK_NS <= (int64_t)replay_settings()->step_ns
+	                            ? SPIN_IN_STEP
+	                        : since_swap_ns < FREE_WAIT_NS ? SPIN_PAST_STEP
+	                                                       : SPIN_IDLE;
+	int64_t ns = spin_count(&frame.spin, is_poll, stage);
+	if (ns > 0 &&
+	    (stage == SPIN_IN_STEP || frame.ticks++ % TICKS_A_SETTLING != 0 || !pace_settle(true))) {
+		pace_pass(ns, stage == SPIN_IDLE && !spin_has_polled(&frame.spin), false);
 	}
 }
 
-void pace_note_poll(void) {
-	if (thread_is_pacer() && frame.has_begun) {
-		count_reading();
+void pace_note_poll(bool moves_clock) {
+	if (!thread_is_pacer() || !frame.has_begun) {
+		return;
 	}
+	if (moves_clock) {
+		count_reading(true);
+	} else {
+		frame.spin.polls++;
+	}
+}
+
+EXPORT int sched_yield(void) {
+	if (is_fixed_for(CALLER)) {
+		thread_note_spin(READINGS_A_YIELD);
+		pace_note_poll(false);
+	}
+	return NEXT(sched_yield)();
 }
 
 void pace_note_timer(int64_t ns) {
@@ -139,7 +151,7 @@ int64_t pace_read(clockid_t clock, const void *caller) {
 		count_other_reading();
 		return fixed_origin(clock) + fixed_now();
 	}
-	count_reading();
+	count_reading(false);
 	if (frame.timer_ns > fixed_now() && real_now() >= frame.timer_real_ns) {
 		pace_pass(frame.timer_ns - fixed_now(), true, false);
 	}
@@ -156,13 +168,15 @@ bool pace_describe_step(struct step_facts *facts) {
 	return player_is_in_last_frame();
 }
 
-static void plan_leap(void) {
-	bool went_on = frame.leap_ns > 0 && frame.readings > LEAP_READING + READINGS_AFTER_LEAP;
-	bool repeats = frame.spun_ns > 0 && frame.spun_ns <= LONGEST_LEAP_NS && !went_on;
-	frame.leaps = repeats ? (frame.leaps + 1) % LEAPS_TO_PROOF : 0;
-	frame.leap_ns = frame.leaps > 1 ? max64(frame.spun_ns - 2 * TICK_NS, 0) : 0;
-	frame.spun_ns = 0;
-	frame.readings = 0;
+static int64_t hold_at_swap(void) {
+	bool is_any_busy = threads_note_swap();
+	int64_t held_ns = is_any_busy && may_hold() ? threads_settle() : 0;
+	frame.spent_credit =
+	    player_awaits_play()
+	        ? (FIRST_HOLDS - HOLDS_IN_PLAY) * SWAPS_A_HOLD
+	        : (int)min64(max64(frame.spent_credit + (is_any_busy ? SWAPS_A_HOLD : -1), 0),
+	                     FIRST_HOLDS * SWAPS_A_HOLD);
+	return held_ns;
 }
 
 struct step_result pace_step(void) {
@@ -175,23 +189,22 @@ struct step_result pace_step(void) {
 	INSIDE_REPLAY();
 	HOLD_LOCK(&lock);
 	thread_become_pacer();
-	result.held_ns = threads_settle(player_awaits_play() ? SETTLE_AT_SWAP : SETTLE_IN_PLAY);
+	result.held_ns = hold_at_swap();
 	fixed_advance_to(frame.began_ns + step_ns);
-	frame.last_was_long = fixed_now() > frame.began_ns + step_ns;
-	plan_leap();
+	spin_end_frame(&frame.spin, fixed_now() > frame.began_ns + step_ns);
 	frame.began_ns = fixed_now();
-	frame.waits = 0;
+	frame.waits = frame.ticks = 0;
 	frame.timer_ns = 0;
 	if (!frame.has_begun) {
 		frame.real_lead_ns = real_now() - fixed_now();
 	}
 	frame.has_begun = true;
-	result.held_ns += player_records() ? keep_real_pace() : 0;
+	result.has_slept = player_records() && keep_real_pace() > 0;
 	result.ends_demo = player_swap(frame.was_late);
 	frame.was_late = false;
 	/* A toolkit's own thread must have read the input before the frame begins. */
-	if (connections_are_read_elsewhere() && player_has_input()) {
-		result.held_ns += threads_settle(SETTLE_IN_WAIT);
+	if (connections_are_read_elsewhere() && player_has_sent_input()) {
+		threads_settle();
 	}
 	return result;
 }

@@ -9,8 +9,9 @@
 /* The program reads that clock, from `caller`; returns what it shows. */
 int64_t pace_read(clockid_t clock, const void *caller);
 
-/* The program has gone round a loop that may only be waiting. */
-void pace_note_poll(void);
+/* The program has found no event, or has yielded. `moves_clock` is for a loop that may never read
+ * the clock. */
+void pace_note_poll(bool moves_clock);
 
 /* Whether the process has swapped. Until then its waits are real, since it waits for real things: a
  * server, or a window to be shown. */
@@ -20,10 +21,13 @@ bool pace_has_begun(void);
 void pace_reset(void);
 
 /* Before a wait: lets the other threads finish their work. Returns whether any had some. */
-bool pace_settle(void);
+bool pace_settle(bool may_be_limiter);
 
 /* After a wait that has run out, whether really or not. */
 void pace_pass(int64_t ns, bool was_real, bool is_for_input);
+
+/* In a process that does not use GL: a wait has ended before its time. */
+void pace_note_woken_wait(int64_t real_ns);
 
 /* The pacer has set a timer of the kernel's to ring after so long. */
 void pace_note_timer(int64_t ns);

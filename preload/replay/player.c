@@ -7,9 +7,9 @@
 #include "preload/replay/recording.h"
 #include "util/scope.h"
 
-/* A program that has asked for events for so long without a swap draws only after input. Its time
- * costs nothing, so this can outlast any splash screen. */
-#define IDLE_NS (10 * NS_PER_S)
+/* Of a demo's patience, for a program that is known to draw only after input; and for the release
+ * of a key. */
+#define SHORT_PATIENCE_PARTS 10
 
 /* Until then, the user's input waits for the swap, which keeps a recording short. */
 #define LONGEST_FRAME_NS (100 * NS_PER_MS)
@@ -24,6 +24,8 @@ static struct {
 	uint32_t play_line;     /* the one after the mark, or 0 */
 	uint32_t unread_frame;  /* since which nobody has read input that was sent, plus 1; or 0 */
 	int64_t quiet_since_ns; /* in this frame */
+	bool awaits_answer, has_answered; /* with a swap, to the last key or button that came early */
+	bool has_sent_input;
 } player;
 
 static void forget_in_child(void) {
@@ -103,6 +105,7 @@ static enum demo_outcome apply(struct demo_line line, bool *has_window) {
 		return DEMO_NO_WINDOW;
 	}
 	player.unread_frame = player.unread_frame ?: player.script->frames + 1;
+	player.has_sent_input = true;
 	return devices_apply(line) ? DEMO_GOES_ON : DEMO_NO_KEY;
 }
 
@@ -141,7 +144,8 @@ bool player_swap(bool was_late) {
 	script->frames++;
 	script->late_frames += was_late;
 	player.quiet_since_ns = 0;
-	connections_take_interest();
+	player.has_answered |= player.awaits_answer;
+	player.awaits_answer = player.has_sent_input = false;
 	bool has_window = (x_has_new_window() || player_records()) && devices_find_window();
 	if (player_records() && has_window) {
 		recording_write(script, AT_SWAP);
@@ -163,6 +167,39 @@ void player_end(void) {
 	}
 }
 
+bool player_has_sent_input(void) {
+	return player.has_sent_input;
+}
+
+bool player_is_idle(int64_t since_swap_ns) {
+	const struct demo_line *line = next_line();
+	return since_swap_ns - player.quiet_since_ns >= FREE_WAIT_NS &&
+	       !(line != NULL && line->action == DEMO_WAIT && line->frame == player.script->frames);
+}
+
+/* A menu may wait for input, and a loader for something real. Only the first answers a key. */
+static void play_early_if_stuck(int64_t since_swap_ns, bool is_for_input, bool has_window) {
+	const struct demo_line *line = next_line();
+	if (line == NULL || !player_is_idle(since_swap_ns)) {
+		connections_take_interest();
+		return;
+	}
+	bool is_release = line->action == DEMO_UP || line->action == DEMO_RELEASE;
+	bool is_soon = is_release || (player.has_answered && demo_action_is_input(line->action));
+	int64_t patience_ns =
+	    player.script->patience_s * NS_PER_S / (is_soon ? SHORT_PATIENCE_PARTS : 1);
+	if (since_swap_ns - player.quiet_since_ns < FREE_WAIT_NS + patience_ns ||
+	    !(connections_take_interest() || is_for_input)) {
+		return;
+	}
+	player.quiet_since_ns = since_swap_ns;
+	if (line->action == DEMO_DOWN || line->action == DEMO_PRESS) {
+		player.has_answered = false;
+		player.awaits_answer = true;
+	}
+	play(line->frame, line->action == DEMO_WAIT ? line->x * NS_PER_MS : -1, has_window);
+}
+
 static bool play_in_wait(int64_t since_swap_ns, bool is_for_input) {
 	struct demo_script *script = player.script;
 	HOLD_LOCK(&input_lock);
@@ -178,14 +215,7 @@ static bool play_in_wait(int64_t since_swap_ns, bool is_for_input) {
 	if (play(script->frames, since_swap_ns, has_window)) {
 		player.quiet_since_ns = since_swap_ns;
 	}
-	const struct demo_line *line = next_line();
-	if (line != NULL && line->frame > script->frames &&
-	    since_swap_ns - player.quiet_since_ns >= IDLE_NS) {
-		player.quiet_since_ns = since_swap_ns;
-		if (connections_take_interest() || is_for_input) {
-			play(line->frame, line->action == DEMO_WAIT ? line->x * NS_PER_MS : -1, has_window);
-		}
-	}
+	play_early_if_stuck(since_swap_ns, is_for_input, has_window);
 	return script->outcome != DEMO_GOES_ON;
 }
 

@@ -31,6 +31,14 @@ bool player_is_in_last_frame(void);
 bool player_swap(bool was_late);
 void player_end(void);
 
+/* At the last swap. */
+bool player_has_sent_input(void);
+
+/* So much time without a swap or a line costs nothing. Then the program is idle: it has nothing to
+ * do, or waits for something real, and must not race through its time. */
+#define FREE_WAIT_NS (10 * NS_PER_S)
+bool player_is_idle(int64_t since_swap_ns);
+
 /* The program waits, `since_swap_ns` into its frame. */
 void player_wait(int64_t since_swap_ns, bool is_for_input);
 

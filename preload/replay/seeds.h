@@ -5,6 +5,7 @@
 
 #include "util/common.h"
 
+uint64_t seeds_next(void);
 void seeds_fill(void *bytes, size_t size);
 
 #endif

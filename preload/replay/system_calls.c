@@ -25,8 +25,7 @@ static long wait_on_futex(const void *caller, long *words) {
 	}
 	struct timespec real;
 	words[3] = (long)&real;
-	for (struct wait wait =
-	         wait_begin(WAIT_THREAD, has_deadline ? time_until(clock, time) : ns_of(time));
+	for (WAIT(WAIT_THREAD, has_deadline ? time_until(clock, time) : ns_of(time));
 	     wait_again(&wait);) {
 		real = has_deadline ? real_deadline(clock, wait.real_ns) : clock_timespec(wait.real_ns);
 		long result = pass_on(SYS_futex, words);

@@ -15,11 +15,6 @@
 #define PATIENCE_NS (2 * NS_PER_S)
 #define LONGEST_HOLD_NS (30 * NS_PER_S) /* over the frames in a row that wait for one thread */
 #define MOST_SPINS 100000
-#define READINGS_A_YIELD 100
-
-/* Such a thread does a part of each frame, and a hold would take that part out of the frame time.
- */
-#define STEADY_SWAPS 12 /* of the last 16 */
 
 #define FAULTS_FIELD 7 /* of /proc's stat, after the state */
 
@@ -27,10 +22,11 @@ struct worker {
 	_Atomic pid_t id; /* 0 for a free place */
 	atomic_uint spins;
 	atomic_bool timed_out;
+	_Atomic int64_t wakes_ns; /* from its last sleep, in real time */
 
 	/* The pacer's. */
+	bool plays_sound;
 	bool is_restless; /* nobody waits for it any more */
-	uint16_t busy_swaps;
 	unsigned first_spins;
 	uint64_t faults;
 	int64_t progress_ns, held_ns;
@@ -114,15 +110,18 @@ static struct thread_status status_of(pid_t id) {
 	return status;
 }
 
-bool pacer_is_blocked(void) {
+enum pacer_state pacer_state(void) {
 	INSIDE_REPLAY();
 	NO_CANCELLING();
 	KEEP_ERRNO();
 	HOLD_LOCK(&pacer_lock);
 	const struct replay_thread *other = pacer;
-	return other == NULL || other->worker == NULL ||
-	       (!other->is_inside && (other->is_in_gl == NULL || !*other->is_in_gl) &&
-	        !status_of(other->worker->id).is_busy);
+	if (other == NULL || other->worker == NULL) {
+		return PACER_BLOCKED;
+	}
+	return other->is_inside || (other->is_in_gl != NULL && *other->is_in_gl) ? PACER_IN_GL
+	       : status_of(other->worker->id).is_busy                            ? PACER_BUSY
+	                                                                         : PACER_BLOCKED;
 }
 
 bool threads_exist(void) {
@@ -141,34 +140,57 @@ void thread_note_spin(unsigned readings) {
 	}
 }
 
-EXPORT int sched_yield(void) {
-	thread_note_spin(READINGS_A_YIELD);
-	return NEXT(sched_yield)();
+void thread_note_sleep(int64_t ns) {
+	if (self.worker != NULL) {
+		self.worker->wakes_ns = real_now() + ns;
+	}
+}
+
+bool threads_wake_within(int64_t ns) {
+	int64_t now = real_now();
+	bool any = false;
+	for (const struct worker *worker = workers; worker < workers + worker_count; worker++) {
+		any |= worker->id != 0 && !worker->plays_sound && worker->wakes_ns > now &&
+		       worker->wakes_ns < now + ns;
+	}
+	return any;
+}
+
+bool thread_is_main(void) {
+	return main_thread == &self;
 }
 
 /* Settling. */
 
-static void note_swap(struct worker *worker, struct thread_status status) {
-	bool timed_out = atomic_exchange(&worker->timed_out, false);
-	if (status.is_busy || timed_out || status.plays_sound) {
-		influences |= status.plays_sound ? INFLUENCE_SOUND : INFLUENCE_THREADS;
+static bool is_other(const struct worker *worker) {
+	return worker->id != 0 && worker != self.worker;
+}
+
+bool threads_note_swap(void) {
+	INSIDE_REPLAY();
+	bool any = false;
+	influences |= has_sound_thread ? INFLUENCE_SOUND : 0;
+	for (struct worker *worker = workers; worker < workers + worker_count; worker++) {
+		struct thread_status status =
+		    is_other(worker) ? status_of(worker->id) : (struct thread_status){0};
+		if (atomic_exchange(&worker->timed_out, false) || status.is_busy || status.plays_sound) {
+			influences |= status.plays_sound ? INFLUENCE_SOUND : INFLUENCE_THREADS;
+		}
+		worker->plays_sound = status.plays_sound;
+		worker->held_ns = status.is_busy ? worker->held_ns : 0;
+		any |= status.is_busy && !status.plays_sound && !worker->is_restless;
 	}
-	worker->busy_swaps = (uint16_t)(worker->busy_swaps << 1 | status.is_busy);
-	worker->held_ns = status.is_busy ? worker->held_ns : 0;
+	return any;
 }
 
 /* `waited_ns` is the time since the look before this one, or 0 for the first. */
-static bool must_wait_for(struct worker *worker, enum settling settling, int64_t waited_ns) {
+static bool must_wait_for(struct worker *worker, int64_t waited_ns) {
 	struct thread_status status = status_of(worker->id);
 	if (waited_ns == 0) {
 		worker->first_spins = worker->spins;
 		worker->progress_ns = worker->held_ns;
 	}
-	if (waited_ns == 0 && settling != SETTLE_IN_WAIT) {
-		note_swap(worker, status);
-	}
-	if (!status.is_busy || status.plays_sound ||
-	    (settling == SETTLE_IN_PLAY && __builtin_popcount(worker->busy_swaps) >= STEADY_SWAPS)) {
+	if (!status.is_busy || status.plays_sound) {
 		return false;
 	}
 	worker->held_ns += waited_ns;
@@ -180,8 +202,7 @@ static bool must_wait_for(struct worker *worker, enum settling settling, int64_t
 	return !worker->is_restless;
 }
 
-int64_t threads_settle(enum settling settling) {
-	influences |= has_sound_thread ? INFLUENCE_SOUND : 0;
+int64_t threads_settle(void) {
 	if (!threads_exist()) {
 		return 0;
 	}
@@ -196,8 +217,7 @@ int64_t threads_settle(enum settling settling) {
 		int64_t began = real_now();
 		bool any = false;
 		for (struct worker *worker = workers; worker < workers + worker_count; worker++) {
-			any |= worker->id != 0 && worker != self.worker &&
-			       must_wait_for(worker, settling, waited_ns);
+			any |= is_other(worker) && must_wait_for(worker, waited_ns);
 		}
 		quiet_rounds = any ? 0 : quiet_rounds + 1;
 		if (any) {
@@ -222,7 +242,8 @@ static struct worker *take_worker(void) {
 	for (unsigned i = 0; i < MOST_WORKERS; i++) {
 		if (atomic_compare_exchange_strong(&workers[i].id, &(pid_t){0}, STARTING)) {
 			workers[i].is_restless = false;
-			workers[i].busy_swaps = 0;
+			workers[i].plays_sound = false;
+			workers[i].wakes_ns = 0;
 			workers[i].held_ns = 0;
 			for (unsigned count = worker_count;
 			     count <= i && !atomic_compare_exchange_weak(&worker_count, &count, i + 1);) {

@@ -13,8 +13,12 @@ void threads_prepare(void);
 bool thread_is_pacer(void);
 void thread_become_pacer(void);
 
-/* Whether the pacer is asleep, and not for the driver. It may be waiting for the caller. */
-bool pacer_is_blocked(void);
+bool thread_is_main(void);
+
+/* The first is also for a pacer that is inside this library. In the others, it may be waiting for
+ * the caller. */
+enum pacer_state { PACER_IN_GL, PACER_BUSY, PACER_BLOCKED };
+enum pacer_state pacer_state(void);
 
 bool threads_exist(void);
 
@@ -23,14 +27,14 @@ bool threads_exist(void);
 void thread_note_timeout(void);
 void thread_note_spin(unsigned readings);
 
-enum settling {
-	SETTLE_IN_WAIT,
-	SETTLE_AT_SWAP,
-	SETTLE_IN_PLAY, /* at a swap too, but not for a thread that works in nearly every frame */
-};
+/* Such a thread begins to sleep for so long; whether any will wake from that so soon. */
+void thread_note_sleep(int64_t ns);
+bool threads_wake_within(int64_t ns);
 
-/* For the pacer. Returns for how long it has waited. */
-int64_t threads_settle(enum settling settling);
+/* For the pacer. The first returns whether there is a thread to wait for, and the second for how
+ * long it has waited. */
+bool threads_note_swap(void);
+int64_t threads_settle(void);
 
 void thread_announce(void *(*run)(void *), void *data);
 

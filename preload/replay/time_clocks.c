@@ -47,7 +47,7 @@ EXPORT int gettimeofday(struct timeval *time, void *zone) {
 }
 
 EXPORT time_t time(time_t *out) {
-	if (!is_fixed_for(CALLER)) {
+	if (!reads_fixed(CALLER, CLOCK_REALTIME)) {
 		return NEXT_TIMED(time, "__time64")(out);
 	}
 	time_t now = (time_t)(pace_read(CLOCK_REALTIME, CALLER) / NS_PER_S);
@@ -57,7 +57,7 @@ EXPORT time_t time(time_t *out) {
 /* Returns an errno. */
 static int sleep_for(int64_t ns, struct timespec *rest) {
 	int cause = 0;
-	for (struct wait wait = wait_begin(WAIT_SLEEP, ns); cause == 0 && wait_again(&wait);) {
+	for (WAIT(WAIT_SLEEP, ns); cause == 0 && wait_again(&wait);) {
 		struct timespec length = clock_timespec(wait.real_ns);
 		cause = NEXT_TIMED(clock_nanosleep, "__clock_nanosleep_time64")(CLOCK_MONOTONIC, 0, &length,
 		                                                                rest);

@@ -28,8 +28,7 @@ static int poll_for(struct pollfd *files, nfds_t count, int64_t ns, const sigset
 	}
 	int ready = 0;
 	struct timespec room;
-	for (struct wait wait = wait_begin(kind_of(count > 0, has_connection), ns);
-	     ready == 0 && wait_again(&wait);) {
+	for (WAIT(kind_of(count > 0, has_connection), ns); ready == 0 && wait_again(&wait);) {
 		ready = NEXT_TIMED(ppoll, "__ppoll64")(files, count, timeout_of(&wait, &room), signals);
 	}
 	return ready;
@@ -62,8 +61,7 @@ static int select_for(int count, fd_set *const sets[3], int64_t ns, const sigset
 	bool has_files = count > 0 && (sets[0] != NULL || sets[1] != NULL || sets[2] != NULL);
 	int ready = 0;
 	struct timespec room;
-	for (struct wait wait = wait_begin(kind_of(has_files, has_connection), ns);
-	     ready == 0 && wait_again(&wait);) {
+	for (WAIT(kind_of(has_files, has_connection), ns); ready == 0 && wait_again(&wait);) {
 		for (int i = 0; i < 3; i++) {
 			memmove(sets[i] ?: &wanted[i], &wanted[i], size);
 		}
@@ -118,12 +116,21 @@ EXPORT int checked_poll(struct pollfd *files, nfds_t count, int ms, size_t size)
 	           : NEXT_AS(__typeof__(checked_poll), "__poll_chk")(files, count, ms, size);
 }
 
+int checked_ppoll(struct pollfd *files, nfds_t count, const struct timespec *timeout,
+                  const sigset_t *signals, size_t size) __asm__("__ppoll_chk");
+EXPORT int checked_ppoll(struct pollfd *files, nfds_t count, const struct timespec *timeout,
+                         const sigset_t *signals, size_t size) {
+	return count <= size / sizeof(*files) && waits_fixed(CALLER, timeout)
+	           ? poll_for(files, count, ns_of(timeout), signals)
+	           : NEXT_AS(__typeof__(checked_ppoll), "__ppoll_chk")(files, count, timeout, signals,
+	                                                               size);
+}
+
 /* Its files cannot be seen, so it is taken for the main loop. */
 static int epoll_for(int fd, struct epoll_event *events, int most, int ms,
                      const sigset_t *signals) {
 	int ready = 0;
-	for (struct wait wait = wait_begin(kind_of(true, connections_exist()), ns_of_ms(ms));
-	     ready == 0 && wait_again(&wait);) {
+	for (WAIT(kind_of(true, connections_exist()), ns_of_ms(ms)); ready == 0 && wait_again(&wait);) {
 		int real_ms = wait.real_ns != FOREVER ? (int)(wait.real_ns / NS_PER_MS) : -1;
 		ready = NEXT(epoll_pwait)(fd, events, most, real_ms, signals);
 	}

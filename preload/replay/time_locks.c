@@ -12,7 +12,7 @@
 		return call; \
 	} \
 	struct timespec real; \
-	struct wait wait = wait_begin(WAIT_THREAD, time_until(clock, deadline)); \
+	WAIT(WAIT_THREAD, time_until(clock, deadline)); \
 	wait.mutex = lock; \
 	deadline = &real; \
 	while (wait_again(&wait)) { \
@@ -115,4 +115,11 @@ EXPORT int pthread_timedjoin_np(pthread_t id, void **value, const struct timespe
 	RETURNING_ERRNO(
 	    CLOCK_REALTIME, NULL,
 	    NEXT_TIMED(pthread_timedjoin_np, "__pthread_timedjoin_np64")(id, value, deadline));
+}
+
+EXPORT int pthread_clockjoin_np(pthread_t id, void **value, clockid_t clock,
+                                const struct timespec *deadline) {
+	RETURNING_ERRNO(
+	    clock, NULL,
+	    NEXT_TIMED(pthread_clockjoin_np, "__pthread_clockjoin_np64")(id, value, clock, deadline));
 }

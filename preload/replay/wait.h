@@ -4,7 +4,7 @@
 /* One timed wait of the program's. Its wrapper makes the real call as often, and for as long, as
  * this says:
  *
- *     for (struct wait wait = wait_begin(kind, ns); wait_again(&wait);) {
+ *     for (WAIT(kind, ns); wait_again(&wait);) {
  *         if (real_call(wait.real_ns) != TIMED_OUT) {
  *             return WOKEN;
  *         }
@@ -14,7 +14,7 @@
 
 #include <pthread.h>
 
-#include "util/common.h"
+#include "util/memory.h"
 
 #define FOREVER INT64_MAX
 
@@ -34,12 +34,15 @@ struct wait {
 	bool was_unlocked;
 
 	enum wait_kind kind;
-	int64_t began_ns, length_ns;
-	unsigned round;
-	bool is_skipped;
+	int64_t began_ns, length_ns, real_began_ns;
+	unsigned round, blocked_looks;
+	bool is_skipped, is_main_limiter;
 };
 
 struct wait wait_begin(enum wait_kind kind, int64_t length_ns);
 bool wait_again(struct wait *wait);
+void wait_finish(const struct wait *wait);
+
+#define WAIT(kind, length_ns) SCOPED_BY(wait_finish) struct wait wait = wait_begin(kind, length_ns)
 
 #endif

@@ -6,8 +6,6 @@
 
 #define MOST_SELECTIONS 32
 #define WIRE_EVENT_SIZE 32
-#define BUTTON_STATES 0x1f00
-#define FIRST_BUTTON_BIT 7 /* of a state, for a button 0 */
 
 /* Every X server has these. Its test devices are always relative. */
 enum { CORE_POINTER = 2, CORE_KEYBOARD, TEST_POINTER, TEST_KEYBOARD };

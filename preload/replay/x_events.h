@@ -9,6 +9,9 @@
 
 #include "preload/replay/x_server.h"
 
+#define BUTTON_STATES 0x1f00 /* of a state: buttons 1 to 5 */
+#define FIRST_BUTTON_BIT 7   /* where a button 0 would be */
+
 struct input_event {
 	uint8_t type; /* a core type: a key, a button, motion, entering or focus */
 	uint8_t detail;

@@ -102,9 +102,12 @@ static void expect(void *data, void *capture, struct frame *frame) {
 		frame->marks = atomic_exchange(&context->reporter->captures.marks, NULL);
 		activity_flag_turn(activity, frame);
 	}
-	if (frame->step.pixels != 0 && frame->interruption == INTERRUPTION_NONE &&
-	    !recorder_is_in_software(context->recorder)) {
-		frame->interruption = INTERRUPTION_PICTURE;
+	if (frame->interruption == INTERRUPTION_NONE) {
+		frame->interruption =
+		    frame->step.held_ns > 0 ? INTERRUPTION_HOLD
+		    : frame->step.pixels != 0 && !recorder_is_in_software(context->recorder)
+		        ? INTERRUPTION_PICTURE
+		        : INTERRUPTION_NONE;
 	}
 	report_expect(&((struct capture *)capture)->report, frame);
 }

@@ -35,8 +35,8 @@
 #define UNEVEN_RUNS 1.1
 
 const char *const phase_kind_names[PHASE_KIND_COUNT] = {
-    "play",          "start-up", "loading", "menu",    "other scene",    "before play",
-    "hidden window", "stopped",  "turn",    "picture", "not in all runs"};
+    "play",          "start-up", "loading", "menu",    "other scene", "before play",
+    "hidden window", "stopped",  "turn",    "picture", "hold",        "not in all runs"};
 
 /* The frames that were shown, by number, and the phase of each. */
 struct shown {
@@ -297,8 +297,10 @@ static bool judge_scenes(const struct shown *shown) {
 
 /* On a software renderer, nothing is carried over a pause between two frames. */
 static enum phase_kind interruption_at(const struct shown *shown, size_t at) {
-	static const enum phase_kind kinds[INTERRUPTION_COUNT] = {
-	    [INTERRUPTION_HIDDEN] = PHASE_HIDDEN, [INTERRUPTION_STOPPED] = PHASE_STOPPED};
+	static const enum phase_kind kinds[INTERRUPTION_COUNT] = {[INTERRUPTION_HIDDEN] = PHASE_HIDDEN,
+	                                                          [INTERRUPTION_STOPPED] =
+	                                                              PHASE_STOPPED,
+	                                                          [INTERRUPTION_HOLD] = PHASE_HOLD};
 	static const enum phase_kind pauses[INTERRUPTION_COUNT] = {
 	    [INTERRUPTION_TURN] = PHASE_TURN, [INTERRUPTION_PICTURE] = PHASE_PICTURE};
 	/* It takes a moment to learn that a window is hidden. */

@@ -65,6 +65,7 @@ enum interruption {
 	INTERRUPTION_HIDDEN,
 	INTERRUPTION_STOPPED,
 	INTERRUPTION_PICTURE, /* the GPU had to finish it, so that its pixels could be read */
+	INTERRUPTION_HOLD,    /* other threads have done work before it that it might have waited for */
 	INTERRUPTION_COUNT
 };
 

@@ -103,7 +103,7 @@ TEST(each_run_has_a_fresh_home_and_the_original_stays_as_it_is) {
 	    "chmod -R a-w home && " LISTING " > before");
 	static const char game[] =
 	    "cd; cat saves/slot out; date -r saves/slot +%Y\n"
-	    "echo 2 >> absolute/slot; echo 3 > dangling; cat saves/slot saves/new\n"
+	    "echo 2 >> absolute/slot; echo 3 > dangling; echo 4 > out; cat saves/slot saves/new\n"
 	    "test \"$($SELF names_its_home 0)\" = ~ || exit 1\n"
 	    "echo \"${XDG_CONFIG_HOME-unset} $XAUTHORITY $MESA_SHADER_CACHE_DIR\"";
 	write_file("game", game, strlen(game));

@@ -151,10 +151,18 @@ SCENARIO(spins) {
 		EXPECT(clock_now() == began + 40 * NS_PER_MS);
 	}
 	EXPECT(readings < 90 * 200L);
+	for (int frame = 0; frame < 20; frame++) {
+		began = clock_now();
+		for (int i = 0; i < 110; i++) {
+			clock_now();
+		}
+		fake_frames(1, 1, 1);
+		EXPECT(frame < 5 || clock_now() == began + STEP_NS);
+	}
 	/* Many readings that wait for nothing are no reason to go faster. */
 	for (int frame = 0; frame < 20; frame++) {
 		began = clock_now();
-		for (int i = 0; i < 5000; i++) {
+		for (int i = 0; i < 20000; i++) {
 			clock_now();
 		}
 		fake_frames(1, 1, 1);
@@ -244,6 +252,121 @@ TEST(a_thread_that_never_rests_is_given_up_on) {
 	ck_assert_str_eq(output_of(RUN "loads 1000000"), "100");
 }
 
+static sem_t posted, done;
+
+/* The argument is a job's CPU time. */
+static void *do_jobs(void *ms) {
+	while (sem_wait(&posted) == 0) {
+		int64_t end = clock_read(CLOCK_THREAD_CPUTIME_ID) + (intptr_t)ms * NS_PER_MS;
+		while (clock_read(CLOCK_THREAD_CPUTIME_ID) < end) {
+		}
+		sem_post(&done);
+	}
+	return NULL;
+}
+
+static void start_jobs(int ms) {
+	begin();
+	sem_init(&posted, 0, 0);
+	sem_init(&done, 0, 0);
+	pthread_create(&(pthread_t){0}, NULL, do_jobs, (void *)(intptr_t)ms);
+}
+
+/* Every second frame waits for a job that the frame before has posted. */
+SCENARIO(overlaps_jobs) {
+	start_jobs(10);
+	for (int i = 0; i < 60; i++) {
+		sem_post(&posted);
+		fake_frames(1, 1, 1);
+		sem_wait(&done);
+		fake_frames(1, 1, 1);
+	}
+}
+
+TEST(work_that_frames_wait_for_stays_in_their_time) {
+	output_of(RUN "overlaps_jobs 0");
+	output_of("zcat report.jsonl.gz | jq -se '.[61:] | (map(.frameMs) | add) >= 300 and "
+	          "all(.heldMs == null)'");
+	output_of("glprof summary --json report.jsonl.gz | jq -e 'any(.phases[]; .kind == \"hold\")'");
+}
+
+SCENARIO(awaits_jobs) {
+	start_jobs(1);
+	for (int i = 0; i < 30; i++) {
+		int64_t began = clock_now();
+		struct timespec end = clock_timespec(began + 100 * NS_PER_MS);
+		sem_post(&posted);
+		EXPECT(sem_clockwait(&done, CLOCK_MONOTONIC, &end) == 0 && clock_now() == began);
+		fake_frames(1, 1, 1);
+	}
+}
+
+TEST(a_wait_for_a_thread_does_not_run_out_while_it_works) {
+	output_of(RUN "awaits_jobs 0");
+}
+
+static void *load_by_the_clock(void *unused) {
+	for (int64_t end = clock_now() + 20 * NS_PER_MS; clock_now() < end;) {
+		clock_sleep(5 * NS_PER_MS);
+	}
+	is_loaded = true;
+	return unused;
+}
+
+SCENARIO(yields_to_a_waiter) {
+	begin();
+	pthread_create(&(pthread_t){0}, NULL, load_by_the_clock, NULL);
+	while (!is_loaded) {
+		sched_yield();
+	}
+}
+
+TEST(a_program_that_spins_for_a_waiting_thread_goes_on) {
+	output_of("timeout 30 " RUN "yields_to_a_waiter 0");
+}
+
+static void *render(void *unused) {
+	fake_context();
+	while (sem_wait(&posted) == 0) {
+		fake_frames(1, 1, 1);
+		sem_post(&done);
+	}
+	return unused;
+}
+
+/* In real time, this would outlast the test. */
+SCENARIO(limits_a_render_thread) {
+	sem_init(&posted, 0, 0);
+	sem_init(&done, 0, 0);
+	pthread_create(&(pthread_t){0}, NULL, render, NULL);
+	for (int i = 0; i < 500; i++) {
+		sem_post(&posted);
+		sem_wait(&done);
+		int64_t began = clock_now();
+		clock_sleep(100 * NS_PER_MS);
+		EXPECT(clock_now() == began + 100 * NS_PER_MS);
+	}
+}
+
+TEST(the_main_threads_limiter_costs_nothing_where_another_thread_swaps) {
+	output_of("timeout 40 " RUN "limits_a_render_thread 0");
+}
+
+/* It is woken again and again, and uses no GL. */
+SCENARIO(serves) {
+	FILE *child = popen("while echo; do sleep 0.05; done", "r"); // NOLINT(cert-env33-c)
+	EXPECT(child != NULL);
+	for (int64_t end = clock_now() + NS_PER_S; clock_now() < end;) {
+		EXPECT(poll(&(struct pollfd){fileno(child), POLLIN, 0}, 1, 60000) == 1 &&
+		       read(fileno(child), &(char){0}, 1) == 1);
+	}
+	pclose(child);
+}
+
+TEST(time_passes_for_a_process_without_frames) {
+	output_of("timeout 30 " RUN "serves 0");
+}
+
 static void print_bytes(const unsigned char *bytes, size_t size) {
 	for (size_t i = size - 8; i < size; i++) {
 		printf("%02x", bytes[i]);
@@ -264,6 +387,9 @@ SCENARIO(seeds) {
 	print_bytes(bytes, sizeof(bytes));
 	FILE *file = fopen("/dev/random", "rb");
 	EXPECT(file != NULL && fread(bytes, sizeof(bytes), 1, file) == 1);
+	for (int i = 0; i < 100000; i++) {
+		EXPECT(getc(file) != EOF);
+	}
 	fclose(file);
 	print_bytes(bytes, sizeof(bytes));
 	time_t now = time(NULL);
@@ -272,8 +398,9 @@ SCENARIO(seeds) {
 	printf("%ld\n", random());
 	/* Anywhere else, the id is the true one. */
 	char link[32] = "";
-	EXPECT(readlink("/proc/self", link, sizeof(link) - 1) > 0 &&
-	       strtol(link, NULL, 10) == getpid());
+	EXPECT(time(NULL) > 0);
+	volatile pid_t pid = getpid();
+	EXPECT(readlink("/proc/self", link, sizeof(link) - 1) > 0 && strtol(link, NULL, 10) == pid);
 	begin();
 }
 

@@ -55,9 +55,23 @@ TEST(a_capital_comes_with_shift_and_a_key_that_is_missing_stops_the_run) {
 
 TEST_EACH(a_program_that_draws_only_after_input_gets_the_next_line, 2) {
 	build(_i == 0 ? XCB : GLUT);
-	write_demo("fps 60\n100 key a\n200 key b\n300 end\n");
+	write_demo("fps 60\npatience 1\n100 key a\n200 key b\n300 end\n");
 	ck_assert_str_eq(output_of(NO_DISPLAY REPLAY "-o r.gz -- ./game idle | cut -d' ' -f2-"),
 	                 "down a\nup a\ndown b\nup b");
+}
+
+TEST(a_program_that_waits_for_a_child_gets_no_line_early) {
+	build(SDL_2);
+	write_demo("fps 60\npatience 60\n100 key a\n110 end\n");
+	ck_assert_str_eq(output_of(NO_DISPLAY "WAITS=1 " REPLAY "-o r.gz -- ./game"),
+	                 "100 down a\n101 up a");
+}
+
+TEST(sdl_warps_the_demos_pointer) {
+	build(SDL_2);
+	write_demo("fps 60\n10 look 5 0\n12 look 7 0\n20 end\n");
+	ck_assert_str_eq(output_of(NO_DISPLAY "WARPS=1 " REPLAY "-o r.gz -- ./game"),
+	                 "10 move 105 100\n11 move 100 100\n12 move 107 100\n13 move 100 100");
 }
 
 /* The other program lies at the same place. It has the pointer, and so the keyboard. */
