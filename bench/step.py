@@ -6,7 +6,7 @@ import os
 import shlex
 import shutil
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import titles
@@ -50,8 +50,11 @@ def left_out_share(bench: Bench, command: str, options: Sequence[str]) -> float:
 
 
 def run(bench: Bench) -> None:
-    commands = {"openarena": titles.openarena_command, "dsda-doom": titles.dsda_doom_command}
-    variants = {"control": [], "fixed step": ["--fixed-step", "60"]}
+    commands: dict[str, Callable[[Bench], list[str]]] = {
+        "openarena": titles.openarena_command,
+        "dsda-doom": titles.dsda_doom_command,
+    }
+    variants: dict[str, list[str]] = {"control": [], "fixed step": ["--fixed-step", "60"]}
     if not titles.is_offscreen():
         demo = bench.scratch / "look.demo"
         looks = (f"{frame} look 1 0\n" for frame in range(titles.WARM_UP, titles.FRAMES))

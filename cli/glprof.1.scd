@@ -18,7 +18,7 @@ and compare such reports. *why* experiments on the program to find what would ma
 
 # EXIT STATUS
 
-*run* exits with the status of its program. The other commands exit with 2 on a usage error or
+*run* and *record* exit with the status of their program. The other commands exit with 2 on a usage error or
 unusable input. *diff* exits with 1 for a regression or a broken run, and *doctor* for a failed
 check. *ab* exits with 1 for a regression, and with 125 for whatever it cannot judge. Any command
 exits with 125 if a disk is full or read-only.

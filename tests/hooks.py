@@ -54,7 +54,9 @@ class Exports(unittest.TestCase):
         self.assertEqual(EXPORTS - COMMANDS - RECENT, set(pinned))
 
     def test_the_library_needs_libc_alone(self):
-        needed = set(re.findall(r"NEEDED +(\w+)", tool("objdump", "-p", LIBRARY, OTHER_LIBRARIES[0])))
+        needed = set(
+            re.findall(r"NEEDED +(\w+)", tool("objdump", "-p", LIBRARY, OTHER_LIBRARIES[0]))
+        )
         parts_of_libc = {"libdl", "libpthread", "ld"}
         allowed = {"libasan", "libubsan", "libtsan"} | (set() if STATIC_ZLIB else {"libz"})
         self.assertEqual(needed - parts_of_libc - allowed, {"libc"})

@@ -36,6 +36,17 @@ TEST_EACH(input_arrives_at_its_frame_on_a_private_server, TOOLKITS) {
 	ck_assert_int_eq(read_recording("r.gz").count, 25);
 }
 
+TEST(a_released_demo_plays_as_it_did) {
+	build(XLIB);
+	ck_assert_str_eq(
+	    output_of("cp \"$SOURCE/tests/samples/version-0.5.demo\" demo && " NO_DISPLAY REPLAY
+	              "-o r.gz -- ./game"),
+	    DEMO_LOG "\n22 down c\n22 up c");
+	ck_assert_str_eq(
+	    output_of("glprof summary --json r.gz | jq -c '[.selection.first, .run.replay[]]'"),
+	    "[20,16.683351,7,\"9a6c7d17\"]");
+}
+
 TEST_EACH(mouse_look_gets_each_motion, GLFW + 1) {
 	build(_i);
 	write_demo("fps 60\n10 look 30 -4\n11 look 60 0\n12 look 60 0\n13 look 60 7\n20 end\n");
