@@ -147,7 +147,7 @@ static void read_event(struct parser *parser, char **words, int count) {
 	if (!read_integer(parser, words[0], "a frame", 0, MAX_FRAME, &frame)) {
 		return;
 	}
-	const char *verb = count > 1 ? words[1] : "";
+	const char *verb = words[1];
 	bool is_stroke = strcasecmp(verb, "key") == 0;
 	int action = is_stroke ? DEMO_DOWN : 0;
 	while (!is_stroke && action < DEMO_ACTION_COUNT &&
@@ -193,7 +193,7 @@ static void read_line(struct parser *parser, char *line) {
 		}
 	}
 	*strchrnul(line, '#') = '\0';
-	char *words[MOST_WORDS];
+	char *words[MOST_WORDS] = {"", "", "", "", ""};
 	int count = 0;
 	for (char *word; count < MOST_WORDS && (word = strsep(&line, " \t\f\v\x1a")) != NULL;) {
 		words[count] = word;

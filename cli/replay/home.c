@@ -45,8 +45,9 @@ static bool copy_link(const struct copy *copy, const char *from, const char *to)
 	buffer_printf(&target, "%.*s%s", text[0] == '/' ? 0 : (int)(path_name(from) - from), from,
 	              text);
 	SCOPED char *whole = realpath(buffer_text(&target), NULL);
-	SCOPED char *parent = strndup(target.items, (size_t)(path_name(target.items) - target.items));
-	SCOPED char *folder = whole == NULL ? realpath(parent, NULL) : NULL;
+	SCOPED struct buffer parent = {0};
+	buffer_add(&parent, target.items, (size_t)(path_name(target.items) - target.items));
+	SCOPED char *folder = whole == NULL ? realpath(buffer_text(&parent), NULL) : NULL;
 	if (whole != NULL || folder != NULL) {
 		buffer_clear(&target);
 		buffer_printf(&target, "%s%s%s", whole ?: folder, whole != NULL ? "" : "/",

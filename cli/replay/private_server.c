@@ -29,7 +29,8 @@ static bool write_authority(const char *path) {
 	               .data_length = sizeof(cookie),
 	               .data = cookie};
 	FILE *file = getentropy(cookie, sizeof(cookie)) == 0 ? fopen(path, "wxe") : NULL;
-	return file != NULL && (XauWriteAuth(file, &entry) != 0) & (fclose(file) == 0);
+	bool written = file != NULL && XauWriteAuth(file, &entry) != 0;
+	return file != NULL && fclose(file) == 0 && written;
 }
 
 /* The terminal's signals are for the program, which needs its server to the last. */

@@ -1,9 +1,7 @@
 #include "preload/replay/next.h"
 
 #include <dlfcn.h>
-#include <sys/syscall.h>
 
-#include "util/clock.h"
 #include "util/scope.h"
 
 /* A toolkit opens libX11 for itself alone, and closes it between two uses. */
@@ -24,19 +22,4 @@ void *next_function(void **cache, const char *name) {
 		__atomic_store_n(cache, function, __ATOMIC_RELAXED);
 	}
 	return function;
-}
-
-int64_t real_now(void) {
-	struct timespec time;
-	NEXT(clock_gettime)(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NS_PER_S + time.tv_nsec;
-}
-
-void real_sleep(int64_t ns) {
-	struct timespec time = clock_timespec(ns);
-	NEXT(nanosleep)(&time, NULL);
-}
-
-pid_t real_thread_id(void) {
-	return (pid_t)NEXT(syscall)(SYS_gettid);
 }

@@ -3,7 +3,11 @@
 
 /* The functions behind this library's wrappers. */
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "preload/link/loader.h"
+#include "util/clock.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -19,8 +23,19 @@ void *next_function(void **cache, const char *name);
 #define NEXT(function) NEXT_AS(__typeof__(function), #function)
 
 /* Whatever the program's clock says. */
-int64_t real_now(void);
-void real_sleep(int64_t ns);
-pid_t real_thread_id(void);
+static inline int64_t real_now(void) {
+	struct timespec time;
+	NEXT(clock_gettime)(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+static inline void real_sleep(int64_t ns) {
+	struct timespec time = clock_timespec(ns);
+	NEXT(nanosleep)(&time, NULL);
+}
+
+static inline pid_t real_thread_id(void) {
+	return (pid_t)NEXT(syscall)(SYS_gettid);
+}
 
 #endif

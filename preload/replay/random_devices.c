@@ -43,11 +43,16 @@ static int open_device(const void *caller, const char *path, bool closes_on_exec
 }
 
 static bool is_device(int fd) {
-	KEEP_ERRNO();
 	struct statx status; /* an old libc has no function called fstat() */
-	return fd >= 0 && fd < MOST_DEVICE_FDS && may_be_device[fd] &&
-	       NEXT(syscall)(SYS_statx, fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS, &status) == 0 &&
-	       (may_be_device[fd] = status.stx_size == DEVICE_BYTES && status.stx_nlink == 0);
+	if (fd < 0 || fd >= MOST_DEVICE_FDS || !may_be_device[fd]) {
+		return false;
+	}
+	KEEP_ERRNO();
+	bool is_one =
+	    NEXT(syscall)(SYS_statx, fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS, &status) == 0 &&
+	    status.stx_size == DEVICE_BYTES && status.stx_nlink == 0;
+	may_be_device[fd] = is_one;
+	return is_one;
 }
 
 #define OPEN_WRAPPER(name) \

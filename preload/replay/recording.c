@@ -41,10 +41,10 @@ static void take_change(struct change change) {
 		return;
 	}
 	*is_down = is_press(change.type);
-	const struct change *last =
-	    user.changes.count > 0 ? &user.changes.items[user.changes.count - 1] : NULL;
-	if (change.type == XCB_KEY_PRESS && last != NULL && last->type == XCB_KEY_RELEASE &&
-	    last->detail == change.detail && last->time == change.time) {
+	struct change last =
+	    user.changes.count > 0 ? user.changes.items[user.changes.count - 1] : (struct change){0};
+	if (change.type == XCB_KEY_PRESS && last.type == XCB_KEY_RELEASE &&
+	    last.detail == change.detail && last.time == change.time) {
 		user.changes.count--;
 	} else {
 		(void)array_append(&user.changes, change);

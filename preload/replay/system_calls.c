@@ -37,7 +37,8 @@ static long wait_on_futex(const void *caller, long *words) {
 	return -1;
 }
 
-EXPORT long syscall(long number, ...) {
+/* Like libc's, it reads six arguments whether they were given or not. */
+EXPORT EARLY long syscall(long number, ...) {
 	long words[MOST_ARGUMENTS];
 	va_list rest;
 	va_start(rest, number);
