@@ -100,9 +100,12 @@ static void add_frames(struct buffer *out, const struct selection *selection) {
 	              selection->last, reasons[selection->basis]);
 	size_t count = 0;
 	uint64_t hitches = 0;
+	uint64_t disturbed = 0;
 	ARRAY_EACH (phase, &selection->phases) {
 		hitches += phase->kind != PHASE_PLAY ? phase->hitches : 0;
-		if (phase->kind != PHASE_PLAY && count++ < MOST_PHASES) {
+		bool is_ours = phase->kind == PHASE_PICTURE || phase->kind == PHASE_HOLD;
+		disturbed += is_ours ? phase->frames : 0;
+		if (phase->kind != PHASE_PLAY && !is_ours && count++ < MOST_PHASES) {
 			buffer_printf(out, "%s%s in frame%s %" PRIu64,
 			              count > 1 ? ", " : " Left out: ", phase_kind_names[phase->kind],
 			              plural(phase->last - phase->first + 1), phase->first);
@@ -114,6 +117,10 @@ static void add_frames(struct buffer *out, const struct selection *selection) {
 	}
 	if (count > MOST_PHASES) {
 		buffer_printf(out, ", and %zu more", count - MOST_PHASES);
+	}
+	if (disturbed > 0) {
+		buffer_printf(out, "%s%" PRIu64 " frame%s that the fixed step disturbed",
+		              count++ > 0 ? ", and " : " Left out: ", disturbed, plural(disturbed));
 	}
 	if (hitches > 0) {
 		buffer_printf(out, ", with %" PRIu64 " hitch%s", hitches, hitches > 1 ? "es" : "");
