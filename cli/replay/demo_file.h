@@ -46,6 +46,7 @@ uint32_t key_from_name(const char *name);
 void key_add_name(struct buffer *out, uint32_t symbol);
 
 /* Writes the head from `demo`, and the lines from a recording. */
-void demo_write(FILE *out, const struct demo *demo, const struct demo_script *script);
+void demo_write(FILE *out, const struct demo *demo, const struct demo_script *script,
+                const char *program);
 
 #endif

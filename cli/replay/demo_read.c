@@ -255,6 +255,22 @@ static int in_order_of_effect(const void *a, const void *b) {
 	           ?: ORDER(left->rank, right->rank) ?: ORDER(left->source, right->source);
 }
 
+/* Without its mark, play would silently take in the menus. */
+static void cut_at_end(struct demo *demo, const char *path) {
+	size_t kept = demo->entries.count;
+	for (size_t i = 0; i < demo->entries.count; i++) {
+		const struct demo_entry *entry = &demo->entries.items[i];
+		const char *mark = entry->line.action == DEMO_MARK ? demo->marks.items[entry->line.x] : "";
+		kept = entry->line.action == DEMO_END && i < kept ? i + 1 : kept;
+		if (strcasecmp(mark, PLAY_MARK) == 0 && (i >= kept || strcmp(mark, PLAY_MARK) != 0)) {
+			say("warning: %s: line %u does not mark the start of play, since %s", path,
+			    entry->source,
+			    i >= kept ? "it comes after the end" : "that name is all in lower case");
+		}
+	}
+	demo->entries.count = kept;
+}
+
 bool demo_read(struct demo *demo, const char *path) {
 	SCOPED struct buffer text = {0};
 	struct parser parser = {demo, path};
@@ -274,10 +290,7 @@ bool demo_read(struct demo *demo, const char *path) {
 		say("%s: a demo needs a line such as \"fps 60\"", path);
 	}
 	array_sort(&demo->entries, in_order_of_effect);
-	for (size_t i = 0; i < demo->entries.count; i++) {
-		demo->entries.count =
-		    demo->entries.items[i].line.action == DEMO_END ? i + 1 : demo->entries.count;
-	}
+	cut_at_end(demo, path);
 	return parser.has_fps && parser.errors == 0;
 }
 

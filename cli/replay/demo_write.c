@@ -2,6 +2,8 @@
 #include <xkbcommon/xkbcommon.h>
 
 #include "cli/replay/demo_file.h"
+#include "util/path.h"
+#include "util/text.h"
 
 void key_add_name(struct buffer *out, uint32_t symbol) {
 	char name[64] = "";
@@ -41,8 +43,12 @@ static void add_operands(struct buffer *out, const struct demo_script *script,
 }
 
 /* The program could write to the script, so no number in it is trusted as an index. */
-void demo_write(FILE *out, const struct demo *demo, const struct demo_script *script) {
-	fprintf(out, "# A glprof demo. A numbered line takes effect after that many swaps.\n");
+void demo_write(FILE *out, const struct demo *demo, const struct demo_script *script,
+                const char *program) {
+	SCOPED struct buffer name = {0};
+	text_add_printable(&name, path_name(program));
+	fprintf(out, "# A glprof demo of %s. A numbered line takes effect after that many swaps.\n",
+	        buffer_text(&name));
 	fprintf(out, "fps %.10g\nseed %" PRIu64 "\n", demo->fps, demo->seed);
 	if (script->screen_width != 0) {
 		fprintf(out, "screen %u %u\n", script->screen_width, script->screen_height);

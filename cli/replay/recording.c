@@ -23,7 +23,7 @@ void recording_watch(struct replay *replay, struct supervisor *supervisor) {
 	supervisor->hooks = (struct supervisor_hooks){say_new_marks, .data = replay->script};
 }
 
-bool recording_store(const struct replay *replay, struct output *output) {
+bool recording_store(const struct replay *replay, const char *program, struct output *output) {
 	const struct demo_script *script = replay->script;
 	const struct demo *demo = &replay->plan->demo;
 	if (script->frames == 0) {
@@ -33,7 +33,7 @@ bool recording_store(const struct replay *replay, struct output *output) {
 	if (!output_begin(output)) {
 		return false;
 	}
-	demo_write(output->file, demo, script);
+	demo_write(output->file, demo, script, program);
 	if (!output_close(output, true)) {
 		return false;
 	}

@@ -10,6 +10,6 @@
 void recording_watch(struct replay *replay, struct supervisor *supervisor);
 
 /* Writes the demo, unless the program never swapped. Says what goes wrong. */
-bool recording_store(const struct replay *replay, struct output *output);
+bool recording_store(const struct replay *replay, const char *program, struct output *output);
 
 #endif

@@ -135,7 +135,8 @@ static int run_once(struct series *series, struct supervisor *supervisor, uint64
 	stored &= !outcome_say_failures(&series->notes) && !disk_has_failed();
 	bool delivered = replay_check(&replay, supervisor);
 	if (request->demo_path != NULL && delivered && series->outcome.started) {
-		stored &= recording_store(&replay, &series->demo) || series->outcome.status != 0;
+		stored &= recording_store(&replay, request->command[0], &series->demo) ||
+		          series->outcome.status != 0;
 	}
 	series->outcome.started &= delivered && !wants_no_report(request);
 	BUFFER_EACH_STRING (note, &series->notes) {

@@ -152,7 +152,9 @@ static bool conclude(struct session *session) {
 			return false;
 		}
 		outcome_print(notes, request->command[0], result, false, true);
-		say("%s", study->trials_began_ns != 0 ? "too few frames were stored for an answer"
+		say("%s", session->replay.script != NULL && session->replay.script->outcome == DEMO_ENDED
+		              ? "the demo ended before there was an answer; give it a later end, or none"
+		          : study->trials_began_ns != 0 ? "too few frames were stored for an answer"
 		          : study->began_ns != 0
 		              ? "the program ended in its warm-up; give it a scene that "
 		                "lasts, or a shorter --skip"

@@ -57,7 +57,7 @@ static bool add_unlike_batches(struct buffer *out, const struct run_list *runs) 
 
 bool caveats_add_conflict(struct buffer *out, const struct run_list *base,
                           const struct run_list *new, bool paired) {
-	unsigned traits = paired ? MACHINE_TRAITS : ALL_TRAITS;
+	unsigned traits = paired ? MACHINE_TRAITS : ALL_TRAITS & ~(1U << TRAIT_STEP);
 	return run_lists_differ(base, new, traits, out) || run_lists_differ(base, base, traits, out) ||
 	       run_lists_differ(new, new, traits, out) ||
 	       (!paired && (add_unlike_work(out, base) || add_unlike_work(out, new) ||

@@ -44,6 +44,9 @@ static char *variant_of(const struct run_list *runs, const struct run *run) {
 			buffer_printf(&text, "%s%s=%s", text.count > 0 ? ", " : "", tag->key, tag->value);
 		}
 	}
+	if (run->fixed_step != NULL) {
+		buffer_printf(&text, "%s%s", text.count > 0 ? ", " : "", run->fixed_step);
+	}
 	buffer_text(&text);
 	return text.items;
 }

@@ -97,6 +97,9 @@ static void compare_step(struct parting *parting, const struct step_row *step,
 			parting->sign = sign;
 		}
 	}
+	if (differs && parting->in_play == NULL && step->frame >= parting->first->selection.first) {
+		parting->in_play = step;
+	}
 	parting->frames += is_shared;
 	parting->pictures += has_pixels;
 	parting->differing_frames += differs && is_shared;

@@ -25,6 +25,8 @@ struct parting {
 	size_t runs;               /* that were compared; below 2, nothing else holds */
 	uint64_t frames, pictures; /* that all of them have */
 	uint64_t differing_frames;
+	const struct step_row
+	    *in_play; /* the first that differs among the frames that count, or NULL */
 
 	const struct step_row *step;      /* the first that differs, or NULL */
 	const struct step_row *last_same; /* the last before it whose pixels were alike, or NULL */

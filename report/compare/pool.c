@@ -18,14 +18,15 @@ struct trait_value {
 static struct trait_value trait_of(const struct run *run, enum trait trait) {
 	const char *text = or_empty((const char *[TRAIT_COUNT]){
 	    run->gpu, run->timing, run->detail, tag_find(&run->tags, "title"),
-	    tag_find(&run->tags, "scene"), run->source}[trait]);
+	    tag_find(&run->tags, "scene"), run->source, run->fixed_step}[trait]);
 	return (struct trait_value){text,
 	                            trait == TRAIT_GPU ? gpu_name_length(text) : (int)strlen(text)};
 }
 
 bool runs_differ(const struct run *a, const struct run *b, unsigned traits, struct buffer *why) {
-	static const char *const titles[TRAIT_COUNT] = {"GPU",       "timing",    "detail setting",
-	                                                "title tag", "scene tag", "program"};
+	static const char *const titles[TRAIT_COUNT] = {
+	    "GPU",       "timing",  "detail setting",    "title tag",
+	    "scene tag", "program", "fixed step or demo"};
 	/* A title tag says that two programs are builds of one title. */
 	if (trait_of(a, TRAIT_TITLE).length > 0 && trait_of(b, TRAIT_TITLE).length > 0) {
 		traits &= ~(1U << TRAIT_PROGRAM);

@@ -8,7 +8,8 @@
 static const char *const causes[PARTING_CAUSES] = {
     [PARTING_SETUP] = "that the runs had different steps, seeds or demos",
     [PARTING_NETWORK] = "the network: the program used a socket around then",
-    [PARTING_THREADS] = "another thread of the program's, which loads or keeps time by itself",
+    [PARTING_THREADS] =
+        "another thread of the program's, which was loading or keeping time around then",
     [PARTING_TIMER] = "a timer of the kernel's that the program has set, and that keeps real time",
     [PARTING_WAIT] =
         "a wait for something outside, such as the window manager, that took longer in "
@@ -16,9 +17,8 @@ static const char *const causes[PARTING_CAUSES] = {
     [PARTING_SOUND] =
         "sound, which keeps real time, or else a clock that glprof does not hook; try "
         "it with sound off",
-    [PARTING_CLOCK] =
-        "a clock or a seed that glprof does not hook, such as rdtsc, or a file that an "
-        "earlier run changed (see --home)",
+    [PARTING_CLOCK] = "a clock or a seed that glprof does not hook, such as rdtsc; memory that the "
+                      "program never set; or, without --home, a file that an earlier run changed",
 };
 
 void parting_print(FILE *out, const struct parting *parting) {
@@ -42,10 +42,18 @@ void parting_print(FILE *out, const struct parting *parting) {
 		buffer_printf(&text, "; their pixels were last checked at frame %" PRIu64,
 		              parting->last_same->frame);
 	}
-	buffer_printf(&text, ". %" PRIu64 " of %" PRIu64 " frames are known to differ",
-	              parting->differing_frames, parting->frames);
-	if (!isnan(parting->picture_share)) {
-		buffer_printf(&text, ", and %.0f%% of the next small picture",
+	print_line(out, STYLE_YELLOW, "%s.", buffer_text(&text));
+	buffer_clear(&text);
+	buffer_printf(&text,
+	              "Among all %zu runs, %" PRIu64 " of %" PRIu64 " frames are known to differ",
+	              parting->runs, parting->differing_frames, parting->frames);
+	if (parting->in_play == NULL) {
+		buffer_add_text(&text, ", and none of those counts as play");
+	} else if (parting->in_play != parting->step) {
+		buffer_printf(&text, "; in play, the first is frame %" PRIu64, parting->in_play->frame);
+	}
+	if (parting->picture_share > 0) {
+		buffer_printf(&text, ". In the next stored picture, about %.0f%% of the window differs",
 		              ceil(100 * parting->picture_share));
 	}
 	print_line(out, STYLE_YELLOW, "%s.", buffer_text(&text));
@@ -64,6 +72,8 @@ json_t *parting_to_json(const struct parting *parting) {
 	    {"differingFrames", json_count(parting->differing_frames)},
 	    {"lastSamePicture",
 	     parting->last_same != NULL ? json_count(parting->last_same->frame) : json_null()},
+	    {"firstInPlay",
+	     parting->in_play != NULL ? json_count(parting->in_play->frame) : json_null()},
 	    {"differsIn", json_text(step != NULL ? parting_sign_names[parting->sign] : NULL)},
 	    {"cause", json_text(step != NULL ? parting_cause_names[parting->cause] : NULL)},
 	    {"pictureShare",

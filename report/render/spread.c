@@ -80,6 +80,10 @@ void spread_print(FILE *out, const struct spread *spread, const struct view *vie
 	BUFFER_EACH_STRING (sentence, &spread->left_out) {
 		print_line(out, STYLE_YELLOW, "%s.", sentence);
 	}
+	if (spread->parting.runs > count) {
+		print_line(out, NULL,
+		           "A run that is left out of the times still shows whether the frames repeat.");
+	}
 	parting_print(out, &spread->parting);
 	fputc('\n', out);
 	print_line(out, NULL, "The middle run, %s:", spread->middle->file);

@@ -60,6 +60,24 @@ TEST_EACH(a_wrong_line_is_refused_before_the_program_starts, LENGTH(wrong_lines)
 	ck_assert_int_ne(access("ran", F_OK), 0);
 }
 
+TEST(a_mark_of_play_that_cannot_work_is_named) {
+	const char *said = shell("printf 'fps 60\\n5 mark Play\\n9 end\\n20 mark play' > d; " GLPROF
+	                         "run --demo d -o r.gz -- " GAME)
+	                       .err;
+	ASSERT_HAS(said,
+	           "line 2 does not mark the start of play, since that name is all in lower case");
+	ASSERT_HAS(said, "line 4 does not mark the start of play, since it comes after the end");
+}
+
+TEST(runs_of_two_demos_are_kept_apart) {
+	output_of("for end in 20 30; do printf \"fps 60\\n$end end\" > d; " GLPROF
+	          "run --demo d -o runs/ -- " GAME "; done");
+	ASSERT_HAS(output_of("glprof summary runs"), "the fixed step or demo differs");
+	ck_assert_int_eq(
+	    occurrences(output_of("XDG_CACHE_HOME=$PWD glprof history runs"), "60 FPS, seed 1, demo"),
+	    2);
+}
+
 TEST(what_cannot_be_played_is_refused) {
 	static const char *const cases[][2] = {
 	    {"echo 1 end > d; glprof run --demo d -- true", "needs a line such as \"fps 60\""},
@@ -122,5 +140,5 @@ TEST(released_reports_of_a_demo_are_compared_as_they_were) {
 	          "runs/a.gz | jq -c 'if .step == 4 then .pixels = 1 else . end' | gzip > runs/b.gz");
 	ck_assert_str_eq(
 	    output_of("glprof summary --json runs | jq -c '[.partsAtFrame, .repetition[]]'"),
-	    "[4,2,6,5,1,2,\"pixels\",\"clock\",null]");
+	    "[4,2,6,5,1,2,4,\"pixels\",\"clock\",null]");
 }

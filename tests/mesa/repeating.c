@@ -67,7 +67,7 @@ TEST(every_frame_can_be_checked) {
 	output_of(RUNS "--pictures 1 -- $SELF animates %d", BY_COUNTER);
 	ck_assert_str_eq(
 	    output_of("glprof summary --json runs | jq -c '[.partsAtFrame, .repetition[]]'"),
-	    "[45,2,200,200,155,44,\"pixels\",\"clock\",0.5]");
+	    "[45,2,200,200,155,44,45,\"pixels\",\"clock\",0.5]");
 }
 
 TEST(runs_without_a_fixed_step_are_not_said_to_repeat) {

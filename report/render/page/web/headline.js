@@ -52,7 +52,10 @@ export function selectionBar(run) {
     const choice = (text, span) => button(text, () => go({ frames: span && spanOption(span), zoom: null }),
       { "aria-pressed": String(span === null ? wanted === null : wanted !== null && spanOption(span) === spanOption(selection)) });
     const worst = run.hitches[selection.hitches[0]];
-    const others = phases.filter(({ kind }) => kind !== "play" || phases.filter((each) => each.kind === kind).length > 1);
+    // What a fixed step leaves out cuts play into many pieces, none of which is a scene.
+    const scenes = phases.filter(({ kind }) => kind !== "hold" && kind !== "picture");
+    const hasPieces = scenes.length === phases.length && phases.filter(({ kind }) => kind === "play").length > 1;
+    const others = scenes.filter(({ kind }) => kind !== "play" || hasPieces);
     return [
       element("b", {}, wanted === null && phases.length > 0 ? `${whole(selection.frames)} frames of play` : `Frames ${spanText(selection)}`),
       (phases.length > 0 || wanted !== null) && choice(phases.length > 0 ? "Play" : "Whole run", null),
