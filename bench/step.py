@@ -12,7 +12,8 @@ from pathlib import Path
 import titles
 from harness import Bench, Json, Table, ratio
 
-# Takes the fixed step, and its library, away from one side of glprof ab.
+# Takes the fixed step, and its library, away from one side of glprof ab. With a demo, ab then
+# fails after the first pair, and leaves its reports.
 WITHOUT_STEP = 'env -u _GLPROF_REPLAY LD_PRELOAD="${LD_PRELOAD%%:*}" '
 
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "preload/base/launcher.h"
+#include "preload/base/log.h"
 #include "preload/experiment/snapshot.h"
 #include "preload/link/loader.h"
 #include "preload/window/session.h"
@@ -42,8 +43,12 @@ static void mark(const char *name) {
 	}
 }
 
+static void say(const char *text) {
+	log_message(LOG_WARN, "%s", text);
+}
+
 void steps_attach(void) {
-	static const struct replay_host host = {gl_flag, send_to_command, mark};
+	static const struct replay_host host = {gl_flag, send_to_command, mark, say};
 	NO_CANCELLING();
 	replay->attach(&host);
 }

@@ -18,14 +18,20 @@ struct copy {
 	const char *from, *to; /* real paths */
 };
 
-static bool copy_file(const char *from, const char *to, mode_t mode) {
+/* Programs go by the ages of their files. */
+static bool copy_times(const char *to, const struct stat *status) {
+	return utimensat(AT_FDCWD, to, (struct timespec[]){status->st_atim, status->st_mtim}, 0) == 0;
+}
+
+static bool copy_file(const char *from, const char *to, const struct stat *status) {
+	mode_t mode = (status->st_mode & ACCESSPERMS) | S_IWUSR;
 	SCOPED_FD int in = open(from, O_RDONLY | O_CLOEXEC);
 	SCOPED_FD int out = in >= 0 ? open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode) : -1;
 	ssize_t sent = out >= 0 ? 1 : -1;
 	while (sent > 0) {
 		sent = sendfile(out, in, NULL, LARGEST_TRANSFER);
 	}
-	return sent == 0;
+	return sent == 0 && copy_times(to, status);
 }
 
 static bool is_within(const char *path, const char *folder) {
@@ -55,8 +61,9 @@ static bool copy_link(const struct copy *copy, const char *from, const char *to)
 	}
 	SCOPED struct buffer moved = {0};
 	bool is_inside = is_within(buffer_text(&target), copy->from);
-	if (!is_inside && path_is_file(target.items)) {
-		return copy_file(target.items, to, S_IRWXU);
+	struct stat status;
+	if (!is_inside && stat(target.items, &status) == 0 && S_ISREG(status.st_mode)) {
+		return copy_file(target.items, to, &status);
 	}
 	if (!is_inside && path_is_folder(target.items) && !has_warned) {
 		say("warning: %s leads to a folder outside --home, which is not copied; a run can change "
@@ -69,8 +76,8 @@ static bool copy_link(const struct copy *copy, const char *from, const char *to)
 	return symlink(buffer_text(&moved), to) == 0;
 }
 
-/* The copy is the program's to change, even if the original is kept read-only. Programs go by the
- * ages of their files. Sockets and pipes are left out. */
+/* The copy is the program's to change, even if the original is kept read-only. Sockets and pipes
+ * are left out. */
 static bool copy_entry(const struct copy *copy, const FTSENT *entry) {
 	SCOPED struct buffer path = {0};
 	const struct stat *status = entry->fts_statp;
@@ -83,11 +90,9 @@ static bool copy_entry(const struct copy *copy, const FTSENT *entry) {
 	case FTS_SLNONE:
 		return copy_link(copy, entry->fts_path, to);
 	case FTS_F:
+		return copy_file(entry->fts_path, to, status);
 	case FTS_DP:
-		return (entry->fts_info == FTS_DP ||
-		        copy_file(entry->fts_path, to, (status->st_mode & ACCESSPERMS) | S_IWUSR)) &&
-		       utimensat(AT_FDCWD, to, (struct timespec[]){status->st_atim, status->st_mtim}, 0) ==
-		           0;
+		return copy_times(to, status);
 	default:
 		errno = entry->fts_errno;
 		return entry->fts_info == FTS_DEFAULT;

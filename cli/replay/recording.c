@@ -44,6 +44,8 @@ bool recording_store(const struct replay *replay, const char *program, struct ou
 	}
 	say("wrote %s: %u frames, %.1f s of the program's time%s", output->name, script->frames,
 	    script->frames / demo->fps,
-	    script->mark_count == 0 ? "; it has no line \"mark play\" yet" : "");
+	    script->mark_count == 0 ? ". Add a line \"N mark play\" where play begins; up to there, a "
+	                              "replay waits for other threads as the recording did"
+	                            : "");
 	return true;
 }

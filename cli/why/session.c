@@ -106,6 +106,9 @@ static int64_t tick(void *data) {
 	const struct study *study = &session->study;
 	int64_t loading_ns =
 	    LOADING_NS + (study->warm_up.kind == RANGE_TIME ? (int64_t)study->warm_up.value : 0);
+	/* A launcher has taken the signal, and left its game. */
+	session->supervisor.is_done |=
+	    session->supervisor.outcome.interrupted != 0 && session->supervisor.child == 0;
 	if (!session->supervisor.is_done &&
 	    is_silent_for(session, study->trials_began_ns == 0 ? loading_ns : STALL_NS, STALL_FRAMES)) {
 		session->supervisor.is_done = session->stalled = true;

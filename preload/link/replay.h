@@ -15,6 +15,7 @@ struct replay_host {
 	/* As launcher_send(), without any bytes. */
 	bool (*send)(enum message_kind kind, struct message *reply);
 	void (*mark)(const char *name);
+	void (*say)(const char *text);
 };
 
 struct step_result {

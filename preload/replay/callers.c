@@ -72,6 +72,7 @@ bool is_programs_call(const void *caller) {
 		self.is_in_gl = attached->gl_flag();
 	}
 	size_t slot = (uintptr_t)caller % CACHED_SITES;
+	self.call_site = caller;
 	if (self.is_real || self.is_inside || (self.is_in_gl != NULL && *self.is_in_gl) ||
 	    sites[false][slot] == caller) {
 		return false;

@@ -13,6 +13,7 @@ struct replay_thread {
 	bool is_real;   /* it works for the driver, or the like */
 	bool is_inside; /* this library */
 	const bool *is_in_gl;
+	const void *call_site; /* of the last call of a wrapper */
 
 	/* For clock.c. */
 	bool read_fixed_clock; /* and not the real one, the last time */

@@ -1,6 +1,7 @@
 #include "preload/replay/pace.h"
 
 #include "preload/replay/connections.h"
+#include "preload/replay/limiter.h"
 #include "preload/replay/player.h"
 #include "preload/replay/spin.h"
 #include "util/scope.h"
@@ -63,10 +64,20 @@ static bool may_hold(void) {
 
 /* A hold in mid-frame counts as frame time. That is right for a loop that waits for a thread, and
  * wrong for a limiter, which mostly sleeps once. */
-bool pace_settle(bool may_be_limiter) {
+bool pace_is_early_in_frame(void) {
+	return fixed_now() - frame.began_ns < LONGEST_LIMITER_NS;
+}
+
+/* A hold in mid-frame counts as frame time. That is right for a loop that waits for a thread, and
+ * wrong for a limiter, which mostly sleeps once, or within the step. */
+bool pace_settle_in_sleep(void) {
 	bool is_in_play = frame.has_begun && !player_awaits_play();
-	bool is_spared = may_be_limiter && is_in_play && (frame.waits++ == 0 || !may_hold());
-	return host != NULL && !is_spared && threads_settle() > 0;
+	bool is_in_step = fixed_now() < frame.began_ns + (int64_t)replay_settings()->step_ns;
+	bool is_spared = is_in_play && (frame.waits++ == 0 || is_in_step ||
+	                                (limiter_sleeps() && pace_is_early_in_frame()));
+	bool has_held = host != NULL && !is_spared && threads_settle() > 0;
+	limiter_note_sleep(has_held);
+	return has_held;
 }
 
 void pace_pass(int64_t ns, bool was_real, bool is_for_input) {
@@ -98,8 +109,8 @@ static void count_reading(bool is_poll) {
 	                        : since_swap_ns < FREE_WAIT_NS ? SPIN_PAST_STEP
 	                                                       : SPIN_IDLE;
 	int64_t ns = spin_count(&frame.spin, is_poll, stage);
-	if (ns > 0 &&
-	    (stage == SPIN_IN_STEP || frame.ticks++ % TICKS_A_SETTLING != 0 || !pace_settle(true))) {
+	if (ns > 0 && (stage == SPIN_IN_STEP || frame.ticks++ % TICKS_A_SETTLING != 0 ||
+	               !pace_settle_in_sleep())) {
 		pace_pass(ns, stage == SPIN_IDLE && !spin_has_polled(&frame.spin), false);
 	}
 }
@@ -193,6 +204,7 @@ struct step_result pace_step(void) {
 	fixed_advance_to(frame.began_ns + step_ns);
 	spin_end_frame(&frame.spin, fixed_now() > frame.began_ns + step_ns);
 	frame.began_ns = fixed_now();
+	limiter_end_frame();
 	frame.waits = frame.ticks = 0;
 	frame.timer_ns = 0;
 	if (!frame.has_begun) {
@@ -203,8 +215,8 @@ struct step_result pace_step(void) {
 	result.ends_demo = player_swap(frame.was_late);
 	frame.was_late = false;
 	/* A toolkit's own thread must have read the input before the frame begins. */
-	if (connections_are_read_elsewhere() && player_has_sent_input()) {
-		threads_settle();
+	if (connections_are_read_elsewhere() && player_has_sent_input() && may_hold()) {
+		result.held_ns += threads_settle();
 	}
 	return result;
 }

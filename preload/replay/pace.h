@@ -20,8 +20,12 @@ bool pace_has_begun(void);
 /* For the child of a fork, which has not. */
 void pace_reset(void);
 
-/* Before a wait: lets the other threads finish their work. Returns whether any had some. */
-bool pace_settle(bool may_be_limiter);
+/* Whether this frame has waited no longer than a limiter would. */
+bool pace_is_early_in_frame(void);
+
+/* Before a sleep, which may be a turn of a loop that waits for other threads: lets
+ * them finish their work. Returns whether any had some. */
+bool pace_settle_in_sleep(void);
 
 /* After a wait that has run out, whether really or not. */
 void pace_pass(int64_t ns, bool was_real, bool is_for_input);

@@ -8,6 +8,7 @@
 /* Above the kernel's limit, so that it is nobody's. */
 #define FIXED_PID 4194321
 #define SAME_EXPRESSION_BYTES 128
+#define CONSTANT_BYTES 16
 #define MIXING_BYTES 10
 
 static bool follows_closely(const void *site, const void *earlier) {
@@ -27,7 +28,8 @@ static bool mixes_result(const uint8_t *code) {
 		TIMES_BYTE = 0x6b,
 		SHIFT = 0xc1
 	};
-	for (const uint8_t *at = code; at < code + MIXING_BYTES; at++) {
+	enum { STORE = 0x89, LOAD = 0x8b }; /* after which the register may hold something else */
+	for (const uint8_t *at = code; at < code + MIXING_BYTES && *at != STORE && *at != LOAD; at++) {
 		unsigned first = at[1] & 7; /* the result is in register 0 */
 		unsigned second = at[1] >> 3 & 7;
 		bool is_of_result = *at == TIMES_WORD || *at == TIMES_BYTE || *at == SHIFT;
@@ -50,9 +52,17 @@ EXPORT pid_t getpid(void) {
 	return is_seed && is_fixed_for(CALLER) ? FIXED_PID : NEXT(getpid)();
 }
 
+/* A constant is small, or stands in the code just before the call. */
+static bool may_hold_pid(const void *caller, uint32_t seed) {
+	return follows_closely(caller, self.pid_site) &&
+	       (seed > INT8_MAX || seed == (uint32_t)NEXT(getpid)()) &&
+	       memmem((const char *)caller - CONSTANT_BYTES, CONSTANT_BYTES, &seed, sizeof(seed)) ==
+	           NULL;
+}
+
 #define SEED_WRAPPER(name, type) \
 	EXPORT void name(type seed) { \
-		bool holds_pid = follows_closely(CALLER, self.pid_site) && is_fixed_for(CALLER); \
+		bool holds_pid = may_hold_pid(CALLER, (uint32_t)seed) && is_fixed_for(CALLER); \
 		self.pid_site = NULL; \
 		NEXT(name)(holds_pid ? (type)seeds_next() : seed); \
 	}

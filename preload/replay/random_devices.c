@@ -67,6 +67,18 @@ static bool is_device(int fd) {
 OPEN_WRAPPER(open)
 OPEN_WRAPPER(open64)
 
+#define OPEN_AT_WRAPPER(name) \
+	EXPORT int name(int folder, const char *path, int flags, ...) { \
+		va_list rest; \
+		va_start(rest, flags); \
+		int mode = va_arg(rest, int); \
+		va_end(rest); \
+		int fd = open_device(CALLER, path, flags & O_CLOEXEC); \
+		return fd >= 0 ? fd : NEXT(name)(folder, path, flags, mode); \
+	}
+OPEN_AT_WRAPPER(openat)
+OPEN_AT_WRAPPER(openat64)
+
 /* A real device never gives less than it is asked for. */
 static ssize_t read_on(int fd, char *bytes, size_t size, ssize_t got) {
 	while (got >= 0 && (size_t)got < size && is_device(fd) && refill(fd)) {
@@ -110,3 +122,7 @@ static FILE *open_stream(int fd) {
 	}
 STREAM_WRAPPER(fopen)
 STREAM_WRAPPER(fopen64)
+
+EXPORT FILE *fdopen(int fd, const char *mode) {
+	return is_device(fd) ? open_stream(fd) : NEXT(fdopen)(fd, mode);
+}

@@ -14,6 +14,7 @@
 /* A thread that loads takes page faults. One that takes none for so long may never be done. */
 #define PATIENCE_NS (2 * NS_PER_S)
 #define LONGEST_HOLD_NS (30 * NS_PER_S) /* over the frames in a row that wait for one thread */
+#define LONG_HOLD_NS (3 * NS_PER_S)
 #define MOST_SPINS 100000
 
 #define FAULTS_FIELD 7 /* of /proc's stat, after the state */
@@ -225,6 +226,11 @@ int64_t threads_settle(void) {
 		}
 		/* Under glprof ab, the process may have been stopped in between. */
 		waited_ns = max64(min64(real_now() - began, PATIENCE_NS / 8), 1);
+		if (any && held_ns < LONG_HOLD_NS && held_ns + waited_ns >= LONG_HOLD_NS) {
+			host->say(
+			    "the fixed step is holding the program, for at most 30 s, while another of its "
+			    "threads seems to be loading");
+		}
 		held_ns += any || held_ns > 0 ? waited_ns : 0;
 	}
 	return held_ns;

@@ -31,8 +31,8 @@ void thread_note_spin(unsigned readings);
 void thread_note_sleep(int64_t ns);
 bool threads_wake_within(int64_t ns);
 
-/* For the pacer. The first returns whether there is a thread to wait for, and the second for how
- * long it has waited. */
+/* For the pacer of a process that uses GL. The first returns whether there is a thread to wait for,
+ * and the second for how long it has waited. */
 bool threads_note_swap(void);
 int64_t threads_settle(void);
 

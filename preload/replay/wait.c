@@ -4,10 +4,6 @@
 #include "preload/replay/player.h"
 #include "util/scope.h"
 
-/* Up to this, a wait for a thread or a file is taken for a limiter. A longer one waits for an
- * answer, and would take a time-out for a failure. */
-#define LONGEST_LIMITER_NS (100 * NS_PER_MS)
-
 /* Up to this, a wait for input is taken for an animation's timer. A longer one gets some real time
  * first, for what the X server or another process may still send. */
 #define LONGEST_TIMER_NS NS_PER_S
@@ -15,27 +11,36 @@
 
 #define THREAD_GRACE_NS (200 * NS_PER_US) /* to take the lock that the wait has let go */
 
-/* Where another thread swaps, the main thread may still hold the limiter. Its sleep ends once that
- * thread has been seen waiting twice. */
-#define LOOK_NS (200 * NS_PER_US)
-#define BLOCKED_LOOKS 2
+#define LOOK_NS (200 * NS_PER_US) /* at the pacer, while the main thread sleeps */
 
-/* A thread that sleeps now may bring the answer in time. */
-static bool can_skip(enum wait_kind kind, int64_t length_ns) {
-	bool awaits_answer = kind == WAIT_THREAD || kind == WAIT_FILES;
-	if (awaits_answer && length_ns <= LONGEST_LIMITER_NS && threads_wake_within(length_ns)) {
+static bool is_for_answer(const struct wait *wait) {
+	return wait->kind == WAIT_THREAD || wait->kind == WAIT_FILES;
+}
+
+static bool is_known_limiter(const struct wait *wait) {
+	return is_for_answer(wait) && limiter_is_at(wait->site) && pace_is_early_in_frame();
+}
+
+/* A long wait for an answer would take a time-out for a failure. And a thread that sleeps now may
+ * bring the answer in time. */
+static bool can_skip(const struct wait *wait) {
+	int64_t ns = wait->length_ns;
+	if (!thread_is_pacer() || !pace_has_begun() || ns == 0) {
 		return false;
 	}
-	return thread_is_pacer() && pace_has_begun() && length_ns > 0 &&
-	       (length_ns <= LONGEST_LIMITER_NS || (kind == WAIT_SLEEP && length_ns != FOREVER) ||
-	        (kind == WAIT_INPUT && (length_ns <= LONGEST_TIMER_NS || player_goes_on())));
+	if (is_for_answer(wait)) {
+		return ns <= LONGEST_LIMITER_NS && (is_known_limiter(wait) || !threads_wake_within(ns));
+	}
+	return wait->kind == WAIT_SLEEP ? ns != FOREVER : ns <= LONGEST_TIMER_NS || player_goes_on();
 }
 
 struct wait wait_begin(enum wait_kind kind, int64_t length_ns) {
-	return (struct wait){.kind = kind,
-	                     .began_ns = fixed_now(),
-	                     .length_ns = max64(length_ns, 0),
-	                     .is_skipped = can_skip(kind, length_ns)};
+	struct wait wait = {.kind = kind,
+	                    .site = self.call_site,
+	                    .began_ns = fixed_now(),
+	                    .length_ns = max64(length_ns, 0)};
+	wait.is_skipped = can_skip(&wait);
+	return wait;
 }
 
 static bool try_for(struct wait *wait, int64_t real_ns) {
@@ -43,33 +48,34 @@ static bool try_for(struct wait *wait, int64_t real_ns) {
 	return true;
 }
 
-/* So much, in each frame. A main thread that only sleeps in a loop must not race. */
-static bool may_be_main_limiter(int64_t length_ns) {
-	static uint64_t swaps;
-	static int64_t used_ns;
-	used_ns = swaps == player_swaps() ? used_ns + length_ns : length_ns;
-	swaps = player_swaps();
-	return used_ns <= LONGEST_LIMITER_NS;
-}
-
-static bool sleep_until_awaited(struct wait *wait) {
-	wait->blocked_looks = pacer_state() == PACER_BLOCKED ? wait->blocked_looks + 1 : 0;
+/* The pacer is blocked when the clock moves, so both threads go on with the same time. */
+static bool sleep_as_main_thread(struct wait *wait) {
+	bool is_blocked = pacer_state() == PACER_BLOCKED;
+	bool is_limiter = wait->main_sleep == MAIN_SLEEP_LIMITER;
 	int64_t left_ns = wait->real_began_ns + wait->length_ns - real_now();
-	if (left_ns > 0 && wait->blocked_looks < BLOCKED_LOOKS) {
+	limiter_note_main_sleep(is_blocked && left_ns <= 0, wait->blocked_looks > 1 && !is_blocked);
+	wait->blocked_looks = is_blocked ? wait->blocked_looks + 1 : 0;
+	if (left_ns > 0 && !(is_limiter && is_blocked)) {
 		return try_for(wait, min64(left_ns, LOOK_NS));
 	}
-	self.floor_ns = wait->blocked_looks > 0 ? wait->began_ns + wait->length_ns : self.floor_ns;
+	if (is_blocked) {
+		self.floor_ns = wait->began_ns + wait->length_ns;
+	}
+	if (is_blocked && is_limiter) {
+		fixed_advance_to(self.floor_ns);
+	}
 	return false;
 }
 
 static bool wait_as_other_thread(struct wait *wait, unsigned round) {
 	if (round == 0 && wait->kind == WAIT_SLEEP) {
 		thread_note_sleep(wait->length_ns);
-		wait->is_main_limiter = thread_is_main() && pace_has_begun() && !player_records() &&
-		                        may_be_main_limiter(wait->length_ns);
+		wait->main_sleep = thread_is_main() && pace_has_begun()
+		                       ? limiter_judge_main_sleep(wait->length_ns)
+		                       : MAIN_SLEEP_OTHER;
 	}
-	if (wait->is_main_limiter) {
-		return sleep_until_awaited(wait);
+	if (wait->main_sleep != MAIN_SLEEP_OTHER) {
+		return sleep_as_main_thread(wait);
 	}
 	if (round > 0) {
 		thread_note_timeout();
@@ -87,14 +93,18 @@ static bool wait_really(struct wait *wait, unsigned round) {
 		return wait_as_other_thread(wait, round);
 	}
 	if (round > 0) {
+		wait->has_run_out = true;
 		pace_pass(wait->length_ns, true, false);
 	} else if (wait->kind == WAIT_SLEEP) {
-		pace_settle(true);
+		pace_settle_in_sleep();
 	}
 	return round == 0 && try_for(wait, wait->length_ns);
 }
 
 void wait_finish(const struct wait *wait) {
+	if (is_for_answer(wait) && wait->length_ns > 0 && !wait->was_unlocked && thread_is_pacer()) {
+		limiter_note_wait(wait->site, wait->has_run_out);
+	}
 	if (host == NULL && wait->round == 1 && wait->real_began_ns != 0 && thread_is_pacer()) {
 		KEEP_ERRNO();
 		pace_note_woken_wait(real_now() - wait->real_began_ns);
@@ -102,11 +112,14 @@ void wait_finish(const struct wait *wait) {
 }
 
 static bool settle(struct wait *wait) {
+	if (!is_for_answer(wait)) {
+		return pace_settle_in_sleep();
+	}
 	if (wait->mutex == NULL || !threads_exist()) {
-		return pace_settle(wait->kind == WAIT_SLEEP || wait->kind == WAIT_INPUT);
+		return threads_settle() > 0;
 	}
 	pthread_mutex_unlock(wait->mutex);
-	wait->was_unlocked = pace_settle(false);
+	wait->was_unlocked = threads_settle() > 0;
 	pthread_mutex_lock(wait->mutex);
 	return wait->was_unlocked;
 }
@@ -135,21 +148,24 @@ bool wait_again(struct wait *wait) {
 		return wait_really(wait, round);
 	}
 	if (round == 0 && wait->kind != WAIT_SLEEP) {
-		return try_for(wait, wait->kind == WAIT_THREAD && threads_exist() ? THREAD_GRACE_NS : 0);
+		return try_for(wait, wait->kind == WAIT_THREAD && threads_exist() && !is_known_limiter(wait)
+		                         ? THREAD_GRACE_NS
+		                         : 0);
 	}
 	if (wait->kind == WAIT_INPUT) {
 		return skip_to_input(wait, round);
 	}
-	if (round <= 1 && settle(wait) && wait->kind != WAIT_SLEEP) {
+	if (round <= 1 && !is_known_limiter(wait) && settle(wait) && wait->kind != WAIT_SLEEP) {
 		return wait->mutex == NULL && try_for(wait, 0);
 	}
-	if (round <= 2 && !can_skip(wait->kind, wait->length_ns)) {
+	if (round <= 2 && !can_skip(wait)) {
 		wait->is_skipped = false;
 		wait->round = 1;
 		wait->was_unlocked = wait->mutex != NULL;
 		return wait->mutex == NULL && try_for(wait, wait->length_ns);
 	}
 	pthread_testcancel();
+	wait->has_run_out = true;
 	pace_pass(wait->length_ns, false, false);
 	return false;
 }

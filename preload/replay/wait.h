@@ -14,6 +14,7 @@
 
 #include <pthread.h>
 
+#include "preload/replay/limiter.h"
 #include "util/memory.h"
 
 #define FOREVER INT64_MAX
@@ -36,7 +37,9 @@ struct wait {
 	enum wait_kind kind;
 	int64_t began_ns, length_ns, real_began_ns;
 	unsigned round, blocked_looks;
-	bool is_skipped, is_main_limiter;
+	const void *site;
+	enum main_sleep main_sleep;
+	bool is_skipped, has_run_out;
 };
 
 struct wait wait_begin(enum wait_kind kind, int64_t length_ns);

@@ -57,9 +57,10 @@ static bool add_unlike_batches(struct buffer *out, const struct run_list *runs) 
 
 bool caveats_add_conflict(struct buffer *out, const struct run_list *base,
                           const struct run_list *new, bool paired) {
-	unsigned traits = paired ? MACHINE_TRAITS : ALL_TRAITS & ~(1U << TRAIT_STEP);
-	return run_lists_differ(base, new, traits, out) || run_lists_differ(base, base, traits, out) ||
-	       run_lists_differ(new, new, traits, out) ||
+	unsigned traits = paired ? MACHINE_TRAITS : ALL_TRAITS;
+	/* Between the sides, another demo is named as a change. */
+	return run_lists_differ(base, new, traits & ~(1U << TRAIT_STEP), out) ||
+	       run_lists_differ(base, base, traits, out) || run_lists_differ(new, new, traits, out) ||
 	       (!paired && (add_unlike_work(out, base) || add_unlike_work(out, new) ||
 	                    add_unlike_batches(out, base) || add_unlike_batches(out, new)));
 }

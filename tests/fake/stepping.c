@@ -89,6 +89,15 @@ TEST(every_clock_moves_by_a_step_and_the_report_keeps_real_time) {
 
 enum { WAYS_TO_WAIT = 13 };
 
+/* A condition may wake for no reason. */
+static int wait_out(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *end) {
+	int result = 0;
+	while (result == 0) {
+		result = pthread_cond_timedwait(condition, mutex, end);
+	}
+	return result;
+}
+
 static void wait_by(int way, int64_t ns) {
 	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 	static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
@@ -108,7 +117,7 @@ static void wait_by(int way, int64_t ns) {
 	    way == 4 && select(0, NULL, NULL, NULL, &(struct timeval){0, ms * 1000L}) == 0,
 	    way == 5 && poll(&(struct pollfd){poller, POLLIN, 0}, 1, ms) == 0,
 	    way == 6 && epoll_wait(poller, &(struct epoll_event){0}, 1, ms) == 0,
-	    way == 7 && pthread_cond_timedwait(&condition, &mutex, &day) == ETIMEDOUT,
+	    way == 7 && wait_out(&condition, &mutex, &day) == ETIMEDOUT,
 	    way == 8 &&
 	        pthread_cond_clockwait(&condition, &mutex, CLOCK_MONOTONIC, &uptime) == ETIMEDOUT,
 	    way == 9 && sem_timedwait(&semaphore, &day) == -1 && errno == ETIMEDOUT,
@@ -305,6 +314,31 @@ TEST(a_wait_for_a_thread_does_not_run_out_while_it_works) {
 	output_of(RUN "awaits_jobs 0");
 }
 
+static void *doze(void *unused) {
+	for (;;) {
+		clock_sleep(5 * NS_PER_MS);
+	}
+	return unused;
+}
+
+/* Nobody waits for its threads. In real time, this would outlast the test. */
+SCENARIO(limits_beside_threads) {
+	start_jobs(1000);
+	pthread_create(&(pthread_t){0}, NULL, doze, NULL);
+	for (int i = 0; i < 600; i++) {
+		if (i == 10) {
+			sem_post(&posted);
+		}
+		wait_by(variant, 100 * NS_PER_MS);
+		fake_frames(1, 1, 1);
+	}
+}
+
+TEST_EACH(a_limiter_on_a_file_or_a_condition_waits_for_no_thread, 2) {
+	output_of("timeout 40 " RUN "limits_beside_threads %d", _i == 0 ? 5 : 7);
+	output_of("zcat report.jsonl.gz | jq -se '.[10:] | all(.frameMs < 900)'");
+}
+
 static void *load_by_the_clock(void *unused) {
 	for (int64_t end = clock_now() + 20 * NS_PER_MS; clock_now() < end;) {
 		clock_sleep(5 * NS_PER_MS);
@@ -350,6 +384,7 @@ SCENARIO(limits_a_render_thread) {
 
 TEST(the_main_threads_limiter_costs_nothing_where_another_thread_swaps) {
 	output_of("timeout 40 " RUN "limits_a_render_thread 0");
+	output_of("zcat report.jsonl.gz | jq -se '.[-1].clockMs - .[-101].clockMs == 10000'");
 }
 
 /* It is woken again and again, and uses no GL. */
@@ -396,6 +431,9 @@ SCENARIO(seeds) {
 	printf("%ld\n", (long)(now ^ getpid()));
 	srandom((unsigned)getpid());
 	printf("%ld\n", random());
+	EXPECT(getpid() > 0);
+	srandom(1000);
+	EXPECT(random() == 766020790);
 	/* Anywhere else, the id is the true one. */
 	char link[32] = "";
 	EXPECT(time(NULL) > 0);
