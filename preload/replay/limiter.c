@@ -9,9 +9,6 @@ static struct {
 	const void *site;
 	unsigned site_frames;
 	bool has_run_out; /* in this frame */
-
-	unsigned sleep_frames;
-	bool has_held, has_slept_on;
 } pacer;
 
 static struct {
@@ -22,10 +19,7 @@ static struct {
 
 void limiter_end_frame(void) {
 	pacer.site_frames += pacer.has_run_out && pacer.site_frames < PROOF_FRAMES;
-	if (pacer.has_held) {
-		pacer.sleep_frames = pacer.has_slept_on ? pacer.sleep_frames + 1 : 0;
-	}
-	pacer.has_run_out = pacer.has_held = pacer.has_slept_on = false;
+	pacer.has_run_out = false;
 
 	bool was_awaited = atomic_exchange(&main_thread.was_awaited, false);
 	if (main_thread.frames < MAIN_PROOF_FRAMES) {
@@ -44,15 +38,6 @@ void limiter_note_wait(const void *site, bool has_run_out) {
 		pacer.site_frames = 0;
 	}
 	pacer.has_run_out = pacer.site != NULL && (pacer.has_run_out || has_run_out);
-}
-
-bool limiter_sleeps(void) {
-	return pacer.sleep_frames >= PROOF_FRAMES;
-}
-
-void limiter_note_sleep(bool has_held) {
-	pacer.has_slept_on |= pacer.has_held;
-	pacer.has_held |= has_held;
 }
 
 enum main_sleep limiter_judge_main_sleep(int64_t length_ns) {

@@ -16,10 +16,6 @@ void limiter_end_frame(void);
 bool limiter_is_at(const void *site);
 void limiter_note_wait(const void *site, bool has_run_out);
 
-/* Its sleeps. One that goes on after the other threads are done did not wait for them. */
-bool limiter_sleeps(void);
-void limiter_note_sleep(bool has_held);
-
 /* The main thread's sleeps, where another thread swaps. They are a limiter if that thread waits for
  * their end in frame after frame, and never goes on before. */
 enum main_sleep { MAIN_SLEEP_OTHER, MAIN_SLEEP_UNKNOWN, MAIN_SLEEP_LIMITER };

@@ -28,7 +28,8 @@ static struct {
 	int64_t began_ns; /* this frame */
 	struct spin spin;
 	unsigned waits, ticks;
-	int spent_credit; /* in swaps, of those for FIRST_HOLDS */
+	bool has_read_clock; /* since its last sleep */
+	int spent_credit;    /* in swaps, of those for FIRST_HOLDS */
 	int64_t unseen_ns;
 	int64_t timer_ns, timer_real_ns;
 	int64_t real_lead_ns; /* of the real clock, in a recording */
@@ -68,16 +69,15 @@ bool pace_is_early_in_frame(void) {
 	return fixed_now() - frame.began_ns < LONGEST_LIMITER_NS;
 }
 
-/* A hold in mid-frame counts as frame time. That is right for a loop that waits for a thread, and
- * wrong for a limiter, which mostly sleeps once, or within the step. */
+/* A hold in mid-frame counts as frame time. That is right for a loop that waits for a thread. It is
+ * wrong for a limiter, which sleeps once, or within the step, or looks at the clock in between. */
 bool pace_settle_in_sleep(void) {
 	bool is_in_play = frame.has_begun && !player_awaits_play();
 	bool is_in_step = fixed_now() < frame.began_ns + (int64_t)replay_settings()->step_ns;
-	bool is_spared = is_in_play && (frame.waits++ == 0 || is_in_step ||
-	                                (limiter_sleeps() && pace_is_early_in_frame()));
-	bool has_held = host != NULL && !is_spared && threads_settle() > 0;
-	limiter_note_sleep(has_held);
-	return has_held;
+	bool is_limiter =
+	    frame.waits++ == 0 || is_in_step || (frame.has_read_clock && pace_is_early_in_frame());
+	frame.has_read_clock = false;
+	return host != NULL && !(is_in_play && is_limiter) && threads_settle() > 0;
 }
 
 void pace_pass(int64_t ns, bool was_real, bool is_for_input) {
@@ -162,6 +162,7 @@ int64_t pace_read(clockid_t clock, const void *caller) {
 		count_other_reading();
 		return fixed_origin(clock) + fixed_now();
 	}
+	frame.has_read_clock = true;
 	count_reading(false);
 	if (frame.timer_ns > fixed_now() && real_now() >= frame.timer_real_ns) {
 		pace_pass(frame.timer_ns - fixed_now(), true, false);

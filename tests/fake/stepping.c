@@ -339,6 +339,28 @@ TEST_EACH(a_limiter_on_a_file_or_a_condition_waits_for_no_thread, 2) {
 	output_of("zcat report.jsonl.gz | jq -se '.[10:] | all(.frameMs < 900)'");
 }
 
+/* One loop sleeps until a job is done, and the other until the clock has passed the step. */
+SCENARIO(sleeps_in_a_loop) {
+	start_jobs(variant == 0 ? 3 : 1000);
+	for (int i = 0; i < 20; i++) {
+		int64_t began = clock_now();
+		if (variant == 0 || i == 10) {
+			sem_post(&posted);
+		}
+		while (variant == 0 ? sem_trywait(&done) != 0 : clock_now() < began + 30 * NS_PER_MS) {
+			clock_sleep(NS_PER_MS);
+		}
+		fake_frames(1, 1, 1);
+		EXPECT(variant == 1 || clock_now() <= began + STEP_NS + NS_PER_MS);
+	}
+}
+
+TEST(only_a_loop_that_waits_for_a_thread_has_its_work_in_the_frame) {
+	output_of(RUN "sleeps_in_a_loop 0");
+	output_of(RUN "sleeps_in_a_loop 1");
+	output_of("zcat report.jsonl.gz | jq -se 'all(.frameMs < 900)'");
+}
+
 static void *load_by_the_clock(void *unused) {
 	for (int64_t end = clock_now() + 20 * NS_PER_MS; clock_now() < end;) {
 		clock_sleep(5 * NS_PER_MS);
