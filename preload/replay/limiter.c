@@ -41,7 +41,8 @@ void limiter_note_wait(const void *site, bool has_run_out) {
 }
 
 enum main_sleep limiter_judge_main_sleep(int64_t length_ns) {
-	if (main_thread.is_refuted || (main_thread.used_ns += length_ns) > LONGEST_LIMITER_NS) {
+	int64_t used_ns = atomic_fetch_add(&main_thread.used_ns, min64(length_ns, NS_PER_S));
+	if (main_thread.is_refuted || length_ns > LONGEST_LIMITER_NS - used_ns) {
 		return MAIN_SLEEP_OTHER;
 	}
 	return main_thread.frames < MAIN_PROOF_FRAMES ? MAIN_SLEEP_UNKNOWN : MAIN_SLEEP_LIMITER;
