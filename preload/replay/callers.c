@@ -57,9 +57,19 @@ const struct replay_settings *replay_settings(void) {
 	return &settings;
 }
 
+/* The name lives in module. */
+static const char *module_name_at(const void *code, struct loaded_module *module) {
+	return loader_module_at(code, module) ? path_name(module->path) : "";
+}
+
+bool is_code_of(const char *libraries, const void *code) {
+	struct loaded_module module;
+	return is_listed(libraries, module_name_at(code, &module), true);
+}
+
 enum owner owner_of(const void *code) {
 	struct loaded_module module;
-	const char *name = loader_module_at(code, &module) ? path_name(module.path) : "";
+	const char *name = module_name_at(code, &module);
 	return is_listed(sound_libraries, name, true)                               ? OWNER_SOUND
 	       : is_listed(system_libraries, name, true) || strstr(name, "_dri.so") ? OWNER_SYSTEM
 	                                                                            : OWNER_PROGRAM;
@@ -73,8 +83,7 @@ bool is_programs_call(const void *caller) {
 	}
 	size_t slot = (uintptr_t)caller % CACHED_SITES;
 	self.call_site = caller;
-	if (self.is_real || self.is_inside || (self.is_in_gl != NULL && *self.is_in_gl) ||
-	    sites[false][slot] == caller) {
+	if (self.is_real || self.is_inside || is_in_gl_call(&self) || sites[false][slot] == caller) {
 		return false;
 	}
 	if (sites[true][slot] == caller) {

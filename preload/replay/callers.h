@@ -31,6 +31,10 @@ struct replay_thread {
 
 extern __thread __attribute__((tls_model("initial-exec"))) struct replay_thread self;
 
+static inline bool is_in_gl_call(const struct replay_thread *thread) {
+	return thread->is_in_gl != NULL && *thread->is_in_gl;
+}
+
 /* NULL until the process uses GL. */
 extern const struct replay_host *_Atomic host;
 
@@ -39,6 +43,9 @@ extern atomic_uint influences;
 
 /* All zero in a process that is left alone, such as a shell or an X server. */
 const struct replay_settings *replay_settings(void);
+
+/* libraries holds the beginnings of their names, with a space after each. */
+bool is_code_of(const char *libraries, const void *code);
 
 enum owner { OWNER_PROGRAM, OWNER_SYSTEM, OWNER_SOUND };
 enum owner owner_of(const void *code);

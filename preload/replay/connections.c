@@ -22,7 +22,7 @@ static int place_of(const xcb_connection_t *connection) {
 }
 
 void connection_note(xcb_connection_t *connection) {
-	if (self.is_real || (self.is_in_gl != NULL && *self.is_in_gl)) {
+	if (self.is_real || is_in_gl_call(&self)) {
 		return;
 	}
 	int place = place_of(connection);

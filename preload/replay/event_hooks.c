@@ -57,7 +57,7 @@ static xcb_generic_event_t *next_event(xcb_connection_t *connection, event_sourc
 }
 
 static bool is_programs_own_loop(void) {
-	return replay_settings()->step_ns != 0 && (self.is_in_gl == NULL || !*self.is_in_gl);
+	return replay_settings()->step_ns != 0 && !is_in_gl_call(&self);
 }
 
 /* A loop that only asks for events waits for input, so the demo's time must move. */

@@ -5,7 +5,6 @@
 #include "preload/replay/pace.h"
 #include "preload/replay/player.h"
 #include "preload/replay/x_server.h"
-#include "util/path.h"
 #include "util/scope.h"
 
 static void attach(const struct replay_host *new_host) {
@@ -15,15 +14,7 @@ static void attach(const struct replay_host *new_host) {
 }
 
 static bool is_in_wrapped_library(const void *function) {
-	static const char *const libraries[] = {"libc.so", "libc-",  "librt", "libpthread",
-	                                        "libX11.", "libXi.", "libxcb"};
-	struct loaded_module module;
-	bool found = false;
-	const char *name = loader_module_at(function, &module) ? path_name(module.path) : "";
-	for (size_t i = 0; i < LENGTH(libraries); i++) {
-		found |= strncmp(name, libraries[i], strlen(libraries[i])) == 0;
-	}
-	return found;
+	return is_code_of("libc.so libc- librt libpthread libX11. libXi. libxcb ", function);
 }
 
 /* Another preload that wraps the function itself would be called back by our wrapper. */

@@ -27,7 +27,8 @@ static struct {
 	bool has_begun;
 	int64_t began_ns; /* this frame */
 	struct spin spin;
-	unsigned waits, ticks;
+	unsigned ticks;
+	bool has_waited;
 	bool has_read_clock; /* since its last sleep */
 	int spent_credit;    /* in swaps, of those for FIRST_HOLDS */
 	int64_t unseen_ns;
@@ -44,27 +45,23 @@ bool pace_has_begun(void) {
 	return frame.has_begun;
 }
 
-/* Returns for how long it has slept. */
-static int64_t keep_real_pace(void) {
+/* Returns whether it has slept. */
+static bool keep_real_pace(void) {
 	int64_t early_ns = fixed_now() + frame.real_lead_ns - real_now();
 	if (early_ns < -LATE_STEPS * (int64_t)replay_settings()->step_ns) {
 		frame.real_lead_ns -= early_ns;
 		frame.was_late = true;
 	}
-	if (early_ns <= 0) {
-		return 0;
+	if (early_ns > 0) {
+		real_sleep(early_ns);
 	}
-	int64_t began = real_now();
-	real_sleep(early_ns);
-	return real_now() - began;
+	return early_ns > 0;
 }
 
 static bool may_hold(void) {
 	return player_awaits_play() || frame.spent_credit <= (FIRST_HOLDS - 1) * SWAPS_A_HOLD;
 }
 
-/* A hold in mid-frame counts as frame time. That is right for a loop that waits for a thread, and
- * wrong for a limiter, which mostly sleeps once. */
 bool pace_is_early_in_frame(void) {
 	return fixed_now() - frame.began_ns < LONGEST_LIMITER_NS;
 }
@@ -75,7 +72,8 @@ bool pace_settle_in_sleep(void) {
 	bool is_in_play = frame.has_begun && !player_awaits_play();
 	bool is_in_step = fixed_now() < frame.began_ns + (int64_t)replay_settings()->step_ns;
 	bool is_limiter =
-	    frame.waits++ == 0 || is_in_step || (frame.has_read_clock && pace_is_early_in_frame());
+	    !frame.has_waited || is_in_step || (frame.has_read_clock && pace_is_early_in_frame());
+	frame.has_waited = true;
 	frame.has_read_clock = false;
 	return host != NULL && !(is_in_play && is_limiter) && threads_settle() > 0;
 }
@@ -206,13 +204,14 @@ struct step_result pace_step(void) {
 	spin_end_frame(&frame.spin, fixed_now() > frame.began_ns + step_ns);
 	frame.began_ns = fixed_now();
 	limiter_end_frame();
-	frame.waits = frame.ticks = 0;
+	frame.has_waited = false;
+	frame.ticks = 0;
 	frame.timer_ns = 0;
 	if (!frame.has_begun) {
 		frame.real_lead_ns = real_now() - fixed_now();
 	}
 	frame.has_begun = true;
-	result.has_slept = player_records() && keep_real_pace() > 0;
+	result.has_slept = player_records() && keep_real_pace();
 	result.ends_demo = player_swap(frame.was_late);
 	frame.was_late = false;
 	/* A toolkit's own thread must have read the input before the frame begins. */

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <threads.h>
 
-#include "util/path.h"
 #include "util/scope.h"
 
 #define MOST_WORKERS 256
@@ -120,9 +119,9 @@ enum pacer_state pacer_state(void) {
 	if (other == NULL || other->worker == NULL) {
 		return PACER_BLOCKED;
 	}
-	return other->is_inside || (other->is_in_gl != NULL && *other->is_in_gl) ? PACER_IN_GL
-	       : status_of(other->worker->id).is_busy                            ? PACER_BUSY
-	                                                                         : PACER_BLOCKED;
+	return other->is_inside || is_in_gl_call(other) ? PACER_IN_GL
+	       : status_of(other->worker->id).is_busy   ? PACER_BUSY
+	                                                : PACER_BLOCKED;
 }
 
 bool threads_exist(void) {
@@ -274,9 +273,7 @@ static void *start_thread(void *block) {
 
 /* Every std::thread starts in libstdc++, with an object whose table of methods shows its owner. */
 static const void *code_of(void *(*run)(void *), void *data) {
-	struct loaded_module module;
-	bool is_std_thread = data != NULL && loader_module_at((const void *)run, &module) &&
-	                     strncmp(path_name(module.path), "libstdc++", strlen("libstdc++")) == 0;
+	bool is_std_thread = data != NULL && is_code_of("libstdc++ ", (const void *)run);
 	return is_std_thread ? *(const void **)data : (const void *)run;
 }
 

@@ -147,6 +147,18 @@ TEST(waits_cost_nothing_and_count_towards_the_step) {
 	output_of("timeout 60 " RUN "limits_itself 0");
 }
 
+/* Frames that read the clock so often take one step each, from first_frame on. */
+static void expect_whole_steps(int readings, int first_frame) {
+	for (int frame = 0; frame < 20; frame++) {
+		int64_t began = clock_now();
+		for (int i = 0; i < readings; i++) {
+			clock_now();
+		}
+		fake_frames(1, 1, 1);
+		EXPECT(frame < first_frame || clock_now() == began + STEP_NS);
+	}
+}
+
 SCENARIO(spins) {
 	begin();
 	int64_t began = clock_now();
@@ -160,23 +172,9 @@ SCENARIO(spins) {
 		EXPECT(clock_now() == began + 40 * NS_PER_MS);
 	}
 	EXPECT(readings < 90 * 200L);
-	for (int frame = 0; frame < 20; frame++) {
-		began = clock_now();
-		for (int i = 0; i < 110; i++) {
-			clock_now();
-		}
-		fake_frames(1, 1, 1);
-		EXPECT(frame < 5 || clock_now() == began + STEP_NS);
-	}
+	expect_whole_steps(110, 5);
 	/* Many readings that wait for nothing are no reason to go faster. */
-	for (int frame = 0; frame < 20; frame++) {
-		began = clock_now();
-		for (int i = 0; i < 20000; i++) {
-			clock_now();
-		}
-		fake_frames(1, 1, 1);
-		EXPECT(frame < 2 || clock_now() == began + STEP_NS);
-	}
+	expect_whole_steps(20000, 2);
 }
 
 TEST(a_program_that_spins_on_the_clock_goes_on) {
