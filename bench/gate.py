@@ -1,108 +1,91 @@
-"""How often `glprof ab` and `glprof diff` cry wolf, and how often they catch a slowdown.
+"""How often the gate cries wolf, and how often it catches a slowdown.
 
-Each comparison has runs of its own, but for the replayed ones. --rounds is the number of
-comparisons in a row, and --only takes scene, titles, drift and work.
+Each comparison has runs of its own. --rounds is the number of comparisons in a row, and --only
+takes lockstep, whole, nights, suite, history and work.
 """
 
 import contextlib
 import json
+import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import titles
-from harness import Bench, Json, Table, json_in, run_json
+from harness import Bench, Json, Table, json_in, run_json, run_text
 
 VERDICTS = ["regression", "unexplained", "too noisy to tell", "no change", "improvement"]
 ANY_VERDICT = (0, 1, 125)
-REPLAYS = 1000
-APART_S = 600
-SLOWDOWN = 8  # percent, of the total
+SILENT = {"SDL_AUDIODRIVER": "dummy", "ALSOFT_DRIVERS": "null"}
+THREADED = "__GL_THREADED_OPTIMIZATIONS=1"
 
 
-def add_row(name: str, diffs: Sequence[Json], explained: Callable[[Json], bool]) -> None:
-    counts = Counter(
-        "unexplained"
-        if diff["verdict"] == "regression" and not explained(diff)
-        else diff["verdict"]
-        for diff in diffs
+@dataclass
+class Game:
+    """A title without a timedemo, and a plant that adds about 3% to its work on llvmpipe."""
+
+    command: str
+    settings: dict[str, str]  # files in its home
+    demo: str
+    plant: str
+    culprit: str  # the start of the planted item's name
+
+    def options(self, bench: Bench, name: str) -> list[str]:
+        for path, text in self.settings.items():
+            (bench.scratch / name / path).parent.mkdir(parents=True, exist_ok=True)
+            (bench.scratch / name / path).write_text(text)
+        (bench.scratch / name).mkdir(exist_ok=True)
+        (bench.scratch / f"{name}.demo").write_text(f"fps 60\n{self.demo}")
+        places = ["--home", f"{bench.scratch}/{name}", "--demo", f"{bench.scratch}/{name}.demo"]
+        return [*places, "--screen", "640x480"]
+
+
+ETR_OPTIONS = "[fullscreen] 1\n[res_type] 0\n[detail_level] 3\n[forward_clip_distance] 75\n"
+NEVERBALL_OPTIONS = "fullscreen 0\nwidth 320\nheight 240\nplayer test\n"
+GAMES = {
+    "etr": Game(
+        "/usr/games/etr",
+        {".etr/options": ETR_OPTIONS, ".etr/options.txt": ETR_OPTIONS},
+        "20 key Return\n30 key Down\n40 key Return\n50 key Return\n80 key space\n"
+        "100 mark play\n120 down Left\n150 up Left\n450 end\n",
+        "PLANT_TEXTURE=108 PLANT_SHARE=0.8",
+        "fixed texture 108 ",
+    ),
+    "neverball": Game(
+        "/usr/games/neverball --replay /usr/share/games/neverball/gui/demo1.nbr",
+        {f"{home}/neverballrc": NEVERBALL_OPTIONS for home in (".neverball", ".neverball-dev")},
+        "",
+        "PLANT_TEXTURE=15 PLANT_SHARE=1.3",
+        "fixed texture 83 ",  # glprof names the first unit's texture, and this one is on another
+    ),
+}
+
+
+def change(diff: Json, name: str) -> float:
+    return next(
+        float(row["change"]) for row in diff["metrics"] + diff["work"] if row["name"] == name
     )
-    sizes = [change(diff, diff["gate"]) for diff in diffs]
+
+
+def add_row(case: str, diffs: Sequence[Json], figure: str, culprit: str = "") -> None:
+    def verdict(diff: Json) -> str:
+        is_named = (diff["culprit"] or {"name": ""})["name"].startswith(culprit)
+        return str(
+            diff["verdict"] if is_named or diff["verdict"] != "regression" else "unexplained"
+        )
+
+    counts = Counter(map(verdict, diffs))
+    sizes = [100 * change(diff, figure) for diff in diffs]
+    spread = f"{statistics.mean(sizes):+.1f}% ({min(sizes):+.1f} to {max(sizes):+.1f})"
     runs = statistics.median(diff["new"]["runs"] for diff in diffs)
-    spread = f"{100 * min(sizes):+.2f} to {100 * max(sizes):+.2f}%"
-    Table.row(name, *(str(counts[verdict]) for verdict in VERDICTS), spread, f"{runs:g}")
-
-
-def change(diff: Json, gate: str = "time") -> float:
-    rows, name = (diff["work"], "fragments") if gate == "work" else (diff["metrics"], "gpu")
-    return next(float(row["change"]) for row in rows if row["name"] == name)
-
-
-def always(_: Json) -> bool:
-    return True
-
-
-def ab_command(bench: Bench, seconds: int, *commands: Sequence[str]) -> list[str]:
-    options = ["--format", "json", "--max-time", str(seconds)]
-    return [str(bench.build / "glprof"), "ab", *options, *map(shlex.join, commands)]
-
-
-def scene_command(bench: Bench, slowdown: int = 0) -> list[str]:
-    """A software renderer's frames are to take about as long as a game's."""
-    steps = int(bench.renderer["steps"].split(",")[0]) // (2 if bench.is_software else 1)
-    frames = "100" if bench.is_software else "1000"
-    scene = [str(bench.build / "bench/scene"), "shaders", str(steps), frames]
-    return ["env", f"SCENE_SLOWDOWN={slowdown}", *scene]
-
-
-def replay(bench: Bench, diffs: Sequence[Json], seconds_a_pair: float) -> None:
-    columns = [(side, key) for key in ("gpuMs", "typicalMs") for side in ("base", "new")]
-    pairs = [pair for diff in diffs for pair in zip(*(diff[side][key] for side, key in columns))]
-    command = [str(bench.build / "bench/replay"), str(REPLAYS), str(int(60 / seconds_a_pair))]
-    lines = "".join(" ".join(map(str, pair)) + "\n" for pair in pairs)
-    counts = json.loads(subprocess.check_output(command, input=lines, text=True))
-    cells = (str(counts.get(verdict, 0)) for verdict in VERDICTS)
-    Table.row(f"its {len(pairs)} pairs, replayed", *cells, "", "")
-
-
-def scene(bench: Bench) -> None:
-    def compare(slowdown: int) -> list[Json]:
-        command = ab_command(bench, 60, scene_command(bench), scene_command(bench, slowdown))
-        return [run_json(command, statuses=ANY_VERDICT) for _ in range(bench.rounds)]
-
-    began = time.monotonic()
-    alone = compare(0)
-    add_row("ab, a scene and itself", alone, always)
-    replay(bench, alone, (time.monotonic() - began) / sum(diff["new"]["runs"] for diff in alone))
-    # The shader has a fixed cost too, so a trial finds what slows the total by that much.
-    trial = ab_command(bench, 60, scene_command(bench), scene_command(bench, 50))
-    slowdown = round(50 * SLOWDOWN / (100 * change(run_json(trial, statuses=ANY_VERDICT))))
-    add_row(
-        f"ab, {SLOWDOWN}% slower through one shader",
-        compare(slowdown),
-        lambda diff: [item["label"] for item in diff["culprits"]["program"][:1]] == ["heavy"],
-    )
-
-
-def real_titles(bench: Bench) -> None:
-    def has_more_fragments(diff: Json) -> bool:
-        return bool(diff["culprits"]["site"][0]["reason"] == "fragments")
-
-    cases: list[tuple[str, Callable[[Bench, str], Sequence[str]], tuple[str, str]]] = [
-        ("openarena", titles.openarena_command, ("320x240", "400x300")),
-        ("dsda-doom", titles.dsda_doom_command, ("480x360", "640x480")),
-    ]
-    for name, command, sizes in cases:
-        for size, case in zip(sizes, ("itself", "a larger window")):
-            if name in titles.installed():
-                both = ab_command(bench, 200, command(bench, sizes[0]), command(bench, size))
-                runs = (titles.on_screen(bench, both, {}, ANY_VERDICT) for _ in range(bench.rounds))
-                explained = always if size == sizes[0] else has_more_fragments
-                add_row(f"ab, {name} and {case}", [json_in(text) for text in runs], explained)
+    Table.row(case, *(str(counts[each]) for each in VERDICTS), f"{figure} {spread}", f"{runs:g}")
 
 
 @contextlib.contextmanager
@@ -114,51 +97,155 @@ def another_load() -> Iterator[None]:
             load.kill()
 
 
-def record(bench: Bench, name: str, runs: int, command: Sequence[str], *options: str) -> Path:
-    folder = bench.scratch / name
-    settings = ["--repeat", str(runs), "--output", f"{folder}/", "--log", "warn", *options]
-    titles.on_screen(bench, [bench.build / "glprof", "run", *settings, "--", *command], {})
-    return folder
+def glprof(bench: Bench, *words: str | Path) -> str:
+    return run_text([bench.build / "glprof", *words], SILENT, ANY_VERDICT)
 
 
-def diff_of(bench: Bench, *arguments: str | Path) -> Json:
-    return run_json([bench.build / "glprof", "diff", "--format", "json", *arguments], None, (0, 1))
+def ab(bench: Bench, *words: str) -> Json:
+    return json_in(glprof(bench, "ab", "--format", "json", *words))
 
 
-def drift(bench: Bench) -> None:
-    def sides(name: str) -> list[Path]:
-        command = scene_command(bench)
-        return [record(bench, f"{name}-{i}", 5, command) for i in range(bench.rounds)]
+def installed_games() -> dict[str, Game]:
+    return {name: game for name, game in GAMES.items() if shutil.which(game.command.split()[0])}
 
-    began = time.monotonic()
-    bases = [sides("base"), sides("other-base")]
-    time.sleep(max(0, began + APART_S - time.monotonic()))
-    quiet = sides("quiet")
-    with another_load():
-        loaded = sides("loaded")
-    for name, base, new in zip(("", ", the second beside a load"), bases, (quiet, loaded)):
-        diffs = [diff_of(bench, *pair) for pair in zip(base, new)]
-        add_row(f"diff, ten minutes apart{name}", diffs, always)
+
+def lockstep(bench: Bench) -> None:
+    """The plant lies below glprof, so that no count gives it away."""
+    Table("ab beside a busy loop, 30 s, threshold 2%", "case", *VERDICTS, "measured", "pairs")
+    for name in bench.chosen(list(installed_games())):
+        game = GAMES[name]
+        options = [*game.options(bench, name), "--max-time", "30", "--threshold", "2"]
+        base = f"LD_PRELOAD=$LD_PRELOAD:{bench.build}/bench/libplant.so {game.command}"
+        for case, new in (("itself", base), ("more work", f"{game.plant} {base}")):
+            with another_load():
+                diffs = [ab(bench, *options, base, new) for _ in range(bench.rounds)]
+            add_row(f"{name} and {case}", diffs, "processCpu", game.culprit)
+
+
+def whole(bench: Bench) -> None:
+    """Against the frame rate that OpenArena itself gives for whole runs of its timedemo."""
+    command = titles.openarena_command(bench, "1920x1080", 3600)
+
+    def fps(prefix: list[str]) -> float:
+        log = titles.on_screen(bench, [*prefix, *command], {})
+        return float(re.findall(r"([\d.]+) fps", log)[0])
+
+    Table("ab, at its defaults", "case", *VERDICTS, "measured", "pairs")
+    plain = shlex.join(command)
+    add_row(
+        "openarena and itself", [ab(bench, plain, plain) for _ in range(bench.rounds)], "typical"
+    )
+    add_row(THREADED, [ab(bench, plain, f"{THREADED} {plain}") for _ in range(2)], "typical")
+    ratios = [fps([]) / fps(["env", THREADED]) for _ in range(2)]
+    print("\nWhole runs without glprof:", ", ".join(f"{100 * (r - 1):+.0f}%" for r in ratios))
+
+
+def nights(bench: Bench) -> None:
+    """Thirty nights against the baseline. The night after the step is accepted."""
+    game = GAMES["etr"]
+    more_work = "PLANT_TEXTURE=108 PLANT_SHARE=2.5"
+    mishaps = {6: "timeout -s SEGV 3 env", 11: "PLANT_TEXTURE=105 PLANT_TINT=1"}
+    store = bench.scratch / "store"
+    nightly = [f"{bench.build}/glprof", "nightly", "--store", str(store), "--title", "etr"]
+    Table("Nights beside a busy loop that did not pass", "night", "status", "verdict", "cause")
+    for night in range(1, 31):
+        plant = f"LD_PRELOAD={bench.build}/bench/libplant.so:$LD_PRELOAD"
+        command = (
+            f"{more_work if night >= 22 else ''} {mishaps.get(night, '')} {plant} {game.command}"
+        )
+        options = [*game.options(bench, "etr"), "--tags", f"commit={night}"]
+        options += ["--accept"] if night == 23 else []
+        killer = ["timeout", "-s", "KILL", "10"] if night == 16 else []
+        with another_load():
+            words = [*killer, *nightly, *options, "--", "sh", "-c", command]
+            run_text(words, SILENT, (*ANY_VERDICT, -9))
+    for each in json_in(glprof(bench, "history", "--json", store))["nights"]:
+        if each["status"] != 0:
+            cause = f"{each.get('size', '')} {each.get('culprit') or each['cause']}"
+            Table.row(each["tags"]["commit"], str(each["status"]), each["verdict"], cause)
+
+
+def suite(bench: Bench) -> None:
+    commands = {
+        "openarena": titles.openarena_command(bench),
+        "dsda-doom": titles.dsda_doom_command(bench),
+    }
+    text = "".join(f"[{k}]\ncommand = {shlex.join(words)}\n" for k, words in commands.items())
+    for name, game in GAMES.items():
+        game.options(bench, name)
+        text += f"[{name}]\ncommand = {game.command}\ndemo = {name}.demo\nhome = {name}\n"
+    (bench.scratch / "suite").write_text(text)
+    Table("A suite against GALLIVM_PERF=nopt", "seconds", *sorted([*commands, *GAMES]))
+    for attempt in range(3):
+        store = bench.scratch / f"suite-{attempt}"
+        options = ["--against", "GALLIVM_PERF=nopt {}", "--screen", "640x480"]
+        began = time.monotonic()
+        glprof(bench, "nightly", "--store", store, "--suite", bench.scratch / "suite", *options)
+        seconds = time.monotonic() - began
+        results = json_in(glprof(bench, "history", "--json", store))["nights"]
+        Table.row(f"{seconds:.0f}", *(f"{n['verdict']}: {n.get('size')}" for n in results))
+
+
+def copy_night(lines: str, day: int, path: Path) -> None:
+    started = (datetime(2020, 1, 1) + timedelta(days=day)).isoformat()
+    first, rest = lines.split("\n", 1)
+    frame = json.loads(first)
+    frame["run"] |= {
+        "started": f"{started}Z",
+        "pid": day,
+        "tags": {"title": "a", "commit": str(day)},
+    }
+    path.write_text(json.dumps(frame) + "\n" + rest)
+
+
+def history(bench: Bench) -> None:
+    bench.scene("mixed", bench.profiled(), length="20")
+    lines = run_text(["zcat", bench.report]).strip()
+    Table("history, in seconds", "nights", "the first time", "from its cache")
+    for count in (365, 3650):
+        folder = bench.scratch / f"history-{count}"
+        folder.mkdir()
+        for day in range(count):
+            copy_night(lines, day, folder / f"{day}.jsonl")
+        cells = []
+        for _ in range(2):
+            began = time.monotonic()
+            glprof(bench, "history", "-o", bench.scratch / "history.html", folder)
+            cells.append(f"{time.monotonic() - began:.2f}")
+        Table.row(str(count), *cells)
 
 
 def work(bench: Bench) -> None:
     def side(name: str, size: str) -> Path:
+        folder = bench.scratch / name
+        options = ["--repeat", "2", "--output", f"{folder}/", "--log", "warn", "--fragments", "on"]
         command = titles.openarena_command(bench, size, 150)
-        return record(bench, name, 2, command, "--fragments", "on")
+        titles.on_screen(bench, [bench.build / "glprof", "run", *options, "--", *command], {})
+        return folder
 
+    Table("diff --gate work beside a busy loop", "case", *VERDICTS, "measured", "runs a side")
+    gate: list[str | Path] = [bench.build / "glprof", "diff", "--format", "json", "--gate", "work"]
     for case, size in (("itself", "320x240"), ("a window 1% larger", "322x241")):
         with another_load():
             sides = [
                 (side(f"{size}-base-{i}", "320x240"), side(f"{size}-new-{i}", size))
                 for i in range(bench.rounds)
             ]
-        diffs = [diff_of(bench, "--gate", "work", "--threshold", "0.5", *pair) for pair in sides]
-        add_row(f"--gate work, openarena and {case}, beside a load", diffs, always)
+        diffs = [run_json([*gate, "--threshold", "0.5", *pair], None, (0, 1)) for pair in sides]
+        add_row(f"openarena and {case}", diffs, "fragments")
 
 
 def run(bench: Bench) -> None:
-    parts = {"scene": scene, "titles": real_titles, "drift": drift}
-    parts |= {"work": work} if "openarena" in titles.installed() else {}
-    Table("Verdicts", "case", *VERDICTS, "measured", "runs a side")
-    for name in bench.chosen(list(parts)):
-        parts[name](bench)
+    has_openarena = "openarena" in titles.installed()
+    has_games = bench.is_software and installed_games() == GAMES
+    parts = [
+        ("lockstep", lockstep, has_games),
+        ("whole", whole, has_openarena and not bench.is_software),
+        ("nights", nights, has_games),
+        ("suite", suite, has_games and has_openarena and "dsda-doom" in titles.installed()),
+        ("history", history, True),
+        ("work", work, has_openarena),
+    ]
+    usable = {name: part for name, part, is_usable in parts if is_usable}
+    for name in bench.chosen(list(usable)):
+        usable[name](bench)

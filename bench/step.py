@@ -31,7 +31,7 @@ def play_pair(bench: Bench, command: str, options: Sequence[str]) -> tuple[float
     folder = bench.scratch / "pair"
     shutil.rmtree(folder, ignore_errors=True)
     core = [] if bench.is_software else ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    one_pair = ["--max-time", "0.001", "--duration", "300"]
+    one_pair = ["--max-time", "0.001", "--duration", "300", "--threshold", "1000"]
     # On one screen only one side would have the focus, and some titles slow down without it.
     one_pair += [] if titles.is_offscreen() else ["--screen", "800x600"]
     ab: list[str | Path] = [*core, bench.build / "glprof", "ab", *one_pair, "-o", folder, *options]

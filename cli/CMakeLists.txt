@@ -9,5 +9,5 @@ file(RELATIVE_PATH libdir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_L
 # A table of options leaves out the members that a row has no use for.
 target_compile_options(glprof PRIVATE -Wno-missing-field-initializers)
 target_compile_definitions(glprof PRIVATE LIBDIR_FROM_BINDIR="${libdir}")
-target_link_libraries(glprof PRIVATE reports scenes PkgConfig::PNG PkgConfig::ELF PkgConfig::CURSES PkgConfig::XCB
+target_link_libraries(glprof PRIVATE reports scenes PkgConfig::INIH PkgConfig::ELF PkgConfig::CURSES PkgConfig::XCB
 	PkgConfig::XAU PkgConfig::XKBCOMMON)

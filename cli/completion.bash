@@ -9,7 +9,7 @@ _glprof() {
 	else
 		case "$command $previous" in
 		"summary --by") choices="call program label group target site location pass function target,program" ;;
-		"run --" | "record --") mapfile -t COMPREPLY < <(compgen -c -- "$word") && return ;;
+		"run --" | "record --" | "nightly --") mapfile -t COMPREPLY < <(compgen -c -- "$word") && return ;;
 		*" --"?*) choices=$("$1" "$command" --help 2>/dev/null | awk -v o="$previous" '$1 == o && $2 ~ /\|/ { print $2 }' | tr '|' ' ') ;;
 		"ctl "*) choices="start stop snapshot status mark" ;;
 		esac

@@ -19,8 +19,8 @@ and compare such reports. *why* experiments on the program to find what would ma
 # EXIT STATUS
 
 *run* and *record* exit with the status of their program. The other commands exit with 2 on a usage error or
-unusable input. *diff* exits with 1 for a regression or a broken run, and *doctor* for a failed
-check. *ab* exits with 1 for a regression, and with 125 for whatever it cannot judge. Any command
+unusable input. *diff* exits with 1 if the new side is slower, different or broken, and *doctor* for a failed
+check. *ab* exits with 1 if it is slower or different, and *nightly* also if it is broken; both exit with 125 for whatever they cannot judge. Any command
 exits with 125 if a disk is full or read-only.
 
 # SEE ALSO

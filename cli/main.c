@@ -9,9 +9,9 @@
 #include "cli/files/output.h"
 
 static const struct command *const commands[] = {
-    &run_command,  &record_command, &why_command,   &summary_command, &export_command,
-    &html_command, &tracy_command,  &diff_command,  &ab_command,      &history_command,
-    &top_command,  &ctl_command,    &doctor_command};
+    &run_command,     &record_command, &why_command,  &summary_command, &export_command,
+    &html_command,    &tracy_command,  &diff_command, &ab_command,      &nightly_command,
+    &history_command, &top_command,    &ctl_command,  &doctor_command};
 
 static void print_commands(FILE *out) {
 	fputs("usage: glprof COMMAND [OPTION...]\n\nTells where the GPU time of an OpenGL program "

@@ -2,7 +2,9 @@
 
 #include "preload/base/log.h"
 #include "preload/base/process.h"
+#include "preload/base/usage.h"
 #include "preload/exit.h"
+#include "preload/experiment/experiment_gl.h"
 #include "preload/link/rebind.h"
 #include "preload/steps.h"
 #include "preload/track/targets.h"
@@ -149,13 +151,26 @@ void hook_boundary_begin(struct hook *hook, enum boundary kind) {
 	}
 }
 
+/* So that none of it runs on in the other side's turn. */
+static void finish_work(struct context *context) {
+	struct experiment_gl *gl = experiment_gl_of(context);
+	if (gl != NULL && gl->Finish != NULL && recorder_may_call_gl(context->recorder)) {
+		gl->Finish();
+	}
+}
+
 void hook_boundary_end(struct hook *hook, enum boundary kind, uintptr_t surface) {
 	if (recorder_of(hook) == NULL) {
 		return;
 	}
 	struct activity *activity = context_activity(hook->context);
 	activity->in_swap = false;
+	const struct process *process = hook->context->reporter->process;
 	bool took_picture = hook->context->step.pixels != 0;
+	bool is_shown = kind == BOUNDARY_SWAP || activity->swaps == 0;
+	if (is_shown && activity_turn_is_ending(activity, process)) {
+		finish_work(hook->context);
+	}
 	bool ended = recorder_boundary_end(recorder_of(hook), kind, hook->boundary_began,
 	                                   context_number_surface(hook->context, surface));
 	if (kind == BOUNDARY_SWAP) {
@@ -168,9 +183,9 @@ void hook_boundary_end(struct hook *hook, enum boundary kind, uintptr_t surface)
 	if (replay != NULL) {
 		step_end(hook->context, kind, took_picture);
 	}
-	if (ended && (kind == BOUNDARY_SWAP || activity->swaps == 0) &&
-	    activity_take_turns(activity, hook->context->reporter->process,
-	                        recorder_is_in_software(recorder_of(hook)))) {
+	if (ended && is_shown &&
+	    activity_end_frame(activity, process, recorder_is_in_software(recorder_of(hook)))) {
+		usage_restart();
 		recorder_restart_clock(recorder_of(hook));
 	}
 	if (kind == BOUNDARY_SWAP) {

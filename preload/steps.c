@@ -85,7 +85,7 @@ void step_begin(struct context *context, enum boundary kind) {
 	if (kind == BOUNDARY_SWAP && facts->number != NOT_KNOWN &&
 	    recorder_may_call_gl(context->recorder) &&
 	    wants_pixels(context, (uint64_t)facts->number, is_last)) {
-		recorder_leave_out(context->recorder, snapshot_take(context, facts));
+		recorder_leave_out(context->recorder, snapshot_take(context, facts, is_last));
 	}
 }
 

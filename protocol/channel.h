@@ -27,7 +27,8 @@ enum message_kind {
 	MESSAGE_SAMPLES, /* see samples.h */
 	MESSAGE_MODULE,  /* a file that has call sites; the bytes are its path */
 	MESSAGE_WINDOW,  /* an X window's id, DISPLAY and XAUTHORITY, as three strings */
-	MESSAGE_TURN,    /* is answered when the program may go on; with a byte, if it was held up */
+	MESSAGE_TURN,    /* a bool: it renders in software. Is answered when the program may go on; if
+	                    it was held up, with the frames of its next turn as a uint32_t */
 	MESSAGE_TRIAL,   /* see trials.h */
 	MESSAGE_DEMO,    /* is answered with the descriptor of a script; see demo.h */
 	MESSAGE_DEMO_OVER,

@@ -2,7 +2,7 @@
 add_folder_library(reports format/read format/json analyze compare why render render/json render/trace
 	render/page)
 target_link_libraries(reports PUBLIC core PkgConfig::ZLIB PkgConfig::JANSSON PkgConfig::SMARTCOLS
-	PkgConfig::DW PkgConfig::PROTOBUF_C ${CMAKE_DL_LIBS} Threads::Threads m)
+	PkgConfig::DW PkgConfig::PNG PkgConfig::PROTOBUF_C ${CMAKE_DL_LIBS} Threads::Threads m)
 
 add_custom_command(OUTPUT perfetto.pb-c.c perfetto.pb-c.h
 	COMMAND "${PROTOC_C}" "--c_out=${CMAKE_CURRENT_BINARY_DIR}" perfetto.proto

@@ -4,8 +4,7 @@ install(FILES preload/glprof.h TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
-install(DIRECTORY examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE PATTERN nightly.sh
-	PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+install(DIRECTORY examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 install(FILES cli/completion.bash RENAME glprof
 	DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(FILES docs/third-party.md TYPE DOC)
@@ -59,7 +58,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # Listed by hand, since dpkg-shlibdeps would make every user install a 32-bit libc.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${libc}), zlib1g, libjansson4, libpng16-16, libsmartcols1, \
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${libc}), zlib1g, libinih1, libjansson4, libpng16-16, libsmartcols1, \
 libdw1 | libdw1t64, libelf1 | libelf1t64, libncursesw6, libtinfo6, libepoxy0, libprotobuf-c1, libxcb1, \
 libxau6, libxkbcommon0")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS xvfb)

@@ -82,3 +82,15 @@ bool path_add_fixed_part(struct buffer *out, const char *pattern) {
 	}
 	return *pattern == '\0';
 }
+
+void path_add_as_pattern(struct buffer *out, const char *path) {
+	for (; *path != '\0'; path++) {
+		buffer_add(out, *path == '%' ? "%%" : path, *path == '%' ? 2 : 1);
+	}
+}
+
+char *path_join(const char *folder, const char *name) {
+	struct buffer path = {0};
+	buffer_printf(&path, "%s%s%s", folder, path_name(folder)[0] != '\0' ? "/" : "", name);
+	return path.items;
+}

@@ -13,6 +13,9 @@ const char *path_name(const char *path);
  * else a last ".gz". Other dots are part of the name, as in "build-1.2". */
 int path_stem_length(const char *path);
 
+/* "folder/name", which the caller frees. For the command. */
+char *path_join(const char *folder, const char *name);
+
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
 
@@ -27,6 +30,9 @@ const char *path_of_program(const char *name, char room[PATH_MAX]);
 
 /* Creates the folders that lead to `path`. On failure, errno says why. */
 bool path_make_parents(const char *path);
+
+/* Adds a path as a pattern like GLPROF_OUTPUT that means just that path. */
+void path_add_as_pattern(struct buffer *out, const char *path);
 
 /* Adds what a pattern like GLPROF_OUTPUT has before its first placeholder, and returns whether that
  * is all of it. */

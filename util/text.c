@@ -136,15 +136,27 @@ void text_format_printable(struct buffer *out, const char *format, va_list args)
 	}
 }
 
+static const char base64_digits[] =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+bool text_take_base64(struct buffer *out, const char *text) {
+	size_t length = strspn(text, base64_digits);
+	uint32_t bits = 0;
+	for (size_t i = 0; i < length; i++) {
+		bits = bits << 6 | (uint32_t)(strchr(base64_digits, text[i]) - base64_digits);
+		buffer_add(out, &(uint8_t){(uint8_t)(bits >> (6 - 2 * (i % 4)))}, i % 4 > 0);
+	}
+	return text[length + strspn(text + length, "=")] == '\0';
+}
+
 void text_add_base64(struct buffer *out, const uint8_t *bytes, size_t size) {
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	for (size_t at = 0; at < size; at += 3) {
 		uint32_t bits = 0;
 		for (size_t i = 0; i < 3; i++) {
 			bits = bits << 8 | (at + i < size ? bytes[at + i] : 0);
 		}
 		for (size_t i = 0; i < 4; i++) {
-			buffer_add(out, at + i <= size ? &digits[bits >> (18 - 6 * i) & 63] : "=", 1);
+			buffer_add(out, at + i <= size ? &base64_digits[bits >> (18 - 6 * i) & 63] : "=", 1);
 		}
 	}
 }

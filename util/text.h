@@ -33,6 +33,9 @@ void text_add_markup(struct buffer *out, const char *text, const char *special);
 
 void text_add_base64(struct buffer *out, const uint8_t *bytes, size_t size);
 
+/* Adds the bytes. Returns false if the text is not base64. */
+bool text_take_base64(struct buffer *out, const char *text);
+
 /* Reads up to 18 decimal digits, moves past them, and returns how many there were. The library has
  * no strtol(), which current headers turn into a symbol that an old glibc lacks. */
 int text_take_digits(const char **text, uint64_t *value);

@@ -1,282 +1,268 @@
 #include "cli/ab/engine.h"
 
-#include <errno.h>
 #include <math.h>
 
-#include "cli/base/command.h"
-#include "cli/base/disk.h"
-#include "cli/base/signals.h"
-#include "cli/files/sides.h"
-#include "cli/replay/replay.h"
+#include "cli/base/shell.h"
 #include "report/render/comparison.h"
 #include "util/clock.h"
 #include "util/path.h"
 
-#define LONGEST_DEFAULT_RUN_S 10
-#define RUNS_IN_MAX_TIME 20
-#define LOG_TAIL 1500
+/* The first pair is long, so that a timedemo is played to its end: its last part may change in
+ * another way than its first. Once a program has not ended, more and shorter pairs tell more. Each
+ * limit is a part of --max-time, and at most so many seconds. */
+static const struct length {
+	double part, seconds;
+} first_pair = {0.5, 60}, later_pair = {0.2, 20}, lone_run = {1.0 / 6, 20};
 
-static const char *const side_names[] = {"base", "new"};
+#define SLOWER_SIDE 0.75 /* of a pair's time */
+#define FEWEST_PAIRS 2   /* so that each side has started first */
+#define EXPLAINING_FACTOR 1.25
+#define SHORTEST_EXPLAINING_S 3
+#define ORDER_EFFECT 1.25
+#define FEWEST_RUNS 3
+#define ENOUGH_RUNS 5
+#define MOST_LONE_RUNS 12
 
-struct comparison {
-	const struct ab_request *request;
-	struct replay_plan plan;
-	struct buffer folder;
-	unsigned short random[3];
-	unsigned pairs;              /* that were played */
-	struct path_list reports[2]; /* of the last pair */
-	struct sides sides;
-};
-
-struct side {
-	struct supervisor supervisor;
-	struct replay replay;
-	struct buffer output, log;
-};
-
-static void show_log(const char *path) {
-	FILE *log = fopen(path, "re");
-	char line[LOG_TAIL];
-	if (log != NULL && fseek(log, -LOG_TAIL, SEEK_END) != 0) {
-		rewind(log);
+bool engine_init(struct engine *engine, const struct ab_request *request, const char *folder) {
+	*engine = (struct engine){*request, .folder = folder};
+	for (bool exists = true; exists; engine->rounds += exists) {
+		SCOPED struct buffer path = {0};
+		round_add_folder(&path, folder, 1, engine->rounds + 1);
+		exists = path_is_folder(path.items);
 	}
-	while (log != NULL && fgets(line, sizeof(line), log) != NULL) {
-		line[strcspn(line, "\n")] = '\0';
-		say("  %s", line);
-	}
-	if (log != NULL) {
-		fclose(log);
-	}
+	return replay_plan_init(&engine->plan, &engine->request.replay);
 }
 
-static bool prepare(struct side *side, struct comparison *comparison, int index, bool counts) {
-	const struct ab_request *request = comparison->request;
-	struct supervisor *supervisor = &side->supervisor;
-	buffer_printf(&side->output, "%s/%s/%03u/", buffer_text(&comparison->folder), side_names[index],
-	              comparison->pairs);
-	buffer_printf(&side->log, "%slog.txt", buffer_text(&side->output));
-	bool has_folder = path_make_parents(buffer_text(&side->log));
-	if (!has_folder) {
-		disk_say_failure(side->output.items, errno);
-	}
-	bool ok = supervisor_init(supervisor, side->output.items) && has_folder;
-	double seconds = request->run_seconds > 0 ? request->run_seconds
-	                 : replay_plan_has_end(&comparison->plan)
-	                     ? request->max_seconds
-	                     : fmin(LONGEST_DEFAULT_RUN_S, request->max_seconds / RUNS_IN_MAX_TIME);
-	supervisor->limit_ns = (int64_t)(seconds * 1e9);
-	supervisor->log = side->log.items;
-	if (counts) {
-		environment_set_setting(&supervisor->environment, SETTING_FRAGMENTS, "on");
-	} else if (!request->no_turns) {
-		environment_set(&supervisor->environment, TURN_VARIABLE, "1");
-	}
-	return ok && replay_init(&side->replay, &comparison->plan, supervisor);
+void engine_finish(struct engine *engine) {
+	sides_finish(&engine->sides);
+	replay_plan_finish(&engine->plan);
+	array_finish(&engine->last.failure);
 }
 
-/* Returns the signal that interrupted us, or 0. */
-static int take_turns(struct side sides[2], char **commands, int first) {
-	int interrupted = 0;
-	sigset_t stop; /* Ctrl-Z waits for the end of the pair, since it would not reach the sides */
-	sigemptyset(&stop);
-	sigaddset(&stop, SIGTSTP);
-	sigprocmask(SIG_BLOCK, &stop, NULL);
-	for (int i = 0; i < 2; i++) {
-		sides[i].supervisor.other = &sides[i ^ 1].supervisor;
+void engine_restart(struct engine *engine) {
+	for (int side = 0; side < 2; side++) {
+		SCOPED struct buffer path = {0};
+		round_add_folder(&path, engine->folder, side, 0);
+		folder_remove(path.items);
 	}
-	for (int i = first;
-	     interrupted == 0 && !(sides[0].supervisor.is_over && sides[1].supervisor.is_over);
-	     i ^= 1) {
-		struct supervisor *supervisor = &sides[i].supervisor;
-		if (!supervisor->outcome.started && !supervisor->is_over) {
-			supervisor_start(supervisor, (char *[]){"/bin/sh", "-c", commands[i], NULL});
-		}
-		supervisor_follow(supervisor);
-		interrupted = supervisor->outcome.interrupted;
-	}
-	for (int i = 0; i < 2; i++) {
-		supervisor_end(&sides[i].supervisor, BY_USER);
-	}
-	sigprocmask(SIG_UNBLOCK, &stop, NULL);
-	return interrupted;
+	sides_finish(&engine->sides);
+	engine->rounds = 0;
 }
 
-static bool take_report(struct path_list *reports, const struct side *side, const char *name) {
-	int status = side->supervisor.outcome.status;
-	char *report = folder_largest_report(side->output.items);
-	path_list_finish(reports);
-	if (report != NULL) {
-		array_add(reports, report);
+static struct round next_round(const struct engine *engine, struct length length) {
+	const struct ab_request *request = &engine->request;
+	bool is_pair = request->commands[0] != NULL;
+	double seconds = fmin(length.part * request->max_seconds, length.seconds);
+	struct round round = {request,
+	                      &engine->plan,
+	                      engine->folder,
+	                      engine->rounds + 1,
+	                      .first = (int)(engine->rounds % 2),
+	                      .takes_turns = is_pair && !request->no_turns,
+	                      .side_seconds = seconds * (!is_pair            ? 1
+	                                                 : request->no_turns ? 0.5
+	                                                                     : SLOWER_SIDE),
+	                      .both_seconds = seconds};
+	if (request->run_seconds > 0 || replay_plan_has_end(&engine->plan)) {
+		round.side_seconds = request->run_seconds > 0 ? request->run_seconds : request->max_seconds;
+		round.both_seconds = INFINITY;
 	}
-	if (outcome_say_failures(&side->supervisor.inbox.notes) ||
-	    !replay_check(&side->replay, &side->supervisor)) {
+	return round;
+}
+
+static bool load(struct engine *engine, const char *base, const char *new) {
+	return sides_load(&engine->sides, (const char *[]){base, new}, (struct frame_request){0},
+	                  engine->request.options.gate == GATE_WORK ? SHARE_COUNTS : SHARE_IF_UNEVEN);
+}
+
+/* Adds that round, or with 0 all of them. */
+static bool load_pairs(struct engine *engine, unsigned number) {
+	SCOPED struct buffer base = {0};
+	SCOPED struct buffer new = {0};
+	round_add_folder(&base, engine->folder, 0, number);
+	round_add_folder(&new, engine->folder, 1, number);
+	return load(engine, base.items, new.items);
+}
+
+static bool play(struct engine *engine, struct round round) {
+	bool ok = round_play(&round, &engine->last);
+	engine->rounds += ok;
+	return ok;
+}
+
+static double seconds_since(int64_t began) {
+	return (double)(clock_now() - began) / 1e9;
+}
+
+static void say_size(const struct diff *diff, const char *noun, int64_t began) {
+	SCOPED struct buffer size = {0};
+	diff_add_size(&size, diff, true);
+	say("%s %zu, %.0f s: %s", noun, diff->new->count, seconds_since(began),
+	    size.count > 0 ? buffer_text(&size) : verdict_table[diff->verdict].name);
+}
+
+/* On a display that they share, only one window has the focus, and a game may slow down without it.
+ */
+static bool depends_on_order(const struct engine *engine) {
+	const struct sides *sides = &engine->sides;
+	double logs[FEWEST_PAIRS];
+	if (sides->new.count != FEWEST_PAIRS || engine->request.no_turns ||
+	    engine->plan.screen.width != 0) {
 		return false;
 	}
-	if (status != 0) {
-		say("the %s command ended with status %d", name, status);
-	} else if (report == NULL) {
-		say("the %s command recorded no OpenGL frame", name);
+	for (size_t i = 0; i < FEWEST_PAIRS; i++) {
+		logs[i] = log(sides->new.items[i].metrics[METRIC_TYPICAL].ms /
+		              sides->base.items[i].metrics[METRIC_TYPICAL].ms);
 	}
-	if (status != 0 || report == NULL) {
-		show_log(side->log.items);
-	}
-	return status == 0 && report != NULL;
+	bool is_capped = sides->base.items->is_capped && sides->new.items->is_capped;
+	return !is_capped && logs[0] * logs[1] < 0 &&
+	       fmin(fabs(logs[0]), fabs(logs[1])) > log(ORDER_EFFECT);
 }
 
-/* Returns 0, or the status to exit with. With `counts`, it counts fragments, and takes no turns. */
-static int play_pair(struct comparison *comparison, bool counts) {
-	struct side sides[2] = {0};
-	comparison->pairs++;
-	bool ok = prepare(&sides[0], comparison, 0, counts);
-	ok &= prepare(&sides[1], comparison, 1, counts);
-	int interrupted =
-	    ok ? take_turns(sides, comparison->request->commands, erand48(comparison->random) < 0.5)
-	       : 0;
-	for (int i = 0; i < 2; i++) {
-		ok = ok && interrupted == 0 &&
-		     take_report(&comparison->reports[i], &sides[i], side_names[i]);
-		replay_finish(&sides[i].replay);
-		supervisor_finish(&sides[i].supervisor);
-		array_finish(&sides[i].output);
-		array_finish(&sides[i].log);
+/* Runs that are added later must be of the same two builds. */
+static bool has_kept_its_builds(struct engine *engine, size_t earlier) {
+	const struct run_list *lists[] = {&engine->sides.base, &engine->sides.new};
+	bool same = true;
+	for (int side = engine->request.commands[0] == NULL; side < 2 && earlier > 0; side++) {
+		same &=
+		    runs_have_one_build(lists[side]->items, &lists[side]->items[lists[side]->count - 1]);
 	}
-	return interrupted != 0 ? 128 + interrupted : ok ? 0 : EXIT_RUN_FAILED;
-}
-
-/* Unlike diff, ab accepts no crash or hang that both sides share: git bisect would call it good. */
-static bool ended_well(const struct run_list *runs, const char *side) {
-	const struct ending *ending = &runs->items[runs->count - 1].ending;
-	SCOPED struct buffer text = {0};
-	ending_add_text(&text, ending);
-	if (ending_is_failure(ending)) {
-		say("the %s program %s%s", side, buffer_text(&text),
-		    ending->kind == ENDING_KILLED ? "; if it always ends so, give a shorter --duration"
-		                                  : "");
+	for (int side = 0; side < 2 && !same; side++) {
+		SCOPED struct buffer path = {0};
+		round_add_folder(&path, engine->folder, side, engine->rounds);
+		folder_remove(path.items);
 	}
-	return !ending_is_failure(ending);
+	if (!same) {
+		say("the program, its arguments or the driver have changed since the earlier runs, so none "
+		    "can be added");
+	}
+	return same;
 }
 
-static int add_pair(struct comparison *comparison) {
-	struct sides *sides = &comparison->sides;
-	int status = play_pair(comparison, false);
-	bool ok = status == 0 &&
-	          sides_add(sides, comparison->reports, (struct frame_request){0}, SHARE_TIMES) &&
-	          ended_well(&sides->base, side_names[0]) && ended_well(&sides->new, side_names[1]);
-	return ok || status != 0 ? status : EXIT_RUN_FAILED;
+/* Counting and timing so much costs time, so it gets a pair of its own. */
+static bool explain(struct engine *engine) {
+	struct round round = next_round(engine, later_pair);
+	double seconds =
+	    fmax(fmax(engine->last.seconds[0], engine->last.seconds[1]), SHORTEST_EXPLAINING_S);
+	round.explains = true;
+	round.side_seconds = fmin(round.side_seconds, EXPLAINING_FACTOR * seconds);
+	say("one more pair, to find the cause");
+	return play(engine, round) ? load_pairs(engine, engine->rounds) : engine->last.interrupted == 0;
 }
 
-/* Plays pairs until they tell, or another would not fit. */
-static int play_until_clear(struct comparison *comparison) {
+bool engine_play_pairs(struct engine *engine) {
 	int64_t began = clock_now();
-	bool clear = false;
-	for (double seconds = 0; !clear && seconds + seconds / fmax(comparison->pairs, 1) <=
-	                                       comparison->request->max_seconds;) {
-		int status = add_pair(comparison);
-		if (status != 0) {
-			return status;
+	struct length length = first_pair;
+	enum verdict verdict = VERDICT_NOISY;
+	if (engine->rounds > 0 && !load_pairs(engine, 0)) {
+		return false;
+	}
+	size_t earlier = engine->sides.new.count;
+	for (bool goes_on = true; goes_on;) {
+		int64_t round_began = clock_now();
+		if (!play(engine, next_round(engine, length)) || !load_pairs(engine, engine->rounds) ||
+		    !has_kept_its_builds(engine, earlier)) {
+			return false;
+		}
+		if (earlier == 0 && depends_on_order(engine)) {
+			say("which side is faster depends on which starts first, as when only one window has "
+			    "the focus; "
+			    "starting again with --no-turns, though --screen would tell sooner");
+			engine->request.no_turns = true;
+			engine_restart(engine);
+			continue;
 		}
 		SCOPED_BY(diff_finish) struct diff diff;
-		SCOPED struct buffer size = {0};
-		seconds = (double)(clock_now() - began) / 1e9;
-		diff_init(&diff, &comparison->sides.base, &comparison->sides.new,
-		          &comparison->request->options);
-		diff_add_size(&size, &diff, true);
-		say("pair %zu, %.0f s: %s", diff.new->count, seconds, buffer_text(&size));
-		clear = diff.verdict != VERDICT_NOISY || diff.conflict.count > 0;
+		diff_init(&diff, &engine->sides, &engine->request.options);
+		say_size(&diff, "pair", began);
+		verdict = diff.verdict;
+		double played = engine->last.seconds[0] + engine->last.seconds[1];
+		length = engine->last.was_cut && !diff.stretch.is_found ? later_pair : first_pair;
+		struct round next = next_round(engine, length);
+		double next_seconds =
+		    seconds_since(round_began) - played +
+		    (engine->last.was_cut && isfinite(next.both_seconds) ? next.both_seconds : played);
+		bool is_open =
+		    diff.new->count < FEWEST_PAIRS || (verdict == VERDICT_NOISY && !diff.is_hopeless);
+		goes_on = is_open && diff.conflict.count == 0 && verdict != VERDICT_BROKEN &&
+		          seconds_since(began) + next_seconds <= engine->request.max_seconds;
 	}
-	return 0;
+	return (verdict != VERDICT_REGRESSION && verdict != VERDICT_IMPROVEMENT) || explain(engine);
 }
 
-/* Counts have no noise, so one pair speaks for all. Counting fragments costs time, so it gets a
- * pair of its own. */
-static int take_counts(struct comparison *comparison, bool explains) {
-	if (explains && getenv(setting_table[SETTING_FRAGMENTS].variable) == NULL) {
-		say("one more pair, to count fragments");
-		int status = play_pair(comparison, true);
-		if (status != 0) {
-			return status > 128 ? status : 0;
+static bool load_alone(struct engine *engine, const char *baseline) {
+	SCOPED struct buffer new = {0};
+	round_add_folder(&new, engine->folder, 1, 0);
+	sides_finish(&engine->sides);
+	return baseline != NULL
+	           ? load(engine, baseline, new.items)
+	           : runs_load_folder(&engine->sides.new, new.items, &(struct load_request){0});
+}
+
+/* One slow spell of the machine can last for a few runs, so a change of time alone needs more. */
+static bool wants_more_runs(const struct engine *engine, int64_t began) {
+	size_t runs = engine->sides.new.count;
+	if (engine->sides.base.count == 0) {
+		return runs < ENOUGH_RUNS;
+	}
+	SCOPED_BY(diff_finish) struct diff diff;
+	diff_init(&diff, &engine->sides, &engine->request.options);
+	say_size(&diff, "run", began);
+	bool is_change = diff.verdict == VERDICT_REGRESSION || diff.verdict == VERDICT_IMPROVEMENT;
+	bool is_noisy = diff.verdict == VERDICT_NOISY;
+	return diff.conflict.count == 0 &&
+	       (is_noisy ? !diff.is_hopeless || runs < ENOUGH_RUNS
+	                 : is_change && diff.evidence != EVIDENCE_COUNTS && runs < ENOUGH_RUNS);
+}
+
+/* The first run fills the caches of the disk and the shader compiler. Since its times do not count,
+ * it can count fragments. */
+bool engine_play_alone(struct engine *engine, const char *baseline) {
+	int64_t began = clock_now();
+	unsigned earlier = engine->rounds;
+	for (bool goes_on = true; goes_on;) {
+		int64_t round_began = clock_now();
+		struct round round = next_round(engine, lone_run);
+		round.explains = engine->rounds == 0;
+		if (!play(engine, round)) {
+			return false;
+		}
+		bool has_time =
+		    seconds_since(began) + seconds_since(round_began) <= engine->request.max_seconds;
+		if (round.explains || (engine->rounds <= FEWEST_RUNS && earlier == 0 && has_time)) {
+			continue;
+		}
+		if (!load_alone(engine, baseline) || !has_kept_its_builds(engine, earlier)) {
+			return false;
+		}
+		goes_on = wants_more_runs(engine, began) && has_time &&
+		          engine->rounds - earlier <= MOST_LONE_RUNS;
+	}
+	return true;
+}
+
+void ab_add_command(struct buffer *out, const struct ab_request *request) {
+	const struct replay_request *replay = &request->replay;
+	const struct {
+		const char *name;
+		double value, usual;
+	} numbers[] = {{"threshold", 100 * request->options.threshold, 100 * DEFAULT_THRESHOLD},
+	               {"duration", request->run_seconds, 0},
+	               {"fixed-step", replay->fps, 0}};
+	buffer_add_text(out, "glprof ab");
+	for (size_t i = 0; i < LENGTH(numbers); i++) {
+		if (numbers[i].value != numbers[i].usual) {
+			buffer_printf(out, " --%s %g", numbers[i].name, numbers[i].value);
 		}
 	}
-	SCOPED_BY(sides_finish) struct sides counted = {0};
-	bool loaded = sides_add(&counted, comparison->reports, (struct frame_request){0}, SHARE_COUNTS);
-	for (size_t i = 0; loaded && i < comparison->sides.new.count; i++) {
-		run_take_counts(&comparison->sides.base.items[i], counted.base.items);
-		run_take_counts(&comparison->sides.new.items[i], counted.new.items);
+	shell_add_option(out, "--demo", replay->demo);
+	shell_add_option(out, "--home", replay->home);
+	if (replay->screen.width != 0) {
+		buffer_printf(out, " --screen %ux%u", replay->screen.width, replay->screen.height);
 	}
-	return 0;
-}
-
-static int conclude(struct comparison *comparison) {
-	const struct ab_request *request = comparison->request;
-	struct sides *sides = &comparison->sides;
-	struct diff diff;
-	diff_init(&diff, &sides->base, &sides->new, &request->options);
-	enum verdict verdict = diff.verdict;
-	int status = diff.conflict.count > 0 ? fail("%s", buffer_text(&diff.conflict)) : 0;
-	diff_finish(&diff);
-	if (status != 0 || (status = take_counts(comparison, verdict == VERDICT_REGRESSION)) != 0) {
-		return status;
-	}
-	diff_init(&diff, &sides->base, &sides->new, &request->options);
-	diff_print(stdout, &diff, request->format, true);
-	diff_finish(&diff);
-	return !verdict_table[verdict].is_answer ? EXIT_RUN_FAILED
-	       : verdict_table[verdict].fails    ? EXIT_FINDING
-	                                         : EXIT_OK;
-}
-
-/* It is made absolute, since a command may change folder. */
-static bool make_folder(struct buffer *folder, const char *wanted) {
-	if (wanted == NULL) {
-		buffer_printf(folder, "%s/glprof-ab-XXXXXX",
-		              getenv("TMPDIR") != NULL ? getenv("TMPDIR") : "/tmp");
-	} else {
-		buffer_printf(folder, "%s/", wanted);
-	}
-	char *path = (char *)buffer_text(folder);
-	SCOPED char *real = (wanted == NULL ? mkdtemp(path) != NULL : path_make_parents(path))
-	                        ? realpath(path, NULL)
-	                        : NULL;
-	if (real == NULL) {
-		disk_say_failure(path, errno);
-		return false;
-	}
-	bool used = false;
-	for (int i = 0; i < 2; i++) {
-		buffer_clear(folder);
-		buffer_printf(folder, "%s/%s", real, side_names[i]);
-		used |= path_is_folder(buffer_text(folder));
-	}
-	const char *problem = used ? "holds an earlier comparison; name another folder"
-	                      : strchr(real, '%') != NULL
-	                          ? "has a % in its name, which a report's path cannot"
-	                          : NULL;
-	if (problem != NULL) {
-		say("%s: %s", real, problem);
-	}
-	folder->count = strlen(real);
-	return problem == NULL;
-}
-
-int ab_compare(const struct ab_request *request) {
-	int64_t now = clock_read(CLOCK_REALTIME);
-	struct comparison comparison = {
-	    request,
-	    .random = {(unsigned short)now, (unsigned short)(now >> 16), (unsigned short)getpid()}};
-	int status = EXIT_RUN_FAILED;
-	signals_hold();
-	if (replay_plan_init(&comparison.plan, &request->replay) &&
-	    make_folder(&comparison.folder, request->folder)) {
-		status = play_until_clear(&comparison);
-		status = status == 0 ? conclude(&comparison) : status;
-		if (request->folder == NULL) {
-			folder_remove(buffer_text(&comparison.folder));
-		}
-	}
-	path_list_finish(&comparison.reports[0]);
-	path_list_finish(&comparison.reports[1]);
-	sides_finish(&comparison.sides);
-	replay_plan_finish(&comparison.plan);
-	array_finish(&comparison.folder);
-	return status;
+	buffer_add_text(out, request->no_turns ? " --no-turns" : "");
+	shell_add_public_command(out,
+	                         request->commands[0] != NULL ? request->commands[0] : "OLD_BUILD");
+	shell_add_public_command(out, request->commands[1]);
+	buffer_text(out);
 }

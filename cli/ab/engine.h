@@ -1,23 +1,36 @@
 #ifndef CLI_AB_ENGINE_H
 #define CLI_AB_ENGINE_H
 
-/* Runs two shell commands in pairs until it is clear whether the second is slower. Within a pair
- * they take turns, so that both meet the same machine. */
+/* Plays rounds until it is clear whether the new side is slower. These functions say what goes
+ * wrong. Call signals_hold() first. */
 
-#include "cli/replay/plan.h"
-#include "report/compare/diff.h"
+#include "cli/ab/round.h"
+#include "cli/files/sides.h"
 
-struct ab_request {
-	struct diff_options options;
-	double max_seconds, run_seconds; /* the second is 0 for the usual length */
-	const char *folder;              /* NULL for a temporary one */
-	int format;
-	bool no_turns;
-	struct replay_request replay;
-	char **commands;
+struct engine {
+	struct ab_request request;
+	struct replay_plan plan;
+	const char *folder;
+	unsigned rounds; /* in the folder */
+	struct sides sides;
+	struct round_result last;
 };
 
-/* Prints the comparison, and returns the exit status. */
-int ab_compare(const struct ab_request *request);
+/* `folder` is absolute. Rounds that it has already are added to. engine_finish() follows either
+ * way. */
+bool engine_init(struct engine *engine, const struct ab_request *request, const char *folder);
+void engine_finish(struct engine *engine);
+
+/* Both return false if a round failed; `last` then says how. The first plays pairs. The second
+ * plays the new side alone, against the runs in the folder `baseline`; if that is NULL, `sides` has
+ * only a new side. */
+bool engine_play_pairs(struct engine *engine);
+bool engine_play_alone(struct engine *engine, const char *baseline);
+
+/* Removes the rounds so far. */
+void engine_restart(struct engine *engine);
+
+/* Adds the `glprof ab` command that repeats it, fit to be published. */
+void ab_add_command(struct buffer *out, const struct ab_request *request);
 
 #endif

@@ -1,43 +1,42 @@
-#include "cli/ab/engine.h"
+#include "cli/ab/ab.h"
 #include "cli/commands/commands.h"
 #include "report/render/comparison.h"
 
-static struct ab_request request = {
-    {DEFAULT_THRESHOLD, .paired = true}, .max_seconds = 300, .replay = REPLAY_DEFAULTS};
+static struct ab_request request = AB_DEFAULTS;
+static const char *folder;
+static int format;
+static bool more;
 
 static int run(int count, char **operands) {
-	if (count != 2 || request.max_seconds <= 0) {
-		return fail_usage(request.max_seconds > 0 ? "ab takes two commands, each in quotes"
-		                                          : "--max-time must be above 0");
+	const char *problem = count != 2                 ? "ab takes two commands, each in quotes"
+	                      : request.max_seconds <= 0 ? "--max-time must be above 0"
+	                      : more && folder == NULL   ? "--more needs --output"
+	                                                 : NULL;
+	if (problem != NULL) {
+		return fail_usage("%s", problem);
 	}
-	request.commands = operands;
-	return ab_compare(&request);
+	request.keeps_logs = true;
+	request.commands[0] = operands[0];
+	request.commands[1] = operands[1];
+	return ab_compare(&request, folder, more, format);
 }
 
 static const struct option_row options[] = {
-    {"max-time", "S", option_seconds, &request.max_seconds,
-     "Give up after S seconds (default 300)"},
-    {"duration", "S", option_seconds, &request.run_seconds,
-     "End each run after S seconds (default 10, less for a short --max-time;\n      with a demo, "
-     "at its end)"},
-    REPLAY_OPTIONS(request.replay),
-    {"threshold", "PCT", option_percent, &request.options.threshold,
-     "The smallest change that counts (default 5)"},
-    {"format", DIFF_FORMATS, option_keyword, &request.format, "How to print the comparison"},
-    {"no-turns", NULL, option_flag, &request.no_turns,
-     "Run one after the other, for a program that cannot run twice at once"},
-    {"output", "DIR", option_text, &request.folder,
-     "Keep the reports and the commands' output there", 'o'},
+    AB_OPTIONS(request),
+    {"format", DIFF_FORMATS, option_keyword, &format, "How to print the comparison"},
+    {"output", "DIR", option_text, &folder, "Keep the reports and the commands' output there", 'o'},
+    {"more", NULL, option_flag, &more, "Add pairs to the comparison that DIR holds"},
     {0},
 };
 
 const struct command ab_command = {
     "ab",
-    "Run two commands in turn until it is clear whether the new one is slower",
+    "Run two commands in lockstep until it is clear whether the new one is slower",
     "'BASE COMMAND' 'NEW COMMAND'",
     options,
-    "Exits with 1 for a regression, and with 125 if it cannot tell or a command does not run, "
-    "as\ngit bisect run expects.\n",
+    "Exits with 1 if the new one is slower or draws something else, and with 125 if it cannot tell "
+    "or\n"
+    "a command does not run, as git bisect run expects.\n",
     run,
     .starts_programs = true,
 };

@@ -1,31 +1,36 @@
+#include <libgen.h>
+
 #include "cli/commands/commands.h"
-#include "cli/files/output.h"
-#include "cli/files/sides.h"
+#include "cli/convert/html.h"
+#include "cli/files/past.h"
 #include "report/format/json/value.h"
 #include "report/render/comparison.h"
-#include "report/render/page/page.h"
+#include "report/render/nights.h"
 #include "util/path.h"
-#include "util/text.h"
 
 static const char *page;
 static bool as_json;
 static double threshold = DEFAULT_THRESHOLD;
 
-static bool present(const struct history *history, const struct path_list *inputs) {
-	struct output output;
-	if (page != NULL &&
-	    !(output_open(&output, page, KIND_PAGE, inputs->items, (int)inputs->count) &&
-	      output_close(&output, page_print(output.file, json_pack("{s[] so}", "runs", "history",
-	                                                              history_to_json(history)))))) {
+/* Its links begin at the folder, so they lead somewhere only from a page that lies there. */
+static bool write_page(const struct past *past, json_t *json) {
+	struct stat folder;
+	SCOPED char *own = xstrdup(page);
+	bool has_links = stat(past->folder, &folder) == 0 && path_leads_to(dirname(own), &folder);
+	return html_write_data(page, json_pack("{sO sb}", "history", json, "hasLinks", has_links),
+	                       past->reports.items, (int)past->reports.count);
+}
+
+static bool present(const struct past *past) {
+	json_auto_t *json = page != NULL || as_json ? past_to_json(past) : NULL;
+	if (page != NULL && !write_page(past, json)) {
 		return false;
 	}
-	if (text_is_same(page, "-")) {
-		return true;
-	}
-	if (as_json) {
-		json_print(stdout, history_to_json(history));
-	} else {
-		history_print(stdout, history);
+	if (as_json && !text_is_same(page, "-")) {
+		json_print(stdout, json_incref(json));
+	} else if (!text_is_same(page, "-")) {
+		history_print(stdout, &past->history);
+		nights_print_failures(stdout, past->nights);
 	}
 	return true;
 }
@@ -37,17 +42,14 @@ static int run(int count, char **operands) {
 	if (!path_is_folder(operands[0])) {
 		return fail("%s: is not a folder", operands[0]);
 	}
-	SCOPED_BY(path_list_finish) struct path_list paths = {0};
-	SCOPED_BY(run_list_finish) struct run_list runs = {0};
-	if (!folder_list_reports(&paths, operands[0])) {
-		return EXIT_UNUSABLE;
+	SCOPED_BY(past_finish) struct past past;
+	past_init(&past, operands[0], threshold);
+	if (past.runs.count + json_array_size(past.nights) == 0) {
+		return fail(past.reports.count > 0 ? "%s: none of its reports can be used"
+		                                   : "%s: holds no reports (*.jsonl.gz)",
+		            operands[0]);
 	}
-	run_cache_load(&runs, operands[0], &paths);
-	SCOPED_BY(history_finish) struct history history;
-	history_init(&history, &runs, threshold);
-	return runs.count == 0             ? fail("%s: none of its reports can be used", operands[0])
-	       : present(&history, &paths) ? EXIT_OK
-	                                   : EXIT_UNUSABLE;
+	return present(&past) ? EXIT_OK : EXIT_UNUSABLE;
 }
 
 static const struct option_row options[] = {

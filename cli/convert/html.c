@@ -4,6 +4,7 @@
 
 #include "cli/files/content.h"
 #include "cli/files/sides.h"
+#include "report/format/json/value.h"
 #include "report/format/read/reader.h"
 #include "report/render/comparison.h"
 #include "report/render/page/page.h"
@@ -24,39 +25,74 @@ static json_t *file_to_json(const char *path, struct load_request request, int r
 	return page_run_to_json(&loaded, runs);
 }
 
-static json_t *middle_run_to_json(const char *folder, struct load_request request, int runs) {
-	SCOPED_BY(run_list_finish) struct run_list list = {0};
-	if (!runs_load_folder(&list, folder, &request)) {
-		return NULL;
-	}
+static bool add_run(json_t *data, const char *path, struct load_request request, int runs) {
+	return json_array_append_new(json_object_get(data, "runs"),
+	                             file_to_json(path, request, runs)) == 0;
+}
+
+static bool add_middle_run(json_t *data, const struct run_list *list, struct load_request request,
+                           int runs) {
 	SCOPED_BY(spread_finish) struct spread spread;
-	spread_init(&spread, &list);
-	if (list.count > 1) {
+	spread_init(&spread, list);
+	if (list->count > 1 && !request.warned) {
 		say("the page shows %s, the middle run of its folder", spread.middle->file);
 	}
 	request.warned = true;
-	return file_to_json(spread.middle->file, request, runs);
+	return add_run(data, spread.middle->file, request, runs);
 }
 
-/* Two arguments are compared as well, unless one can be read only once. */
-static bool add_comparison(json_t *data, char **paths, struct frame_request frames) {
-	if (!(path_is_file(paths[0]) || path_is_folder(paths[0])) ||
-	    !(path_is_file(paths[1]) || path_is_folder(paths[1]))) {
-		return true;
+/* A folder that is given alone gets a tab for each of its titles. */
+static bool add_folder(json_t *data, const char *folder, struct load_request request, int runs) {
+	SCOPED_BY(run_list_finish) struct run_list list = {0};
+	SCOPED ARRAY(struct run_list) titles = {0};
+	bool ok = runs_load_folder(&list, folder, &request) && (runs == 1 || !runs_are_mixed(&list));
+	ARRAY_EACH (run, &list) {
+		size_t i = 0;
+		while (i < titles.count && runs == 1 &&
+		       runs_differ(titles.items[i].items, run, TAG_TRAITS | 1U << TRAIT_PROGRAM, NULL)) {
+			i++;
+		}
+		if (i == titles.count) {
+			array_add(&titles, (struct run_list){0});
+		}
+		array_add(&titles.items[i], *run);
 	}
-	SCOPED_BY(sides_finish) struct sides sides = {0};
-	bool ok = sides_load(&sides, paths, frames, SHARE_IF_UNEVEN);
-	if (ok) {
-		SCOPED_BY(diff_finish) struct diff diff;
-		diff_init(&diff, &sides.base, &sides.new,
-		          &(struct diff_options){.threshold = DEFAULT_THRESHOLD});
-		json_object_set_new(data, "diff", diff_to_json(&diff));
+	if (titles.count > MOST_PAGE_RUNS) {
+		say("%s: has more titles than the %d that a page can show", folder, MOST_PAGE_RUNS);
+		ok = false;
+	}
+	ARRAY_EACH (title, &titles) {
+		ok = ok && add_middle_run(data, title, request, runs * (int)titles.count);
+		array_finish(title);
 	}
 	return ok;
 }
 
-static void treat_content(json_t *runs, bool removes) {
-	bool found = false;
+static bool add_diff(json_t *data, const struct diff *diff, struct load_request request) {
+	return json_object_set_new(data, "diff", diff_to_json(diff)) == 0 &&
+	       add_middle_run(data, diff->base, request, 2) &&
+	       add_middle_run(data, diff->new, request, 2);
+}
+
+static bool add_comparison(json_t *data, char **paths, const struct page_request *request) {
+	SCOPED_BY(sides_finish) struct sides sides = {0};
+	if (!sides_load(&sides, (const char *const *)paths, request->frames, SHARE_IF_UNEVEN) ||
+	    runs_are_mixed(&sides.base) || runs_are_mixed(&sides.new)) {
+		return false;
+	}
+	SCOPED_BY(diff_finish) struct diff diff;
+	diff_init(&diff, &sides,
+	          &(struct diff_options){sides_threshold(&sides), .no_content = request->no_content});
+	return add_diff(data, &diff, (struct load_request){.frames = request->frames});
+}
+
+/* Returns whether the page has any. */
+static bool treat_content(json_t *data, bool removes) {
+	json_t *runs = json_object_get(data, "runs");
+	json_t *diff = json_object_get(data, "diff");
+	bool found =
+	    json_is_string(json_object_get(json_object_get(diff, "different"), "basePicture")) ||
+	    json_is_string(json_object_get(json_object_get(diff, "culprit"), "source"));
 	for (size_t i = 0; i < json_array_size(runs); i++) {
 		json_t *run = json_array_get(runs, i);
 		if (removes) {
@@ -65,24 +101,50 @@ static void treat_content(json_t *runs, bool removes) {
 		}
 		found |= json_object_size(json_object_get(run, "sources")) > 0 || run_has_pictures(run);
 	}
-	if (found) {
-		content_say("page", CONTENT_OPTION);
-	}
+	return found;
 }
 
+static bool can_be_read_again(const char *path) {
+	return path_is_file(path) || path_is_folder(path);
+}
+
+/* Two arguments are compared as well, unless one can be read only once. */
 static bool write_page(FILE *out, char **paths, int count, const struct page_request *request) {
 	json_auto_t *data = json_pack("{s[]}", "runs");
 	struct load_request load = {.frames = request->frames};
-	bool ok = count != 2 || add_comparison(data, paths, request->frames);
-	for (int i = 0; ok && i < count; i++) {
-		json_t *run = path_is_folder(paths[i]) ? middle_run_to_json(paths[i], load, count)
-		                                       : file_to_json(paths[i], load, count);
-		ok = json_array_append_new(json_object_get(data, "runs"), run) == 0;
+	bool compares = count == 2 && can_be_read_again(paths[0]) && can_be_read_again(paths[1]);
+	bool ok = !compares || add_comparison(data, paths, request);
+	for (int i = 0; ok && !compares && i < count; i++) {
+		ok = (path_is_folder(paths[i]) ? add_folder : add_run)(data, paths[i], load, count);
 	}
-	if (ok) {
-		treat_content(json_object_get(data, "runs"), request->no_content);
+	if (ok && treat_content(data, request->no_content)) {
+		content_say("page", CONTENT_OPTION);
 	}
 	return ok && page_print(out, json_incref(data));
+}
+
+bool html_write_data(const char *path, json_t *data, char *const *inputs, int count) {
+	json_auto_t *own = data;
+	struct output output;
+	json_object_update_missing_new(data, json_pack("{s[]}", "runs"));
+	return output_open(&output, path, KIND_PAGE, inputs, count) &&
+	       output_close(&output, page_print(output.file, json_incref(own)));
+}
+
+bool html_write_night(const char *path, const struct diff *diff, const struct run_list *runs,
+                      json_t *links) {
+	json_auto_t *data = json_pack("{s[] so}", "runs", "links", links);
+	struct load_request request = {.warned = true};
+	bool ok = diff != NULL ? add_diff(data, diff, request) : add_middle_run(data, runs, request, 1);
+	for (size_t i = 0; i < json_array_size(json_object_get(data, "runs")); i++) {
+		json_t *summary =
+		    json_object_get(json_array_get(json_object_get(data, "runs"), i), "summary");
+		json_object_set_new(
+		    summary, "file",
+		    json_string(path_name(text_at(summary, "file")))); /* a store can be moved */
+	}
+	treat_content(data, diff != NULL && diff->options.no_content);
+	return ok && html_write_data(path, json_incref(data), NULL, 0);
 }
 
 /* A folder may be spelt "runs/" or ".". */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "cli/base/disk.h"
+#include "cli/files/folder.h"
 #include "cli/files/rewrite.h"
 #include "cli/files/spool.h"
 #include "util/message.h"

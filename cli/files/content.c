@@ -4,12 +4,21 @@
 #include "report/format/json/value.h"
 #include "report/format/read/compat.h"
 #include "report/format/read/reader.h"
+#include "report/render/comparison.h"
 #include "util/message.h"
 
 NAMED_ARRAY(descriptions, struct description);
 
 void content_say(const char *what, const char *advice) {
 	say("the %s holds the program's shader sources or pictures; %s", what, advice);
+}
+
+void content_say_of_diff(const struct diff *diff, int format) {
+	bool has_pictures = diff->likeness.kind == UNLIKE_PICTURE && !diff->options.no_content;
+	if ((format == DIFF_JSON || format == DIFF_MARKDOWN) &&
+	    (has_pictures || diff_shown_source(diff) != NULL)) {
+		content_say("comparison", CONTENT_OPTION);
+	}
 }
 
 static bool clean_run(void *data, json_t *run) {

@@ -5,6 +5,7 @@
  * has them, and can leave them out. */
 
 #include "cli/files/output.h"
+#include "report/compare/diff.h"
 
 #define CONTENT_OPTION "--no-content leaves them out"
 #define CONTENT_EXPORT "glprof export --format shareable makes a copy without them"
@@ -12,6 +13,9 @@
 
 /* `what` is "report" or "page", and `advice` one of the first two above. */
 void content_say(const char *what, const char *advice);
+
+/* Says so if a comparison in that format has them. */
+void content_say_of_diff(const struct diff *diff, int format);
 
 /* Copies a report without them, and without any argument or variable that may be a secret. */
 bool content_copy_without(const char *from, struct output *to);

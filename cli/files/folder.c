@@ -2,24 +2,37 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <fts.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/base/disk.h"
 #include "util/message.h"
 #include "util/path.h"
+#include "util/scope.h"
 
 /* A snapshot repeats frames of its report. */
 static bool is_report_name(const char *name) {
-	return fnmatch("*-snapshot-*", name, 0) != 0 &&
+	return strcmp(name, NIGHT_FILE) != 0 && fnmatch("*-snapshot-*", name, 0) != 0 &&
 	       (fnmatch("*.gz", name, 0) == 0 || fnmatch("*.jsonl", name, 0) == 0 ||
 	        fnmatch("*.json", name, 0) == 0);
 }
 
-static void add_folder(struct path_list *paths, const char *folder) {
+static bool is_night(const char *folder) {
+	SCOPED char *path = path_join(folder, NIGHT_FILE);
+	return path_is_file(path);
+}
+
+void folder_walk(struct path_list *paths, struct path_list *nights, const char *folder) {
+	if (nights != NULL && is_night(folder)) {
+		array_add(nights, xstrdup(folder));
+		return;
+	}
 	struct dirent **entries;
 	int count = scandir(folder, &entries, NULL, alphasort);
 	if (count < 0) {
@@ -33,7 +46,7 @@ static void add_folder(struct path_list *paths, const char *folder) {
 		buffer_printf(&path, "%s%s%s", folder, path_name(folder)[0] != '\0' ? "/" : "", name);
 		bool is_there = name[0] != '.' && lstat(buffer_text(&path), &status) == 0;
 		if (is_there && S_ISDIR(status.st_mode)) {
-			add_folder(paths, buffer_text(&path));
+			folder_walk(paths, nights, buffer_text(&path));
 		} else if (is_there && is_report_name(name) && path_is_file(buffer_text(&path))) {
 			array_add(paths, xstrdup(buffer_text(&path)));
 		}
@@ -44,7 +57,7 @@ static void add_folder(struct path_list *paths, const char *folder) {
 
 void folder_find_reports(struct path_list *paths, const char *path) {
 	if (path_is_folder(path)) {
-		add_folder(paths, path);
+		folder_walk(paths, NULL, path);
 	} else {
 		array_add(paths, xstrdup(path));
 	}
@@ -74,6 +87,23 @@ char *folder_largest_report(const char *folder) {
 		}
 	}
 	return largest != NULL ? xstrdup(largest) : NULL;
+}
+
+bool report_is_being_written(const char *path) {
+	SCOPED_FD int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+uint64_t folder_size(const char *folder) {
+	uint64_t size = 0;
+	FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	for (const FTSENT *entry; walk != NULL && (entry = fts_read(walk)) != NULL;) {
+		size += entry->fts_info == FTS_F ? (uint64_t)entry->fts_statp->st_size : 0;
+	}
+	if (walk != NULL) {
+		fts_close(walk);
+	}
+	return size;
 }
 
 bool folder_make_temporary(struct buffer *folder, const char *path) {

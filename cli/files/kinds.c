@@ -10,8 +10,8 @@
 #define HEAD_SIZE (64 << 10) /* the longest line of folded stacks fits */
 
 const char *const file_kind_names[KIND_COUNT] = {
-    "a report", "a page of glprof's", "an export of glprof's", "a list of folded stacks", "a demo",
-    "a cache"};
+    "a report", "a page of glprof's", "an export of glprof's", "a list of folded stacks",
+    "a demo",   "a file of glprof's"};
 
 /* A report that jq has indented begins alike, but has many documents. */
 static bool is_one_document(const char *path) {
@@ -71,6 +71,6 @@ bool file_has_kind(const char *path, enum file_kind kind) {
 	case KIND_DEMO:
 		return fits("fps[ \t][0-9]*", head) || fits("*\nfps[ \t][0-9]*", head);
 	default:
-		return true; /* its name is glprof's own choice */
+		return true;
 	}
 }

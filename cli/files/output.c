@@ -194,3 +194,9 @@ bool output_close(struct output *output, bool keep) {
 	}
 	return written && keep;
 }
+
+bool output_write(const char *path, const void *bytes, size_t size) {
+	struct output output;
+	return output_open(&output, path, KIND_OWN, NULL, 0) &&
+	       output_close(&output, size == 0 || fwrite(bytes, size, 1, output.file) == 1);
+}

@@ -19,7 +19,7 @@ enum file_kind {
 	KIND_EXPORT,
 	KIND_FOLDED,
 	KIND_DEMO,
-	KIND_CACHE,
+	KIND_OWN, /* its name is glprof's own choice */
 	KIND_COUNT
 };
 
@@ -57,6 +57,9 @@ bool output_drain(struct output *output, struct buffer *bytes);
 
 /* Keeps the result if `keep` and it was written whole, and returns whether it did. */
 bool output_close(struct output *output, bool keep);
+
+/* Writes a whole file of KIND_OWN. */
+bool output_write(const char *path, const void *bytes, size_t size);
 
 /* For a process that must end at once: removes what it has begun. */
 void output_discard(void);

@@ -28,6 +28,9 @@ bool report_rewrite(const char *path, struct editor editor);
  * gzip header, that survives unpacking. */
 void report_add_end(const char *path, struct process_end end);
 
+/* Adds a member to the run key of a finished report, and takes that reference. */
+void report_add_to_run(const char *path, const char *key, json_t *value);
+
 #define SNAPSHOT_SECONDS 10
 
 /* Copies the last seconds of a report to the file `name`, and prints that name. If it is empty, it

@@ -38,7 +38,7 @@ bool summarise(const char *path, struct summary_request request) {
 		return summarise_file(path, request, NULL);
 	}
 	SCOPED_BY(run_list_finish) struct run_list runs = {0};
-	bool ok = runs_load_folder(&runs, path, &request.load);
+	bool ok = runs_load_folder(&runs, path, &request.load) && !runs_are_mixed(&runs);
 	if (ok) {
 		SCOPED_BY(spread_finish) struct spread spread;
 		spread_init(&spread, &runs);

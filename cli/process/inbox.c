@@ -254,11 +254,6 @@ void inbox_finish_reports(struct inbox *inbox) {
 	}
 }
 
-bool report_is_being_written(const char *path) {
-	SCOPED_FD int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-}
-
 enum progress inbox_progress(struct inbox *inbox) {
 	const struct buffer *notes = inbox_read_notes(inbox);
 	enum progress progress = PROGRESS_NONE;

@@ -64,9 +64,6 @@ void inbox_keep(struct inbox *inbox, struct message *message);
 void inbox_recover_ended(struct inbox *inbox);
 void inbox_finish_reports(struct inbox *inbox);
 
-/* The library holds a lock on its report for as long as it may write. */
-bool report_is_being_written(const char *path);
-
 enum progress { PROGRESS_NONE, PROGRESS_RECORDING, PROGRESS_RECORDED };
 
 enum progress inbox_progress(struct inbox *inbox);

@@ -11,8 +11,11 @@
 
 #include "cli/base/command.h"
 #include "cli/base/signals.h"
+#include "cli/files/folder.h"
+#include "cli/files/rewrite.h"
 #include "cli/process/remote.h"
 #include "util/clock.h"
+#include "util/path.h"
 
 #define LOOK_NS (50 * NS_PER_MS)
 #define GRACE_NS (3 * NS_PER_S) /* between SIGTERM and SIGKILL */
@@ -231,6 +234,8 @@ static void take_messages(struct supervisor *supervisor) {
 		if (message.kind == MESSAGE_TURN && supervisor->turn_client < 0 && !supervisor->is_over &&
 		    supervisor->other != NULL && !supervisor->other->is_over) {
 			supervisor->turn_client = client;
+			supervisor->turns++;
+			supervisor->in_software = buffer_text(&message.bytes)[0] != 0;
 			continue;
 		}
 		if (message.kind == MESSAGE_TURN) {
@@ -270,6 +275,10 @@ static void step(struct supervisor *supervisor, int64_t most_ns) {
 		}
 		if (supervisor->child == 0) {
 			reap(supervisor);
+		}
+		if (clock_now() >= supervisor->machine.due_ns) {
+			find_members(supervisor);
+			machine_watch(&supervisor->machine, &supervisor->members);
 		}
 		supervisor->look_ns = clock_now() + LOOK_NS;
 	}
@@ -313,7 +322,8 @@ static bool is_running(struct supervisor *supervisor) {
 static void resume(struct supervisor *supervisor) {
 	if (supervisor->turn_client >= 0) {
 		signal_members(supervisor, SIGCONT);
-		channel_send(supervisor->turn_client, MESSAGE_REPLY, "", 1, -1);
+		channel_send(supervisor->turn_client, MESSAGE_REPLY, &supervisor->turn_frames,
+		             sizeof(supervisor->turn_frames), -1);
 		close(supervisor->turn_client);
 		supervisor->turn_client = -1;
 	}
@@ -325,6 +335,12 @@ static void conclude(struct supervisor *supervisor) {
 	inbox_stop_listening(&supervisor->inbox);
 	windows_finish(&supervisor->windows);
 	inbox_finish_reports(&supervisor->inbox);
+	BUFFER_EACH_STRING (note, &supervisor->inbox.notes) {
+		if (note[0] == NOTE_REPORT && path_is_file(note + 1) && !path_is_stream(note + 1) &&
+		    !report_is_being_written(note + 1)) {
+			report_add_to_run(note + 1, "machine", machine_state(&supervisor->machine));
+		}
+	}
 }
 
 void supervisor_end(struct supervisor *supervisor, enum ended_by by) {

@@ -6,6 +6,7 @@
  * signals_hold() first. */
 
 #include "cli/process/inbox.h"
+#include "cli/process/machine.h"
 #include "cli/process/proc.h"
 #include "cli/process/windows.h"
 
@@ -33,6 +34,7 @@ struct supervisor {
 	bool talkative;
 	const char *log; /* if set, takes its output; it then has no terminal, and never outlives us */
 	const struct supervisor *other; /* of a program that it takes turns with */
+	uint32_t turn_frames;           /* for its next turn */
 	bool is_done;                   /* a hook sets this to end the program as at the limit */
 	bool fixes_addresses;           /* programs order things by address, and seed from one */
 	int demo_fd;                    /* see protocol/demo.h; or -1 */
@@ -42,11 +44,14 @@ struct supervisor {
 	struct outcome outcome;
 	int64_t used_ns; /* without the time for which it was stopped */
 	bool is_over;
+	uint64_t turns;   /* after which it stood aside */
+	bool in_software; /* as it said at the end of its last turn */
 
 	pid_t child, guard; /* the first is 0 once it has ended */
 	struct pid_list members;
 	pid_t *guarded; /* shared with the guard */
 	struct windows windows;
+	struct machine machine;
 	int signals, turn_client;
 	bool is_stopped;
 	int64_t tick_ns, look_ns;

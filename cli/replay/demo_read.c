@@ -1,14 +1,11 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <iconv.h>
 #include <xkbcommon/xkbcommon.h>
 
 #include "cli/base/command.h"
+#include "cli/files/typed_text.h"
 #include "cli/replay/demo_file.h"
-#include "util/scope.h"
 #include "util/text.h"
 
-#define MAX_BYTES ((size_t)64 << 20)
+#define MAX_MIB 64
 #define MAX_FRAME 1000000000
 #define MAX_WAIT_MS 86400000
 #define MAX_PIXELS 16000
@@ -186,12 +183,6 @@ static void read_event(struct parser *parser, char **words, int count) {
 }
 
 static void read_line(struct parser *parser, char *line) {
-	static const char *const blanks[] = {"\xc2\xa0", "\xef\xbb\xbf"}; /* no-break space, BOM */
-	for (size_t i = 0; i < LENGTH(blanks); i++) {
-		for (char *at; (at = strstr(line, blanks[i])) != NULL;) {
-			memset(at, ' ', strlen(blanks[i]));
-		}
-	}
 	*strchrnul(line, '#') = '\0';
 	char *words[MOST_WORDS] = {"", "", "", "", ""};
 	int count = 0;
@@ -203,49 +194,6 @@ static void read_line(struct parser *parser, char *line) {
 		(strchr("+-0123456789", words[0][0]) != NULL ? read_event : read_setting)(parser, words,
 		                                                                          count);
 	}
-}
-
-/* Notepad and PowerShell save UTF-16. Its first character is a mark, or else plain. */
-static void convert_from_utf16(struct buffer *text) {
-	const unsigned char *first = (const void *)text->items;
-	bool is_little = text->count >= 2 && ((first[0] == 0xff && first[1] == 0xfe) || first[1] == 0);
-	bool is_big = text->count >= 2 && ((first[0] == 0xfe && first[1] == 0xff) || first[0] == 0);
-	if (is_little == is_big) {
-		return;
-	}
-	struct buffer plain = {0};
-	size_t left = text->count;
-	size_t room = 2 * left;
-	char *from = text->items;
-	char *to = buffer_room(&plain, room);
-	iconv_t converter = iconv_open("UTF-8", is_little ? "UTF-16LE" : "UTF-16BE");
-	iconv(converter, &from, &left, &to, &room);
-	iconv_close(converter);
-	plain.count = (size_t)(to - plain.items);
-	array_finish(left == 0 ? text : &plain);
-	*text = left == 0 ? plain : *text;
-}
-
-static bool read_text(struct buffer *text, const char *path) {
-	enum { BLOCK = 1 << 16 };
-	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t got = -1;
-	while (fd >= 0 && text->count <= MAX_BYTES &&
-	       (got = read(fd, buffer_room(text, BLOCK), BLOCK)) > 0) {
-		text->count += (size_t)got;
-	}
-	const char *problem = got < 0 ? strerror(errno)
-	                      : text->count > MAX_BYTES
-	                          ? "is larger than the 64 MiB that a demo may have"
-	                          : NULL;
-	if (problem == NULL) {
-		convert_from_utf16(text);
-		problem = strlen(buffer_text(text)) != text->count ? "is not text, and so no demo" : NULL;
-	}
-	if (problem != NULL) {
-		say("%s: %s", path, problem);
-	}
-	return problem == NULL;
 }
 
 static int in_order_of_effect(const void *a, const void *b) {
@@ -275,16 +223,12 @@ bool demo_read(struct demo *demo, const char *path) {
 	SCOPED struct buffer text = {0};
 	struct parser parser = {demo, path};
 	*demo = (struct demo){.seed = DEFAULT_SEED, .patience_s = DEFAULT_PATIENCE_S};
-	if (!read_text(&text, path)) {
+	if (!typed_text_read(&text, path, "demo", MAX_MIB)) {
 		return false;
 	}
-	for (char *line = text.items; *line != '\0' && parser.errors < MOST_ERRORS;) {
-		char *end = line + strcspn(line, "\r\n");
-		char *next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
-		*end = '\0';
+	for (char *rest = text.items; *rest != '\0' && parser.errors < MOST_ERRORS;) {
 		parser.number++;
-		read_line(&parser, line);
-		line = next;
+		read_line(&parser, typed_text_take_line(&rest));
 	}
 	if (!parser.has_fps && parser.errors == 0) {
 		say("%s: a demo needs a line such as \"fps 60\"", path);

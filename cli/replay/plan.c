@@ -43,8 +43,8 @@ static bool has_display(const char *variable) {
 /* A program that draws off screen needs no server, so by default a missing one is no fault. */
 static struct screen_size choose_screen(const struct replay_plan *plan) {
 	char room[PATH_MAX];
-	bool is_needed = plan->settings.step_ns != 0 && !has_display("DISPLAY") &&
-	                 !has_display("WAYLAND_DISPLAY") &&
+	bool is_needed = (plan->settings.step_ns != 0 || plan->request->wants_screen) &&
+	                 !has_display("DISPLAY") && !has_display("WAYLAND_DISPLAY") &&
 	                 (replay_plan_has_input(plan) || path_of_program(SERVER_PROGRAM, room) == room);
 	return plan->request->screen.width != 0 || !is_needed ? plan->request->screen
 	       : plan->demo.screen.width != 0                 ? plan->demo.screen

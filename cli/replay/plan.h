@@ -12,6 +12,7 @@ struct replay_request {
 	const char *demo, *home;
 	struct screen_size screen;
 	uint64_t picture_period;
+	bool wants_screen; /* a private one if there is no display, even without a fixed step */
 	uint32_t mark_key; /* if it is set, a demo is recorded */
 };
 

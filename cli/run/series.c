@@ -66,9 +66,7 @@ static void reserve_stdout(struct buffer *path) {
 static void place_output(struct buffer *path, const char *output, bool repeats) {
 	bool is_default = strcmp(output, DEFAULT_OUTPUT) == 0;
 	SCOPED char *folder = output[0] != '/' ? getcwd(NULL, 0) : NULL;
-	for (const char *at = folder; at != NULL && *at != '\0'; at++) {
-		buffer_add(path, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
-	}
+	path_add_as_pattern(path, or_empty(folder));
 	buffer_add_text(path, folder != NULL && strcmp(folder, "/") != 0 ? "/" : "");
 	int stem = path_stem_length(output);
 	if (!repeats || path_is_stream(output) ||

@@ -1,10 +1,8 @@
 #include "cli/why/thumbnails.h"
 
 #include <math.h>
-#include <png.h>
 
-#include "util/buffer.h"
-#include "util/text.h"
+#include "report/render/png.h"
 
 #define FRAME_SIDE 480
 #define HIGHLIGHT_SIDE 320
@@ -107,20 +105,6 @@ static struct colour overdraw_brush(const struct readback *readback, size_t x, s
 	return scale[step];
 }
 
-static char *encode(png_image *image, const uint8_t *pixels) {
-	png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(*image);
-	SCOPED uint8_t *file = xcalloc(size, 1);
-	struct buffer url = {0};
-	/* A negative stride puts the lowest row first. */
-	if (png_image_write_to_memory(image, file, &size, 0, pixels, -3 * (png_int_32)image->width,
-	                              NULL)) {
-		buffer_add_text(&url, "data:image/png;base64,");
-		text_add_base64(&url, file, size);
-		buffer_text(&url);
-	}
-	return url.items;
-}
-
 /* Shrinks it by a whole factor, taking the mean of each square. */
 static char *paint(const struct readback *readback, const struct image *image, brush *colour_at,
                    size_t side) {
@@ -130,14 +114,12 @@ static char *paint(const struct readback *readback, const struct image *image, b
 		return NULL;
 	}
 	size_t step = ((width > height ? width : height) + side - 1) / side;
-	png_image png = {.version = PNG_IMAGE_VERSION,
-	                 .format = PNG_FORMAT_RGB,
-	                 .width = (png_uint_32)((width + step - 1) / step),
-	                 .height = (png_uint_32)((height + step - 1) / step)};
-	SCOPED uint8_t *pixels = xcalloc(PNG_IMAGE_SIZE(png), 1);
-	for (size_t i = 0; i < (size_t)png.width * png.height; i++) {
-		size_t left = i % png.width * step;
-		size_t bottom = i / png.width * step;
+	size_t columns = (width + step - 1) / step;
+	size_t rows = (height + step - 1) / step;
+	SCOPED uint8_t *pixels = xcalloc(columns * rows, 3);
+	for (size_t i = 0; i < columns * rows; i++) {
+		size_t left = i % columns * step;
+		size_t bottom = i / columns * step;
 		struct colour mean = {0};
 		float count = 0;
 		for (size_t y = bottom; y < bottom + step && y < height; y++) {
@@ -150,7 +132,9 @@ static char *paint(const struct readback *readback, const struct image *image, b
 		    (uint8_t[]){(uint8_t)lrintf(mean.r), (uint8_t)lrintf(mean.g), (uint8_t)lrintf(mean.b)},
 		    3);
 	}
-	return encode(&png, pixels);
+	struct buffer url = {0};
+	png_add_url(&url, pixels, (uint32_t)columns, -(int32_t)rows);
+	return url.items;
 }
 
 char *thumbnail_of_frame(const struct readback *readback) {

@@ -1,13 +1,21 @@
-# Copy to .github/workflows/, and nightly.sh to ci/. It expects glprof's source in glprof/, such as
-# a submodule. Replace glxgears with your program. A runner of your own gives steadier figures.
+# Copy to .github/workflows/. It expects glprof's source in glprof/, such as a submodule. Replace
+# glxgears with your program, or use --suite. Start the first night by hand, with "accept": a night
+# that finds no baseline fails, since GitHub drops a cache that has been idle for a week.
 name: Nightly GPU profile
 on:
   schedule:
     - cron: "17 2 * * *"
   workflow_dispatch:
+    inputs:
+      accept:
+        description: Make this night the baseline
+        type: boolean
+concurrency: glprof
 jobs:
   profile:
     runs-on: ubuntu-latest
+    env:
+      ACCEPT: ${{ inputs.accept && 'yes' || '' }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -24,9 +32,9 @@ jobs:
           path: store
           key: glprof-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: glprof-
-      - run: ci/nightly.sh store gears glxgears
+      - run: glprof nightly --store store --require-baseline ${ACCEPT:+--accept} --tags "commit=$GITHUB_SHA" --fixed-step 60 -- glxgears
       - if: always()
-        run: cat results/diff.md >> "$GITHUB_STEP_SUMMARY"
+        run: cat store/summary.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()
         uses: actions/cache/save@v4
         with:
@@ -36,4 +44,4 @@ jobs:
         uses: actions/upload-artifact@v4
         with:
           name: glprof
-          path: results
+          path: store

@@ -1,12 +1,13 @@
-# Add to .gitlab-ci.yml, and copy nightly.sh to ci/. It expects glprof's source in glprof/, such as
-# a submodule. Replace glxgears with your program. A runner of your own gives steadier figures.
+# Add to .gitlab-ci.yml. It expects glprof's source in glprof/, such as a submodule. Replace glxgears
+# with your program, or use --suite. Start the first night by hand, with the variable ACCEPT=1: a
+# night that finds no baseline fails, since a cache can be lost.
 profile:
   image: debian:12
+  resource_group: glprof
   rules:
-    - if: $CI_PIPELINE_SOURCE == "schedule"
+    - if: $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"
   variables:
     GIT_SUBMODULE_STRATEGY: normal
-    COMMIT: $CI_COMMIT_SHORT_SHA
   cache:
     key: glprof
     paths: [store]
@@ -16,9 +17,10 @@ profile:
     - apt-get install -y mesa-utils
     - cmake -S glprof -B glprof/build -DGLPROF_TESTS=OFF
     - cmake --build glprof/build --parallel
-    - PATH="$PWD/glprof/build:$PATH" ci/nightly.sh store gears glxgears
+    - export PATH="$PWD/glprof/build:$PATH"
+    - glprof nightly --store store --require-baseline ${ACCEPT:+--accept} --tags "commit=$CI_COMMIT_SHORT_SHA" --fixed-step 60 -- glxgears
   artifacts:
     when: always
-    paths: [results]
+    paths: [store]
     reports:
-      junit: results/junit.xml
+      junit: store/junit.xml

@@ -62,6 +62,11 @@ struct usage usage_of_frame(int64_t frame_ns, int64_t now) {
 	return usage;
 }
 
+void usage_restart(void) {
+	last.at_ns = 0;
+	usage_of_frame(0, clock_now());
+}
+
 int64_t usage_queue_wait_ns(void) {
 	NO_CANCELLING();
 	uint64_t times[2];

@@ -12,4 +12,7 @@ struct usage usage_of_frame(int64_t frame_ns, int64_t now);
 /* How long the calling thread has waited for a core so far. */
 int64_t usage_queue_wait_ns(void);
 
+/* After a pause that is no part of any frame. */
+void usage_restart(void);
+
 #endif

@@ -5,14 +5,14 @@
 #include "util/hash.h"
 #include "util/scope.h"
 
-#define SMALL_SIDE 64
+#define SMALL_SIDE 128
 #define MOST_SAMPLES_A_SIDE 8 /* of one of its pixels */
 #define DIGEST_BITS 48        /* so that it is exact as a JSON number */
 #define BLOCK_PIXELS 16
 #define OPAQUE 0xff000000U
 
 /* Small pictures stay in memory, so they thin out: about a hundred in an hour. */
-#define FEWEST_STEPS_APART 100
+#define FEWEST_STEPS_APART 60
 #define THINNING 16
 
 static struct {
@@ -68,7 +68,7 @@ static void make_opaque(uint32_t *pixels, size_t count) {
 	}
 }
 
-int64_t snapshot_take(struct context *context, struct step_facts *facts) {
+int64_t snapshot_take(struct context *context, struct step_facts *facts, bool is_last) {
 	struct experiment_gl *gl = experiment_gl_of(context);
 	if (gl == NULL || gl->Finish == NULL) {
 		return 0;
@@ -85,7 +85,7 @@ int64_t snapshot_take(struct context *context, struct step_facts *facts) {
 	uint32_t *pixels = (void *)(full + 1);
 	make_opaque(pixels, (size_t)full->width * full->height);
 	facts->pixels = (XXH3_64bits(full, state.pixels.count) >> (64 - DIGEST_BITS)) | 1;
-	if (facts->number >= state.next_small) {
+	if (is_last || facts->number >= state.next_small) {
 		state.next_small = facts->number + max64(FEWEST_STEPS_APART, facts->number / THINNING);
 		keep_small(&context->reporter->names, *full, pixels, facts);
 	}

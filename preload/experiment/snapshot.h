@@ -7,6 +7,6 @@
 
 /* Before a swap. Waits for the frame's work, which is the program's time, and returns how long the
  * rest took. Leaves the facts alone where the window cannot be read. */
-int64_t snapshot_take(struct context *context, struct step_facts *facts);
+int64_t snapshot_take(struct context *context, struct step_facts *facts, bool is_last);
 
 #endif

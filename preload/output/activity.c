@@ -8,32 +8,33 @@
 #include "preload/base/usage.h"
 #include "util/clock.h"
 
-/* The shorter the turns, the more alike the machine is for both sides. But on a GPU a turn has to
- * hold some frames that no pause spoils. */
-#define SOFTWARE_TURN_NS (10 * NS_PER_MS)
-#define GPU_TURN_NS (60 * NS_PER_MS)
-#define GPU_TURN_FRAMES 12
-
 #define SHORTEST_STOP_NS (200 * NS_PER_MS) /* twice the period by which a cgroup throttles */
 
-bool activity_take_turns(struct activity *activity, const struct process *process,
-                         bool in_software) {
-	if (!process->takes_turns || (++activity->turn_frames < GPU_TURN_FRAMES && !in_software) ||
-	    clock_now() < activity->turn_end_ns) {
+bool activity_turn_is_ending(const struct activity *activity, const struct process *process) {
+	return process->takes_turns && activity->frames_left <= 1 &&
+	       clock_now() >= activity->unheld_until_ns;
+}
+
+bool activity_end_frame(struct activity *activity, const struct process *process,
+                        bool in_software) {
+	if (!activity_turn_is_ending(activity, process)) {
+		activity->frames_left -= activity->frames_left > 1;
 		return false;
 	}
 	struct message reply = {0};
+	uint32_t frames;
 	int64_t asked_ns = clock_now();
-	bool answered = launcher_send(process, MESSAGE_TURN, NULL, 0, -1, &reply);
-	if (reply.bytes.count > 0) {
+	bool answered =
+	    launcher_send(process, MESSAGE_TURN, &in_software, sizeof(in_software), -1, &reply);
+	if (reply.bytes.count == sizeof(frames)) {
+		memcpy(&frames, reply.bytes.items, sizeof(frames));
+		activity->frames_left = frames;
 		activity->paused_ns = asked_ns;
 		activity->resumed_ns = clock_now();
 		activity->turn_began = true;
+	} else {
+		activity->unheld_until_ns = clock_now() + NS_PER_S;
 	}
-	activity->turn_end_ns = clock_now() + (reply.bytes.count == 0 ? NS_PER_S
-	                                       : in_software          ? SOFTWARE_TURN_NS
-	                                                              : GPU_TURN_NS);
-	activity->turn_frames = 0;
 	array_finish(&reply.bytes);
 	return answered;
 }

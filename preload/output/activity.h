@@ -17,8 +17,8 @@ struct activity {
 	_Atomic uint64_t swaps;
 	_Atomic int64_t swapped_ns;
 	_Atomic int64_t paused_ns, resumed_ns; /* by `glprof ab`, the last time */
-	_Atomic int64_t turn_end_ns;
-	atomic_uint turn_frames;
+	_Atomic int64_t unheld_until_ns;       /* since there was nobody to take turns with */
+	atomic_uint frames_left;               /* in this turn */
 	atomic_bool turn_began;
 
 	/* The writer's. */
@@ -27,10 +27,12 @@ struct activity {
 	int64_t checked_ns, explained_ns;
 };
 
+/* Whether the frame that is ending is the last of a turn. */
+bool activity_turn_is_ending(const struct activity *activity, const struct process *process);
+
 /* After each frame: waits for the other side of `glprof ab`, if the turn is over. Returns whether
  * the time since the frame's end is not the program's. */
-bool activity_take_turns(struct activity *activity, const struct process *process,
-                         bool in_software);
+bool activity_end_frame(struct activity *activity, const struct process *process, bool in_software);
 
 /* The first is for a frame that is ending, the second for one that the writer has got. */
 void activity_flag_turn(struct activity *activity, struct frame *frame);

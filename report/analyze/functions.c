@@ -168,7 +168,7 @@ void cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profil
 		if (owner.kind == NODE_DRIVER) {
 			add_share(
 			    &shares->entry_points,
-			    (struct cpu_share){entry != NULL ? entry : "(its own threads)", .kind = NODE_ENTRY},
+			    (struct cpu_share){entry != NULL ? entry : DRIVER_THREADS, .kind = NODE_ENTRY},
 			    times[node], frames);
 		}
 	}

@@ -11,6 +11,8 @@
 void functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
                     struct intern_table *strings);
 
+#define DRIVER_THREADS "(its own threads)" /* among the entry points */
+
 struct cpu_share {
 	const char *name;
 	enum node_kind kind;  /* NODE_ENTRY only among the entry points */

@@ -14,9 +14,10 @@ struct load_request {
 	unsigned more_keys; /* a bit for each that is ranked too */
 	size_t top;
 	bool as_passes;
-	bool finds_peaks; /* for the page, which then reads the input again */
-	bool warned;      /* its warnings have been given */
-	bool quiet;       /* it may have no frames yet */
+	bool finds_peaks;  /* for the page, which then reads the input again */
+	bool keeps_series; /* for run_load() */
+	bool warned;       /* its warnings have been given */
+	bool quiet;        /* it may have no frames yet */
 };
 
 /* It points into itself. */

@@ -506,7 +506,8 @@ void select_shared_frames(struct frame_set *shared, const struct selection *cons
 	bool begin_together =
 	    fabs((double)longest[0]->first - (double)longest[1]->first) <= MOST_SLOW_FRAMES;
 	*shared = (struct frame_set){0};
-	if (!(sharing == SHARE_COUNTS && begin_together) && !move_together(longest[0], longest[1])) {
+	if (sharing != SHARE_ALWAYS && !(sharing == SHARE_COUNTS && begin_together) &&
+	    !move_together(longest[0], longest[1])) {
 		return;
 	}
 	array_add(shared, ((struct frame_span){0, NO_FRAME}));

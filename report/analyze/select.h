@@ -87,6 +87,7 @@ void selection_finish(struct selection *selection);
 enum sharing {
 	SHARE_IF_UNEVEN, /* only if some run has many frames that another lacks */
 	SHARE_TIMES,
+	SHARE_ALWAYS, /* they are known to draw the same frames, or to draw them together */
 	SHARE_COUNTS, /* the user says that they are one timedemo; the ends are those of tallies */
 };
 

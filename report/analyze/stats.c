@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #define INTEGRATION_STEPS 4000
+/* The median absolute difference of neighbours, for normal noise of deviation 1. */
+#define NEIGHBOUR_SPREAD 0.954
 
 static int compare(const void *a, const void *b) {
 	return ORDER(*(const double *)a, *(const double *)b);
@@ -42,6 +44,10 @@ struct distribution stats_describe(double *values, size_t count) {
 	    .max = values[count - 1],
 	    .worst_mean = mean(values + count - worst, worst),
 	};
+}
+
+double stats_neighbour_noise(double *steps, size_t count) {
+	return stats_describe(steps, count).median / NEIGHBOUR_SPREAD;
 }
 
 struct estimate stats_estimate(const double *values, size_t count) {

@@ -24,6 +24,9 @@ double stats_margin(struct estimate a, struct estimate b, double confidence);
 /* The same for one estimate. */
 double student_margin(double variance, double freedom, double confidence);
 
+/* The deviation of normal noise, from the sizes of the steps between neighbours. Sorts those. */
+double stats_neighbour_noise(double *steps, size_t count);
+
 /* Sorts the values. */
 struct distribution stats_describe(double *values, size_t count);
 

@@ -75,7 +75,9 @@ void caveats_add_notes(struct buffer *out, const struct run_list *base, const st
 		const struct run *run = i < base->count ? &base->items[i] : &new->items[i - base->count];
 		bool both_say = run->driver != NULL && base->items->driver != NULL;
 		other_driver =
-		    both_say && strcmp(run->driver, base->items->driver) != 0 ? run : other_driver;
+		    both_say && strcmp(driver_name(run->driver), driver_name(base->items->driver)) != 0
+		        ? run
+		        : other_driver;
 		no_gpu = or_empty(run->gpu)[0] == '\0' ? run : no_gpu;
 		at_most = run->at_most ? run : at_most;
 		caveats |= run->caveats;

@@ -5,9 +5,13 @@
 
 #include "report/compare/run.h"
 
+/* The first kind can change what the same calls cost the GPU. */
+enum change_kind { CHANGE_OF_RENDERING, CHANGE_OF_SYSTEM, CHANGE_OF_ARGUMENTS, CHANGE_OF_MODULE };
+
 /* It points into the runs. A value is NULL where a variable was not set. */
 struct change {
 	const char *name, *before, *after;
+	enum change_kind kind;
 };
 
 NAMED_ARRAY(change_list, struct change);
@@ -15,6 +19,12 @@ NAMED_ARRAY(change_list, struct change);
 /* Adds the differences in what both runs record. */
 void circumstances_compare(struct change_list *changes, const struct run *before,
                            const struct run *after);
+
+/* Whether nothing that the reports record tells their programs or settings apart. */
+bool runs_have_one_build(const struct run *a, const struct run *b);
+
+/* "load 1.2, GPU 1980 MHz, 41 C"; nothing if the report does not say. */
+void machine_add_text(struct buffer *out, const struct run *run);
 
 /* "kernel from 6.1 to 6.8" */
 void change_add_text(struct buffer *out, const struct change *change);

@@ -38,7 +38,8 @@ struct culprit_list {
 	const char *standout;
 };
 
+/* Of `method`, the drift counts, and whether it is paired. */
 void culprits_find(struct culprit_list lists[RANKING_COUNT], const struct run_list *base,
-                   const struct run_list *new, double threshold, bool paired);
+                   const struct run_list *new, double threshold, struct method method);
 
 #endif

@@ -4,139 +4,35 @@
 
 #include "util/text.h"
 
-/* A category matters once its change is this part of the threshold, of the whole GPU time. */
-#define CATEGORY_WEIGHT 0.2
-#define SMALL_SHARE 0.002
-/* A busier machine also cools the caches, so it costs more than the waiting alone shows. */
-#define BUSY_POWER 1.5
-#define BUSY_CONFIDENCE 0.8
-#define LEAST_BUSY 0.03
+#define LEAST_PART 0.1  /* of a change in CPU time, for an item to be its cause */
+#define FUNCTION_LEAD 2 /* an item's own growth shows in functions too */
 
-const struct verdict_row verdict_table[] = {
+const struct verdict_row verdict_table[VERDICT_COUNT] = {
     [VERDICT_UNCHANGED] = {"no change", 0, false, true},
     [VERDICT_IMPROVEMENT] = {"improvement", 1, false, true},
     [VERDICT_NOISY] = {"too noisy to tell", 2, false, false},
-    [VERDICT_REGRESSION] = {"regression", 3, true, true},
-    [VERDICT_BROKEN] = {"broken", 4, true, false},
+    [VERDICT_DIFFERENT] = {"different", 3, true, true},
+    [VERDICT_REGRESSION] = {"regression", 4, true, true},
+    [VERDICT_BROKEN] = {"broken", 5, true, false},
 };
 const char *const gate_names[GATE_COUNT] = {"time", "work"};
 
-static enum verdict heavier(enum verdict a, enum verdict b) {
+const char *const evidence_names[EVIDENCE_COUNT] = {"time", "cpu", "counts", "stretch", "creep"};
+
+enum verdict verdict_heavier(enum verdict a, enum verdict b) {
 	return verdict_table[b].weight > verdict_table[a].weight ? b : a;
-}
-
-/* Its values are NAN where a run lacks the metric. */
-static struct sample sample_metric(const struct run_list *runs, enum metric metric, double *room) {
-	for (size_t i = 0; i < runs->count; i++) {
-		room[i] = runs->items[i].metrics[metric].ms;
-	}
-	return (struct sample){room, runs->count,
-	                       runs->count == 1 ? runs->items[0].metrics[metric].variance : 0};
-}
-
-/* How many times slower the new side's machine was, as far as that is clear; else 1. */
-static double machine_factor(const struct diff *diff, double *scratch) {
-	double *room[] = {scratch, scratch + diff->base->count};
-	for (size_t i = 0; i < diff->base->count; i++) {
-		room[0][i] = diff->base->items[i].slowness;
-	}
-	for (size_t i = 0; i < diff->new->count; i++) {
-		room[1][i] = diff->new->items[i].slowness;
-	}
-	struct difference d = difference_of((struct sample){room[0], diff->base->count, 0},
-	                                    (struct sample){room[1], diff->new->count, 0},
-	                                    (struct method){.confidence = BUSY_CONFIDENCE});
-	bool clear = (d.low > 0 || d.high < 0) && fabs(log(d.new / d.base)) > LEAST_BUSY;
-	return clear && !diff->options.paired ? d.new / d.base : 1;
-}
-
-static void allow_for_machine(struct difference *d, double factor) {
-	double *end = factor > 1 ? &d->low : &d->high;
-	*end = (d->base + *end) / pow(factor, BUSY_POWER) - d->base;
-}
-
-/* `enough` is the smallest change that matters. A p99 rests on few frames, so there its whole
- * interval has to be beyond that. */
-static enum verdict judge(struct difference d, double enough, bool tail) {
-	double change = d.new - d.base;
-	if (change > enough && d.low > (tail ? enough : 0)) {
-		return VERDICT_REGRESSION;
-	}
-	if (change < -enough && d.high < (tail ? -enough : 0)) {
-		return VERDICT_IMPROVEMENT;
-	}
-	return d.high <= enough ? VERDICT_UNCHANGED : VERDICT_NOISY;
-}
-
-static size_t runs_to_settle(const struct diff *diff, struct difference d, struct method method) {
-	double change = log(d.new / d.base);
-	double threshold = log1p(diff->options.threshold);
-	size_t needed = difference_runs_needed(
-	    d, change > threshold ? change : fmax(threshold - change, threshold / 2), method);
-	return needed > diff->new->count ? needed : 2 * diff->new->count;
-}
-
-static void judge_times(struct diff *diff, double *scratch) {
-	double threshold = diff->options.threshold;
-	double gpu_ms = fmax(runs_mean(diff->base, METRIC_GPU), 0);
-	double factor = machine_factor(diff, scratch);
-	bool in_software = strcmp(or_empty(diff->new->items[0].timing), timing_names[TIMING_SYNC]) == 0;
-	struct method method = {diff->options.paired, diff->confidence, SMALL_SHARE * gpu_ms,
-	                        .sequential = true};
-	enum verdict overall = VERDICT_UNCHANGED;
-	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
-		struct sample before = sample_metric(diff->base, metric, scratch);
-		struct sample after = sample_metric(diff->new, metric, scratch + before.count);
-		if ((metric_is_frame_time(metric) && method.paired != (metric == METRIC_TYPICAL)) ||
-		    isnan(runs_mean(diff->base, metric) + runs_mean(diff->new, metric))) {
-			continue;
-		}
-		struct difference d = difference_of(before, after, method);
-		allow_for_machine(&d, metric_is_frame_time(metric) || in_software ? factor : 1);
-		enum verdict verdict = judge(
-		    d, threshold * fmax(d.base, metric < CATEGORY_COUNT ? CATEGORY_WEIGHT * gpu_ms : 0),
-		    metric == METRIC_P99);
-		/* The total must lean the same way, or it is the other programs that got faster. */
-		const char *standout = diff->culprits[KEY_PROGRAM].standout;
-		if (metric == METRIC_GPU && standout != NULL && verdict == VERDICT_NOISY &&
-		    d.new - d.base > threshold / 2 * d.base && (factor <= 1 || !in_software)) {
-			verdict = VERDICT_REGRESSION;
-			buffer_printf(&diff->notes,
-			              "%s has clearly grown against the other programs, which drift of the "
-			              "machine cannot explain%c",
-			              standout, '\0');
-		}
-		bool is_main = metric >= CATEGORY_COUNT && metric != METRIC_P99;
-		if (is_main || (verdict == VERDICT_REGRESSION && !method.paired)) {
-			overall = heavier(overall, verdict);
-		}
-		if (is_main && verdict == VERDICT_NOISY && factor == 1) {
-			diff->runs_needed =
-			    (size_t)fmax((double)diff->runs_needed, (double)runs_to_settle(diff, d, method));
-		}
-		diff->metrics[diff->metric_count++] = (struct metric_change){metric, verdict, d};
-	}
-	if (factor != 1 && diff->options.gate == GATE_TIME) {
-		buffer_printf(&diff->notes,
-		              "the machine was %.0f%% slower or busier for the %s runs, which the "
-		              "intervals allow for; glprof ab and --gate work do not depend on that%c",
-		              100 * (fmax(factor, 1 / factor) - 1), factor > 1 ? "new" : "base", '\0');
-	}
-	diff->verdict = diff->metric_count > 0 ? overall : VERDICT_NOISY;
 }
 
 /* Returns the mean, and raises `spread`. */
 static double count_of(const struct run_list *runs, enum work_kind work, double *spread) {
-	double sum = 0;
 	double least = INFINITY;
 	double most = 0;
 	for (size_t i = 0; i < runs->count; i++) {
-		sum += runs->items[i].work[work];
 		least = fmin(least, runs->items[i].work[work]);
 		most = fmax(most, runs->items[i].work[work]);
 	}
 	*spread = fmax(*spread, most > 0 ? 1 - least / most : 0);
-	return sum / (double)runs->count;
+	return runs_mean_work(runs, work);
 }
 
 static void compare_counts(struct diff *diff) {
@@ -158,9 +54,10 @@ static void compare_counts(struct diff *diff) {
 
 static void judge_counts(struct diff *diff) {
 	diff->verdict = diff->count_count > 0 ? VERDICT_UNCHANGED : VERDICT_NOISY;
+	diff->evidence = EVIDENCE_COUNTS;
 	for (size_t i = 0; i < diff->count_count; i++) {
 		const struct count_change *change = &diff->counts[i];
-		diff->verdict = heavier(diff->verdict, change->verdict);
+		diff->verdict = verdict_heavier(diff->verdict, change->verdict);
 		if (change->verdict == VERDICT_NOISY && diff->conflict.count == 0) {
 			buffer_printf(&diff->conflict,
 			              "the runs of one side differ by %.2f%% in %s; --gate work needs a "
@@ -194,25 +91,79 @@ static void check_limits(struct diff *diff) {
 	}
 }
 
-static void compare(struct diff *diff) {
+static void compare_owners(struct diff *diff, const struct run_list *base,
+                           const struct run_list *new) {
+	SCOPED double *values = xcalloc(base->count + new->count, sizeof(double));
+	for (int owner = 0; owner < OWNER_COUNT; owner++) {
+		struct sample samples[2];
+		for (int side = 0; side < 2; side++) {
+			const struct run_list *runs = side == 0 ? base : new;
+			double *own = values + side * base->count;
+			samples[side] = (struct sample){own, runs->count, runs->items->owners[owner].variance};
+			for (size_t i = 0; i < runs->count; i++) {
+				own[i] = runs->items[i].owners[owner].ms;
+			}
+		}
+		diff->owners[owner] =
+		    difference_of(samples[0], samples[1],
+		                  (struct method){PAIRED_CONFIDENCE, .drift = diff->method.drift});
+	}
+}
+
+/* In lockstep, the pair that explains has timed every call. Else only its counts are of use. */
+static void explain(struct diff *diff, const struct sides *sides) {
+	bool has_pair = sides->explaining[0].count > 0 && sides->explaining[1].count > 0;
+	const struct run_list *base = has_pair ? &sides->explaining[0] : diff->base;
+	const struct run_list *new = has_pair ? &sides->explaining[1] : diff->new;
+	bool has_times = has_pair && base->items->role.in_lockstep && diff->in_lockstep;
+	culprits_find(diff->culprits, has_times ? base : diff->base, has_times ? new : diff->new,
+	              diff->options.threshold, diff->method);
+	compare_owners(diff, base, new);
+}
+
+static void compare(struct diff *diff, const struct sides *sides) {
 	const struct diff_options *options = &diff->options;
-	SCOPED double *scratch = xcalloc(diff->base->count + diff->new->count, sizeof(*scratch));
-	culprits_find(diff->culprits, diff->base, diff->new, options->threshold, options->paired);
-	caveats_add_conflict(&diff->conflict, diff->base, diff->new, options->paired);
-	judge_times(diff, scratch);
+	diff_choose_method(diff);
+	diff->likeness = likeness_of(diff->base, diff->new);
+	explain(diff, sides);
+	caveats_add_conflict(&diff->conflict, diff->base, diff->new, diff->method.paired);
 	compare_counts(diff);
+	diff_judge_times(diff);
 	if (options->gate == GATE_WORK) {
 		judge_counts(diff);
 	}
+	/* The counts of another scene say nothing. */
+	bool is_void = diff->likeness.has_lost_scene && diff->evidence == EVIDENCE_COUNTS;
+	if (diff->likeness.kind != UNLIKE_NOT && (diff->verdict != VERDICT_REGRESSION || is_void)) {
+		diff->verdict = VERDICT_DIFFERENT;
+	}
 	check_limits(diff);
 	caveats_add_notes(&diff->notes, diff->base, diff->new,
-	                  options->gate == GATE_TIME && !options->paired);
+	                  options->gate == GATE_TIME && !diff->method.paired);
 }
 
-void diff_init(struct diff *diff, const struct run_list *base, const struct run_list *new,
-               const struct diff_options *options) {
-	*diff = (struct diff){base, new, *options, options->paired ? PAIRED_CONFIDENCE : CONFIDENCE,
-	                      .verdict = VERDICT_NOISY};
+bool sides_are_paired(const struct sides *sides) {
+	bool paired = sides->base.count == sides->new.count;
+	for (size_t i = 0; paired && i < sides->new.count; i++) {
+		const struct run *base = &sides->base.items[i];
+		const struct run *new = &sides->new.items[i];
+		paired = base->role.pair != NULL && text_is_same(base->role.pair, new->role.pair) &&
+		         !text_is_same(base->identity, new->identity);
+	}
+	return paired;
+}
+
+void diff_init(struct diff *diff, const struct sides *sides, const struct diff_options *options) {
+	const struct run_list *base = &sides->base;
+	const struct run_list *new = &sides->new;
+	bool paired = sides_are_paired(sides);
+	*diff = (struct diff){
+	    base,
+	    new,
+	    *options,
+	    {paired ? PAIRED_CONFIDENCE : CONFIDENCE, .paired = paired, .sequential = true},
+	    .verdict = VERDICT_NOISY,
+	    .owners = {{.base = NAN}, {.base = NAN}}};
 	struct pool *pools = diff->pools;
 	pool_init(&pools[0], base, base);
 	pool_init(&pools[1], new, base);
@@ -220,15 +171,15 @@ void diff_init(struct diff *diff, const struct run_list *base, const struct run_
 	BUFFER_EACH_STRING (fault, &pools[0].faults) {
 		buffer_printf(&diff->notes, "%s, and is left out%c", fault, '\0');
 	}
-	for (int side = 0; side < 2 && options->gate == GATE_TIME && !options->paired; side++) {
+	for (int side = 0; side < 2 && options->gate == GATE_TIME && !paired; side++) {
 		pool_drop_outlier(&pools[side], &diff->notes);
 	}
 	circumstances_compare(&diff->changes, base->items, new->items);
 	if (pools[0].runs.count > 0 && pools[1].runs.count > 0 &&
-	    (!options->paired || (pools[0].runs.count == base->count && bad == 0))) {
+	    (!paired || (pools[0].runs.count == base->count && bad == 0))) {
 		diff->base = &pools[0].runs;
 		diff->new = &pools[1].runs;
-		compare(diff);
+		compare(diff, sides);
 	}
 	if (bad > 0) {
 		buffer_add_text(&diff->breakage, pools[1].faults.items);
@@ -251,6 +202,51 @@ void diff_finish(struct diff *diff) {
 	array_finish(&diff->conflict);
 	array_finish(&diff->changes);
 	array_finish(&diff->notes);
+}
+
+const struct metric_change *diff_metric(const struct diff *diff, enum metric metric) {
+	for (size_t i = 0; i < diff->metric_count; i++) {
+		if (diff->metrics[i].metric == metric) {
+			return &diff->metrics[i];
+		}
+	}
+	return NULL;
+}
+
+static double growth_of(const struct diff *diff, const struct culprit *culprit) {
+	double growth = culprit != NULL ? culprit->difference.new - culprit->difference.base : 0;
+	return diff->verdict == VERDICT_IMPROVEMENT ? -growth : growth;
+}
+
+/* `site` may be NULL. */
+static const struct culprit *first_grown(const struct diff *diff, int key, const char *site) {
+	ARRAY_EACH (each, &diff->culprits[key]) {
+		if (each->significant && growth_of(diff, each) > 0 &&
+		    (site == NULL || text_is_same(each->item->site, site))) {
+			return each;
+		}
+	}
+	return NULL;
+}
+
+/* One thing, such as a forest, may be several materials; their call site adds them up. */
+const struct culprit *diff_culprit(const struct diff *diff, enum key *key) {
+	const struct culprit *site = first_grown(diff, KEY_SITE, NULL);
+	const struct culprit *function = first_grown(diff, KEY_FUNCTION, NULL);
+	const struct culprit *program = first_grown(diff, KEY_PROGRAM, NULL);
+	if (site != NULL && growth_of(diff, site) > growth_of(diff, program)) {
+		program = first_grown(diff, KEY_PROGRAM, site->item->name) ?: program;
+	}
+	const struct culprit *drawn = program ?: site;
+	if (diff->evidence == EVIDENCE_CPU && diff->cpu_evidence->metric == METRIC_THREAD) {
+		struct difference whole = diff->cpu_evidence->difference;
+		drawn = growth_of(diff, drawn) > LEAST_PART * fabs(whole.new - whole.base) ? drawn : NULL;
+	}
+	bool is_cpu = growth_of(diff, function) > FUNCTION_LEAD * growth_of(diff, drawn);
+	if (key != NULL) {
+		*key = is_cpu ? (int)KEY_FUNCTION : program != NULL ? KEY_PROGRAM : KEY_SITE;
+	}
+	return is_cpu ? function : drawn;
 }
 
 bool diff_fails(const struct diff *diff, bool strict) {

@@ -1,5 +1,6 @@
 #include "report/compare/history.h"
 
+#include "report/compare/diff.h"
 #include "report/compare/trend.h"
 #include "util/message.h"
 #include "util/text.h"
@@ -13,7 +14,7 @@ static const char *title_of(const struct run *run) {
 }
 
 /* A commit's tag moves on for good. One that keeps coming back to its values names a variant. */
-static bool names_a_variant(const struct run_list *runs, const char *title, const char *key) {
+static bool keeps_returning(const struct run_list *runs, const char *title, const char *key) {
 	const char *seen[MOST_VARIANTS];
 	const char *last = NULL;
 	size_t count = 0;
@@ -37,10 +38,23 @@ static bool names_a_variant(const struct run_list *runs, const char *title, cons
 	return count > 1 && (returns >= count || strcmp(key, "scene") == 0);
 }
 
-static char *variant_of(const struct run_list *runs, const struct run *run) {
+/* `known` has the answers so far, by title and key. */
+static bool names_a_variant(const struct run_list *runs, const char *title, const char *key,
+                            json_t *known) {
+	if (json_object_get(known, title) == NULL) {
+		json_object_set_new(known, title, json_object());
+	}
+	json_t *keys = json_object_get(known, title);
+	if (json_object_get(keys, key) == NULL) {
+		json_object_set_new(keys, key, json_boolean(keeps_returning(runs, title, key)));
+	}
+	return json_is_true(json_object_get(keys, key));
+}
+
+static char *variant_of(const struct run_list *runs, const struct run *run, json_t *known) {
 	struct buffer text = {0};
 	ARRAY_EACH (tag, &run->tags) {
-		if (names_a_variant(runs, title_of(run), tag->key)) {
+		if (names_a_variant(runs, title_of(run), tag->key, known)) {
 			buffer_printf(&text, "%s%s=%s", text.count > 0 ? ", " : "", tag->key, tag->value);
 		}
 	}
@@ -69,6 +83,9 @@ static struct series *series_for(struct history *history, const struct run *run,
 }
 
 static bool share_a_point(const struct run *a, const struct run *b) {
+	if (a->night != NULL || b->night != NULL) {
+		return text_is_same(a->night, b->night);
+	}
 	bool same = (strncmp(a->started, b->started, DATE_LENGTH) == 0 ||
 	             started_ns(b->started) - started_ns(a->started) < NIGHT_NS) &&
 	            text_is_same(a->driver, b->driver) && a->tags.count == b->tags.count;
@@ -81,13 +98,15 @@ static bool share_a_point(const struct run *a, const struct run *b) {
 
 static void make_points(struct series *series) {
 	const struct run *runs = series->runs.items;
+	double usual_share = runs_throttled_share(&series->runs);
 	for (size_t first = 0, end = 0; first < series->runs.count; first = end) {
 		SCOPED struct run_list night = {0};
 		struct point point = {.first = &runs[first]};
 		SCOPED struct buffer notes = {0};
 		for (; end < series->runs.count && share_a_point(&runs[first], &runs[end]); end++) {
-			struct run_list *list =
-			    run_is_broken(&runs[end], &series->runs) ? &series->broken : &night;
+			struct run_list *list = run_is_broken(&runs[end], &series->runs)    ? &series->broken
+			                        : run_is_throttled(&runs[end], usual_share) ? &series->throttled
+			                                                                    : &night;
 			array_add(list, runs[end]);
 		}
 		pool_init(&point.pool, &night, &night);
@@ -98,8 +117,10 @@ static void make_points(struct series *series) {
 		if (notes.count > 0) {
 			say("%s", notes.items);
 		}
-		for (int metric = 0; metric < METRIC_COUNT; metric++) {
-			point.ms[metric] = runs_mean(&point.pool.runs, metric);
+		for (int figure = 0; figure < TREND_COUNT; figure++) {
+			point.values[figure] = figure < TREND_CALLS
+			                           ? runs_mean(&point.pool.runs, figure)
+			                           : runs_mean_work(&point.pool.runs, figure - TREND_CALLS);
 		}
 		if (point.pool.runs.count > 0) {
 			array_add(&series->points, point);
@@ -117,34 +138,47 @@ static void add_finding(struct finding_list *list, struct trend_finding finding)
 static void finish_findings(struct finding_list *list) {
 	for (size_t i = 0; i < list->count; i++) {
 		array_finish(&list->items[i].changes);
+		free(list->items[i].culprit);
 	}
 	array_finish(list);
 }
 
-static void find_trends(struct series *series, enum metric metric, double threshold) {
+static bool diff_agrees(const struct point *before, const struct point *after, int figure,
+                        double threshold) {
+	SCOPED_BY(diff_finish) struct diff diff;
+	diff_init(&diff, &(struct sides){before->pool.runs, .new = after->pool.runs},
+	          &(struct diff_options){.threshold = threshold});
+	const struct metric_change *change = figure < TREND_CALLS ? diff_metric(&diff, figure) : NULL;
+	return diff.verdict == VERDICT_REGRESSION &&
+	       (change != NULL ? change->verdict == VERDICT_REGRESSION
+	                       : diff.evidence == EVIDENCE_COUNTS);
+}
+
+static void find_trends(struct series *series, int figure, double threshold) {
 	SCOPED double *scratch = xcalloc(series->points.count, sizeof(*scratch));
 	SCOPED const struct point **usable = xcalloc(series->points.count, sizeof(*usable));
 	size_t count = 0;
 	for (size_t i = 0; i < series->points.count; i++) {
 		usable[count] = &series->points.items[i];
-		scratch[count] = usable[count]->ms[metric];
+		scratch[count] = usable[count]->values[figure];
 		count += scratch[count] > 0;
 	}
 	struct trend trend = {0};
 	trend_find(&trend, scratch, count, threshold);
 	ARRAY_EACH (step, &trend.steps) {
 		add_finding(&series->steps,
-		            (struct trend_finding){metric, step->change, usable[step->at - 1],
+		            (struct trend_finding){figure, step->change, usable[step->at - 1],
 		                                   .after = usable[step->at]});
 	}
 	if (count > 1 && trend.creep != 0) {
-		add_finding(&series->creeps, (struct trend_finding){metric, trend.creep, usable[0],
+		add_finding(&series->creeps, (struct trend_finding){figure, trend.creep, usable[0],
 		                                                    .after = usable[count - 1]});
 	}
-	if (count > 1 && trend.last_jump != 0) {
+	if (count > 1 && trend.ends_high &&
+	    diff_agrees(usable[count - 2], usable[count - 1], figure, threshold)) {
 		add_finding(&series->warnings,
-		            (struct trend_finding){metric, trend.last_jump, usable[count - 2],
-		                                   .after = usable[count - 1]});
+		            (struct trend_finding){figure, scratch[count - 1] / scratch[count - 2] - 1,
+		                                   usable[count - 2], .after = usable[count - 1]});
 	}
 	array_finish(&trend.steps);
 }
@@ -155,15 +189,16 @@ static int by_start(const void *a, const void *b) {
 
 void history_init(struct history *history, struct run_list *runs, double threshold) {
 	*history = (struct history){0};
+	json_auto_t *known = json_object();
 	array_sort(runs, by_start);
 	ARRAY_EACH (run, runs) {
-		struct series *series = series_for(history, run, variant_of(runs, run));
+		struct series *series = series_for(history, run, variant_of(runs, run, known));
 		array_add(&series->runs, *run);
 	}
 	ARRAY_EACH (series, &history->series) {
 		make_points(series);
-		for (int metric = METRIC_GPU; metric < METRIC_COUNT; metric++) {
-			find_trends(series, metric, threshold);
+		for (int figure = METRIC_GPU; figure < TREND_COUNT; figure++) {
+			find_trends(series, figure, threshold);
 		}
 	}
 }
@@ -176,6 +211,7 @@ void history_finish(struct history *history) {
 		array_finish(&series->runs);
 		array_finish(&series->points);
 		array_finish(&series->broken);
+		array_finish(&series->throttled);
 		finish_findings(&series->steps);
 		finish_findings(&series->creeps);
 		finish_findings(&series->warnings);

@@ -24,14 +24,27 @@ struct sample {
 	double least_variance; /* of a value, from what is known of the inside of its run */
 };
 
+/* How many times slower, and faster, the machine alone may have made the new side. */
+struct drift {
+	double slower, faster; /* logarithms */
+};
+
 struct method {
-	bool paired; /* the sides' runs were recorded in pairs */
 	double confidence;
-	double small;    /* values far below this are as good as 0 */
+	double small; /* values far below this are as good as 0 */
+	struct drift drift;
+
+	/* For runs that were recorded in pairs. */
+	bool paired;
 	bool sequential; /* it must stay valid however often it is looked at while pairs are added */
+	double pair_deviation; /* by which pairs are known to differ; 0 if only they can show that */
 };
 
 struct difference difference_of(struct sample base, struct sample new, struct method method);
+
+/* `ratios` has the logarithm for each pair, with its variance inside that pair. */
+struct difference difference_of_pairs(double base_ms, const struct estimate *ratios, size_t count,
+                                      struct method method);
 
 /* The runs a side, or pairs, with which an interval would reach no further than `distance`, a
  * logarithm. */

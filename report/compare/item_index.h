@@ -35,7 +35,7 @@ static inline void entries_match(struct entry *a, struct entry *b) {
 }
 
 /* Finds which item of a new build is which of the old one. A rebuild moves call sites, renumbers
- * textures and rehashes shaders. docs/nightly.md gives the rules. */
+ * textures and rehashes shaders. docs/comparing.md gives the rules. */
 void items_match(struct item_index *base, struct item_index *new);
 
 /* Pairs the call sites of two sides, or their functions that have only an offset, module by module,

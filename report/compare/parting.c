@@ -13,12 +13,8 @@ const char *const parting_sign_names[] = {"calls", "vertices", "pixels"};
 const char *const parting_cause_names[] = {"setup", "network", "threads", "timer",
                                            "wait",  "sound",   "clock"};
 
-static int by_number(const void *key, const void *item) {
-	return ORDER(*(const int64_t *)key, ((const struct step_row *)item)->facts.number);
-}
-
 static const struct step_row *twin_of(const struct step_row *step, const struct run *run) {
-	return array_find(&run->steps, &step->facts.number, by_number);
+	return run_step(run, step->facts.number);
 }
 
 /* SIGN_COUNT if they are alike. */

@@ -4,9 +4,13 @@
 #include <math.h>
 
 #include "report/analyze/finding.h"
+#include "util/message.h"
 #include "util/text.h"
 
 #define FEW_FRAMES 0.1
+#define MOST_STEPS \
+	0.75 /* with a fixed step, a program that ends itself does so at the same frame */
+#define NOTABLE_THROTTLING 0.1
 #define OUTLIER_DEVIATIONS 6
 #define LEAST_OUTLIER 0.2 /* a logarithm */
 
@@ -60,13 +64,47 @@ bool run_lists_differ(const struct run_list *first, const struct run_list *secon
 }
 
 bool run_is_broken(const struct run *run, const struct run_list *peers) {
+	if (!ending_is_failure(&run->ending) && run->ending.stillness != STILL_IDLE) {
+		return false;
+	}
 	size_t alike = 0;
 	ARRAY_EACH (peer, peers) {
 		alike += ending_is_failure(&run->ending) ? peer->ending.kind == run->ending.kind
 		                                         : peer->ending.stillness == run->ending.stillness;
 	}
-	return (ending_is_failure(&run->ending) || run->ending.stillness == STILL_IDLE) &&
-	       2 * alike <= peers->count;
+	return 2 * alike <= peers->count;
+}
+
+bool run_is_throttled(const struct run *run, double usual_share) {
+	return run->machine[MACHINE_THROTTLED] > usual_share + NOTABLE_THROTTLING;
+}
+
+double runs_throttled_share(const struct run_list *runs) {
+	SCOPED double *shares = xcalloc(runs->count, sizeof(double));
+	for (size_t i = 0; i < runs->count; i++) {
+		shares[i] = fmax(runs->items[i].machine[MACHINE_THROTTLED], 0);
+	}
+	return stats_describe(shares, runs->count).median;
+}
+
+void runs_drop_copies(struct run_list *runs) {
+	json_auto_t *places = json_object();
+	size_t kept = 0;
+	ARRAY_EACH (each, runs) {
+		struct run run = *each;
+		const json_t *place = json_object_get(places, run.identity);
+		if (place == NULL) {
+			json_object_set_new(places, run.identity, json_integer((json_int_t)kept));
+			runs->items[kept++] = run;
+			continue;
+		}
+		struct run *original = &runs->items[json_integer_value(place)];
+		struct run copy = run.frames > original->frames ? *original : run;
+		*original = run.frames > original->frames ? run : *original;
+		say("%s is the same run as %s, which counts once", copy.file, original->file);
+		run_finish(&copy);
+	}
+	runs->count = kept;
 }
 
 struct length {
@@ -86,6 +124,9 @@ static struct length usual_length(const struct run_list *runs) {
 
 /* A run that is very slow has few frames too, but is not short. */
 static bool is_short(const struct run *run, struct length usual) {
+	if (run->fixed_step != NULL && run->ending.kind == ENDING_EXIT) {
+		return !run->partial && (double)run->frames < MOST_STEPS * usual.frames;
+	}
 	return !run->partial && (double)run->frames < FEW_FRAMES * usual.frames &&
 	       run->seconds < usual.seconds / 2;
 }
@@ -148,6 +189,14 @@ double runs_mean(const struct run_list *runs, enum metric metric) {
 	double sum = 0;
 	ARRAY_EACH (run, runs) {
 		sum += run->metrics[metric].ms;
+	}
+	return sum / (double)runs->count;
+}
+
+double runs_mean_work(const struct run_list *runs, enum work_kind work) {
+	double sum = 0;
+	ARRAY_EACH (run, runs) {
+		sum += run->work[work];
 	}
 	return sum / (double)runs->count;
 }

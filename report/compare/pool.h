@@ -33,6 +33,16 @@ bool run_lists_differ(const struct run_list *first, const struct run_list *secon
  * that is always ended by a signal is not broken by that. */
 bool run_is_broken(const struct run *run, const struct run_list *peers);
 
+/* Whether the machine was throttled for clearly more of its time than `usual_share`. Some machines
+ * always are. */
+bool run_is_throttled(const struct run *run, double usual_share);
+
+/* The median of that share; 0 for runs that do not have it. */
+double runs_throttled_share(const struct run_list *runs);
+
+/* Drops all but the longest of the runs that are copies of one report, and names them. */
+void runs_drop_copies(struct run_list *runs);
+
 /* Shallow copies of the runs that say something about speed. */
 struct pool {
 	struct run_list runs;
@@ -49,5 +59,6 @@ void pool_drop_outlier(struct pool *pool, struct buffer *notes);
 
 /* The figure of several runs; NAN if one lacks it. */
 double runs_mean(const struct run_list *runs, enum metric metric);
+double runs_mean_work(const struct run_list *runs, enum work_kind work);
 
 #endif

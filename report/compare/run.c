@@ -1,5 +1,6 @@
 #include "report/compare/run.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <time.h>
 #include <unistd.h>
@@ -9,32 +10,26 @@
 #include "report/format/secrets.h"
 #include "util/text.h"
 
-#define BLOCKS 8
+#define MOSTLY_CAPPED 0.33 /* of the frames; in lockstep, many do not show their cap */
 
-const char *const metric_names[] = {"compute", "render", "barrier", "other",
-                                    "gpu",     "median", "p99",     "typical"};
-const char *const metric_titles[] = {"compute",         "render",
-                                     "barrier",         "other",
-                                     "GPU total",       "frame time, median",
-                                     "frame time, p99", "frame time, typical"};
+const char *const metric_names[] = {"compute", "render", "barrier", "other",     "gpu",
+                                    "median",  "p99",    "typical", "threadCpu", "processCpu"};
+const char *const metric_titles[] = {"compute",
+                                     "render",
+                                     "barrier",
+                                     "other",
+                                     "GPU total",
+                                     "frame time, median",
+                                     "frame time, p99",
+                                     "frame time, typical",
+                                     "CPU time, render thread",
+                                     "CPU time, all threads"};
 
 const char *const work_names[] = {"calls", "vertices", "workGroups", "fragments", "uploadedBytes"};
 const char *const work_titles[] = {"calls", "vertices", "work groups", "fragments",
                                    "uploaded bytes"};
 
-#define TEXT(member) \
-	{ #member, offsetof(struct run, member) }
-
-static const struct {
-	const char *key;
-	size_t offset;
-} texts[] = {TEXT(file),      TEXT(source),        TEXT(gpu),         TEXT(driver),
-             TEXT(started),   TEXT(timing),        TEXT(detail),      TEXT(window),
-             TEXT(kernel),    TEXT(governor),      TEXT(driver_file), TEXT(driver_build_id),
-             TEXT(arguments), TEXT(arguments_key), TEXT(fixed_step)};
-
-/* Returns the run's own copy, as valid UTF-8. */
-static const char *keep(struct run *run, const char *text) {
+const char *run_keep(struct run *run, const char *text) {
 	if (text == NULL) {
 		return NULL;
 	}
@@ -43,55 +38,23 @@ static const char *keep(struct run *run, const char *text) {
 	return intern(&run->strings, buffer_text(&valid), valid.count, SIZE_MAX);
 }
 
-static void keep_tags(struct run *run, struct tag_list *list, json_t *tags) {
+void run_keep_tags(struct run *run, struct tag_list *list, json_t *tags) {
 	const char *key;
 	json_t *value;
 	list->known = json_is_object(tags);
 	json_object_foreach (tags, key, value) {
-		array_add(list,
-		          ((struct tag){keep(run, key), keep(run, or_empty(json_string_value(value)))}));
+		array_add(list, ((struct tag){run_keep(run, key),
+		                              run_keep(run, or_empty(json_string_value(value)))}));
 	}
 }
 
-static double pick(const struct distribution *times, int metric) {
-	return times->count == 0         ? NAN
-	       : metric == METRIC_MEDIAN ? times->median
-	       : metric == METRIC_P99    ? times->p99
-	                                 : times->mean;
-}
-
-/* The metric over some of the rows, or NAN. */
-static double measure(const struct frame_row *rows, size_t count, int metric, double *scratch) {
-	size_t used = 0;
-	for (const struct frame_row *row = rows; row < rows + count; row++) {
-		if (metric_is_frame_time(metric) ? row->paced : row->timed) {
-			double ms = to_ms(metric_is_frame_time(metric) ? row->frame_ns
-			                  : metric == METRIC_GPU       ? row->gpu_ns
-			                                               : row->category_ns[metric]);
-			scratch[used++] = metric == METRIC_TYPICAL ? log(fmax(ms, 1e-6)) : ms;
-		}
+void run_keep_machine(struct run *run, const json_t *machine) {
+	static const char *const keys[MACHINE_FIGURES] = MACHINE_KEYS;
+	for (int i = 0; i < MACHINE_FIGURES; i++) {
+		run->machine[i] = number_or_nan(json_object_get(machine, keys[i]));
 	}
-	struct distribution times = stats_describe(scratch, used);
-	return metric == METRIC_TYPICAL ? exp(pick(&times, metric)) : pick(&times, metric);
-}
-
-/* Neighbouring frames are alike, so the spread comes from a few long blocks, not from frames. */
-static struct figure figure_of(const struct summary *summary, int metric, double *scratch) {
-	size_t count = summary->rows.count;
-	double blocks[BLOCKS];
-	size_t used = 0;
-	for (size_t i = 0; i < BLOCKS; i++) {
-		size_t first = count * i / BLOCKS;
-		blocks[used] =
-		    measure(summary->rows.items + first, count * (i + 1) / BLOCKS - first, metric, scratch);
-		used += !isnan(blocks[used]);
-	}
-	const struct distribution *times = metric_is_frame_time(metric) ? &summary->frame_time
-	                                   : metric == METRIC_GPU       ? &summary->gpu_time
-	                                                                : &summary->categories[metric];
-	double ms = metric == METRIC_TYPICAL ? measure(summary->rows.items, count, metric, scratch)
-	                                     : pick(times, metric);
-	return (struct figure){ms, used > 1 ? stats_estimate(blocks, used).variance : 0};
+	run->throttled_by =
+	    run_keep(run, json_string_value(json_object_get(machine, THROTTLED_BY_KEY)));
 }
 
 static int by_name(const void *a, const void *b) {
@@ -123,25 +86,27 @@ static void keep_items(struct run *run, const struct view *view, enum key key) {
 		struct description what = key == KEY_PROGRAM
 		                              ? titles_describe(&view->summary->titles, item->name, key)
 		                              : (struct description){0};
-		struct run_item kept = {keep(run, item->name),
-		                        keep(run, item->label),
-		                        keep(run, item->site),
-		                        keep(run, view_symbol(view, key, item).function),
+		struct run_item kept = {run_keep(run, item->name),
+		                        run_keep(run, item->label),
+		                        run_keep(run, item->site),
+		                        run_keep(run, view_symbol(view, key, item).function),
 		                        item->ns / ns_a_ms,
 		                        sampling_variance(item) / pow(ns_a_ms, 2),
 		                        {item->calls / frames, item->vertices / frames,
 		                         item->work_groups / frames, item->fragments / frames},
-		                        key == KEY_SITE ? keep(run, build_id_of(view, item->name)) : NULL,
-		                        keep(run, item->title),
-		                        keep(run, item->aside),
+		                        key == KEY_SITE ? run_keep(run, build_id_of(view, item->name))
+		                                        : NULL,
+		                        run_keep(run, item->title),
+		                        run_keep(run, item->aside),
 		                        item->kind,
-		                        {.site = keep(run, what.site),
-		                         what.list,
-		                         what.texture,
-		                         what.width,
-		                         what.height,
-		                         what.kind,
-		                         what.short_lived}};
+		                        .material = {.source = run_keep(run, what.source),
+		                                     .site = run_keep(run, what.site),
+		                                     .list = what.list,
+		                                     what.texture,
+		                                     what.width,
+		                                     what.height,
+		                                     what.kind,
+		                                     what.short_lived}};
 		array_add(&run->items[key], kept);
 	}
 	array_sort(&run->items[key], by_name);
@@ -157,22 +122,51 @@ static void keep_window(struct run *run, const struct summary *summary) {
 		if (target.kind == DESCRIBES_WINDOW && item_stats_calls(stats) > most) {
 			most = item_stats_calls(stats);
 			snprintf(size, sizeof(size), "%ux%u", target.width, target.height);
-			run->window = keep(run, size);
+			run->window = run_keep(run, size);
 		}
 	}
 }
 
-/* Fixed work took this long, had it waited for a core as the program did. Waiting behind its own
- * threads is the program's affair, so no more counts than other processes can explain. */
-static double slowness_of(const struct summary *summary) {
+/* Waiting behind its own threads is the program's affair, so no more counts than other processes
+ * can explain. */
+static void keep_contention(struct run *run, const struct summary *summary) {
 	const struct contention *sum = &summary->contention;
-	if (summary->probes == 0) {
-		return NAN;
-	}
 	int64_t queued_ns = min64(sum->queue_wait_ns, 2 * sum->others_ran_ns);
-	double waiting =
-	    (double)add_ns(queued_ns, sum->stolen_ns) / (double)max64(sum->ran_ns, NS_PER_MS);
-	return to_ms(sum->probe_ns) / (double)summary->probes * (1 + waiting);
+	run->probe_ms = summary->probes > 0 ? to_ms(sum->probe_ns) / (double)summary->probes : NAN;
+	run->waiting = summary->probes > 0 ? (double)add_ns(queued_ns, sum->stolen_ns) /
+	                                         (double)max64(sum->ran_ns, NS_PER_MS)
+	                                   : NAN;
+}
+
+/* Several captures of one process have the same run key. */
+static void keep_identity(struct run *run, const struct view *view) {
+	const json_t *key = reader_run(view->reader);
+	SCOPED struct buffer text = {0};
+	if (run->started != NULL && json_is_integer(json_object_get(key, "pid"))) {
+		buffer_printf(&text, "%s %s %.0f %.0f %" PRId64, run->started, text_at(key, "host"),
+		              number_at(key, "pid"), number_at(key, "clockUs"),
+		              view->summary->first_start_ns);
+		run->identity = run_keep(run, buffer_text(&text));
+	}
+}
+
+static void keep_role(struct run *run, const json_t *role) {
+	run->role = (struct role){run_keep(run, json_string_value(json_object_get(role, "pair"))),
+	                          number_or_nan(json_object_get(role, "threshold")),
+	                          json_is_true(json_object_get(role, "lockstep")),
+	                          json_is_true(json_object_get(role, "explains"))};
+}
+
+static void keep_modules(struct run *run, const struct reader *reader) {
+	size_t count;
+	const struct module *modules = reader_modules(reader, &count);
+	run->modules.known = true;
+	for (size_t i = 0; i < count; i++) {
+		if (or_empty(modules[i].build_id)[0] != '\0') {
+			array_add(&run->modules, ((struct tag){run_keep(run, modules[i].name),
+			                                       run_keep(run, modules[i].build_id)}));
+		}
+	}
 }
 
 static void keep_arguments(struct run *run, const json_t *command) {
@@ -181,22 +175,25 @@ static void keep_arguments(struct run *run, const json_t *command) {
 		buffer_printf(&text, "%s%s", i > 1 ? " " : "",
 		              or_empty(json_string_value(json_array_get(command, i))));
 	}
-	run->arguments = command != NULL ? keep(run, buffer_text(&text)) : NULL;
+	run->arguments = command != NULL ? run_keep(run, buffer_text(&text)) : NULL;
 }
 
 static void keep_circumstances(struct run *run, const struct reader *reader) {
 	json_auto_t *key = run_shareable(reader_run(reader));
-	keep_tags(run, &run->tags, json_object_get(key, "tags"));
-	keep_tags(run, &run->environment, json_object_get(key, "environment"));
-	run->batch = keep(run, json_string_value(json_object_get(key, "batch")));
-	run->kernel = keep(run, json_string_value(json_object_get(key, "kernel")));
-	run->governor = keep(run, json_string_value(json_object_get(key, "governor")));
-	run->driver_file = keep(run, json_string_value(json_object_get(key, "driverFile")));
-	run->driver_build_id = keep(run, json_string_value(json_object_get(key, "driverBuildId")));
+	run_keep_tags(run, &run->tags, json_object_get(key, "tags"));
+	run_keep_tags(run, &run->environment, json_object_get(key, "environment"));
+	run->batch = run_keep(run, json_string_value(json_object_get(key, "batch")));
+	run->kernel = run_keep(run, json_string_value(json_object_get(key, "kernel")));
+	run->governor = run_keep(run, json_string_value(json_object_get(key, "governor")));
+	run->driver_file = run_keep(run, json_string_value(json_object_get(key, "driverFile")));
+	run->driver_build_id = run_keep(run, json_string_value(json_object_get(key, "driverBuildId")));
 	bool in_full = strcmp(text_at(json_object_get(key, "settings"), "arguments"), "all") == 0;
-	run->arguments_key = keep(
+	run->arguments_key = run_keep(
 	    run, in_full ? ARGUMENTS_IN_FULL : json_string_value(json_object_get(key, "argumentsKey")));
 	keep_arguments(run, json_object_get(key, "command"));
+	run_keep_machine(run, json_object_get(key, "machine"));
+	keep_role(run, json_object_get(key, "comparison"));
+	keep_modules(run, reader);
 }
 
 static int by_step_number(const void *a, const void *b) {
@@ -207,12 +204,12 @@ static int by_step_number(const void *a, const void *b) {
 static void keep_steps(struct run *run, const struct view *view) {
 	SCOPED struct buffer setup = {0};
 	steps_add_setup(&setup, reader_run(view->reader));
-	run->fixed_step = setup.count > 0 ? keep(run, buffer_text(&setup)) : NULL;
+	run->fixed_step = setup.count > 0 ? run_keep(run, buffer_text(&setup)) : NULL;
 	run->is_recording = json_is_true(
 	    json_object_get(json_object_get(reader_run(view->reader), "replay"), "recording"));
 	ARRAY_EACH (each, &view->summary->steps.done) {
 		struct step_row step = *each;
-		step.facts.picture = keep(run, step.facts.picture);
+		step.facts.picture = run_keep(run, step.facts.picture);
 		array_add(&run->steps, step);
 	}
 	array_sort(&run->steps, by_step_number);
@@ -234,7 +231,11 @@ static void keep_run(struct run *run, const struct view *view) {
 	const char *range = reader_setting(view->reader, "frames");
 	run->partial = summary->foreign || (range[0] != '\0' && strcasecmp(range, "all") != 0) ||
 	               strcmp(reader_setting(view->reader, "capture"), "manual") == 0;
-	run->slowness = slowness_of(summary);
+	struct bound_verdict bound = bound_of_run(summary->pacing.bound_frames);
+	run->is_capped = run->fixed_step == NULL &&
+	                 bound.shares[BOUND_CAPPED] + bound.shares[BOUND_VSYNC] > MOSTLY_CAPPED;
+	keep_contention(run, summary);
+	keep_identity(run, view);
 }
 
 static int by_texture_name(const void *a, const void *b) {
@@ -244,7 +245,8 @@ static int by_texture_name(const void *a, const void *b) {
 /* Only reports that record their environment count uploads, and the work groups of every call. */
 static void keep_work(struct run *run, const struct view *view) {
 	const struct summary *summary = view->summary;
-	const struct ranking *ranking = &summary->rankings[KEY_PROGRAM];
+	const struct ranking *ranking =
+	    &summary->rankings[summary->ranked_keys & 1U << KEY_PROGRAM ? KEY_PROGRAM : KEY_CALL];
 	double frames = summary_ranked_frames(view->summary);
 	double *work = run->work;
 	for (size_t i = 0; i < ranking->items.count; i++) {
@@ -269,17 +271,17 @@ static void run_init(struct run *run, const struct view *view) {
 	const struct summary *summary = view->summary;
 	*run = (struct run){0};
 	run->file = intern(&run->strings, view->file, strlen(view->file), SIZE_MAX);
-	run->gpu = keep(run, summary->gpu);
-	run->driver = keep(run, summary->driver);
+	run->gpu = run_keep(run, summary->gpu);
+	run->driver = run_keep(run, summary->driver);
 	run->started =
-	    keep(run, json_string_value(json_object_get(reader_run(view->reader), "started")));
-	run->detail = keep(run, reader_setting(view->reader, "detail"));
+	    run_keep(run, json_string_value(json_object_get(reader_run(view->reader), "started")));
+	run->detail = run_keep(run, reader_setting(view->reader, "detail"));
 	run->at_most = summary->busy.at_most;
 	run->caveats = summary->caveats;
 	keep_run(run, view);
 	keep_work(run, view);
 	if (!summary->foreign) {
-		run->source = keep(run, summary->source);
+		run->source = run_keep(run, summary->source);
 		run->timing = timing_names[summary_timing(summary)];
 	}
 	for (int key = 0; key < RANKING_COUNT; key++) {
@@ -287,10 +289,6 @@ static void run_init(struct run *run, const struct view *view) {
 		    (!summary->foreign || summary->ranked_keys == 1U << key)) {
 			keep_items(run, view, key);
 		}
-	}
-	SCOPED double *scratch = xcalloc(summary->rows.count, sizeof(*scratch));
-	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
-		run->metrics[metric] = figure_of(summary, metric, scratch);
 	}
 }
 
@@ -300,8 +298,12 @@ bool run_load(struct run *run, const char *path, const struct load_request *requ
 	*run = (struct run){0};
 	if (ok) {
 		run_init(run, &loaded.view);
+		run_keep_figures(run, loaded.view.summary, request->keeps_series);
 		run->selection = loaded.selection;
 		loaded.selection = (struct selection){0};
+	}
+	if (ok && request->keeps_series && run->role.explains && run->role.in_lockstep) {
+		run_keep_calls(run, &loaded.input);
 	}
 	if (ok && kept_fd != NULL) {
 		*kept_fd = dup(loaded.input.fd);
@@ -314,8 +316,13 @@ void run_finish(struct run *run) {
 	array_finish(&run->steps);
 	array_finish(&run->tags);
 	array_finish(&run->environment);
+	array_finish(&run->modules);
 	array_finish(&run->textures);
+	array_finish(&run->series);
 	for (int key = 0; key < RANKING_COUNT; key++) {
+		ARRAY_EACH (item, &run->items[key]) {
+			array_finish(&item->calls);
+		}
 		array_finish(&run->items[key]);
 	}
 	intern_table_finish(&run->strings);
@@ -336,72 +343,18 @@ json_t *tags_to_json(const struct tag_list *list) {
 	return tags;
 }
 
-json_t *run_to_json(const struct run *run) {
-	json_t *metrics = json_object();
-	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		struct figure figure = run->metrics[metric];
-		json_object_set_new(metrics, metric_names[metric],
-		                    isnan(figure.ms) ? json_null()
-		                                     : json_pack("[f f]", figure.ms, figure.variance));
-	}
-	json_t *json = json_pack(
-	    "{so so so s[i i] s[i I I I] sb}", "metrics", metrics, "tags", tags_to_json(&run->tags),
-	    "environment", tags_to_json(&run->environment), "ending", run->ending.kind,
-	    run->ending.stillness, "selection", run->selection.basis, (json_int_t)run->selection.first,
-	    (json_int_t)run->selection.last, (json_int_t)run->counted_frames, "atMost", run->at_most);
-	json_object_set_new(json, "length",
-	                    json_pack("[I f b]", (json_int_t)run->frames, run->seconds, run->partial));
-	for (size_t i = 0; i < LENGTH(texts); i++) {
-		const char *const *text = (const void *)((const char *)run + texts[i].offset);
-		json_object_set_new(json, texts[i].key, json_text(*text));
-	}
-	return json;
-}
-
-bool run_from_json(struct run *run, json_t *json) {
-	*run = (struct run){0};
-	for (size_t i = 0; i < LENGTH(texts); i++) {
-		const char **text = (void *)((char *)run + texts[i].offset);
-		*text = keep(run, json_string_value(json_object_get(json, texts[i].key)));
-	}
-	keep_tags(run, &run->tags, json_object_get(json, "tags"));
-	keep_tags(run, &run->environment, json_object_get(json, "environment"));
-	int partial;
-	if (json_unpack(json, "{s[i i] s[i I I I] s[I F b]}", "ending", &run->ending.kind,
-	                &run->ending.stillness, "selection", &run->selection.basis,
-	                &run->selection.first, &run->selection.last, &run->counted_frames, "length",
-	                &run->frames, &run->seconds, &partial) != 0 ||
-	    run->ending.kind >= ENDING_COUNT || run->ending.stillness >= STILL_COUNT ||
-	    run->selection.basis >= BASIS_COUNT) {
-		return false;
-	}
-	run->partial = partial;
-	run->at_most = json_is_true(json_object_get(json, "atMost"));
-	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		json_t *pair = json_object_get(json_object_get(json, "metrics"), metric_names[metric]);
-		struct figure *figure = &run->metrics[metric];
-		*figure = (struct figure){NAN, 0};
-		if (!json_is_null(pair) &&
-		    json_unpack(pair, "[F F]", &figure->ms, &figure->variance) != 0) {
-			return false;
-		}
-	}
-	return true;
-}
-
 const struct run_item *run_item(const struct run *run, enum key key, const char *name) {
 	return name != NULL ? array_find(&run->items[key], &(struct run_item){.name = name}, by_name)
 	                    : NULL;
 }
 
-void run_take_counts(struct run *run, const struct run *counted) {
-	memcpy(run->work, counted->work, sizeof(run->work));
+void run_take_fragments(struct run *run, const struct run *counted) {
+	run->work[WORK_FRAGMENTS] = counted->work[WORK_FRAGMENTS];
 	for (int key = 0; key < RANKING_COUNT; key++) {
 		ARRAY_EACH (item, &run->items[key]) {
 			const struct run_item *twin = run_item(counted, key, item->name);
-			if (twin != NULL) {
-				memcpy(item->work, twin->work, sizeof(item->work));
-			}
+			item->work[WORK_FRAGMENTS] = twin != NULL ? twin->work[WORK_FRAGMENTS] : 0;
+			item->material.source = twin != NULL ? run_keep(run, twin->material.source) : NULL;
 		}
 	}
 }
@@ -419,6 +372,10 @@ int64_t started_ns(const char *started) {
 	return timegm(&utc) * NS_PER_S + (int64_t)ms * NS_PER_MS;
 }
 
+const struct step_row *run_step(const struct run *run, int64_t number) {
+	return array_find(&run->steps, &(struct step_row){.facts.number = number}, by_step_number);
+}
+
 const struct texture *run_texture(const struct run *run, unsigned long name) {
 	return array_find(&run->textures, &(struct texture){.name = (uint32_t)name}, by_texture_name);
 }
@@ -430,6 +387,14 @@ const char *tag_find(const struct tag_list *tags, const char *key) {
 		}
 	}
 	return NULL;
+}
+
+const char *driver_name(const char *version) {
+	const char *rest = version + strcspn(version, "0123456789");
+	rest += strspn(rest, "0123456789. ");
+	const char *profile = strstr(rest, " Profile)");
+	rest = rest[0] == '(' && profile != NULL ? profile + strlen(" Profile)") : rest;
+	return rest + strspn(rest, " ");
 }
 
 int gpu_name_length(const char *name) {

@@ -5,16 +5,30 @@
  * not give is NULL. */
 
 #include "report/analyze/load.h"
+#include "report/format/machine.h"
 #include "util/intern.h"
+#include "util/text.h"
 
-/* The categories come first. The last, the geometric mean of the frame times, serves only paired
- * runs: it follows a machine that changes speed in mid-run, where a median leaps. */
-enum metric { METRIC_GPU = CATEGORY_COUNT, METRIC_MEDIAN, METRIC_P99, METRIC_TYPICAL };
-enum { METRIC_COUNT = METRIC_TYPICAL, FIGURE_COUNT };
+/* The categories come first. Only those before METRIC_COUNT take a limit, or have a history.
+ * METRIC_TYPICAL is the frame time where runs are compared frame by frame; of one run, it is the
+ * geometric mean. The last two are CPU times. */
+enum metric {
+	METRIC_GPU = CATEGORY_COUNT,
+	METRIC_MEDIAN,
+	METRIC_P99,
+	METRIC_TYPICAL,
+	METRIC_THREAD,
+	METRIC_PROCESS
+};
+enum { METRIC_COUNT = METRIC_TYPICAL, FIGURE_COUNT = METRIC_PROCESS + 1 };
 extern const char *const metric_names[FIGURE_COUNT], *const metric_titles[FIGURE_COUNT];
 
 static inline bool metric_is_frame_time(int metric) {
 	return metric == METRIC_MEDIAN || metric == METRIC_P99 || metric == METRIC_TYPICAL;
+}
+
+static inline bool metric_is_cpu_time(int metric) {
+	return metric == METRIC_THREAD || metric == METRIC_PROCESS;
 }
 
 /* What is counted, for each frame. Items have all but the last. */
@@ -29,6 +43,11 @@ struct figure {
 	double ms, variance;
 };
 
+struct timed_call {
+	int64_t key; /* of its frame */
+	float ms;
+};
+
 struct run_item {
 	const char *name, *label, *site, *function;
 	double ms, variance; /* the variance is that of sampling */
@@ -36,8 +55,27 @@ struct run_item {
 	const char *build_id; /* of a site's module */
 	const char *title, *aside;
 	uint8_t kind;
-	struct description material; /* of a program; without its name */
+	struct description material;    /* of a program; without its name */
+	ARRAY(struct timed_call) calls; /* in order, if each was timed */
 };
+
+/* A frame that counts. */
+struct run_frame {
+	int64_t key; /* the same in all runs that draw the same frames */
+	uint64_t number;
+	float ms[FIGURE_COUNT]; /* NAN where it has none; all frame times are the same */
+	float calls;
+};
+
+/* Its part in a comparison that `glprof ab` or `glprof nightly` has made. */
+struct role {
+	const char *pair; /* which its counterpart has too */
+	double threshold; /* NAN if it has no part */
+	bool in_lockstep;
+	bool explains; /* it measures more, so its times are not those of the others */
+};
+
+enum cpu_owner { OWNER_PROGRAM, OWNER_DRIVER, OWNER_COUNT };
 
 struct tag {
 	const char *key, *value;
@@ -51,6 +89,9 @@ struct tag_list {
 
 struct run {
 	const char *file, *source, *gpu, *driver, *started, *timing, *detail;
+	const char *identity; /* the same in each copy of the report */
+	const char *night;    /* when that began, in a store */
+	const char *throttled_by;
 	const char *batch, *window, *kernel, *governor, *driver_file, *driver_build_id;
 	const char *arguments, *arguments_key; /* joined by spaces; see report/format/secrets.h */
 	const char *fixed_step;                /* see steps_add_setup() */
@@ -62,13 +103,20 @@ struct run {
 	double fps, low_fps, hitches;
 	uint64_t frames; /* with those that were skipped */
 	double seconds;
-	bool partial;                   /* only some frames were asked for */
-	double slowness;                /* of the machine, in no unit; NAN if it was not recorded */
-	double work[WORK_COUNT];        /* NAN where it was not counted */
-	ARRAY(struct texture) textures; /* sorted by name */
-	bool at_most;                   /* its GPU times may hold idle time */
-	unsigned caveats;               /* not kept in a cache */
+	bool partial;   /* only some frames were asked for */
+	bool is_capped; /* by vsync or a limiter */
+	struct role role;
+	double machine[MACHINE_FIGURES];   /* NAN where it is not known, like the next two */
+	double probe_ms;                   /* that a fixed piece of work took */
+	double waiting;                    /* for cores that others had, as a part of its CPU time */
+	struct figure owners[OWNER_COUNT]; /* CPU times, from sampled stacks */
+	ARRAY(struct run_frame) series;    /* by key, if that was asked for */
+	double work[WORK_COUNT];           /* NAN where it was not counted */
+	ARRAY(struct texture) textures;    /* sorted by name */
+	bool at_most;                      /* its GPU times may hold idle time */
+	unsigned caveats;                  /* not kept in a cache */
 	struct tag_list tags, environment;
+	struct tag_list modules; /* their build IDs */
 	struct figure metrics[FIGURE_COUNT];
 	ARRAY(struct run_item) items[RANKING_COUNT]; /* sorted by name */
 	struct intern_table strings;                 /* owns all the texts */
@@ -83,24 +131,43 @@ bool run_load(struct run *run, const char *path, const struct load_request *requ
 void run_finish(struct run *run);
 void run_list_finish(struct run_list *list);
 
-/* As JSON, without the items, for a cache. Reading is like run_load(), and refuses anything that
- * run_to_json() did not make. */
+/* As JSON, without items, steps or series. Nightly stores hold this, so a key keeps its meaning.
+ * Reading is like run_load(), and refuses anything that run_to_json() did not make. */
 json_t *run_to_json(const struct run *run);
 bool run_from_json(struct run *run, json_t *json);
+
+/* For those who fill a run. The first returns its own copy, as valid UTF-8. */
+const char *run_keep(struct run *run, const char *text);
+void run_keep_tags(struct run *run, struct tag_list *list, json_t *tags);
+void run_keep_machine(struct run *run, const json_t *machine);
+
+/* Each is in its own file. The second reads the report once more. */
+void run_keep_figures(struct run *run, const struct summary *summary, bool with_series);
+void run_keep_calls(struct run *run, struct input *input);
+
+static inline bool run_is_in_software(const struct run *run) {
+	return text_is_same(run->timing, timing_names[TIMING_SYNC]);
+}
+
+json_t *machine_to_json(const struct run *run);
 
 /* JSON's null if the report has no such key. */
 json_t *tags_to_json(const struct tag_list *list);
 
-/* Gives it the counts of another run of the same program. */
-void run_take_counts(struct run *run, const struct run *counted);
+/* Gives it the fragments and shader sources of another run of the same program. */
+void run_take_fragments(struct run *run, const struct run *counted);
 
 /* When the run began, in nanoseconds since 1970; 0 if the text does not say. */
 int64_t started_ns(const char *started);
 
 /* All of these return NULL if there is none. */
+const struct step_row *run_step(const struct run *run, int64_t number);
 const struct texture *run_texture(const struct run *run, unsigned long name);
 const struct run_item *run_item(const struct run *run, enum key key, const char *name);
 const char *tag_find(const struct tag_list *tags, const char *key);
+
+/* What follows the context's version and profile in GL_VERSION: "Mesa 22.3.6". */
+const char *driver_name(const char *version);
 
 /* The length of a GPU's name without the versions of the driver's parts, which Mesa adds. */
 int gpu_name_length(const char *name);

@@ -5,6 +5,8 @@
 
 #include "util/array.h"
 
+#define FEWEST_TREND_POINTS 5
+
 struct step {
 	size_t at;     /* the first point after it */
 	double change; /* 0.1 is 10% slower */
@@ -13,7 +15,7 @@ struct step {
 struct trend {
 	ARRAY(struct step) steps; /* in order */
 	double creep;             /* over the whole series, apart from the steps; 0 if there is none */
-	double last_jump;         /* of the last point over those before it, if that is far; else 0 */
+	bool ends_high;           /* the last point lies far above those before it */
 };
 
 /* Changes smaller than `threshold` are not reported. */

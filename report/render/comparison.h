@@ -1,7 +1,7 @@
 #ifndef REPORT_RENDER_COMPARISON_H
 #define REPORT_RENDER_COMPARISON_H
 
-/* Presents a diff or a history. docs/nightly.md gives the keys of their JSON. */
+/* Presents a diff or a history. docs/comparing.md gives the keys of their JSON. */
 
 #include <stdio.h>
 
@@ -13,7 +13,41 @@ enum diff_format { DIFF_TEXT, DIFF_JSON, DIFF_MARKDOWN, DIFF_JUNIT };
 
 void diff_print(FILE *out, const struct diff *diff, int format, bool strict);
 
-/* "GPU total +12.3%": the figure that the verdict rests on most. Adds nothing if there is none. */
+/* Markdown whose pictures are files of these names beside it. */
+#define PICTURE_FILES \
+	{ "base.png", "new.png" }
+void diff_print_beside_pictures(FILE *out, const struct diff *diff);
+
+/* Adds that side's picture as a PNG file, or as its data URL; nothing if none is to be shown. */
+void diff_add_picture(struct buffer *out, const struct diff *diff, int side, bool as_url);
+
+/* The culprit of a regression or an improvement, and its shader's source. Each may be NULL. */
+const struct culprit *diff_shown_culprit(const struct diff *diff, enum key *key);
+const char *diff_shown_source(const struct diff *diff);
+void culprit_add_name(struct buffer *out, const struct culprit *culprit);
+
+/* "Culprit: ..., from 1.0 to 2.0 ms a frame." Adds nothing if there is none. */
+void diff_add_culprit(struct buffer *out, const struct diff *diff);
+
+/* The figure that the verdict rests on most. The last three are fractions, or NAN. */
+struct diff_size {
+	const char *title; /* NULL if there is none */
+	double change, low, high;
+};
+
+struct diff_size diff_size_of(const struct diff *diff);
+
+/* Whether it says anything. */
+bool interval_is_shown(struct difference d);
+
+/* One sentence without its full stop: what is wrong, or why it cannot tell. May add nothing. */
+void diff_add_cause(struct buffer *out, const struct diff *diff);
+
+/* Text that cannot become markup. */
+void markdown_print(FILE *out, const char *text);
+void markdown_print_row(FILE *out, const char *const *cells, size_t count);
+
+/* "GPU total +12.3%". Adds nothing if there is no such figure. */
 void diff_add_size(struct buffer *out, const struct diff *diff, bool with_interval);
 
 /* "more fragments, +30%" or "the same work, more slowly"; nothing where counts are lacking. */
@@ -29,6 +63,19 @@ void diff_add_sentences(struct buffer *out, const struct diff *diff);
 void runs_add_frames(struct buffer *out, const struct run_list *runs);
 
 void diff_print_junit(FILE *out, const struct diff *diff, bool strict);
+
+/* A JUnit file under construction. All zero is empty. */
+struct junit {
+	struct buffer xml;
+	int cases, failures;
+};
+
+/* `failure` is NULL for a case that passes; `details` may have several lines. */
+void junit_add_case(struct junit *junit, const char *program, const char *name, const char *failure,
+                    const char *details);
+
+/* Also finishes it. */
+void junit_print(FILE *out, struct junit *junit, const char *name);
 
 /* "frame time, p99 at most 16.6 ms: kept, at 12.000 ms" */
 void diff_add_limit(struct buffer *out, const struct limit_check *limit);

@@ -1,25 +1,25 @@
-#include <inttypes.h>
 #include <math.h>
 
 #include "report/analyze/finding.h"
 #include "report/format/json/value.h"
 #include "report/render/comparison.h"
+#include "report/render/png.h"
 #include "report/render/table.h"
 #include "util/text.h"
 
 #define COLUMNS 6
-#define MOST_RANGES 5
-#define UNSURE_CULPRITS 3 /* listed although they are within noise, if something is slower */
-#define LARGEST_SHOWN 100 /* times */
+#define UNSURE_CULPRITS 3   /* listed although they are within noise, if something is slower */
+#define TERMINAL_COLUMNS 38 /* of each picture */
 
 /* Text and Markdown say the same, and differ only in how a line and a table look. */
 struct sheet {
 	FILE *out;
 	bool markdown;
+	bool has_picture_files;
 	struct table *table;
 };
 
-static void print_markdown(FILE *out, const char *text) {
+void markdown_print(FILE *out, const char *text) {
 	SCOPED struct buffer inert = {0};
 	text_add_markup(&inert, text, "<>&\\`*_[]|~!#@$");
 	fputs(buffer_text(&inert), out);
@@ -28,22 +28,27 @@ static void print_markdown(FILE *out, const char *text) {
 static void print_sentence(const struct sheet *sheet, const char *style, const char *text) {
 	if (sheet->markdown) {
 		fputs(style != NULL ? "### " : "\n", sheet->out);
-		print_markdown(sheet->out, text);
+		markdown_print(sheet->out, text);
 		fputc('\n', sheet->out);
 	} else {
 		print_line(sheet->out, style, "%s", text);
 	}
 }
 
+void markdown_print_row(FILE *out, const char *const *cells, size_t count) {
+	for (size_t i = 0; i < count; i++) {
+		fputs("| ", out);
+		markdown_print(out, cells[i]);
+		fputs(i + 1 < count ? " " : " |\n", out);
+	}
+}
+
 static void add_row(struct sheet *sheet, const char *const cells[COLUMNS]) {
-	for (int i = 0; i < COLUMNS; i++) {
-		if (sheet->markdown) {
-			fputs("| ", sheet->out);
-			print_markdown(sheet->out, cells[i]);
-			fputs(i + 1 < COLUMNS ? " " : " |\n", sheet->out);
-		} else {
-			table_cell(sheet->table, "%s", cells[i]);
-		}
+	if (sheet->markdown) {
+		markdown_print_row(sheet->out, cells, COLUMNS);
+	}
+	for (int i = 0; !sheet->markdown && i < COLUMNS; i++) {
+		table_cell(sheet->table, "%s", cells[i]);
 	}
 }
 
@@ -75,7 +80,7 @@ static void add_change(struct sheet *sheet, const char *name, struct difference 
 	if (d.base > 0) {
 		snprintf(figures[2], sizeof(figures[2]), "%+.1f%%", 100 * (d.new - d.base) / d.base);
 	}
-	if (d.base > 0 && d.high < LARGEST_SHOWN * d.base) {
+	if (interval_is_shown(d)) {
 		snprintf(figures[3], sizeof(figures[3]), "%+.1f to %+.1f%%", 100 * d.low / d.base,
 		         100 * d.high / d.base);
 	}
@@ -90,7 +95,10 @@ static void print_metrics(struct sheet *sheet, const struct diff *diff) {
 	for (size_t i = 0; i < diff->metric_count; i++) {
 		const struct metric_change *change = &diff->metrics[i];
 		add_change(sheet, metric_titles[change->metric], change->difference,
-		           diff->options.gate == GATE_TIME ? verdict_table[change->verdict].name : "");
+		           diff->options.gate == GATE_TIME &&
+		                   (!metric_is_cpu_time(change->metric) || diff->cpu_evidence == change)
+		               ? verdict_table[change->verdict].name
+		               : "");
 	}
 	end_table(sheet);
 }
@@ -109,7 +117,7 @@ static void print_counts(struct sheet *sheet, const struct diff *diff) {
 			snprintf(figures[2], sizeof(figures[2]), "%+.2f%%",
 			         100 * (change->means.new / change->means.base - 1));
 		}
-		if (!diff->options.paired && diff->base->count + diff->new->count > 2) {
+		if (!diff->method.paired && diff->base->count + diff->new->count > 2) {
 			snprintf(figures[3], sizeof(figures[3]), "%.2f%%", 100 * change->spread);
 		}
 		add_row(sheet,
@@ -120,36 +128,6 @@ static void print_counts(struct sheet *sheet, const struct diff *diff) {
 	end_table(sheet);
 }
 
-void diff_add_reason(struct buffer *out, const struct culprit *culprit) {
-	bool slower = culprit->difference.new > culprit->difference.base;
-	struct work_change vertices = culprit->work[WORK_VERTICES];
-	struct work_change fragments = culprit->work[WORK_FRAGMENTS];
-	if (!culprit_is_on_both_sides(culprit)) {
-		return;
-	}
-	if (culprit->reason != WORK_COUNT) {
-		struct work_change work = culprit->work[culprit->reason];
-		buffer_printf(out, "%s %s", slower ? "more" : "fewer", work_titles[culprit->reason]);
-		if (work.base > 0) {
-			buffer_printf(out, ", %+.0f%%", 100 * (work.new / work.base - 1));
-		}
-	} else if (!isnan(vertices.base + vertices.new)) {
-		buffer_printf(out, "the same %s, %s",
-		              isnan(fragments.base + fragments.new) ? "calls and vertices" : "work",
-		              slower ? "more slowly" : "faster");
-	}
-}
-
-void diff_add_remark(struct buffer *out, const struct culprit *culprit) {
-	SCOPED struct buffer reason = {0};
-	diff_add_reason(&reason, culprit);
-	const char *parts[] = {culprit->status != ITEM_KEPT ? item_status_names[culprit->status] : "",
-	                       culprit->significant ? "" : "within noise", buffer_text(&reason)};
-	for (size_t i = 0; i < LENGTH(parts); i++) {
-		buffer_printf(out, "%s%s", out->count > 0 && parts[i][0] != '\0' ? "; " : "", parts[i]);
-	}
-}
-
 static bool matters(const struct diff *diff, const struct culprit_list *culprits, size_t index) {
 	const struct culprit *culprit = &culprits->items[index];
 	double change = culprit->difference.new - culprit->difference.base;
@@ -157,8 +135,8 @@ static bool matters(const struct diff *diff, const struct culprit_list *culprits
 	if (fabs(change) < largest / 20) {
 		return false;
 	}
-	return culprit->significant ||
-	       (diff->verdict == VERDICT_REGRESSION && change > 0 && index < UNSURE_CULPRITS);
+	return culprit->significant || (diff->verdict == VERDICT_REGRESSION && change > 0 &&
+	                                index < UNSURE_CULPRITS && diff_culprit(diff, NULL) == NULL);
 }
 
 static void print_culprits(struct sheet *sheet, const struct diff *diff, enum key key) {
@@ -176,10 +154,7 @@ static void print_culprits(struct sheet *sheet, const struct diff *diff, enum ke
 		SCOPED struct buffer remark = {0};
 		diff_add_remark(&remark, culprit);
 		SCOPED struct buffer name = {0};
-		const struct run_item *item = culprit->item;
-		item_add_name(
-		    &name,
-		    (struct item_name){item->name, item->label, item->aside, {.function = item->function}});
+		culprit_add_name(&name, culprit);
 		add_change(sheet, buffer_text(&name), culprit->difference, buffer_text(&remark));
 	}
 	if (begun) {
@@ -187,145 +162,132 @@ static void print_culprits(struct sheet *sheet, const struct diff *diff, enum ke
 	}
 }
 
-void diff_add_limit(struct buffer *out, const struct limit_check *limit) {
-	buffer_printf(out, "%s at most %g ms: %s", metric_titles[limit->metric], limit->limit_ms,
-	              limit->kept ? "kept" : "BROKEN");
-	if (isnan(limit->new_ms)) {
-		buffer_add_text(out, ", since the new runs have no such figure");
-	} else {
-		buffer_printf(out, ", at %.3f ms", limit->new_ms);
+static bool shown_picture(struct picture *picture, const struct diff *diff, int side) {
+	const struct step_row *step = diff->options.no_content ? NULL : diff->likeness.steps[side];
+	*picture = (struct picture){0};
+	return step != NULL && picture_init(picture, &step->facts);
+}
+
+void diff_add_picture(struct buffer *out, const struct diff *diff, int side, bool as_url) {
+	SCOPED_BY(picture_finish) struct picture picture;
+	if (shown_picture(&picture, diff, side)) {
+		(as_url ? png_add_url : png_add_file)(out, picture.bytes.items, picture.width,
+		                                      (int32_t)picture.height);
 	}
 }
 
-static void add_size_of_work(struct buffer *out, const struct diff *diff) {
-	const struct count_change *most = NULL;
-	for (const struct count_change *each = diff->counts; each < diff->counts + diff->count_count;
-	     each++) {
-		bool decides = each->verdict == diff->verdict && each->means.base > 0;
-		if (decides && (most == NULL || fabs(log(each->means.new / each->means.base)) >
-		                                    fabs(log(most->means.new / most->means.base)))) {
-			most = each;
+/* A character is two pixels, one above the other. */
+static void paint_row(FILE *out, const struct picture *picture, size_t row, size_t rows) {
+	for (size_t column = 0; column < TERMINAL_COLUMNS; column++) {
+		for (size_t half = 0; half < 2; half++) {
+			const uint8_t *pixel =
+			    (uint8_t *)picture->bytes.items +
+			    3 * ((2 * row + half) * picture->height / (2 * rows) * picture->width +
+			         column * picture->width / TERMINAL_COLUMNS);
+			fprintf(out, "\033[%d;2;%d;%d;%dm", half == 0 ? 38 : 48, pixel[0], pixel[1], pixel[2]);
 		}
+		fputs("▀", out);
 	}
-	if (most != NULL) {
-		buffer_printf(out, "%s %+.2f%%", work_titles[most->work],
-		              100 * (most->means.new / most->means.base - 1));
-	}
+	fputs("\033[0m  ", out);
 }
 
-void diff_add_size(struct buffer *out, const struct diff *diff, bool with_interval) {
-	static const enum metric order[] = {METRIC_GPU,
-	                                    METRIC_MEDIAN,
-	                                    METRIC_TYPICAL,
-	                                    METRIC_P99,
-	                                    (enum metric)CATEGORY_RENDER,
-	                                    (enum metric)CATEGORY_COMPUTE,
-	                                    (enum metric)CATEGORY_OTHER,
-	                                    (enum metric)CATEGORY_BARRIER};
-	if (diff->options.gate == GATE_WORK) {
-		add_size_of_work(out, diff);
+static void print_pictures(const struct sheet *sheet, const struct diff *diff) {
+	static const char *const files[] = PICTURE_FILES;
+	SCOPED_BY(picture_finish) struct picture base = {0};
+	SCOPED_BY(picture_finish) struct picture new = {0};
+	if (!shown_picture(&base, diff, 0) || !shown_picture(&new, diff, 1)) {
 		return;
 	}
-	for (size_t i = 0; i < LENGTH(order); i++) {
-		for (const struct metric_change *each = diff->metrics;
-		     each < diff->metrics + diff->metric_count; each++) {
-			struct difference d = each->difference;
-			if (each->metric != order[i] || each->verdict != diff->verdict || !(d.base > 0)) {
-				continue;
-			}
-			buffer_printf(out, "%s %+.1f%%", metric_titles[each->metric],
-			              100 * (d.new / d.base - 1));
-			if (with_interval && d.high < LARGEST_SHOWN * d.base) {
-				buffer_printf(out, " (%+.1f to %+.1f%%)", 100 * d.low / d.base,
-				              100 * d.high / d.base);
-			}
-			return;
+	for (int side = 0; sheet->markdown && side < 2; side++) {
+		SCOPED struct buffer url = {0};
+		diff_add_picture(&url, diff, side, true);
+		fprintf(sheet->out, "\n![%s](%s)\n", side == 0 ? "Base" : "New",
+		        sheet->has_picture_files ? files[side] : buffer_text(&url));
+	}
+	if (!sheet->markdown && wants_colour(sheet->out)) {
+		size_t rows =
+		    (size_t)min64(TERMINAL_COLUMNS * base.height / base.width / 2 + 1, TERMINAL_COLUMNS);
+		fprintf(sheet->out, "\n%-*s  new\n", TERMINAL_COLUMNS, "base");
+		for (size_t row = 0; row < rows; row++) {
+			paint_row(sheet->out, &base, row, rows);
+			paint_row(sheet->out, &new, row, rows);
+			fputc('\n', sheet->out);
 		}
 	}
 }
 
-void runs_add_frames(struct buffer *out, const struct run_list *runs) {
-	for (size_t i = 0; i < runs->count && i <= MOST_RANGES; i++) {
-		const struct selection *own = &runs->items[i].selection;
-		if (i == MOST_RANGES) {
-			buffer_add_text(out, ", ...");
-		} else if (i == 0 || own->first != runs->items[i - 1].selection.first ||
-		           own->last != runs->items[i - 1].selection.last) {
-			buffer_printf(out, "%s%" PRIu64 "-%" PRIu64, i > 0 ? ", " : "", own->first, own->last);
+/* Nothing can break out of an indented block. */
+static void print_code(FILE *out, const char *heading, const char *text) {
+	SCOPED char *copy = xstrdup(text);
+	fprintf(out, "\n%s\n\n", heading);
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n")) != NULL;) {
+		for (char *blank = line; (blank = strpbrk(blank, "\t\r")) != NULL;) {
+			*blank = ' ';
 		}
+		print_line(out, NULL, "    %s", line);
 	}
 }
 
-static void add_frames(struct buffer *out, const struct diff *diff) {
-	bool shared = false;
-	for (size_t i = 0; i < diff->base->count + diff->new->count; i++) {
-		const struct run *run = i < diff->base->count ? &diff->base->items[i]
-		                                              : &diff->new->items[i - diff->base->count];
-		shared |= run->selection.basis == BASIS_SHARED;
+/* What a bug report needs beside the figures. */
+static void print_appendix(const struct sheet *sheet, const struct diff *diff) {
+	for (int side = 0; side < 2; side++) {
+		const struct run *run = (side == 0 ? diff->base : diff->new)->items;
+		const char *facts[][2] = {{"", run->source},
+		                          {"", run->gpu},
+		                          {"", run->driver},
+		                          {"", run->driver_file},
+		                          {"build ID ", run->driver_build_id},
+		                          {"kernel ", run->kernel},
+		                          {"window ", run->window},
+		                          {"fixed step of ", run->fixed_step}};
+		SCOPED struct buffer text = {0};
+		buffer_add_text(&text, side == 0 ? "Base: " : "New: ");
+		const char *comma = "";
+		for (size_t i = 0; i < LENGTH(facts); i++) {
+			if (or_empty(facts[i][1])[0] != '\0') {
+				buffer_printf(&text, "%s%s%s", comma, facts[i][0], facts[i][1]);
+				comma = "; ";
+			}
+		}
+		print_sentence(sheet, NULL, buffer_text(&text));
 	}
-	buffer_add_text(out, "Frames: base ");
-	runs_add_frames(out, diff->base);
-	buffer_add_text(out, "; new ");
-	runs_add_frames(out, diff->new);
-	buffer_printf(
-	    out, ".%s%c",
-	    shared ? " The runs show the same frames, so only those that all of them have are compared."
-	           : "",
-	    '\0');
-}
-
-/* The headline ends with the verdict, for scripts. */
-void diff_add_sentences(struct buffer *out, const struct diff *diff) {
-	SCOPED struct buffer size = {0};
-	diff_add_size(&size, diff, false);
-	buffer_add_text(out, or_empty(diff->new->items[0].source));
-	if (size.count > 0) {
-		buffer_printf(out, out->count > 0 ? " (%s)" : "%s", buffer_text(&size));
+	if (diff->options.repeat != NULL) {
+		print_code(sheet->out, "To repeat this:", diff->options.repeat);
 	}
-	buffer_printf(out, "%s%s%c", out->count > 0 ? ": " : "", verdict_table[diff->verdict].name,
-	              '\0');
-	if (diff->breakage.count > 0) {
-		buffer_printf(out, "%s.%c", diff->breakage.items, '\0');
-	}
-	if (diff->runs_needed > 0) {
-		buffer_printf(out, "%s %zu %s would settle it.%c",
-		              diff->runs_needed < MOST_RUNS ? "About" : "No fewer than", diff->runs_needed,
-		              diff->options.paired ? "pairs" : "runs a side", '\0');
-	}
-	ARRAY_EACH (change, &diff->changes) {
-		buffer_add_text(out, "Changed: ");
-		change_add_text(out, change);
-		buffer_add(out, "", 1);
-	}
-	buffer_printf(out, "Runs: %zu base, %zu new. Threshold %g%%; %g%% confidence intervals.%c",
-	              diff->base->count, diff->new->count, 100 * diff->options.threshold,
-	              100 * diff->confidence, '\0');
-	add_frames(out, diff);
-	for (size_t i = 0; i < diff->limit_count; i++) {
-		buffer_add_text(out, "Limit: ");
-		diff_add_limit(out, &diff->limits[i]);
-		buffer_add(out, "", 1);
-	}
-	BUFFER_EACH_STRING (note, &diff->notes) {
-		buffer_printf(out, "Note: %s.%c", note, '\0');
+	if (diff_shown_source(diff) != NULL) {
+		print_code(sheet->out, "The culprit's shader:", diff_shown_source(diff));
 	}
 }
 
 static void print_sheet(struct sheet *sheet, const struct diff *diff) {
 	SCOPED struct buffer sentences = {0};
+	SCOPED struct buffer culprit = {0};
 	diff_add_sentences(&sentences, diff);
+	diff_add_culprit(&culprit, diff);
 	BUFFER_EACH_STRING (sentence, &sentences) {
+		bool is_headline = sentence == sentences.items;
 		print_sentence(sheet,
-		               sentence != sentences.items ? NULL
-		               : diff_fails(diff, false)   ? STYLE_BOLD_RED
-		                                           : STYLE_BOLD,
+		               !is_headline              ? NULL
+		               : diff_fails(diff, false) ? STYLE_BOLD_RED
+		                                         : STYLE_BOLD,
 		               sentence);
+		if (is_headline && culprit.count > 0) {
+			print_sentence(sheet, NULL, buffer_text(&culprit));
+		}
 	}
+	print_pictures(sheet, diff);
 	print_metrics(sheet, diff);
 	print_counts(sheet, diff);
 	for (int key = 0; key < RANKING_COUNT; key++) {
 		print_culprits(sheet, diff, key);
 	}
+	if (sheet->markdown) {
+		print_appendix(sheet, diff);
+	}
+}
+
+void diff_print_beside_pictures(FILE *out, const struct diff *diff) {
+	print_sheet(&(struct sheet){out, true, .has_picture_files = true}, diff);
 }
 
 void diff_print(FILE *out, const struct diff *diff, int format, bool strict) {

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "report/compare/trend.h"
 #include "report/render/comparison.h"
 #include "report/render/table.h"
 #include "util/text.h"
@@ -17,19 +18,42 @@ static void add_circumstances(struct buffer *out, const struct point *point) {
 
 static void print_end(FILE *out, const char *word, const struct point *point) {
 	SCOPED struct buffer text = {0};
+	SCOPED struct buffer machine = {0};
 	add_circumstances(&text, point);
-	print_line(out, NULL, "  %-4s %.*s: %s", word, DATE_LENGTH, point->first->started,
-	           buffer_text(&text));
+	machine_add_text(&machine, point->first);
+	print_line(out, NULL, "  %-4s %.*s: %s%s%s", word, DATE_LENGTH, point->first->started,
+	           buffer_text(&text), machine.count > 0 ? "; " : "", buffer_text(&machine));
+}
+
+/* Findings between the same two points are one. Returns false for all but the first of them. */
+static bool add_sizes(struct buffer *out, const struct finding_list *findings,
+                      const struct trend_finding *own) {
+	ARRAY_EACH (each, findings) {
+		if (each->before == own->before && each->after == own->after) {
+			if (each < own) {
+				return false;
+			}
+			buffer_printf(out, "%s%+.1f%% in %s", each > own ? "; " : "", 100 * each->change,
+			              trend_title(each->figure));
+		}
+	}
+	return true;
 }
 
 static void print_findings(FILE *out, const struct finding_list *findings, const char *kind) {
 	ARRAY_EACH (finding, findings) {
+		SCOPED struct buffer sizes = {0};
+		if (!add_sizes(&sizes, findings, finding)) {
+			continue;
+		}
 		fputc('\n', out);
-		const char *style = finding->change > 0 ? STYLE_RED : STYLE_GREEN;
-		print_line(out, style, "%s of %+.1f%% in %s", kind, 100 * finding->change,
-		           metric_titles[finding->metric]);
+		print_line(out, finding->change > 0 ? STYLE_RED : STYLE_GREEN, "%s of %s", kind,
+		           buffer_text(&sizes));
 		print_end(out, "from", finding->before);
 		print_end(out, "to", finding->after);
+		if (finding->culprit != NULL) {
+			print_line(out, NULL, "  item: %s", finding->culprit);
+		}
 		for (size_t j = 0; j < finding->changes.count; j++) {
 			SCOPED struct buffer text = {0};
 			change_add_text(&text, &finding->changes.items[j]);
@@ -54,16 +78,23 @@ static void print_points(FILE *out, const struct series *series) {
 		buffer_clear(&text);
 		add_circumstances(&text, point);
 		for (int metric = METRIC_GPU; metric < METRIC_COUNT; metric++) {
-			if (isnan(point->ms[metric])) {
+			if (isnan(point->values[metric])) {
 				table_cell(table, "-");
 			} else {
 				bool at_most = metric == METRIC_GPU && point->first->at_most;
-				table_cell(table, "%s%.3f", at_most ? "at most " : "", point->ms[metric]);
+				table_cell(table, "%s%.3f", at_most ? "at most " : "", point->values[metric]);
 			}
 		}
 		table_cell(table, "%s", buffer_text(&text));
 	}
 	table_print(table, out);
+}
+
+static void print_left_out(FILE *out, const struct run_list *runs, const char *kind) {
+	if (runs->count > 0) {
+		print_line(out, STYLE_RED, "Warning: runs %s are left out: %zu, the last on %.*s.", kind,
+		           runs->count, DATE_LENGTH, runs->items[runs->count - 1].started);
+	}
 }
 
 void history_print(FILE *out, const struct history *history) {
@@ -80,14 +111,13 @@ void history_print(FILE *out, const struct history *history) {
 		print_findings(out, &series->steps, "Step");
 		print_findings(out, &series->creeps, "Creep");
 		if (series->steps.count + series->creeps.count == 0) {
-			fputs("\nNo step and no creep.\n", out);
+			fputs(series->points.count < FEWEST_TREND_POINTS
+			          ? "\nToo few points to show a step or creep.\n"
+			          : "\nNo step and no creep.\n",
+			      out);
 		}
 		print_findings(out, &series->warnings, "Warning: the last night has a jump");
-		if (series->broken.count > 0) {
-			const struct run *last = &series->broken.items[series->broken.count - 1];
-			print_line(out, STYLE_RED,
-			           "Warning: runs that crashed or hung are left out: %zu, the last on %.*s.",
-			           series->broken.count, DATE_LENGTH, last->started);
-		}
+		print_left_out(out, &series->broken, "that crashed or hung");
+		print_left_out(out, &series->throttled, "on a throttled machine");
 	}
 }

@@ -137,7 +137,8 @@ TEST(each_run_has_a_fresh_home_and_the_original_stays_as_it_is) {
 
 TEST(released_reports_of_a_demo_are_compared_as_they_were) {
 	output_of("mkdir runs && cp \"$SOURCE/tests/samples/version-0.5.jsonl.gz\" runs/a.gz && zcat "
-	          "runs/a.gz | jq -c 'if .step == 4 then .pixels = 1 else . end' | gzip > runs/b.gz");
+	          "runs/a.gz | jq -c 'if .step == 4 then .pixels = 1 else del(.run.pid) end' | gzip > "
+	          "runs/b.gz");
 	ck_assert_str_eq(
 	    output_of("glprof summary --json runs | jq -c '[.partsAtFrame, .repetition[]]'"),
 	    "[4,2,6,5,1,2,4,\"pixels\",\"clock\",null]");

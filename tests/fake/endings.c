@@ -270,3 +270,21 @@ SCENARIO(sized) {
 	fake_context();
 	fake_frames(50, 1, variant);
 }
+
+/* A capped game, whose draw takes `variant` microseconds. */
+SCENARIO(paced) {
+	fake.missing = "glBeginQuery";
+	fake_context();
+	for (int frame = 0; frame < 40; frame++) {
+		fake_frames(1, 1, variant);
+		clock_sleep(4 * NS_PER_MS);
+	}
+}
+
+/* Its frames take `variant` milliseconds. */
+SCENARIO(endless) {
+	fake.missing = "glBeginQuery";
+	for (fake_context();; clock_sleep(variant * NS_PER_MS)) {
+		fake_frames(1, 1, 100);
+	}
+}

@@ -75,16 +75,58 @@ TEST(a_side_that_stops_itself_is_ended_at_the_limit) {
 	           "recorded no OpenGL frame");
 }
 
-TEST(the_sides_take_turns_between_frames_and_a_setting_shows) {
+TEST(the_sides_draw_the_same_frames_in_turn_and_diff_gives_the_same_verdict) {
 	const char *text = output_of("glprof ab -o kept --threshold 100 --duration 0.5 '" GAME
 	                             "title 1' 'mesa_glthread=true " GAME "title 1' 2>&1");
-	ASSERT_HAS(text, "pair 1, ");
+	ASSERT_HAS(text, "pair 2, ");
+	ASSERT_HAS(text, "in lockstep");
 	ASSERT_HAS(text, "Changed: mesa_glthread from unset to true");
-	ck_assert_str_eq(
-	    output_of("zcat kept/new/002/*.gz | jq -s '[range(1; length) as $i | .[$i].startMs - .[$i "
-	              "- 1].startMs - .[$i - 1].frameMs | select(. > 50)] | length > 1'"),
-	    "true");
+	const char *turns[2];
+	for (int side = 0; side < 2; side++) {
+		turns[side] = output_of(
+		    "zcat kept/%s/002/*.gz | jq -sc 'map(select(.interruption == \"turn\").frame)[:4]'",
+		    side == 0 ? "base" : "new");
+	}
+	ASSERT_HAS(turns[0], "[1,17,");
+	ck_assert_str_eq(turns[0], turns[1]);
+	ASSERT_HAS(text, output_of("glprof diff kept"));
 	ASSERT_HAS(shell("glprof ab -o kept true true").err, "holds an earlier comparison");
+}
+
+TEST(the_pair_that_explains_is_not_pooled_and_more_pairs_can_be_added) {
+	const char *const sides = "'" GAME "sized 100' 'A=1 " GAME "sized 300'";
+	struct outcome outcome = shell("glprof ab -o kept --threshold 50 %s", sides);
+	ck_assert_int_eq(outcome.status, 1);
+	ck_assert_str_eq(shell("glprof diff kept/base kept/new").out, outcome.out);
+	long pairs = strtol(output_of("ls kept/new | wc -l"), NULL, 10) - 1;
+	ck_assert_int_gt(
+	    strtol(
+	        output_of(
+	            "glprof ab -o kept --more --threshold 50 --format json %s | jq .new.runs || true",
+	            sides),
+	        NULL, 10),
+	    pairs);
+	ASSERT_HAS(shell("glprof ab -o kept --more '" GAME "sized 100' '" GAME "sized 200'").err,
+	           "none can be added");
+}
+
+TEST(a_side_that_cannot_run_beside_the_other_gets_a_hint) {
+	const char *const side = "'flock -n -E 3 port " GAME "plain || { echo port in use; exit 3; }'";
+	struct outcome outcome = shell("glprof ab %s %s", side, side);
+	ck_assert_int_eq(outcome.status, 125);
+	ASSERT_HAS(outcome.err, "  port in use\n");
+	ASSERT_HAS(outcome.err, "use --no-turns");
+	ASSERT_HAS(output_of("glprof ab --no-turns --threshold 1000 %s %s", side, side), "no change");
+}
+
+TEST(its_markdown_has_the_command_but_no_secret) {
+	const char *text =
+	    output_of("ln -s " GAME "game; glprof ab --threshold 1000 --format markdown './game plain' "
+	              "'LP_API_KEY=hunter2 LP_PERF=no_tex ./game plain 0 +set rcon_password \"my "
+	              "hunter2\" --token=hunter2'");
+	ASSERT_HAS(text, "\n    glprof ab --threshold 1000 './game ...' 'LP_API_KEY=... LP_PERF=no_tex "
+	                 "./game ... ... +set rcon_password ... --token=...'");
+	ASSERT_LACKS(text, "hunter2");
 }
 
 TEST_EACH(no_process_outlives_it_even_if_it_is_killed, 2) {

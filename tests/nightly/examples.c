@@ -3,19 +3,16 @@
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
 
-#define FAKE_GAME "\"$BUILD/tests/fake/test_fake\" "
-#define NIGHT \
-	"env -u DISPLAY -u WAYLAND_DISPLAY RUNS=3 \"$SOURCE/examples/nightly/nightly.sh\" store " \
-	"demo " FAKE_GAME
-
-TEST(the_nightly_script_keeps_its_baseline_through_a_regression) {
-	test_needs("command -v xvfb-run", "xvfb and xauth");
-	output_of(NIGHT "sized 100 && cp store/*/baseline first && sleep 1");
-	ck_assert_int_eq(shell(NIGHT "sized 110").status, 1);
-	output_of("cmp first store/*/baseline && cd results && grep -q 'more vertices, +10%%' diff.md "
-	          "&& grep -q "
-	          "failure junit.xml && test -s report.html -a -s history.html && sleep 1");
-	output_of("ACCEPT=1 " NIGHT "sized 110 && ! cmp first store/*/baseline");
+/* The jobs are not run, but their one call of glprof is. */
+TEST_EACH(the_example_jobs_fail_without_their_store_until_a_night_is_accepted, 2) {
+	output_of("mkdir bin; printf '#!/bin/sh\\nexec \"$BUILD/tests/fake/test_fake\" paced 100' > "
+	          "bin/glxgears; chmod +x bin/*; "
+	          "grep -o 'glprof nightly .*' \"$SOURCE/examples/nightly/%s.yml\" > job",
+	          _i ? "gitlab" : "github");
+	ck_assert_int_eq(shell("PATH=$PWD/bin:$PATH DISPLAY=none sh job").status, 125);
+	ASSERT_HAS(output_of("cat store/summary.md"), "may have been lost");
+	output_of("PATH=$PWD/bin:$PATH DISPLAY=none ACCEPT=1 sh job && test -s store/junit.xml -a -s "
+	          "store/*/baseline");
 }
 
 TEST(duckdb_agrees_with_summary) {
@@ -46,25 +43,4 @@ TEST(duckdb_names_cut_reports_and_keeps_the_others) {
 	              "node \"$SOURCE/tests/nightly/query.js\" \"$SOURCE/examples/fleet/duckdb.sql\" | "
 	              "jq -r '.[] | .frames // .cut_file' | sed 's,.*/,,' | xargs"),
 	    "200 cut.jsonl.gz empty.jsonl.gz");
-}
-
-#define FAKE_NIGHT_OF \
-	"DISPLAY=none RUNS=2 GATE=work DURATION=3 \"$SOURCE/examples/nightly/nightly.sh\" store demo "
-#define FAKE_NIGHT FAKE_NIGHT_OF FAKE_GAME
-
-TEST(small_steps_add_up_against_the_baseline_until_the_title_gets_faster) {
-	output_of(FAKE_NIGHT "sized 100 && cp store/*/baseline first && sleep 1 && " FAKE_NIGHT
-	                     "sized 104 && sleep 1");
-	ck_assert_int_eq(shell(FAKE_NIGHT "sized 108").status, 1);
-	output_of("cmp first store/*/baseline && sleep 1 && " FAKE_NIGHT
-	          "sized 80 && ! cmp first store/*/baseline");
-}
-
-TEST(a_hang_or_a_crash_fails_the_night_and_never_becomes_the_baseline) {
-	struct outcome outcome = shell("ACCEPT=1 " FAKE_NIGHT "title 3");
-	ck_assert_int_eq(outcome.status, 1);
-	ASSERT_HAS(outcome.out, "Tonight is broken: the program hung.");
-	ASSERT_HAS(shell("sleep 1; " FAKE_NIGHT_OF "sh -c '\"$0\" title 2; true' " FAKE_GAME).out,
-	           "the program crashed");
-	output_of("! ls store/*/baseline");
 }

@@ -126,8 +126,27 @@ TEST(a_leap_in_five_nights_is_a_step_with_its_cause_and_a_bad_last_night_a_warni
 		             nights[night]);
 	}
 	ck_assert_str_eq(output_of(FINDINGS), "[[\"\",5,1,0,0]]");
-	ASSERT_HAS(output_of("glprof history ."), "changed: kernel from 6.1 to 6.8");
+	ASSERT_HAS(output_of("glprof history ."), "  item: bbbb \"water\", from 3.680 to 5.040 ms a "
+	                                          "frame\n  changed: kernel from 6.1 to 6.8");
 	write_run_at(24 * 5, "", 4.2);
 	ASSERT_HAS(output_of("glprof history ."),
-	           "Warning: the last night has a jump of +233.3% in GPU total");
+	           "Warning: the last night has a jump of +197.9% in GPU total");
+}
+
+TEST(a_last_night_that_diff_cannot_call_slower_gets_no_warning) {
+	static const double runs[][3] = {{1, 0.7, 1.3}, {0.6, 1, 1.1}, {1.1, 2.4, 1.6}};
+	for (int i = 0; i < 9; i++) {
+		write_run_at(24 * (i / 3), "", runs[i / 3][i % 3]);
+	}
+	ck_assert_str_eq(output_of(FINDINGS), "[[\"\",3,0,0,0]]");
+	ASSERT_HAS(output_of("glprof history ."), "Too few points");
+}
+
+TEST(a_throttled_night_makes_no_point) {
+	for (int night = 0; night < 6; night++) {
+		write_run_at(24 * night, night < 5 ? "" : ",\"machine\":{\"throttledShare\":0.8}",
+		             night < 5 ? 1 : 3);
+	}
+	ck_assert_str_eq(output_of(FINDINGS), "[[\"\",5,0,0,0]]");
+	ASSERT_HAS(output_of("glprof history ."), "runs on a throttled machine are left out: 1");
 }

@@ -19,16 +19,16 @@ static enum verdict play_until_clear(double slowdown) {
 		for (int side = 0; side < 2; side++) {
 			struct run *run = &runs[side][pairs - 1];
 			double ms = machine * (1 + 0.03 * erand48(seed)) * (side == 1 ? slowdown : 1);
-			*run = (struct run){.file = "", .frames = 1};
+			*run = (struct run){
+			    .file = "", .frames = 1, .identity = side == 0 ? "a" : "b", .role.pair = "1"};
 			for (int metric = 0; metric < FIGURE_COUNT; metric++) {
 				run->metrics[metric].ms =
 				    metric == METRIC_GPU || metric == METRIC_TYPICAL ? ms : NAN;
 			}
 		}
 		struct diff diff;
-		diff_init(&diff, &(struct run_list){runs[0], pairs, 0},
-		          &(struct run_list){runs[1], pairs, 0},
-		          &(struct diff_options){DEFAULT_THRESHOLD, .paired = true});
+		diff_init(&diff, &(struct sides){{runs[0], pairs, 0}, .new = {runs[1], pairs, 0}},
+		          &(struct diff_options){.threshold = DEFAULT_THRESHOLD});
 		verdict = diff.verdict;
 		diff_finish(&diff);
 	}

@@ -64,3 +64,7 @@ json_t *json_strings(const struct buffer *strings) {
 	}
 	return list;
 }
+
+double number_or_nan(const json_t *value) {
+	return json_is_number(value) ? json_number_value(value) : NAN;
+}

@@ -45,4 +45,7 @@ bool json_print(FILE *out, json_t *value);
 const char *text_at(const json_t *object, const char *key);
 double number_at(const json_t *object, const char *key);
 
+/* `value` may be NULL, or of any type. */
+double number_or_nan(const json_t *value);
+
 #endif

@@ -45,3 +45,24 @@ export async function why(page) {
   await tile.getByText("Source").click();
   assert.match(await tile.locator("pre").innerText(), /<\/script>.*gl_FragColor/s);
 }
+
+export async function different(page) {
+  assert.match(await page.textContent("h1"), /: different$/);
+  const green = (alt) => page.getByAltText(alt).evaluate((image) => {
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+    canvas.drawImage(image, 0, 0);
+    return canvas.getImageData(0, 0, 1, 1).data[1];
+  });
+  assert.equal(await green("New picture") - await green("Base picture"), 90);
+}
+
+export async function store(page) {
+  assert.match(await page.textContent("tbody"), /test_fakeimprovement baseline-7\d/);
+  await page.getByRole("link", { name: "history" }).click();
+  assert.match(await page.textContent("h2"), /5 nights: 1 failed/);
+  const failed = page.locator("tr", { hasText: "commit=c" }).first();
+  assert.match(await failed.textContent(), /regression\+70.*test_fake/);
+  await failed.getByRole("link", { name: "comparison" }).click();
+  assert.match(await page.textContent("#verdict"), /^Culprit: .*more vertices, \+70%/);
+  assert.match(await page.textContent("pre"), /^glprof ab /);
+}

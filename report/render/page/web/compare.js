@@ -4,7 +4,7 @@ import { go } from "./address.js";
 import { ceilingOf } from "./bars.js";
 import { costsOf } from "./costs.js";
 import { button, card, element, note, shareBar, swatch } from "./dom.js";
-import { ms, signed, spanOption, whole } from "./format.js";
+import { ms, signed, spanOption, spanText, whole } from "./format.js";
 import { addBarChart, barLegend } from "./frames.js";
 import { nearestRange } from "./model.js";
 import { clickThrough, sortableTable } from "./table.js";
@@ -35,11 +35,6 @@ function changeTable(key, rows, culprit, run) {
   ], rows, leads ? clickThrough : undefined);
 }
 
-/** @param {Circumstance} change */
-export function describeChange({ name, before, after }) {
-  return `${name} from ${before ?? "unset"} to ${after ?? "unset"}`;
-}
-
 /** @param {Count[]} counts */
 function workTable(counts) {
   return sortableTable("work", [
@@ -65,21 +60,33 @@ function addSides(main, runs, key, culprit) {
   });
 }
 
+/** @param {Diff} diff */
+function picturesCard({ different }) {
+  /** @param {string} side @param {string} src */
+  const picture = (side, src) => element("figure", {}, element("h3", {}, side), element("img", { src, alt: `${side} picture` }));
+  return different?.basePicture && different.newPicture &&
+    card(`Frame ${different.frame}, where they differ most`, [], element("div", { class: "pair" }, picture("Base", different.basePicture), picture("New", different.newPicture)));
+}
+
 /** @param {HTMLElement} main @param {Diff} diff @param {Run[]} runs one of each side */
 export function showComparison(main, diff, runs) {
   /** @param {Change[]} rows */
   const culpritOf = (rows) => (diff.verdict === "regression" ? rows.find((row) => row.significant && row.newMs > row.baseMs) : undefined);
-  const key = ["program", "site", "function"].find((each) => culpritOf(diff.culprits[each] ?? [])) ?? "program";
-  const culprit = culpritOf(diff.culprits[key] ?? []);
+  const key = diff.culprit?.by ?? "program";
+  const culprit = diff.culprits[key]?.find((row) => row.name === diff.culprit?.name);
+  const { stretch } = diff;
   main.append(element("section", {},
-    element("h1", { class: ["regression", "broken"].includes(diff.verdict) ? "warning" : "" }, diff.sentences[0]),
-    culprit && element("p", { id: "verdict", class: "verdict" }, "The culprit is ", element("b", {}, nameOfChange(culprit)), `, from ${ms(culprit.baseMs)} to ${ms(culprit.newMs)} ms a frame.`),
+    element("h1", { class: ["regression", "different", "broken"].includes(diff.verdict) ? "warning" : "" }, diff.sentences[0]),
+    diff.culprit && element("p", { id: "verdict", class: "verdict" }, diff.culprit.text),
     ...diff.sentences.slice(1).map((text) => element("p", {}, text)),
-    diff.base.runs + diff.new.runs > 2 && note("The charts and the other tabs show the middle run of each side.")));
+    stretch && element("p", {}, button(`Show frames ${spanText(stretch)}`, () => go({ tab: "new", frames: spanOption(nearestRange(runs[1], stretch)) }, { anew: true }), { class: "link" })),
+    diff.base.runs + diff.new.runs > 2 && note("The charts and the other tabs show the middle run of each side.")), picturesCard(diff) || "");
   addSides(main, runs, key, culprit);
   for (const [each, rows] of Object.entries(diff.culprits)) {
     if (rows.length > 0) main.append(card(`What changed, by ${each}`, [], changeTable(each, rows, culpritOf(rows), runs[1])));
   }
   main.append(card("Time a frame", [], changeTable("figure", diff.metrics, undefined, runs[1])));
   if (diff.work.length > 0) main.append(card("Work a frame", [], workTable(diff.work)));
+  if (diff.culprit?.source) main.append(card("The culprit's shader", [], element("pre", {}, diff.culprit.source)));
+  if (diff.repeat) main.append(card("To repeat this", [], element("pre", {}, diff.repeat)));
 }

@@ -36,6 +36,11 @@ export function button(text, action, attributes = {}) {
   return node;
 }
 
+/** To a file beside the page. @param {string} text @param {string} path */
+export function link(text, path) {
+  return element("a", { href: `./${path.split("/").map(encodeURIComponent).join("/")}` }, text);
+}
+
 /** A button that shows whether it is on. @param {string} text @param {string[]} names @param {() => boolean} isOn @param {() => void} action */
 export function toggle(text, names, isOn, action) {
   const node = button(text, action);

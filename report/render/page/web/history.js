@@ -1,30 +1,32 @@
 // Trends over many nights.
 
 import { MS_AXIS, lineChart } from "./charts.js";
-import { describeChange } from "./compare.js";
 import { card, colourOf, element, note, swatch } from "./dom.js";
 import { ms, signed } from "./format.js";
+import { nightsCard } from "./nights.js";
 import { sortableTable } from "./table.js";
 
 /** @typedef {{key: "gpu" | "median" | "p99", title: string, colour: string}} Trend */
+
+const FEWEST_TREND_POINTS = 5;
 
 /** @type {Trend[]} */
 const TRENDS = [{ key: "gpu", title: "GPU total", colour: "render" }, { key: "median", title: "median frame", colour: "text" }, { key: "p99", title: "p99 frame", colour: "barrier" }];
 
 /** @param {Point} point */
 function circumstances(point) {
-  const tags = Object.entries(point.tags ?? {}).map(([key, value]) => `${key}=${value}`);
+  const tags = Object.entries(point.tags ?? {}).filter(([key]) => key !== "title").map(([key, value]) => `${key}=${value}`);
   return [point.date, ...tags, point.driver].filter(Boolean).join(" · ");
 }
 
 /** @param {Point} point */
 function describePoint(point) {
-  return [circumstances(point), ...TRENDS.flatMap(({ key, title }) => (point[key] === null ? [] : [`${title} ${ms(point[key])} ms`]))].join(" · ");
+  return [circumstances(point), ...(point.machine ? [point.machine] : []), ...TRENDS.flatMap(({ key, title }) => (point[key] === null ? [] : [`${title} ${ms(point[key])} ms`]))].join(" · ");
 }
 
 /** @param {HTMLElement} holder @param {Series} series @param {Trend[]} trends @param {HTMLElement} readout */
 function addTrendChart(holder, { points, steps }, trends, readout) {
-  const stepsAt = steps.map((step) => points.findIndex((point) => circumstances(point) === circumstances(step.after)));
+  const stepsAt = steps.map((step) => points.findIndex((point) => point.night === step.after.night && circumstances(point) === circumstances(step.after)));
   lineChart(holder, points.map((point, i) => [i, ...trends.map(({ key }) => point[key])]), {
     labels: ["date", ...trends.map(({ title }) => title)], colors: trends.map(({ colour }) => colourOf(colour)), drawPoints: points.length < 60, xRangePad: 10,
     ...(points.length === 1 && { dateWindow: [-1, 1], pointSize: 4 }),
@@ -37,28 +39,40 @@ function addTrendChart(holder, { points, steps }, trends, readout) {
   });
 }
 
+/** Findings between the same two points are one. @param {Finding[]} findings @param {string} kind */
+function joinFindings(findings, kind) {
+  /** @param {Finding} finding */
+  const keyOf = ({ before, after }) => JSON.stringify([before, after]);
+  return [...new Set(findings.map(keyOf))].map((key) => {
+    const same = findings.filter((finding) => keyOf(finding) === key);
+    return { ...same[0], name: `${kind} in ${same.map((finding) => finding.title).join("; ")}`, sizes: same.map((finding) => signed(finding.change)).join("; ") };
+  });
+}
+
 /** The slowest frames have a chart of their own, as they would flatten the others. @param {HTMLElement} main @param {Series} series @param {number} index */
 function addSeries(main, series, index) {
-  const findings = [...series.steps.map((step) => ({ ...step, kind: "step" })), ...series.creeps.map((creep) => ({ ...creep, kind: "creep" })),
-    ...series.warnings.map((jump) => ({ ...jump, kind: "last night's jump" }))];
+  const findings = [...joinFindings(series.steps, "step"), ...joinFindings(series.creeps, "creep"), ...joinFindings(series.warnings, "last night's jump")];
   const [usual, slowest] = [element("div", { class: "chart usual" }), element("div", { class: "chart small" })];
   const readout = element("div", { class: "readout" }, "Drag to zoom; double-click to see all.");
   main.append(card(`${[series.title, series.variant].filter(Boolean).join(", ")} on ${series.gpu}`,
     [...TRENDS.map(({ title, colour }) => swatch(colour, title)), swatch("hitch", "step")], usual, readout, slowest,
-    findings.length === 0 ? note("No step and no creep.") : sortableTable(`findings-${index}`, [
-      { title: "finding", value: (each) => `${each.kind} in ${each.title}` },
-      { title: "change", value: (each) => each.change, show: (each) => signed(each.change) },
+    findings.length === 0 ? note(series.points.length < FEWEST_TREND_POINTS ? "Too few points to show a step or creep." : "No step and no creep.") : sortableTable(`findings-${index}`, [
+      { title: "finding", value: (each) => each.name },
+      { title: "change", value: (each) => each.change, show: (each) => each.sizes },
+      { title: "item", value: (each) => each.culprit ?? "" },
       { title: "from", value: (each) => circumstances(each.before) },
       { title: "to", value: (each) => circumstances(each.after) },
-      { title: "changed", value: (each) => each.changes.map(describeChange).join("; ") },
+      { title: "changed", value: (each) => each.changes.map((change) => change.text).join("; ") },
     ], findings),
-    series.brokenRuns.length > 0 && element("p", { class: "warning" }, `Runs that crashed or hung are left out: ${series.brokenRuns.length}.`)));
+    series.brokenRuns.length > 0 && element("p", { class: "warning" }, `Runs that crashed or hung are left out: ${series.brokenRuns.length}.`),
+    series.throttledRuns.length > 0 && element("p", { class: "warning" }, `Runs on a throttled machine are left out: ${series.throttledRuns.length}.`)));
   addTrendChart(usual, series, TRENDS.slice(0, 2), readout);
   addTrendChart(slowest, series, TRENDS.slice(2), readout);
 }
 
-/** @param {HTMLElement} main @param {Series[]} all */
-export function showHistory(main, all) {
+/** @param {HTMLElement} main @param {Past} past @param {boolean} hasLinks */
+export function showHistory(main, { series, nights }, hasLinks) {
   main.append(element("h1", {}, "History"));
-  all.forEach((series, i) => addSeries(main, series, i));
+  [...new Set(nights.map((night) => night.title))].forEach((title, i) => main.append(nightsCard(nights.filter((night) => night.title === title), hasLinks, i)));
+  series.filter(({ points }) => points.length > 0).forEach((each, i) => addSeries(main, each, i));
 }

@@ -1,8 +1,9 @@
 import { forgetWatchers, go, viewed, watch } from "./address.js";
 import { showComparison } from "./compare.js";
-import { button, fill } from "./dom.js";
+import { button, fill, link } from "./dom.js";
 import { showHistory } from "./history.js";
 import { unpackRun } from "./model.js";
+import { showTitles } from "./nights.js";
 import { showRun } from "./run.js";
 
 /** @param {string} id */
@@ -11,17 +12,21 @@ function byId(id) {
 }
 
 /** @param {PageData} data @returns {{id: string, name: string, show: (main: HTMLElement) => void}[]} */
-function tabsOf({ runs: packed, diff, history }) {
+function tabsOf({ runs: packed, diff, history, titles, hasLinks }) {
   const runs = packed.map(unpackRun);
   const sides = diff ? [["base", "Base: "], ["new", "New: "]] : [];
   return [
-    ...(history ? [{ id: "history", name: "History", show: (/** @type {HTMLElement} */ main) => showHistory(main, history.series) }] : []),
+    ...(titles ? [{ id: "titles", name: "Titles", show: (/** @type {HTMLElement} */ main) => showTitles(main, titles) }] : []),
+    ...(history ? [{ id: "history", name: "History", show: (/** @type {HTMLElement} */ main) => showHistory(main, history, hasLinks ?? false) }] : []),
     ...(diff ? [{ id: "comparison", name: "Comparison", show: (/** @type {HTMLElement} */ main) => showComparison(main, diff, runs) }] : []),
     ...runs.map((run, i) => ({ id: sides[i]?.[0] ?? String(i + 1), name: `${sides[i]?.[1] ?? ""}${run.summary.file}`, show: (/** @type {HTMLElement} */ main) => showRun(main, run) })),
   ];
 }
 
-const pageTabs = tabsOf(JSON.parse(byId("data").textContent ?? ""));
+/** @type {PageData} */
+const pageData = JSON.parse(byId("data").textContent ?? "");
+const pageTabs = tabsOf(pageData);
+fill(byId("links"), (pageData.links ?? []).map(({ text, path }) => link(text, path)));
 const currentTheme = () => viewed("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
 
 /** A frame belongs to a run, so without a tab it is one of the new side. */

@@ -66,26 +66,41 @@ interface Change {
   baseMs: number; newMs: number; change: number | null; low: number | null; high: number | null;
 }
 
-interface Circumstance { name: string; before: string | null; after: string | null }
+interface Circumstance { name: string; text: string }
 interface Count { title: string; base: number; new: number; change: number | null }
 
 interface Diff {
   verdict: string; threshold: number; base: { runs: number }; new: { runs: number };
+  culprit: { by: string; name: string; text: string; source: string | null } | null;
+  different: { frame: number | null; basePicture: string | null; newPicture: string | null } | null;
+  stretch: Span | null; repeat: string | null;
   sentences: string[]; work: Count[];
   metrics: Change[]; culprits: Record<string, Change[]>; notes: string[];
 }
 
 interface Point {
-  date: string; tags: Record<string, string> | null; driver: string | null;
+  date: string; tags: Record<string, string> | null; driver: string | null; night: string | null; machine: string;
   gpu: number | null; median: number | null; p99: number | null;
 }
-interface Finding { title: string; change: number; before: Point; after: Point; changes: Circumstance[] }
+interface Finding { title: string; change: number; before: Point; after: Point; changes: Circumstance[]; culprit: string | null }
 interface Series {
   title: string; variant: string; gpu: string; points: Point[];
-  steps: Finding[]; creeps: Finding[]; warnings: Finding[]; brokenRuns: { started: string }[];
+  steps: Finding[]; creeps: Finding[]; warnings: Finding[]; brokenRuns: object[]; throttledRuns: object[];
 }
 
-interface PageData { runs: RunData[]; diff?: Diff; history?: { series: Series[] } }
+interface Night {
+  title: string; started: string; verdict: string; status: number; tags?: Record<string, string>;
+  figure?: string | null; change?: number | null; low?: number | null; high?: number | null;
+  culprit?: string; cause?: string | null; changes?: string[];
+  throttled?: boolean; accepted?: boolean; becameBaseline?: boolean;
+  page: string | null; markdown: string | null; history?: string;
+}
+interface Past { series: Series[]; nights: Night[] }
+
+interface PageData {
+  runs: RunData[]; diff?: Diff; history?: Past; titles?: Night[];
+  hasLinks?: boolean; links?: { text: string; path: string }[];
+}
 
 // What the page makes of it.
 

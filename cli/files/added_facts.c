@@ -1,6 +1,9 @@
+/* Adds what only the command knows to a report, by replacing one gzip member. */
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "cli/files/output.h"
 #include "cli/files/rewrite.h"
@@ -12,6 +15,7 @@
 #define READ_STEP (64 << 10)
 #define GZIP_HEADER_SIZE 10
 #define GZIP_HAS_EXTRA 4
+#define RUN_KEY_START "\"run\":{"
 
 /* The last member that has lines. Empty ones may follow it. */
 struct tail {
@@ -66,15 +70,16 @@ static void add_to_last_line(struct tail *tail, struct process_end end) {
 }
 
 /* `glprof top` may have read to the end of the file, and could make nothing of a changed one. */
-static bool replace_end(const char *path, const char *bytes, off_t kept, const struct buffer *end) {
+static bool replace(const char *path, const char *head, size_t head_size, const char *rest,
+                    size_t rest_size) {
 	struct output output;
 	bool planned = output_plan(&output, path, KIND_REPORT, NULL, 0);
 	output.in_place = output.is_quiet = true;
 	if (!planned || !output_begin(&output)) {
 		return false;
 	}
-	fwrite(bytes, 1, (size_t)kept, output.file);
-	fwrite(end->items, 1, end->count, output.file);
+	fwrite(head, 1, head_size, output.file);
+	fwrite(rest, 1, rest_size, output.file);
 	return output_close(&output, true);
 }
 
@@ -93,7 +98,7 @@ void report_add_end(const char *path, struct process_end end) {
 		           bytes[tail.start + 3] & GZIP_HAS_EXTRA ? EXTRA_FIRST : NULL, false);
 		buffer_add(&member, bytes + tail.end, (size_t)(size - tail.end));
 		/* A copy may have no room, or the file be mounted by itself. */
-		if (!replace_end(path, bytes, tail.start, &member) &&
+		if (!replace(path, bytes, (size_t)tail.start, member.items, member.count) &&
 		    fallocate(fd, FALLOC_FL_KEEP_SIZE, tail.start, (off_t)member.count) == 0 &&
 		    pwrite(fd, member.items, member.count, tail.start) > 0) {
 			(void)!ftruncate(fd, tail.start + (off_t)member.count);
@@ -103,4 +108,44 @@ void report_add_end(const char *path, struct process_end end) {
 		munmap(bytes, (size_t)size);
 	}
 	array_finish(&tail.lines);
+}
+
+/* Returns the size of the first member, or 0. */
+static size_t unpack_first(struct buffer *lines, const char *bytes, size_t size) {
+	z_stream stream = {.next_in = (Bytef *)bytes, .avail_in = (uInt)min64((int64_t)size, UINT_MAX)};
+	int status = inflateInit2(&stream, GZIP_WINDOW);
+	while (status == Z_OK) {
+		stream.next_out = (Bytef *)buffer_room(lines, READ_STEP);
+		stream.avail_out = READ_STEP;
+		status = inflate(&stream, Z_NO_FLUSH);
+		lines->count += READ_STEP - stream.avail_out;
+	}
+	inflateEnd(&stream);
+	return status == Z_STREAM_END ? stream.total_in : 0;
+}
+
+void report_add_to_run(const char *path, const char *key, json_t *value) {
+	SCOPED char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15));
+	SCOPED struct buffer lines = {0};
+	SCOPED struct buffer changed = {0};
+	SCOPED struct buffer member = {0};
+	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+	size_t size = fd >= 0 ? (size_t)lseek(fd, 0, SEEK_END) : 0;
+	char *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+	json_decref(value);
+	if (bytes == MAP_FAILED) {
+		return;
+	}
+	size_t first = unpack_first(&lines, bytes, size);
+	const char *run = first > 0 ? strstr(buffer_text(&lines), RUN_KEY_START) : NULL;
+	if (run != NULL) {
+		size_t before = (size_t)(run - lines.items) + strlen(RUN_KEY_START);
+		buffer_add(&changed, lines.items, before);
+		buffer_printf(&changed, "\"%s\":%s,", key, text);
+		buffer_add(&changed, lines.items + before, lines.count - before);
+		member_add(&member, changed.items, changed.count,
+		           bytes[3] & GZIP_HAS_EXTRA ? EXTRA_FIRST : NULL, false);
+		replace(path, member.items, member.count, bytes + first, size - first);
+	}
+	munmap(bytes, size);
 }

@@ -1,0 +1,91 @@
+#include "report/render/nights.h"
+
+#include "report/format/json/value.h"
+#include "report/render/comparison.h"
+#include "report/render/table.h"
+
+#define MOST_FAILURES 20
+#define MINUTES_LENGTH 16 /* of a date and time */
+
+static bool has_failed(const json_t *night) {
+	return number_at(night, "status") != 0;
+}
+
+static const char *reason_of(const json_t *night) {
+	return text_at(night, text_at(night, "culprit")[0] != '\0' ? "culprit" : "cause");
+}
+
+void nights_print_overview(FILE *out, const json_t *nights, bool as_markdown) {
+	struct table *table = NULL;
+	if (as_markdown) {
+		fputs("| title | verdict | change | culprit or cause |\n|---|---|---|---|\n", out);
+	} else {
+		table = table_create(
+		    (const char *[]){"<title", "<verdict", "<change", "<culprit or cause", NULL});
+	}
+	for (size_t i = 0; i < json_array_size(nights); i++) {
+		const json_t *night = json_array_get(nights, i);
+		const char *cells[] = {text_at(night, "title"), text_at(night, "verdict"),
+		                       text_at(night, "size"), reason_of(night)};
+		if (as_markdown) {
+			markdown_print_row(out, cells, LENGTH(cells));
+		}
+		for (size_t j = 0; !as_markdown && j < LENGTH(cells); j++) {
+			table_cell(table, "%s", cells[j]);
+		}
+	}
+	if (!as_markdown) {
+		table_print(table, out);
+	}
+}
+
+void nights_print_failures(FILE *out, const json_t *nights) {
+	struct table *table = table_create((const char *[]){"<failed night", "<title", "<verdict",
+	                                                    "<change", "<culprit or cause", NULL});
+	size_t first = json_array_size(nights);
+	for (size_t failures = 0; first > 0 && failures < MOST_FAILURES;) {
+		failures += has_failed(json_array_get(nights, --first));
+	}
+	for (const json_t *night; (night = json_array_get(nights, first++)) != NULL;) {
+		const char *cells[] = {text_at(night, "title"), text_at(night, "verdict"),
+		                       text_at(night, "size"), reason_of(night)};
+		if (has_failed(night)) {
+			table_cell(table, "%.*s", MINUTES_LENGTH, text_at(night, "started"));
+		}
+		for (size_t i = 0; has_failed(night) && i < LENGTH(cells); i++) {
+			table_cell(table, "%s", cells[i]);
+		}
+	}
+	table_print(table, out);
+}
+
+void night_print(FILE *out, const json_t *night, bool as_markdown) {
+	SCOPED struct buffer headline = {0};
+	buffer_printf(&headline, "%s: %s", text_at(night, "title"), text_at(night, "verdict"));
+	if (as_markdown) {
+		fputs("### ", out);
+		markdown_print(out, buffer_text(&headline));
+		fputs("\n\n", out);
+		markdown_print(out, text_at(night, "cause"));
+		fputs(".\n", out);
+	} else {
+		print_line(out, has_failed(night) ? STYLE_BOLD_RED : STYLE_BOLD, "%s",
+		           buffer_text(&headline));
+		print_line(out, NULL, "%s.", text_at(night, "cause"));
+	}
+}
+
+void nights_print_junit(FILE *out, const json_t *nights, char *const *details) {
+	struct junit junit = {0};
+	for (size_t i = 0; i < json_array_size(nights); i++) {
+		const json_t *night = json_array_get(nights, i);
+		SCOPED struct buffer failure = {0};
+		const char *parts[] = {text_at(night, "verdict"), text_at(night, "size"), reason_of(night)};
+		for (size_t j = 0; j < LENGTH(parts); j++) {
+			buffer_printf(&failure, "%s%s", j > 0 && parts[j][0] != '\0' ? "; " : "", parts[j]);
+		}
+		junit_add_case(&junit, "nightly", text_at(night, "title"),
+		               has_failed(night) ? buffer_text(&failure) : NULL, details[i]);
+	}
+	junit_print(out, &junit, "glprof nightly");
+}
