@@ -21,7 +21,8 @@ from pathlib import Path
 import titles
 from harness import Bench, Json, Table, json_in, run_json, run_text
 
-VERDICTS = ["regression", "unexplained", "too noisy to tell", "no change", "improvement"]
+VERDICTS = ["regression", "unexplained", "different", "too noisy to tell", "no change"]
+VERDICTS += ["improvement"]
 ANY_VERDICT = (0, 1, 125)
 SILENT = {"SDL_AUDIODRIVER": "dummy", "ALSOFT_DRIVERS": "null"}
 THREADED = "__GL_THREADED_OPTIMIZATIONS=1"

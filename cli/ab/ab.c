@@ -4,6 +4,7 @@
 
 #include "cli/ab/engine.h"
 #include "cli/base/disk.h"
+#include "cli/base/shell.h"
 #include "cli/base/signals.h"
 #include "cli/files/content.h"
 #include "report/render/comparison.h"
@@ -12,7 +13,9 @@
 static int conclude(const struct engine *engine, int format) {
 	SCOPED struct buffer repeat = {0};
 	SCOPED_BY(diff_finish) struct diff diff;
-	ab_add_command(&repeat, &engine->request);
+	SCOPED char *base = shell_make_public(engine->request.commands[0]);
+	SCOPED char *new = shell_make_public(engine->request.commands[1]);
+	ab_add_command(&repeat, &engine->request, base, new);
 	diff_init(&diff, &engine->sides, &engine->request.options);
 	diff.options.repeat = repeat.items;
 	if (diff.conflict.count > 0) {

@@ -14,8 +14,9 @@ static const struct length {
 	double part, seconds;
 } first_pair = {0.5, 60}, later_pair = {0.2, 20}, lone_run = {1.0 / 6, 20};
 
-#define SLOWER_SIDE 0.75 /* of a pair's time */
-#define FEWEST_PAIRS 2   /* so that each side has started first */
+#define SLOWER_SIDE 0.75  /* of a pair's time */
+#define FEWEST_PAIRS 2    /* so that each side has started first */
+#define DIFFERENT_PAIRS 3 /* a title that does not quite repeat can seem different in two */
 #define EXPLAINING_FACTOR 1.25
 #define SHORTEST_EXPLAINING_S 3
 #define ORDER_EFFECT 1.25
@@ -30,6 +31,7 @@ bool engine_init(struct engine *engine, const struct ab_request *request, const 
 		round_add_folder(&path, folder, 1, engine->rounds + 1);
 		exists = path_is_folder(path.items);
 	}
+	engine->earlier_rounds = engine->rounds;
 	return replay_plan_init(&engine->plan, &engine->request.replay);
 }
 
@@ -59,6 +61,7 @@ static struct round next_round(const struct engine *engine, struct length length
 	                      engine->rounds + 1,
 	                      .first = (int)(engine->rounds % 2),
 	                      .takes_turns = is_pair && !request->no_turns,
+	                      .is_extra = engine->earlier_rounds > 0,
 	                      .side_seconds = seconds * (!is_pair            ? 1
 	                                                 : request->no_turns ? 0.5
 	                                                                     : SLOWER_SIDE),
@@ -120,10 +123,11 @@ static bool depends_on_order(const struct engine *engine) {
 }
 
 /* Runs that are added later must be of the same two builds. */
-static bool has_kept_its_builds(struct engine *engine, size_t earlier) {
+static bool has_kept_its_builds(struct engine *engine) {
 	const struct run_list *lists[] = {&engine->sides.base, &engine->sides.new};
 	bool same = true;
-	for (int side = engine->request.commands[0] == NULL; side < 2 && earlier > 0; side++) {
+	for (int side = engine->request.commands[0] == NULL; side < 2 && engine->earlier_rounds > 0;
+	     side++) {
 		same &=
 		    runs_have_one_build(lists[side]->items, &lists[side]->items[lists[side]->count - 1]);
 	}
@@ -144,7 +148,7 @@ static bool explain(struct engine *engine) {
 	struct round round = next_round(engine, later_pair);
 	double seconds =
 	    fmax(fmax(engine->last.seconds[0], engine->last.seconds[1]), SHORTEST_EXPLAINING_S);
-	round.explains = true;
+	round.explains = round.is_extra = true;
 	round.side_seconds = fmin(round.side_seconds, EXPLAINING_FACTOR * seconds);
 	say("one more pair, to find the cause");
 	return play(engine, round) ? load_pairs(engine, engine->rounds) : engine->last.interrupted == 0;
@@ -157,14 +161,13 @@ bool engine_play_pairs(struct engine *engine) {
 	if (engine->rounds > 0 && !load_pairs(engine, 0)) {
 		return false;
 	}
-	size_t earlier = engine->sides.new.count;
 	for (bool goes_on = true; goes_on;) {
 		int64_t round_began = clock_now();
 		if (!play(engine, next_round(engine, length)) || !load_pairs(engine, engine->rounds) ||
-		    !has_kept_its_builds(engine, earlier)) {
+		    !has_kept_its_builds(engine)) {
 			return false;
 		}
-		if (earlier == 0 && depends_on_order(engine)) {
+		if (engine->earlier_rounds == 0 && depends_on_order(engine)) {
 			say("which side is faster depends on which starts first, as when only one window has "
 			    "the focus; "
 			    "starting again with --no-turns, though --screen would tell sooner");
@@ -182,10 +185,11 @@ bool engine_play_pairs(struct engine *engine) {
 		double next_seconds =
 		    seconds_since(round_began) - played +
 		    (engine->last.was_cut && isfinite(next.both_seconds) ? next.both_seconds : played);
-		bool is_open =
-		    diff.new->count < FEWEST_PAIRS || (verdict == VERDICT_NOISY && !diff.is_hopeless);
-		goes_on = is_open && diff.conflict.count == 0 && verdict != VERDICT_BROKEN &&
-		          seconds_since(began) + next_seconds <= engine->request.max_seconds;
+		bool is_open = ((verdict == VERDICT_NOISY || diff.may_be_slower) && !diff.is_hopeless) ||
+		               (verdict == VERDICT_DIFFERENT && diff.new->count < DIFFERENT_PAIRS);
+		double left = engine->request.max_seconds - seconds_since(began);
+		goes_on = diff.conflict.count == 0 && verdict != VERDICT_BROKEN &&
+		          (diff.new->count < FEWEST_PAIRS ? left > 0 : is_open &&next_seconds <= left);
 	}
 	return (verdict != VERDICT_REGRESSION && verdict != VERDICT_IMPROVEMENT) || explain(engine);
 }
@@ -219,7 +223,7 @@ static bool wants_more_runs(const struct engine *engine, int64_t began) {
  * it can count fragments. */
 bool engine_play_alone(struct engine *engine, const char *baseline) {
 	int64_t began = clock_now();
-	unsigned earlier = engine->rounds;
+	unsigned earlier = engine->earlier_rounds;
 	for (bool goes_on = true; goes_on;) {
 		int64_t round_began = clock_now();
 		struct round round = next_round(engine, lone_run);
@@ -232,7 +236,7 @@ bool engine_play_alone(struct engine *engine, const char *baseline) {
 		if (round.explains || (engine->rounds <= FEWEST_RUNS && earlier == 0 && has_time)) {
 			continue;
 		}
-		if (!load_alone(engine, baseline) || !has_kept_its_builds(engine, earlier)) {
+		if (!load_alone(engine, baseline) || !has_kept_its_builds(engine)) {
 			return false;
 		}
 		goes_on = wants_more_runs(engine, began) && has_time &&
@@ -241,7 +245,8 @@ bool engine_play_alone(struct engine *engine, const char *baseline) {
 	return true;
 }
 
-void ab_add_command(struct buffer *out, const struct ab_request *request) {
+void ab_add_command(struct buffer *out, const struct ab_request *request, const char *base,
+                    const char *new) {
 	const struct replay_request *replay = &request->replay;
 	const struct {
 		const char *name;
@@ -261,8 +266,7 @@ void ab_add_command(struct buffer *out, const struct ab_request *request) {
 		buffer_printf(out, " --screen %ux%u", replay->screen.width, replay->screen.height);
 	}
 	buffer_add_text(out, request->no_turns ? " --no-turns" : "");
-	shell_add_public_command(out,
-	                         request->commands[0] != NULL ? request->commands[0] : "OLD_BUILD");
-	shell_add_public_command(out, request->commands[1]);
+	shell_add_word(out, base);
+	shell_add_word(out, new);
 	buffer_text(out);
 }

@@ -11,7 +11,7 @@ struct engine {
 	struct ab_request request;
 	struct replay_plan plan;
 	const char *folder;
-	unsigned rounds; /* in the folder */
+	unsigned rounds, earlier_rounds; /* in the folder; of those, before we began */
 	struct sides sides;
 	struct round_result last;
 };
@@ -30,7 +30,8 @@ bool engine_play_alone(struct engine *engine, const char *baseline);
 /* Removes the rounds so far. */
 void engine_restart(struct engine *engine);
 
-/* Adds the `glprof ab` command that repeats it, fit to be published. */
-void ab_add_command(struct buffer *out, const struct ab_request *request);
+/* Adds the `glprof ab` command that repeats it, with these commands in place of its own. */
+void ab_add_command(struct buffer *out, const struct ab_request *request, const char *base,
+                    const char *new);
 
 #endif

@@ -60,7 +60,6 @@ static void show_log(const char *path) {
 
 static void measure_more(struct side *side, const struct round *round) {
 	struct buffer *environment = &side->supervisor.environment;
-	environment_set_setting(environment, SETTING_FRAGMENTS, "on");
 	if (round->takes_turns) {
 		environment_set_setting(environment, SETTING_DETAIL, "call");
 	}
@@ -96,6 +95,9 @@ static bool prepare(struct side *side, const struct round *round, int index) {
 	}
 	if (round->takes_turns) {
 		environment_set(&supervisor->environment, TURN_VARIABLE, "1");
+	}
+	if (round->explains || round->request->options.gate == GATE_WORK) {
+		environment_set_setting(&supervisor->environment, SETTING_FRAGMENTS, "on");
 	}
 	if (round->explains) {
 		measure_more(side, round);
@@ -263,9 +265,7 @@ bool round_play(const struct round *round, struct round_result *result) {
 		replay_finish(&sides[i].replay);
 		supervisor_finish(&sides[i].supervisor);
 	}
-	/* A round that only explains must not spoil the verdict of the others. */
-	bool is_kept = is_ready && result->interrupted == 0 &&
-	               !(round->explains && result->has_failed && round->number > 1);
+	bool is_kept = is_ready && result->interrupted == 0 && !(result->has_failed && round->is_extra);
 	for (int i = first; i < 2; i++) {
 		result->has_failed |= is_kept && !store(&sides[i], i, round);
 		array_finish(&sides[i].output);

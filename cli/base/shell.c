@@ -57,12 +57,12 @@ static size_t public_length(const char *previous, const char *word, bool is_prog
 		                                                                       : name + 1;
 	}
 	bool is_syntax = word[strspn(word, "&|;{}")] == '\0';
-	bool is_name = is_program && word[strspn(word, PLAIN_CHARACTERS "{}~")] == '\0';
+	bool is_name = is_program && word[strspn(word, PLAIN_CHARACTERS "{}~;")] == '\0';
 	return is_syntax || is_name || names_a_file(word) ? strlen(word)
 	                                                  : argument_public_length(previous, word);
 }
 
-void shell_add_public_command(struct buffer *out, const char *command) {
+char *shell_make_public(const char *command) {
 	SCOPED struct buffer shown = {0};
 	SCOPED char *previous = xstrdup("");
 	bool in_full =
@@ -74,11 +74,11 @@ void shell_add_public_command(struct buffer *out, const char *command) {
 		size_t length = public_length(previous, word, is_program);
 		buffer_printf(&shown, "%s%.*s%s", shown.count > 0 ? " " : "", (int)length, word,
 		              word[length] != '\0' ? "..." : "");
-		is_program = word[strspn(word, "&|;")] == '\0' ||
+		is_program = strchr("&|;", word[strlen(word) - 1]) != NULL ||
 		             (is_program && (word[strspn(word, NAME_CHARACTERS)] == '=' ||
 		                             strcmp(word, "env") == 0 || strcmp(word, "exec") == 0));
 		free(previous);
 		previous = word;
 	}
-	shell_add_word(out, in_full ? command : buffer_text(&shown));
+	return xstrdup(in_full ? command : buffer_text(&shown));
 }

@@ -13,7 +13,7 @@
 #include "util/path.h"
 
 static struct night_request request = {AB_DEFAULTS, .most_megabytes = 200};
-static const char *folder, *suite_path;
+static const char *folder;
 
 static const char *option_megabytes(const struct option_row *row, char *text) {
 	return parse_number(text, "MB", row->target) ? NULL : "a number of megabytes, such as 200";
@@ -65,23 +65,23 @@ static int run_titles(const struct store *store, const struct suite *suite,
 			has_any = true;
 		}
 	}
-	return has_any ? status : fail("%s: has no title [%s]", suite_path, common.title);
+	return has_any ? status : fail("%s: has no title [%s]", request.suite, common.title);
 }
 
 static int run_suite(void) {
 	const struct night_request common = request;
 	SCOPED_BY(suite_finish) struct suite suite;
 	SCOPED_BY(store_close) struct store store = {.lock = -1};
-	SCOPED char *place = xstrdup(suite_path);
-	if (!suite_read(&suite, suite_path, suite_keys) || !store_open(&store, folder)) {
+	SCOPED char *place = xstrdup(request.suite);
+	if (!suite_read(&suite, request.suite, suite_keys) || !store_open(&store, folder)) {
 		return EXIT_RUN_FAILED;
 	}
-	if (!path_is_stream(suite_path) && chdir(dirname(place)) != 0) {
+	if (!path_is_stream(request.suite) && chdir(dirname(place)) != 0) {
 		return fail("%s: %s", place, strerror(errno));
 	}
 	signals_hold();
 	int status = run_titles(&store, &suite, common);
-	return worse(status, pages_write_index(&store, true) ? EXIT_OK : EXIT_RUN_FAILED);
+	return worse(status, pages_write_index(&store, SHOW_OVERVIEW) ? EXIT_OK : EXIT_RUN_FAILED);
 }
 
 static int run_one(char **words) {
@@ -97,27 +97,27 @@ static int run_one(char **words) {
 	}
 	signals_hold();
 	int status = night_run(&store, &request);
-	return worse(status, pages_write_index(&store, false) ? EXIT_OK : EXIT_RUN_FAILED);
+	return worse(status, pages_write_index(&store, SHOW_PATH) ? EXIT_OK : EXIT_RUN_FAILED);
 }
 
 static int run(int count, char **operands) {
 	const char *problem =
-	    or_empty(folder)[0] == '\0'            ? "nightly needs --store"
-	    : (count == 0) == (suite_path == NULL) ? "nightly takes either a command or --suite"
-	    : request.ab.max_seconds <= 0          ? "--max-time must be above 0"
+	    or_empty(folder)[0] == '\0'               ? "nightly needs --store"
+	    : (count == 0) == (request.suite == NULL) ? "nightly takes either a command or --suite"
+	    : request.ab.max_seconds <= 0             ? "--max-time must be above 0"
 	    : request.title != NULL && request.title[0] == '\0' ? "--title needs a name"
 	    : request.accepts && request.adds_runs ? "--accept and --more exclude each other"
 	                                           : NULL;
-	return problem != NULL      ? fail_usage("%s", problem)
-	       : suite_path != NULL ? run_suite()
-	                            : run_one(operands);
+	return problem != NULL         ? fail_usage("%s", problem)
+	       : request.suite != NULL ? run_suite()
+	                               : run_one(operands);
 }
 
 static const struct option_row options[] = {
     {"store", "DIR", option_text, &folder, "The folder that keeps the nights and their pages"},
     {"title", "NAME", option_text, &request.title,
      "The title's name (default: the program's); with a suite, run only that one"},
-    {"suite", "FILE", option_text, &suite_path,
+    {"suite", "FILE", option_text, &request.suite,
      "Run each title of that file, in the file's folder"},
     {"against", "'BASE CMD'", option_text, &request.against,
      "Play the old build in lockstep; {} stands for the title's own command"},

@@ -87,7 +87,7 @@ json_t *creep_judge_chain(struct diff *diff, const json_t *nights) {
 			sum.margin = hypot(sum.margin, (d.high - d.low) / scale / 2);
 			sum.nights++;
 		}
-		if (!verdict_table[diff->verdict].fails && sum.nights > 1 &&
+		if (!verdict_table[diff->verdict].fails && number_at(old, "nights") > 0 &&
 		    sum.change > fmax(log1p(diff->options.threshold), sum.margin)) {
 			convict(diff, sum);
 		}

@@ -100,7 +100,8 @@ static void find_baseline(struct night *night) {
 	night->baseline_runs = runs.items;
 }
 
-/* Until it is replaced, the record is that of a night which was killed. */
+/* Until it is replaced, the record is that of a night which was killed; so CI is never shown
+ * the result of the night before. */
 static bool begin(struct night *night, json_t *tags) {
 	char started[40];
 	int64_t now = clock_read(CLOCK_REALTIME);
@@ -123,7 +124,12 @@ static bool resume(struct night *night) {
 	json_array_remove(night->earlier, last);
 	bool is_open =
 	    text_is_same(text_at(night->record, "verdict"), verdict_table[VERDICT_NOISY].name) &&
-	    !json_is_true(json_object_get(night->record, "becameBaseline"));
+	    number_at(night->record, "status") != EXIT_OK;
+	if (text_is_same(night->baseline, night->folder)) { /* as a first night with --against is */
+		free(night->baseline);
+		free(night->baseline_runs);
+		night->baseline = night->baseline_runs = NULL;
+	}
 	if (!is_open) {
 		say("%s: the last night needs no more runs: %s", night->request->title,
 		    text_at(night->record, "verdict"));
@@ -188,20 +194,36 @@ static void forget_comparison(struct night *night) {
 	}
 }
 
-/* Times that were not taken together are no match for those that were, but pictures are; and so are
- * counts, where the old build has not the baseline's. */
-static bool baseline_overrules(const struct diff *paired, struct diff *lasting) {
-	bool is_other_build = false;
+static bool last_night_was_slower(const struct night *night) {
+	for (size_t i = json_array_size(night->earlier); i-- > 0;) {
+		const json_t *record = json_array_get(night->earlier, i);
+		if (json_object_get(record, "size") != NULL) {
+			return number_at(record, "status") == EXIT_FINDING &&
+			       text_is_same(text_at(record, "verdict"), verdict_table[VERDICT_REGRESSION].name);
+		}
+	}
+	return false;
+}
+
+/* Times that were not taken together are no match for those that were. But the old build may have
+ * the same fault, as when it is last night's. */
+static bool baseline_overrules(const struct night *night, const struct diff *paired,
+                               struct diff *lasting) {
+	bool has_other_counts = false;
 	for (int work = WORK_CALLS; work <= WORK_VERTICES; work++) {
-		is_other_build |=
+		has_other_counts |=
 		    fabs(log(runs_mean_work(paired->base, work) / runs_mean_work(lasting->base, work))) >
 		    SAME_COUNTS;
 	}
 	if (verdict_table[paired->verdict].fails || lasting->conflict.count > 0) {
 		return false;
 	}
-	if (lasting->verdict == VERDICT_REGRESSION && lasting->evidence == EVIDENCE_COUNTS &&
-	    is_other_build && lasting->repeats) {
+	if (lasting->verdict == VERDICT_BROKEN) {
+		return paired->new->items->ending.kind == ENDING_EXIT; /* and was not cut short by us */
+	}
+	bool by_counts = lasting->evidence == EVIDENCE_COUNTS && has_other_counts && lasting->repeats;
+	bool persists = paired->verdict != VERDICT_IMPROVEMENT && last_night_was_slower(night);
+	if (lasting->verdict == VERDICT_REGRESSION && (by_counts || persists)) {
 		return true;
 	}
 	lasting->verdict = VERDICT_DIFFERENT;
@@ -210,14 +232,30 @@ static bool baseline_overrules(const struct diff *paired, struct diff *lasting) 
 
 /* A baseline that followed every night which passes would let small steps add up unseen. */
 static bool deserves_baseline(const struct night *night, const struct diff *diff) {
-	bool passes = number_at(night->record, "status") == EXIT_OK;
 	if (diff == NULL || diff->verdict == VERDICT_BROKEN) {
 		return diff == NULL;
 	}
+	bool is_better = diff->conflict.count == 0 &&
+	                 (diff->verdict == VERDICT_IMPROVEMENT || diff->throttled[0] != NULL);
 	return night->request->accepts ||
-	       (night->baseline == NULL
-	            ? diff->verdict != VERDICT_DIFFERENT && diff->likeness.kind == UNLIKE_NOT
-	            : passes && (diff->verdict == VERDICT_IMPROVEMENT || diff->throttled[0] != NULL));
+	       (!verdict_table[diff->verdict].fails && (night->baseline == NULL || is_better));
+}
+
+/* With a suite, a second command needs none of the values that the first has to leave out. */
+static void add_repetition(struct buffer *out, const struct night *night) {
+	const struct night_request *request = night->request;
+	SCOPED char *new = shell_make_public(request->ab.commands[1]);
+	SCOPED char *against = request->against != NULL ? shell_make_public(request->against) : NULL;
+	SCOPED struct buffer base = {0};
+	add_old_command(&base, against != NULL ? against : "OLD_BUILD", new);
+	ab_add_command(out, &night->engine.request, buffer_text(&base), new);
+	if (request->suite != NULL) {
+		buffer_add_text(out, "\n# or, in the same folder:\nglprof nightly --store DIR");
+		shell_add_option(out, "--suite", path_name(request->suite));
+		shell_add_option(out, "--title", request->title);
+		shell_add_option(out, "--against", against);
+		buffer_text(out);
+	}
 }
 
 /* `diff` is NULL if there is nothing to compare with. */
@@ -226,7 +264,7 @@ static bool conclude(struct night *night, struct diff *diff) {
 	SCOPED struct buffer repeat = {0};
 	bool becomes_baseline = deserves_baseline(night, diff);
 	if (diff != NULL) {
-		ab_add_command(&repeat, &night->engine.request);
+		add_repetition(&repeat, night);
 		diff->options.repeat = repeat.items;
 	}
 	if (night->request->accepts && becomes_baseline) {
@@ -284,7 +322,7 @@ static bool judge(struct night *night) {
 		    sides_load(&lasting, (const char *[]){night->baseline_runs, new.items},
 		               (struct frame_request){0}, SHARE_IF_UNEVEN)) {
 			diff_init(&against_baseline, &lasting, &engine->request.options);
-			diff = baseline_overrules(&own, &against_baseline) ? &against_baseline : diff;
+			diff = baseline_overrules(night, &own, &against_baseline) ? &against_baseline : diff;
 		}
 	}
 	if (!diff->method.paired && night->baseline != NULL) {
@@ -327,9 +365,10 @@ static bool run(struct night *night) {
 		add_old_command(&night->old_command, request->against, ab.commands[1]);
 		ab.commands[0] = buffer_text(&night->old_command);
 	}
+	ab.options.title = request->title;
 	ab.tags = buffer_text(&night->tags);
 	if (!request->accepts && night->baseline_runs == NULL &&
-	    (night->baseline != NULL || request->requires_baseline)) {
+	    (night->baseline != NULL || (request->requires_baseline && !request->adds_runs))) {
 		return give_up(night, NIGHT_UNJUDGED, EXIT_RUN_FAILED,
 		               night->baseline != NULL
 		                   ? "the baseline's reports are gone; --accept makes a night the baseline"
@@ -339,12 +378,14 @@ static bool run(struct night *night) {
 	if (engine_init(&night->engine, &ab, night->folder) && play(night)) {
 		return judge(night);
 	}
+	if (last->interrupted != 0 || request->adds_runs) {
+		return false;
+	}
 	if (last->failure.count > 0 && last->failed_side == 1) {
 		return give_up(night, verdict_table[VERDICT_BROKEN].name, EXIT_FINDING,
 		               buffer_text(&last->failure));
 	}
-	return last->interrupted == 0 && !request->adds_runs &&
-	       give_up(night, NIGHT_UNJUDGED, EXIT_RUN_FAILED,
+	return give_up(night, NIGHT_UNJUDGED, EXIT_RUN_FAILED,
 	               "the runs could not be recorded or read; the messages say why");
 }
 
@@ -360,7 +401,9 @@ int night_run(const struct store *store, const struct night_request *request) {
 	if (request->adds_runs && !resume(&night)) {
 		return (int)number_at(night.record, "status");
 	}
-	bool is_stored = (request->adds_runs || begin(&night, tags)) && run(&night);
+	bool is_stored =
+	    (request->adds_runs || (begin(&night, tags) && pages_write_index(store, SHOW_NOTHING))) &&
+	    run(&night);
 	title_trim(night.title_folder, (uint64_t)(request->most_megabytes * 1e6));
 	is_stored &= night.folder != NULL &&
 	             pages_write_history(night.title_folder, request->ab.options.threshold);

@@ -7,9 +7,9 @@
 #include "cli/nightly/store.h"
 
 struct night_request {
-	struct ab_request ab; /* its first command is not set */
-	const char *title;
-	const char *against; /* the old build's command, in which {} is the new one's; or NULL */
+	struct ab_request ab;      /* its first command is not set */
+	const char *title, *suite; /* the second may be NULL */
+	const char *against;       /* the old build's command, in which {} is the new one's; or NULL */
 	bool accepts, requires_baseline;
 	bool adds_runs; /* to the last night, and makes no new one */
 	double most_megabytes;

@@ -121,7 +121,7 @@ static bool write_for_ci(const struct store *store, const json_t *nights) {
 	return output_close(&output, true);
 }
 
-bool pages_write_index(const struct store *store, bool prints) {
+bool pages_write_index(const struct store *store, enum shown shown) {
 	SCOPED struct night_list nights = {0};
 	SCOPED char *page = path_join(store->folder, STORE_INDEX);
 	json_t *all = json_array();
@@ -137,12 +137,12 @@ bool pages_write_index(const struct store *store, bool prints) {
 			json_array_append(current, *night);
 		}
 	}
-	if (prints) {
+	if (shown == SHOW_OVERVIEW) {
 		nights_print_overview(stdout, current, false);
 	}
 	bool ok = html_write_data(page, json_pack("{so}", "titles", all), NULL, 0) &&
 	          write_for_ci(store, current);
-	if (ok) {
+	if (ok && shown != SHOW_NOTHING) {
 		print_line(stdout, NULL, "Pages: %s", page);
 	}
 	return ok;

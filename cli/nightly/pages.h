@@ -12,7 +12,9 @@ bool pages_write_night(const char *folder, const json_t *night, const struct dif
 
 bool pages_write_history(const char *title_folder, double threshold);
 
-/* With `prints`, also prints the overview. */
-bool pages_write_index(const struct store *store, bool prints);
+/* What is printed too. */
+enum shown { SHOW_NOTHING, SHOW_PATH, SHOW_OVERVIEW };
+
+bool pages_write_index(const struct store *store, enum shown shown);
 
 #endif

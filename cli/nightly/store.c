@@ -167,10 +167,11 @@ void title_trim(const char *title_folder, uint64_t most_bytes) {
 	SCOPED_BY(path_list_finish) struct path_list nights = {0};
 	SCOPED char *baseline = title_baseline(title_folder);
 	list_nights(&nights, title_folder);
+	uint64_t size = 0;
 	ARRAY_EACH (night, &nights) {
 		round_tidy(*night);
+		size += folder_size(*night);
 	}
-	uint64_t size = folder_size(title_folder);
 	for (int wholly = 0; wholly < 2; wholly++) {
 		for (size_t i = 0; i + 1 < nights.count && size > most_bytes; i++) {
 			size -= text_is_same(nights.items[i], baseline) ? 0 : strip(nights.items[i], wholly);

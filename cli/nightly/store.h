@@ -37,8 +37,8 @@ bool title_set_baseline(const char *title_folder, const char *night_folder);
 /* A list of the records of its nights, in order; or of only the last that can be read. */
 json_t *title_nights(const char *title_folder, bool only_last);
 
-/* Removes what killed nights have left, and then old files until it has at most that size. The
- * baseline and the last night stay whole. */
+/* Removes what killed nights have left, and then old files until its nights have at most that size.
+ * The baseline and the last night stay whole. */
 void title_trim(const char *title_folder, uint64_t most_bytes);
 
 #endif

@@ -86,7 +86,11 @@ void circumstances_compare(struct change_list *changes, const struct run *before
 bool runs_have_one_build(const struct run *a, const struct run *b) {
 	SCOPED struct change_list changes = {0};
 	circumstances_compare(&changes, a, b);
-	return changes.count == 0;
+	bool same = true;
+	ARRAY_EACH (change, &changes) {
+		same &= change->kind == CHANGE_OF_SYSTEM;
+	}
+	return same;
 }
 
 void machine_add_text(struct buffer *out, const struct run *run) {

@@ -135,6 +135,7 @@ static void compare(struct diff *diff, const struct sides *sides) {
 	/* The counts of another scene say nothing. */
 	bool is_void = diff->likeness.has_lost_scene && diff->evidence == EVIDENCE_COUNTS;
 	if (diff->likeness.kind != UNLIKE_NOT && (diff->verdict != VERDICT_REGRESSION || is_void)) {
+		diff->may_be_slower = diff->verdict == VERDICT_NOISY && !diff->likeness.has_lost_scene;
 		diff->verdict = VERDICT_DIFFERENT;
 	}
 	check_limits(diff);

@@ -18,6 +18,7 @@ struct diff_options {
 	double threshold;            /* a fraction */
 	double limits[METRIC_COUNT]; /* milliseconds; 0 for none */
 	int gate;
+	const char *title;  /* for the headline, in place of the program's name; or NULL */
 	const char *repeat; /* the command that repeats the comparison, or NULL */
 	bool no_content;    /* leaves out shader sources and pictures */
 };
@@ -84,6 +85,7 @@ struct diff {
 	bool in_lockstep;
 	bool repeats; /* frame N shows the same in all runs */
 	bool is_capped;
+	bool may_be_slower;             /* though it is different */
 	bool is_hopeless;               /* more runs would not settle it */
 	const struct run *throttled[2]; /* a run of that side which was, unlike the other side */
 	enum verdict verdict;

@@ -27,6 +27,11 @@
 #define LEAST_WORK_SHARE 0.1  /* the same */
 #define NOTABLE_UPLOADS 65536 /* bytes a frame */
 #define COUNT_SPREADS 3
+/* A change of wall time with less than this part of it in CPU time needs more pairs, or to be
+ * large. */
+#define LEAST_CPU_PART 0.25
+#define STALL_PAIRS 4
+#define CLEAR_STALL 0.25
 
 /* The machine. */
 
@@ -231,18 +236,44 @@ static enum verdict by_cpu(struct diff *diff, const struct metric_change *change
 	return change->verdict;
 }
 
+/* One process can be unlucky with its cores for all its life, which a few pairs do not even out. On
+ * a software renderer, more work would show in CPU time. */
+static void doubt_waiting(struct diff *diff) {
+	const struct metric_change *process = diff_metric(diff, METRIC_PROCESS);
+	if (!diff->in_lockstep || process == NULL || !run_is_in_software(diff->new->items)) {
+		return;
+	}
+	double cpu_ms = process->difference.new - process->difference.base;
+	for (struct metric_change *each = diff->metrics; each < diff->metrics + diff->metric_count;
+	     each++) {
+		double ms = each->difference.new - each->difference.base;
+		bool is_change =
+		    each->verdict == VERDICT_REGRESSION || each->verdict == VERDICT_IMPROVEMENT;
+		bool is_stall =
+		    each->metric == METRIC_TYPICAL &&
+		    (diff->new->count >= STALL_PAIRS || fabs(ms) > CLEAR_STALL * each->difference.base);
+		if (is_change && each->metric <= METRIC_TYPICAL && !is_stall &&
+		    cpu_ms / ms < LEAST_CPU_PART) {
+			each->verdict = VERDICT_NOISY;
+		}
+	}
+}
+
 static bool limiter_spins(const struct run_list *runs) {
 	const struct run *run = runs->items;
 	return run->metrics[METRIC_THREAD].ms * (1 + fmax(run->waiting, 0)) >
 	       SPINNING_SHARE * run->metrics[METRIC_MEDIAN].ms;
 }
 
-/* A GPU that has time to spare need not be known well. */
+/* A GPU that has time to spare need not be known well; nor a software renderer, where frames that
+ * are finished in turn hold all its time. */
 static enum verdict judge_gpu(const struct diff *diff) {
 	const struct metric_change *gpu = diff_metric(diff, METRIC_GPU);
-	bool is_slight =
-	    gpu == NULL || (gpu->verdict == VERDICT_NOISY &&
-	                    gpu->difference.high <= diff->options.threshold * work_ms_of(diff));
+	bool frame_tells =
+	    diff->in_lockstep && !diff->is_capped && run_is_in_software(diff->new->items);
+	bool is_slight = gpu == NULL || (gpu->verdict == VERDICT_NOISY && frame_tells) ||
+	                 (gpu->verdict == VERDICT_NOISY &&
+	                  gpu->difference.high <= diff->options.threshold * work_ms_of(diff));
 	return is_slight ? VERDICT_UNCHANGED : gpu->verdict;
 }
 
@@ -407,9 +438,10 @@ static void find_stretch(struct diff *diff) {
 	const struct {
 		enum metric metric;
 		bool serves;
-	} tries[] = {{METRIC_TYPICAL, !diff->is_capped && (paired || !is_shared(diff))},
-	             {METRIC_PROCESS, in_software || diff->is_capped},
-	             {METRIC_GPU, !in_software}};
+	} tries[] = {
+	    {METRIC_TYPICAL, !diff->is_capped && ((paired && !in_software) || !is_shared(diff))},
+	    {METRIC_PROCESS, in_software || diff->is_capped},
+	    {METRIC_GPU, !in_software}};
 	for (size_t i = 0; i < LENGTH(tries) && !diff->stretch.is_certain; i++) {
 		/* A few frames have to change by more than a whole run to matter as much. */
 		struct stretch found = tries[i].serves
@@ -419,9 +451,13 @@ static void find_stretch(struct diff *diff) {
 		diff->stretch = found.is_certain || !diff->stretch.is_found ? found : diff->stretch;
 	}
 	enum verdict verdict = diff->stretch.is_certain ? VERDICT_REGRESSION : VERDICT_NOISY;
-	if (diff->stretch.is_found &&
-	    (verdict_heavier(diff->verdict, verdict) != diff->verdict ||
-	     (verdict == diff->verdict && diff->stretch.rest < diff->options.threshold))) {
+	/* A stretch can move a median, or a p99, while the whole is no slower. */
+	bool whole_is_slower =
+	    diff->verdict == VERDICT_REGRESSION &&
+	    (diff->evidence != EVIDENCE_TIME || judge_gpu(diff) == VERDICT_REGRESSION ||
+	     frame_change(diff)->verdict == VERDICT_REGRESSION);
+	if (diff->stretch.is_found && verdict_heavier(diff->verdict, verdict) == verdict &&
+	    !whole_is_slower) {
 		diff->verdict = verdict;
 		diff->evidence = EVIDENCE_STRETCH;
 	}
@@ -479,6 +515,7 @@ void diff_judge_times(struct diff *diff) {
 	}
 	diff->is_capped &= diff_metric(diff, METRIC_THREAD) != NULL;
 	weigh_standout(diff);
+	doubt_waiting(diff);
 	diff->verdict = judge_wall_time(diff);
 	const struct metric_change *frame = frame_change(diff);
 	diff->is_hopeless |=
@@ -486,7 +523,7 @@ void diff_judge_times(struct diff *diff) {
 	if (diff->verdict == VERDICT_NOISY && frame != NULL) {
 		diff->verdict = judge_other_evidence(diff, frame);
 	}
-	if (diff->repeats || diff->in_lockstep) {
+	if (frame != NULL && (diff->repeats || diff->in_lockstep)) {
 		find_stretch(diff);
 	}
 	advise_runs(diff, diff_metric(diff, METRIC_GPU));

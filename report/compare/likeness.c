@@ -12,7 +12,7 @@
 #define CELLS ((size_t)COLUMNS * ROWS)
 #define ROUNDING 12        /* of 255 */
 #define LEAST_CELLS 0.02   /* a counter of frames per second covers less */
-#define OWN_NOISE_FACTOR 3 /* times what the runs of one side differ by */
+#define OWN_NOISE_FACTOR 3 /* times what the base's runs differ by */
 #define MOST_RUNS_A_SIDE 4
 #define SAME_DIGESTS 0.9
 
@@ -74,8 +74,9 @@ static double differing_share(const struct grid *a, const struct grid *b) {
 	return (double)count / CELLS;
 }
 
-/* What every base run differs by from every new run, unless the runs of one side differ nearly as
- * much. NAN if a side has no picture of that step. */
+/* What every base run differs by from every new run, unless the base's own runs differ nearly as
+ * much; with only one of those, the new side's stand in. NAN if a side has no picture of that step.
+ */
 static double share_at(const struct run_list *const sides[2], int64_t number) {
 	SCOPED struct grid *grids = xcalloc((size_t)2 * MOST_RUNS_A_SIDE, sizeof(*grids));
 	size_t ends[2] = {0};
@@ -93,7 +94,7 @@ static double share_at(const struct run_list *const sides[2], int64_t number) {
 			double share = differing_share(&grids[i], &grids[j]);
 			bool across = i < ends[0] && j >= ends[0];
 			between = across ? fmin(between, share) : between;
-			within = across ? within : fmax(within, share);
+			within = j < ends[0] || (!across && ends[0] == 1) ? fmax(within, share) : within;
 		}
 	}
 	return between <= OWN_NOISE_FACTOR * within ? 0 : between;

@@ -5,6 +5,8 @@
 #include "report/compare/run.h"
 
 #define BLOCKS 8
+#define UNREAD_NS (2 * NS_PER_MS) /* see usage_of_frame() */
+#define MOST_UNREAD 16
 #define MOST_CALLS 1000000
 
 static double pick(const struct distribution *times, int metric) {
@@ -14,10 +16,21 @@ static double pick(const struct distribution *times, int metric) {
 	                                 : times->mean;
 }
 
-static double row_ms(const struct frame_row *row, int metric) {
+/* Short frames are measured several at a time, and only the last of them has the reading. */
+static double cpu_ms(const struct frame_row *row, const struct frame_row *end, int metric) {
+	const struct frame_row *read = row;
+	for (int64_t ns = 0; read + 1 < end && read - row < MOST_UNREAD &&
+	                     read->usage.running_ns <= 0 && (ns += read->frame_ns) < UNREAD_NS;) {
+		read++;
+	}
+	int64_t ns = metric == METRIC_THREAD ? read->usage.running_ns : read->usage.process_cpu_ns;
+	return ns > 0 && read->frame_ns > 0 ? to_ms(ns) * (double)row->frame_ns / (double)read->frame_ns
+	                                    : NAN;
+}
+
+static double row_ms(const struct frame_row *row, const struct frame_row *end, int metric) {
 	if (metric_is_cpu_time(metric)) {
-		int64_t ns = metric == METRIC_THREAD ? row->usage.running_ns : row->usage.process_cpu_ns;
-		return row->paced && ns > 0 ? to_ms(ns) : NAN;
+		return row->paced ? cpu_ms(row, end, metric) : NAN;
 	}
 	if (metric_is_frame_time(metric)) {
 		return row->paced ? to_ms(row->frame_ns) : NAN;
@@ -30,7 +43,7 @@ static double measure(const struct frame_row *rows, size_t count, int metric, do
 	size_t used = 0;
 	double sum = 0;
 	for (const struct frame_row *row = rows; row < rows + count; row++) {
-		double ms = row_ms(row, metric);
+		double ms = row_ms(row, rows + count, metric);
 		if (!isnan(ms)) {
 			scratch[used] = metric == METRIC_TYPICAL ? log(fmax(ms, 1e-6)) : ms;
 			sum += scratch[used++];
@@ -102,7 +115,8 @@ static void keep_series(struct run *run, const struct summary *summary) {
 		struct run_frame frame = {step != NULL ? step->facts.number : (int64_t)row->number,
 		                          row->number, .calls = (float)row->calls};
 		for (int metric = 0; metric < FIGURE_COUNT; metric++) {
-			frame.ms[metric] = (float)row_ms(row, metric);
+			frame.ms[metric] =
+			    (float)row_ms(row, summary->rows.items + summary->rows.count, metric);
 		}
 		array_add(&run->series, frame);
 	}

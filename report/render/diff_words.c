@@ -206,8 +206,9 @@ void diff_add_cause(struct buffer *out, const struct diff *diff) {
 	} else if (diff->evidence == EVIDENCE_STRETCH) {
 		add_stretch(out, &diff->stretch);
 	} else if (diff->evidence == EVIDENCE_CREEP) {
-		buffer_printf(out, "It has crept up by %.1f%% over %zu nights",
-		              100 * expm1(diff->creep.change), diff->creep.nights);
+		buffer_printf(out, "It has risen by %.1f%% since the baseline, over %zu night%s",
+		              100 * expm1(diff->creep.change), diff->creep.nights,
+		              plural(diff->creep.nights));
 	} else if (diff->throttled[1] != NULL) {
 		buffer_printf(out, "The machine was throttled by %s",
 		              or_empty(diff->throttled[1]->throttled_by));
@@ -312,7 +313,7 @@ static void add_machines(struct buffer *out, const struct diff *diff) {
 void diff_add_sentences(struct buffer *out, const struct diff *diff) {
 	SCOPED struct buffer size = {0};
 	diff_add_size(&size, diff, false);
-	buffer_add_text(out, or_empty(diff->new->items[0].source));
+	buffer_add_text(out, diff->options.title ?: or_empty(diff->new->items[0].source));
 	if (size.count > 0) {
 		buffer_printf(out, out->count > 0 ? " (%s)" : "%s", buffer_text(&size));
 	}

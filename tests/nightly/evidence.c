@@ -18,6 +18,8 @@ static struct variant {
 	double stretch;                     /* the same of frames 120 to 179 */
 	uint32_t calls;                     /* more */
 	int rounding, patch, patch_from;    /* added to all pixels; to a quarter from that frame on */
+	double queue;                       /* more of the GPU time is waiting for a core */
+	bool has_garbage;                   /* the patch differs from run to run */
 	bool capped, has_no_step, is_one_run;
 	const char *driver, *pair;
 } next;
@@ -44,8 +46,8 @@ static void apply(struct frame *frame) {
 	factor *= number >= 120 && number < 180 ? 1 + next.stretch : 1;
 	double renderer = factor * (1 + next.renderer);
 	for (size_t i = 0; i < frame->event_count; i++) {
-		frame->events[i].duration_ns =
-		    (int64_t)((double)frame->events[i].duration_ns * renderer * (1 + next.waiting));
+		frame->events[i].duration_ns = (int64_t)((double)frame->events[i].duration_ns * renderer *
+		                                         (1 + next.waiting + next.queue));
 	}
 	frame->events[2].calls += 20 + next.calls;
 	int64_t thread_ns = (int64_t)(2e6 * factor * (1 + next.thread));
@@ -91,6 +93,7 @@ static void write_side(const char *folder, struct variant variant) {
 		sample_run = buffer_text(&run);
 		speed = (1 + variant.machine) * (1 + 0.004 * i);
 		clock_ns = 0;
+		next.patch += variant.has_garbage ? 40 : 0;
 		sample_write(path, FRAMES, apply);
 	}
 }
@@ -122,6 +125,8 @@ static const struct {
     {{QUIET}, {.rounding = 3}, "no change, time"},
     {{QUIET}, {.patch = 90, .renderer = -0.3}, "different, time"},
     {{QUIET}, {.patch = 90, .renderer = 0.3}, "regression, time"},
+    {{QUIET}, {.has_garbage = true, .renderer = -0.3}, "different, time"},
+    {{.has_garbage = true}, {.has_garbage = true, .patch = 20}, "no change, time"},
     /* Stretches. */
     {{QUIET}, {.stretch = 0.15}, "regression, stretch"},
     {{BUSY}, {BUSY, .machine = 0.1, .stretch = 0.2}, "regression, stretch"},
@@ -131,6 +136,8 @@ static const struct {
      "regression, time"},
     /* Lockstep, with the threshold that the runs record. */
     {{BUSY, PAIRED}, {BUSY, PAIRED}, "no change, time"},
+    {{BUSY, PAIRED}, {BUSY, PAIRED, .queue = 0.15}, "too noisy to tell, time"},
+    {{BUSY, PAIRED}, {BUSY, PAIRED, .queue = 1}, "regression, time"},
     {{BUSY, PAIRED}, {BUSY, PAIRED, .renderer = 0.04}, "regression, time"},
     {{PAIRED, .capped = true, .has_no_step = true},
      {PAIRED, .capped = true, .has_no_step = true, .thread = 1},

@@ -49,6 +49,7 @@ TEST(a_killed_night_and_two_at_once_leave_the_store_whole) {
 	ck_assert_int_eq(night("a", "", 1000), 0);
 	output_of("TMPDIR=$PWD " NIGHT GAME
 	          "title 1 & until ls store/*/*/*/.round/new/*.gz; do sleep 0.05; done; kill -9 $!");
+	ASSERT_HAS(output_of("cat store/junit.xml"), "<failure message=\"killed");
 	output_of(BY_COUNTS GAME "paced 1000 & " BY_COUNTS GAME "paced 1000 && wait $!");
 	ck_assert_str_eq(output_of(VERDICTS), "first night, killed, no change, no change");
 	ck_assert_str_eq(output_of("find store -mindepth 2 -name '.*'"), "");
@@ -79,6 +80,7 @@ TEST(the_old_build_is_played_in_lockstep_while_it_is_at_hand) {
 	ck_assert_int_eq(night("a", old, 1000), 0);
 	ck_assert_int_eq(night("b", old, 2000), 1);
 	ASSERT_HAS(output_of("cat store/summary.md"), "in lockstep");
+	ck_assert_int_eq(night("b", "--against '\"$BUILD/tests/fake/test_fake\" paced 2000'", 2000), 1);
 	struct outcome outcome = shell(BY_COUNTS "--against ./gone" GAME "paced 1000");
 	ck_assert_int_eq(outcome.status, 0);
 	ASSERT_HAS(outcome.out, "Note: the old build is not at hand");
@@ -94,7 +96,7 @@ TEST(changes_against_the_night_before_add_up) {
 	struct outcome outcome =
 	    shell(NIGHT "--against '\"$BUILD/tests/fake/test_fake\" paced 1600'" GAME "paced 2000");
 	ck_assert_int_eq(outcome.status, 1);
-	ASSERT_HAS(outcome.out, "has crept up by 6");
+	ASSERT_HAS(outcome.out, "has risen by 6");
 }
 
 TEST(runs_are_added_to_a_night_that_could_not_tell_but_only_of_the_same_build) {
@@ -103,6 +105,7 @@ TEST(runs_are_added_to_a_night_that_could_not_tell_but_only_of_the_same_build) {
 	ck_assert_int_eq(
 	    shell(NIGHT "--threshold 2 --max-time 0.001 --duration 9" GAME "paced 4000").status, 125);
 	ASSERT_HAS(shell(NIGHT "--more" GAME "paced 4001").err, "none can be added");
+	ck_assert_int_eq(shell(NIGHT "--more --title test_fake ./typo").status, 125);
 	ck_assert_str_eq(output_of("%s", runs), "1");
 	output_of(BY_COUNTS "--more" GAME "paced 4000");
 	ck_assert_str_eq(output_of("%s", runs), "2");
@@ -162,6 +165,8 @@ TEST(a_title_that_fails_does_not_stop_the_suite) {
 	    output_of("python3 -c 'import xml.etree.ElementTree as x; print([c.get(\"name\") for c in "
 	              "x.parse(\"store/junit.xml\").getroot() if len(c)])'"),
 	    "['Broken <b>&, /one', 'Slower']");
+	ASSERT_HAS(output_of("cat store/summary.md"),
+	           "; ./game ... ...'\n    # or, in the same folder:");
 }
 
 TEST(a_bad_suite_is_refused_with_its_line_before_anything_runs) {
