@@ -145,7 +145,7 @@ def nights(bench: Bench) -> None:
     """Thirty nights against the baseline. The night after the step is accepted."""
     game = GAMES["etr"]
     more_work = "PLANT_TEXTURE=108 PLANT_SHARE=2.5"
-    mishaps = {6: "timeout -s SEGV 3 env", 11: "PLANT_TEXTURE=105 PLANT_TINT=1"}
+    mishaps = {6: "timeout --preserve-status -s SEGV 3 env", 11: "PLANT_TEXTURE=105 PLANT_TINT=1"}
     store = bench.scratch / "store"
     nightly = [f"{bench.build}/glprof", "nightly", "--store", str(store), "--title", "etr"]
     Table("Nights beside a busy loop that did not pass", "night", "status", "verdict", "cause")

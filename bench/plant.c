@@ -10,7 +10,7 @@
 #define EXPORT __attribute__((visibility("default")))
 #define NEXT(name) \
 	static __typeof__(name) *next; \
-	next = next != NULL ? next : dlsym(RTLD_NEXT, #name)
+	next = next != NULL ? next : (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
 
 static struct {
 	unsigned long texture, first, last;
@@ -33,16 +33,15 @@ __attribute__((constructor)) static void read_plant(void) {
 }
 
 static void set_mask(GLboolean red_and_blue, GLboolean green, GLboolean alpha) {
-	void (*mask)(GLboolean, GLboolean, GLboolean, GLboolean) = dlsym(RTLD_NEXT, "glColorMask");
-	mask(red_and_blue, green, red_and_blue, alpha);
+	NEXT(glColorMask);
+	next(red_and_blue, green, red_and_blue, alpha);
 }
 
 /* How often to make this draw. */
 static int begin_draw(void) {
-	static void (*get)(GLenum, GLint *);
+	NEXT(glGetIntegerv);
 	GLint bound = 0;
-	get = get != NULL ? get : dlsym(RTLD_NEXT, "glGetIntegerv");
-	get(GL_TEXTURE_BINDING_2D, &bound);
+	next(GL_TEXTURE_BINDING_2D, &bound);
 	if ((GLuint)bound != plant.texture || frame < plant.first || frame > plant.last) {
 		return 1;
 	}

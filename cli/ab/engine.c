@@ -128,8 +128,8 @@ static bool has_kept_its_builds(struct engine *engine) {
 	bool same = true;
 	for (int side = engine->request.commands[0] == NULL; side < 2 && engine->earlier_rounds > 0;
 	     side++) {
-		same &=
-		    runs_have_one_build(lists[side]->items, &lists[side]->items[lists[side]->count - 1]);
+		struct run_list earlier = {lists[side]->items, lists[side]->count - 1};
+		same &= earlier.count == 0 || runs_have_one_build(&earlier, &earlier.items[earlier.count]);
 	}
 	for (int side = 0; side < 2 && !same; side++) {
 		SCOPED struct buffer path = {0};

@@ -244,8 +244,8 @@ bool round_play(const struct round *round, struct round_result *result) {
 	struct side sides[2] = {0};
 	int first = round->request->commands[0] == NULL;
 	bool is_ready = true;
-	array_finish(&result->failure);
-	*result = (struct round_result){0};
+	buffer_clear(&result->failure);
+	*result = (struct round_result){.failure = result->failure};
 	round_tidy(round->folder);
 	for (int i = first; i < 2 && is_ready; i++) {
 		is_ready = prepare(&sides[i], round, i);

@@ -88,7 +88,8 @@ static bool share(const struct run_list sides[2], const struct sources *sources)
 			repeats &= text_is_same(run->fixed_step, first->fixed_step);
 		}
 	}
-	bool is_pair = count == 2 && first->role.pair != NULL &&
+	bool is_pair = sides[0].count == 1 && sides[1].count == 1 && first->role.pair != NULL &&
+	               sides[1].items != NULL &&
 	               text_is_same(first->role.pair, sides[1].items->role.pair);
 	select_shared_frames(&shared, selections, sides[0].count, count,
 	                     sources->sharing == SHARE_COUNTS                  ? SHARE_COUNTS

@@ -62,7 +62,7 @@ static const json_t *sums_before(const struct diff *diff, const json_t *nights) 
 	for (size_t i = json_array_size(nights); i-- > 0;) {
 		SCOPED_BY(run_list_finish) struct run_list runs = {0};
 		night_add_runs(&runs, json_array_get(nights, i));
-		if (runs.count > 0 && runs_have_one_build(runs.items, diff->base->items)) {
+		if (runs.count > 0 && runs_have_one_build(&runs, diff->base->items)) {
 			return json_object_get(json_array_get(nights, i), "sinceBaseline");
 		}
 	}
@@ -80,7 +80,7 @@ json_t *creep_judge_chain(struct diff *diff, const json_t *nights) {
 		                    (size_t)fmax(number_at(old, "nights"), 0)};
 		/* Of two builds that reports cannot tell apart, the old one may be the same every night. */
 		if (change != NULL && change->enough > 0 &&
-		    !runs_have_one_build(diff->base->items, diff->new->items)) {
+		    !runs_have_one_build(diff->base, diff->new->items)) {
 			struct difference d = change->difference;
 			double scale = change->enough / diff->options.threshold;
 			sum.change += log1p((d.new - d.base) / scale);

@@ -89,12 +89,16 @@ static int take_value(void *data, const char *section, const char *key, const ch
 			complain(parser, "[%s] has a %s already", title->name, line.row->name);
 		}
 	}
-	line.value = xstrdup(value);
+	bool is_command = strcmp(line.row->name, "command") == 0; /* its quotes are the shell's */
+	size_t length = strlen(value);
+	bool is_quoted = !is_command && length > 2 && strchr("\"'", value[0]) != NULL &&
+	                 strchr(value + 1, value[0]) == value + length - 1;
+	line.value = is_quoted ? memory_checked(strndup(value + 1, length - 2)) : xstrdup(value);
 	const char *expected = value[0] != '\0' ? line.row->read(line.row, line.value) : "a value";
 	if (expected != NULL) {
 		complain(parser, "%s = %.40s: expected %s", line.row->name, value, expected);
 	}
-	title->command = strcmp(line.row->name, "command") == 0 ? line.value : title->command;
+	title->command = is_command ? line.value : title->command;
 	array_add(&title->lines, line);
 	return true;
 }

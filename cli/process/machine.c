@@ -108,7 +108,7 @@ void machine_watch(struct machine *machine, const struct pid_list *program) {
 	    cpu_celsius(),
 	    gpu.mhz,
 	    gpu.celsius,
-	    machine->due_ns != 0 ? throttles != 0 : NAN};
+	    machine->due_ns != 0 ? (double)(throttles != 0) : NAN};
 	for (int i = 0; i < MACHINE_FIGURES; i++) {
 		machine->sums[i] += isnan(figures[i]) ? 0 : figures[i];
 		machine->samples[i] += !isnan(figures[i]);

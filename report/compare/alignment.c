@@ -141,8 +141,9 @@ struct estimate alignment_item_growth(const struct alignment *alignment,
 	size_t count = count_blocks(alignment);
 	for (size_t block = 0, i = 0; block < count; block++) {
 		double growth = 0;
-		double frames = 0;
-		for (; i < alignment->count * (block + 1) / count; i++, frames++) {
+		size_t end = alignment->count * (block + 1) / count;
+		double frames = (double)(end - i);
+		for (; i < end; i++) {
 			int64_t key = alignment->items[i].new->key;
 			double of_frame = bounded_growth(seek(&before, base, key), seek(&after, new, key));
 			ptrdiff_t calls = after.end - after.first;

@@ -37,8 +37,9 @@ static bool arguments_differ(const struct run *before, const struct run *after) 
 	return *old != *new;
 }
 
-void circumstances_compare(struct change_list *changes, const struct run *before,
+void circumstances_compare(struct change_list *changes, const struct run_list *runs,
                            const struct run *after) {
+	const struct run *before = runs->items;
 	bool is_one_driver =
 	    text_is_same(driver_name(or_empty(before->driver)), driver_name(or_empty(after->driver)));
 	const struct change facts[] = {
@@ -63,7 +64,9 @@ void circumstances_compare(struct change_list *changes, const struct run *before
 			               (struct change){module->key, module->value, build_id, CHANGE_OF_MODULE});
 		}
 	}
-	if (arguments_differ(before, after)) {
+	/* A launcher may pass a temporary folder, which is another in every run. */
+	if (arguments_differ(before, after) &&
+	    !(runs->count > 1 && arguments_differ(before, before + 1))) {
 		array_add(changes, ((struct change){"arguments", before->arguments, after->arguments,
 		                                    CHANGE_OF_ARGUMENTS}));
 	}
@@ -83,9 +86,9 @@ void circumstances_compare(struct change_list *changes, const struct run *before
 	}
 }
 
-bool runs_have_one_build(const struct run *a, const struct run *b) {
+bool runs_have_one_build(const struct run_list *before, const struct run *after) {
 	SCOPED struct change_list changes = {0};
-	circumstances_compare(&changes, a, b);
+	circumstances_compare(&changes, before, after);
 	bool same = true;
 	ARRAY_EACH (change, &changes) {
 		same &= change->kind == CHANGE_OF_SYSTEM;

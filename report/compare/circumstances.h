@@ -16,12 +16,12 @@ struct change {
 
 NAMED_ARRAY(change_list, struct change);
 
-/* Adds the differences in what both runs record. */
-void circumstances_compare(struct change_list *changes, const struct run *before,
+/* Adds the differences in what both record. The first of `runs` speaks for them. */
+void circumstances_compare(struct change_list *changes, const struct run_list *runs,
                            const struct run *after);
 
 /* Whether nothing that the reports record tells their programs or settings apart. */
-bool runs_have_one_build(const struct run *a, const struct run *b);
+bool runs_have_one_build(const struct run_list *before, const struct run *after);
 
 /* "load 1.2, GPU 1980 MHz, 41 C"; nothing if the report does not say. */
 void machine_add_text(struct buffer *out, const struct run *run);

@@ -175,7 +175,7 @@ void diff_init(struct diff *diff, const struct sides *sides, const struct diff_o
 	for (int side = 0; side < 2 && options->gate == GATE_TIME && !paired; side++) {
 		pool_drop_outlier(&pools[side], &diff->notes);
 	}
-	circumstances_compare(&diff->changes, base->items, new->items);
+	circumstances_compare(&diff->changes, base, new->items);
 	if (pools[0].runs.count > 0 && pools[1].runs.count > 0 &&
 	    (!paired || (pools[0].runs.count == base->count && bad == 0))) {
 		diff->base = &pools[0].runs;

@@ -131,7 +131,7 @@ static void make_points(struct series *series) {
 }
 
 static void add_finding(struct finding_list *list, struct trend_finding finding) {
-	circumstances_compare(&finding.changes, finding.before->first, finding.after->first);
+	circumstances_compare(&finding.changes, &finding.before->pool.runs, finding.after->first);
 	array_add(list, finding);
 }
 

@@ -168,8 +168,8 @@ static double work_ms_of(const struct diff *diff) {
 static double scale_of(const struct diff *diff, int metric, double base_ms) {
 	double gpu_ms = fmax(runs_mean(diff->base, METRIC_GPU),
 	                     diff->method.paired ? CATEGORY_WEIGHT * work_ms_of(diff) : 0);
-	return fmax(base_ms, metric < CATEGORY_COUNT      ? CATEGORY_WEIGHT * gpu_ms
-	                     : metric_is_cpu_time(metric) ? work_ms_of(diff)
+	return fmax(base_ms, metric < CATEGORY_COUNT   ? CATEGORY_WEIGHT * gpu_ms
+	                     : metric == METRIC_THREAD ? work_ms_of(diff)
 	                     : metric == METRIC_GPU && diff->method.paired
 	                         ? CATEGORY_WEIGHT * work_ms_of(diff)
 	                         : 0);
@@ -367,6 +367,15 @@ static enum verdict judge_by_counts(const struct diff *diff) {
 	return verdict;
 }
 
+static bool counts_are_far_higher(const struct diff *diff) {
+	bool higher = false;
+	for (const struct count_change *each = diff->counts; each < diff->counts + diff->count_count;
+	     each++) {
+		higher |= each->work != WORK_UPLOADS && each->means.new > FAR_FACTOR * each->means.base;
+	}
+	return higher;
+}
+
 static bool renders_the_same(const struct diff *diff) {
 	bool same = diff->repeats && diff->likeness.has_same_pixels &&
 	            diff->likeness.has_same_shaders && diff->new->items->driver_build_id != NULL;
@@ -419,7 +428,11 @@ static enum verdict judge_other_evidence(struct diff *diff, const struct metric_
 	enum verdict counts = diff->in_lockstep ? VERDICT_NOISY : judge_by_counts(diff);
 	bool is_lighter = counts == VERDICT_IMPROVEMENT && diff->likeness.pictures > 0 &&
 	                  change_of(frame) < -diff->options.threshold && diff->throttled[0] == NULL;
-	if (counts == VERDICT_REGRESSION || is_lighter) {
+	/* Another picture has other counts, which matter only if they are far higher. */
+	bool is_heavier =
+	    counts == VERDICT_REGRESSION && (diff->likeness.kind == UNLIKE_NOT ||
+	                                     (counts_are_far_higher(diff) && change_of(frame) > 0));
+	if (is_heavier || is_lighter) {
 		diff->evidence = EVIDENCE_COUNTS;
 		return counts;
 	}

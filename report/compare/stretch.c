@@ -182,10 +182,12 @@ struct stretch stretch_find(const struct run_list *base, const struct run_list *
 		}
 	}
 	size_t independent =
-	    paired ? search.curves.count
-	           : search.curves.count / (counts[0] > counts[1] ? counts[0] : counts[1]);
-	struct stretch stretch =
-	    search.curves.count > 0 ? scan(&search, fmax((double)independent, 1)) : (struct stretch){0};
+	    paired
+	        ? search.curves.count
+	        : search.curves.count / (size_t)max64(max64((int64_t)counts[0], (int64_t)counts[1]), 1);
+	struct stretch stretch = search.curves.count > 0 && search.curves.items != NULL
+	                             ? scan(&search, fmax((double)independent, 1))
+	                             : (struct stretch){0};
 	ARRAY_EACH (curve, &search.curves) {
 		array_finish(&curve->twins);
 	}

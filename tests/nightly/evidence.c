@@ -125,6 +125,7 @@ static const struct {
     {{QUIET}, {.rounding = 3}, "no change, time"},
     {{QUIET}, {.patch = 90, .renderer = -0.3}, "different, time"},
     {{QUIET}, {.patch = 90, .renderer = 0.3}, "regression, time"},
+    {{BUSY}, {BUSY, .patch = 90, .calls = 3}, "different, time"},
     {{QUIET}, {.has_garbage = true, .renderer = -0.3}, "different, time"},
     {{.has_garbage = true}, {.has_garbage = true, .patch = 20}, "no change, time"},
     /* Stretches. */

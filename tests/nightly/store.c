@@ -152,7 +152,7 @@ TEST(a_folder_with_other_files_of_its_names_is_refused) {
 static const char suite[] = "\xef\xbb\xbf# Games\r\n"
                             "[Broken <b>&, /one]\r\ncommand = exit 3\r\n\r\n"
                             "[Slower]\r\n  command = true; ./game paced ${SIZE:-2000}\r\n"
-                            "[Same]\r\nCommand: ./game paced 1000\r\nthreshold = 60%\r\n";
+                            "[Same]\r\nCommand: ./game paced 1000\r\nthreshold = \"60%\"\r\n";
 
 TEST(a_title_that_fails_does_not_stop_the_suite) {
 	output_of("mkdir games; ln -s \"$BUILD/tests/fake/test_fake\" games/game");
