@@ -14,7 +14,7 @@ import subprocess
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -173,7 +173,8 @@ def suite(bench: Bench) -> None:
     }
     text = "".join(f"[{k}]\ncommand = {shlex.join(words)}\n" for k, words in commands.items())
     for name, game in GAMES.items():
-        game.options(bench, name)
+        # Later in Neverball's replay, one frame keeps llvmpipe 22.3 busy for over half a minute.
+        replace(game, demo=game.demo or "400 end\n").options(bench, name)
         text += f"[{name}]\ncommand = {game.command}\ndemo = {name}.demo\nhome = {name}\n"
     (bench.scratch / "suite").write_text(text)
     Table("A suite against GALLIVM_PERF=nopt", "seconds", *sorted([*commands, *GAMES]))

@@ -14,9 +14,10 @@ static const struct length {
 	double part, seconds;
 } first_pair = {0.5, 60}, later_pair = {0.2, 20}, lone_run = {1.0 / 6, 20};
 
-#define SLOWER_SIDE 0.75  /* of a pair's time */
-#define FEWEST_PAIRS 2    /* so that each side has started first */
-#define DIFFERENT_PAIRS 3 /* a title that does not quite repeat can seem different in two */
+#define SLOWER_SIDE 0.75 /* of a pair's time */
+#define FEWEST_PAIRS 2   /* so that each side has started first */
+/* For a close call; and since a title that does not quite repeat can seem different in two. */
+#define DOUBTFUL_PAIRS 3
 #define EXPLAINING_FACTOR 1.25
 #define SHORTEST_EXPLAINING_S 3
 #define ORDER_EFFECT 1.25
@@ -51,10 +52,26 @@ void engine_restart(struct engine *engine) {
 	engine->rounds = 0;
 }
 
+/* What the slower side of the last pair spent outside its play. */
+static double loading_seconds(const struct engine *engine) {
+	double seconds = 0;
+	for (int side = 0; side < 2 && engine->sides.base.count > 0; side++) {
+		const struct run_list *runs = side == 0 ? &engine->sides.base : &engine->sides.new;
+		const struct run *run = &runs->items[runs->count - 1];
+		seconds = fmax(seconds, engine->last.seconds[side] -
+		                            (run->fps > 0 ? (double)run->counted_frames / run->fps : 0));
+	}
+	return seconds;
+}
+
 static struct round next_round(const struct engine *engine, struct length length) {
 	const struct ab_request *request = &engine->request;
 	bool is_pair = request->commands[0] != NULL;
 	double seconds = fmin(length.part * request->max_seconds, length.seconds);
+	if (is_pair) {
+		seconds = fmin(seconds + 2 * loading_seconds(engine),
+		               fmin(first_pair.part * request->max_seconds, first_pair.seconds));
+	}
 	struct round round = {request,
 	                      &engine->plan,
 	                      engine->folder,
@@ -185,8 +202,9 @@ bool engine_play_pairs(struct engine *engine) {
 		double next_seconds =
 		    seconds_since(round_began) - played +
 		    (engine->last.was_cut && isfinite(next.both_seconds) ? next.both_seconds : played);
-		bool is_open = ((verdict == VERDICT_NOISY || diff.may_be_slower) && !diff.is_hopeless) ||
-		               (verdict == VERDICT_DIFFERENT && diff.new->count < DIFFERENT_PAIRS);
+		bool is_open =
+		    ((verdict == VERDICT_NOISY || diff.may_be_slower) && !diff.is_hopeless) ||
+		    ((verdict == VERDICT_DIFFERENT || diff.is_close) && diff.new->count < DOUBTFUL_PAIRS);
 		double left = engine->request.max_seconds - seconds_since(began);
 		goes_on = diff.conflict.count == 0 && verdict != VERDICT_BROKEN &&
 		          (diff.new->count < FEWEST_PAIRS ? left > 0 : is_open &&next_seconds <= left);

@@ -122,6 +122,10 @@ static void play_turn(struct supervisor *supervisor, const char *command, uint32
 	supervisor_follow(supervisor);
 }
 
+static double drawing_seconds(const struct supervisor *supervisor) {
+	return (double)(supervisor->used_ns - supervisor->first_turn_ns) / 1e9;
+}
+
 /* Frames that one side draws alone are of no use, so they reach a limit together. */
 static void take_turns(struct side sides[2], const struct round *round,
                        struct round_result *result) {
@@ -132,7 +136,7 @@ static void take_turns(struct side sides[2], const struct round *round,
 	     result->interrupted == 0 && !(both[0]->is_over && both[1]->is_over);) {
 		int64_t turn_ns = 0;
 		bool is_at_limit =
-		    (double)(both[0]->used_ns + both[1]->used_ns) > round->both_seconds * 1e9;
+		    drawing_seconds(both[0]) + drawing_seconds(both[1]) > round->both_seconds;
 		for (int i = 0; i < 2 && result->interrupted == 0; i++) {
 			int64_t before_ns = both[i]->used_ns;
 			if (both[i]->turns > 0 && (is_at_limit || both[!i]->used_ns >= both[!i]->limit_ns)) {
@@ -186,10 +190,31 @@ static void add_failure(struct buffer *out, const char *report, int status, cons
 	}
 }
 
+/* A launcher may draw too, but less than its game. Of several that are about as large, it is always
+ * the first, so that the sides agree. The caller frees it. */
+static char *choose_report(const char *folder, bool warns) {
+	SCOPED_BY(path_list_finish) struct path_list reports = {0};
+	SCOPED char *largest = folder_largest_report(folder);
+	char *chosen = NULL;
+	folder_find_reports(&reports, folder);
+	ARRAY_EACH (report, &reports) {
+		if (largest == NULL || 2 * folder_size(*report) < folder_size(largest)) {
+			continue;
+		}
+		if (chosen != NULL && warns) {
+			say("warning: several processes drew; %s is compared, and %s is not. GLPROF_PROCESS "
+			    "chooses one by its name",
+			    path_name(chosen), path_name(*report));
+		}
+		chosen = chosen != NULL ? chosen : xstrdup(*report);
+	}
+	return chosen;
+}
+
 static void check(struct side *side, int index, const struct round *round, json_t *role,
                   struct round_result *result) {
 	const struct supervisor *supervisor = &side->supervisor;
-	SCOPED char *report = folder_largest_report(side->output.items);
+	SCOPED char *report = choose_report(side->output.items, round->number == 1 && index == 1);
 	SCOPED struct buffer failure = {0};
 	if (report != NULL) {
 		report_add_to_run(report, "comparison", json_incref(role));
@@ -203,9 +228,14 @@ static void check(struct side *side, int index, const struct round *round, json_
 	if (failure.count == 0) {
 		return;
 	}
+	bool was_slow = report == NULL && supervisor->used_ns >= supervisor->limit_ns;
+	if (was_slow) {
+		buffer_printf(&failure, " in %.3g s; if it loads for longer, give a --duration",
+		              round->side_seconds);
+	}
 	say("%s", buffer_text(&failure));
 	show_log(side->log.items);
-	if (round->takes_turns && index != round->first && !result->has_failed &&
+	if (round->takes_turns && !was_slow && index != round->first && !result->has_failed &&
 	    supervisor->outcome.status != EXIT_NOT_FOUND) {
 		say("the other side was running too; if the program cannot run twice at once, use "
 		    "--no-turns");

@@ -15,7 +15,7 @@ struct round {
 	bool takes_turns;
 	bool explains; /* it also counts fragments, samples stacks, and in lockstep times each call */
 	bool is_extra; /* there is a verdict without it, so it is not kept if it fails */
-	double side_seconds, both_seconds; /* limits */
+	double side_seconds, both_seconds; /* limits; the second counts from the first frames */
 };
 
 /* All zero is empty. */

@@ -25,7 +25,7 @@ char *folder_largest_report(const char *folder);
 /* The library holds a lock on its report for as long as it may write. */
 bool report_is_being_written(const char *path);
 
-/* The bytes of all files in it and below it. */
+/* The bytes of a file, or of all files in a folder and below it. */
 uint64_t folder_size(const char *folder);
 
 /* Makes a hidden folder beside `path`, where a sandbox that can write there finds it too. Gives its

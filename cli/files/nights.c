@@ -11,7 +11,10 @@ json_t *night_read(const char *folder) {
 	json_error_t error;
 	json_auto_t *night = json_load_file(path, 0, &error);
 	double format = number_at(night, "format");
-	if (format != STORE_FORMAT || text_at(night, "verdict")[0] == '\0') {
+	if (format != STORE_FORMAT || text_at(night, "verdict")[0] == '\0' ||
+	    started_ns(text_at(night, "started")) == 0 ||
+	    (json_object_get(night, "changes") != NULL &&
+	     !json_is_array(json_object_get(night, "changes")))) {
 		say("%s: %s; that night is left out", path,
 		    night == NULL           ? error.text
 		    : format > STORE_FORMAT ? "is of a later version of glprof"

@@ -45,7 +45,9 @@ static void load_reports(struct run_list *runs, const char *folder, const struct
 		buffer_clear(&key);
 		add_cache_key(&key, folder, paths->items[i]);
 		struct run run;
-		bool usable = run_from_json(&run, json_object_get(old_cache, buffer_text(&key)));
+		json_t *cached = json_object_get(old_cache, buffer_text(&key));
+		bool usable = run_from_json(&run, cached);
+		cached = usable ? cached : NULL;
 		run.file = run_keep(&run, paths->items[i]);
 		if (!usable) {
 			run_finish(&run);
@@ -53,7 +55,8 @@ static void load_reports(struct run_list *runs, const char *folder, const struct
 			         run_load(&run, paths->items[i], &(struct load_request){0}, NULL);
 		}
 		if (usable) {
-			json_object_set_new(cache, buffer_text(&key), run_to_json(&run));
+			json_object_set_new(cache, buffer_text(&key),
+			                    cached != NULL ? json_incref(cached) : run_to_json(&run));
 		}
 		if (!usable || or_empty(run.started)[0] == '\0') {
 			say("skipping %s%s", paths->items[i],
@@ -107,18 +110,27 @@ static char *find_culprit(const struct trend_finding *finding, double threshold)
 	return text.items;
 }
 
-/* A night that was judged so has its own, from better evidence. */
-static char *recorded_culprit(const struct past *past, const struct trend_finding *finding) {
+static const json_t *night_of(const struct past *past, const struct point *point) {
 	size_t i;
 	const json_t *night;
 	json_array_foreach (past->nights, i, night) {
-		if (text_is_same(text_at(night, "started"), finding->after->first->night) &&
-		    text_at(night, "culprit")[0] != '\0' &&
-		    (finding->change > 0) == (number_at(night, "status") != 0)) {
-			return xstrdup(text_at(night, "culprit"));
+		if (point->first->night != NULL &&
+		    text_is_same(text_at(night, "started"), point->first->night)) {
+			return night;
 		}
 	}
 	return NULL;
+}
+
+/* A night has its own, from better evidence. But after one that failed, that may be the old one. */
+static char *recorded_culprit(const struct past *past, const struct trend_finding *finding) {
+	const json_t *night = night_of(past, finding->after);
+	bool is_new = number_at(night_of(past, finding->before), "status") == 0;
+	bool is_slower =
+	    text_is_same(text_at(night, "verdict"), verdict_table[VERDICT_REGRESSION].name);
+	return is_new && is_slower == (finding->change > 0) && text_at(night, "culprit")[0] != '\0'
+	           ? xstrdup(text_at(night, "culprit"))
+	           : NULL;
 }
 
 static void name_culprits(const struct past *past, struct finding_list *findings,

@@ -7,6 +7,8 @@
 #include "util/message.h"
 #include "util/path.h"
 
+#define LARGEST_THRESHOLD 100
+
 /* `glprof ab` gives a part only to the game's report, and none to that of its launcher. */
 static bool is_bystander(const struct run *run, const struct run_list *runs) {
 	bool found = false;
@@ -202,7 +204,7 @@ void sides_finish(struct sides *sides) {
 
 double sides_threshold(const struct sides *sides) {
 	double threshold = sides->new.items[sides->new.count - 1].role.threshold;
-	return threshold >= 0 ? threshold : DEFAULT_THRESHOLD;
+	return threshold >= 0 && threshold <= LARGEST_THRESHOLD ? threshold : DEFAULT_THRESHOLD;
 }
 
 bool runs_load_folder(struct run_list *runs, const char *folder,

@@ -389,6 +389,7 @@ void supervisor_follow(struct supervisor *supervisor) {
 	while (is_running(supervisor) && supervisor->used_ns < limit_ns && !supervisor->is_done &&
 	       !(is_detached && supervisor->outcome.interrupted != 0)) {
 		if (supervisor->turn_client >= 0) {
+			supervisor->first_turn_ns += supervisor->turns == 1 ? supervisor->used_ns : 0;
 			find_members(supervisor);
 			signal_members(supervisor, SIGSTOP);
 			return;

@@ -44,8 +44,9 @@ struct supervisor {
 	struct outcome outcome;
 	int64_t used_ns; /* without the time for which it was stopped */
 	bool is_over;
-	uint64_t turns;   /* after which it stood aside */
-	bool in_software; /* as it said at the end of its last turn */
+	int64_t first_turn_ns; /* its `used_ns` when that ended */
+	uint64_t turns;        /* after which it stood aside */
+	bool in_software;      /* as it said at the end of its last turn */
 
 	pid_t child, guard; /* the first is 0 once it has ended */
 	struct pid_list members;

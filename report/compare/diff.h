@@ -85,8 +85,9 @@ struct diff {
 	bool in_lockstep;
 	bool repeats; /* frame N shows the same in all runs */
 	bool is_capped;
-	bool may_be_slower;             /* though it is different */
-	bool is_hopeless;               /* more runs would not settle it */
+	bool is_close;      /* more pairs could move it between no change and an improvement */
+	bool may_be_slower; /* though it is different */
+	bool is_hopeless;   /* more runs would not settle it */
 	const struct run *throttled[2]; /* a run of that side which was, unlike the other side */
 	enum verdict verdict;
 	enum evidence evidence;

@@ -345,6 +345,25 @@ static enum verdict judge_cpu_time(struct diff *diff, const struct metric_change
 	return VERDICT_NOISY;
 }
 
+static bool straddles(const struct metric_change *change, double ms) {
+	return change->difference.low < ms && change->difference.high > ms;
+}
+
+/* The frame time is no worse, but may or may not be better by the threshold. */
+static void weigh_gain(struct diff *diff, const struct metric_change *frame) {
+	const struct metric_change *process = diff_metric(diff, METRIC_PROCESS);
+	if (!diff->in_lockstep || diff->is_capped || frame->difference.high > 0 ||
+	    !straddles(frame, -frame->enough)) {
+		return;
+	}
+	bool cpu_agrees =
+	    process != NULL && run_is_in_software(diff->new->items) && process->difference.high < 0;
+	if (cpu_agrees) {
+		diff->verdict = by_cpu(diff, process);
+	}
+	diff->is_close = !cpu_agrees || straddles(process, -process->enough);
+}
+
 /* The heaviest verdict of the counts that are known well enough to have one. */
 static enum verdict judge_by_counts(const struct diff *diff) {
 	enum verdict verdict = VERDICT_UNCHANGED;
@@ -535,6 +554,10 @@ void diff_judge_times(struct diff *diff) {
 	    frame != NULL && drift_of(diff, frame->metric).faster > log1p(diff->options.threshold);
 	if (diff->verdict == VERDICT_NOISY && frame != NULL) {
 		diff->verdict = judge_other_evidence(diff, frame);
+	}
+	if (frame != NULL &&
+	    (diff->verdict == VERDICT_UNCHANGED || diff->verdict == VERDICT_IMPROVEMENT)) {
+		weigh_gain(diff, frame);
 	}
 	if (frame != NULL && (diff->repeats || diff->in_lockstep)) {
 		find_stretch(diff);

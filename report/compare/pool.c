@@ -124,6 +124,9 @@ static struct length usual_length(const struct run_list *runs) {
 
 /* A run that is very slow has few frames too, but is not short. */
 static bool is_short(const struct run *run, struct length usual) {
+	if (run->role.pair != NULL && run->ending.kind == ENDING_DURATION) {
+		return false; /* pairs are given different lengths */
+	}
 	if (run->fixed_step != NULL && run->ending.kind == ENDING_EXIT) {
 		return !run->partial && (double)run->frames < MOST_STEPS * usual.frames;
 	}

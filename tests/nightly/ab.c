@@ -140,3 +140,18 @@ TEST_EACH(no_process_outlives_it_even_if_it_is_killed, 2) {
 	output_of("for try in $(seq 100); do for p in $(cat pids); do cat /proc/$p/cmdline; done | "
 	          "grep -q . || exit 0; sleep 0.05; done; exit 1");
 }
+
+TEST(later_pairs_leave_time_for_loading) {
+	const char *const side = "'sleep 1; exec " GAME "endless 5'";
+	ck_assert_str_eq(output_of("glprof ab --max-time 6 --threshold 1000 --format json %s %s | jq "
+	                           "-c '[.verdict, .new.runs, (.new.selections[1].frames > 8)]'",
+	                           side, side),
+	                 "[\"no change\",2,true]");
+}
+
+TEST(of_several_processes_both_sides_show_the_same) {
+	struct outcome outcome = shell("glprof ab --threshold 50 '" GAME "paced 1000; " GAME
+	                               "paced 100' '" GAME "paced 1000; " GAME "paced 900'");
+	ASSERT_HAS(outcome.out, "1.010   1.010");
+	ASSERT_HAS(outcome.err, "several processes drew");
+}

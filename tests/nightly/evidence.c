@@ -139,6 +139,7 @@ static const struct {
     {{BUSY, PAIRED}, {BUSY, PAIRED}, "no change, time"},
     {{BUSY, PAIRED}, {BUSY, PAIRED, .queue = 0.15}, "too noisy to tell, time"},
     {{BUSY, PAIRED}, {BUSY, PAIRED, .queue = 1}, "regression, time"},
+    {{BUSY, PAIRED}, {BUSY, PAIRED, .renderer = -0.05, .queue = 0.045}, "improvement, cpu"},
     {{BUSY, PAIRED}, {BUSY, PAIRED, .renderer = 0.04}, "regression, time"},
     {{PAIRED, .capped = true, .has_no_step = true},
      {PAIRED, .capped = true, .has_no_step = true, .thread = 1},

@@ -135,6 +135,10 @@ TEST(a_released_store_opens_and_goes_on) {
 	    output_of("glprof history --json store | jq -c '.series[].points | map(.gpu)'"),
 	    "[1.01,2.01]");
 	ck_assert_int_eq(night("d", "", 2000), 1);
+	ASSERT_HAS(
+	    shell("sed -i /started/d $(ls store/*/*/*/night.json | head -n 1); glprof history store")
+	        .err,
+	    "that night is left out");
 }
 
 TEST(a_baseline_that_glprof_run_has_recorded_is_taken_over) {
