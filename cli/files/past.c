@@ -100,7 +100,7 @@ static char *find_culprit(const struct trend_finding *finding, double threshold)
 		    diff.verdict != VERDICT_IMPROVEMENT ? diff_culprit(&diff, NULL) : NULL;
 		if (culprit != NULL) {
 			struct difference d = culprit->difference;
-			culprit_add_name(&text, culprit);
+			culprit_add_title(&text, culprit);
 			buffer_printf(&text, ", from %.3f to %.3f ms a frame", is_slower ? d.base : d.new,
 			              is_slower ? d.new : d.base);
 		}

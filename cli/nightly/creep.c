@@ -76,6 +76,7 @@ json_t *creep_judge_chain(struct diff *diff, const json_t *nights) {
 	for (size_t i = 0; i < LENGTH(metrics); i++) {
 		const json_t *old = json_object_get(before, metric_names[metrics[i]]);
 		const struct metric_change *change = diff_metric(diff, metrics[i]);
+		change = change != NULL && change->is_doubted ? diff_metric(diff, METRIC_PROCESS) : change;
 		struct creep sum = {metrics[i], number_at(old, "log"), number_at(old, "margin"),
 		                    (size_t)fmax(number_at(old, "nights"), 0)};
 		/* Of two builds that reports cannot tell apart, the old one may be the same every night. */

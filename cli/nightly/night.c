@@ -124,12 +124,8 @@ static bool resume(struct night *night) {
 	json_array_remove(night->earlier, last);
 	bool is_open =
 	    text_is_same(text_at(night->record, "verdict"), verdict_table[VERDICT_NOISY].name) &&
-	    number_at(night->record, "status") != EXIT_OK;
-	if (text_is_same(night->baseline, night->folder)) { /* as a first night with --against is */
-		free(night->baseline);
-		free(night->baseline_runs);
-		night->baseline = night->baseline_runs = NULL;
-	}
+	    number_at(night->record, "status") != EXIT_OK &&
+	    !text_is_same(night->baseline, night->folder);
 	if (!is_open) {
 		say("%s: the last night needs no more runs: %s", night->request->title,
 		    text_at(night->record, "verdict"));
@@ -167,7 +163,7 @@ static void record_comparison(struct night *night, const struct diff *diff) {
 	diff_add_cause(&cause, diff);
 	diff_add_size(&texts[0], diff, true);
 	if (culprit != NULL) {
-		culprit_add_name(&texts[1], culprit);
+		culprit_add_title(&texts[1], culprit);
 	}
 	ARRAY_EACH (change, &diff->changes) {
 		struct buffer text = {0};
@@ -194,15 +190,24 @@ static void forget_comparison(struct night *night) {
 	}
 }
 
-static bool last_night_was_slower(const struct night *night) {
-	for (size_t i = json_array_size(night->earlier); i-- > 0;) {
+static void note_match(struct night *night, const struct diff *against_baseline) {
+	enum verdict verdict = against_baseline->verdict;
+	json_object_set_new(
+	    night->record, "matchesBaseline",
+	    json_boolean(verdict == VERDICT_UNCHANGED || verdict == VERDICT_IMPROVEMENT));
+}
+
+/* Whether a night was slower, and none since has been shown to be as fast as the baseline. */
+static bool may_still_be_slower(const struct night *night) {
+	bool is_slower = false;
+	for (size_t i = 0; i < json_array_size(night->earlier); i++) {
 		const json_t *record = json_array_get(night->earlier, i);
-		if (json_object_get(record, "size") != NULL) {
-			return number_at(record, "status") == EXIT_FINDING &&
-			       text_is_same(text_at(record, "verdict"), verdict_table[VERDICT_REGRESSION].name);
-		}
+		is_slower &= !json_is_true(json_object_get(record, "matchesBaseline"));
+		is_slower |=
+		    number_at(record, "status") == EXIT_FINDING &&
+		    text_is_same(text_at(record, "verdict"), verdict_table[VERDICT_REGRESSION].name);
 	}
-	return false;
+	return is_slower && !json_is_true(json_object_get(night->record, "matchesBaseline"));
 }
 
 /* Times that were not taken together are no match for those that were. But the old build may have
@@ -222,8 +227,7 @@ static bool baseline_overrules(const struct night *night, const struct diff *pai
 		return paired->new->items->ending.kind == ENDING_EXIT; /* and was not cut short by us */
 	}
 	bool by_counts = lasting->evidence == EVIDENCE_COUNTS && has_other_counts && lasting->repeats;
-	bool persists = paired->verdict != VERDICT_IMPROVEMENT && last_night_was_slower(night);
-	if (lasting->verdict == VERDICT_REGRESSION && (by_counts || persists)) {
+	if (lasting->verdict == VERDICT_REGRESSION && (by_counts || may_still_be_slower(night))) {
 		return true;
 	}
 	lasting->verdict = VERDICT_DIFFERENT;
@@ -235,10 +239,14 @@ static bool deserves_baseline(const struct night *night, const struct diff *diff
 	if (diff == NULL || diff->verdict == VERDICT_BROKEN) {
 		return diff == NULL;
 	}
-	bool is_better = diff->conflict.count == 0 &&
-	                 (diff->verdict == VERDICT_IMPROVEMENT || diff->throttled[0] != NULL);
-	return night->request->accepts ||
-	       (!verdict_table[diff->verdict].fails && (night->baseline == NULL || is_better));
+	if (night->request->accepts || verdict_table[diff->verdict].fails || diff->conflict.count > 0) {
+		return night->request->accepts;
+	}
+	bool is_cooler = diff->throttled[0] != NULL && diff->throttled[1] == NULL &&
+	                 diff_size_of(diff).change <= diff->options.threshold;
+	bool is_better = diff->verdict == VERDICT_IMPROVEMENT && !may_still_be_slower(night);
+	return night->baseline == NULL ? verdict_table[diff->verdict].is_answer
+	                               : is_better || is_cooler;
 }
 
 /* With a suite, a second command needs none of the values that the first has to leave out. */
@@ -313,6 +321,7 @@ static bool judge(struct night *night) {
 	diff_init(&own, &engine->sides, &engine->request.options);
 	if (engine->request.commands[0] == NULL) {
 		creep_judge_trend(&own, night->earlier);
+		note_match(night, &own);
 	} else {
 		SCOPED struct buffer new = {0};
 		round_add_folder(&new, night->folder, 1, 0);
@@ -322,6 +331,7 @@ static bool judge(struct night *night) {
 		    sides_load(&lasting, (const char *[]){night->baseline_runs, new.items},
 		               (struct frame_request){0}, SHARE_IF_UNEVEN)) {
 			diff_init(&against_baseline, &lasting, &engine->request.options);
+			note_match(night, &against_baseline);
 			diff = baseline_overrules(night, &own, &against_baseline) ? &against_baseline : diff;
 		}
 	}

@@ -4,7 +4,7 @@
 
 #include "util/text.h"
 
-#define LEAST_PART 0.1  /* of a change in CPU time, for an item to be its cause */
+#define LEAST_PART 0.1  /* of a change, for an item to be its cause */
 #define FUNCTION_LEAD 2 /* an item's own growth shows in functions too */
 
 const struct verdict_row verdict_table[VERDICT_COUNT] = {
@@ -222,7 +222,10 @@ static double growth_of(const struct diff *diff, const struct culprit *culprit) 
 /* `site` may be NULL. */
 static const struct culprit *first_grown(const struct diff *diff, int key, const char *site) {
 	ARRAY_EACH (each, &diff->culprits[key]) {
-		if (each->significant && growth_of(diff, each) > 0 &&
+		/* A software renderer's shaders, which the items tell apart. */
+		bool is_shading = key == KEY_FUNCTION && run_is_in_software(diff->new->items) &&
+		                  text_is_same(each->item->name, GENERATED_CODE);
+		if (each->significant && !is_shading && growth_of(diff, each) > 0 &&
 		    (site == NULL || text_is_same(each->item->site, site))) {
 			return each;
 		}
@@ -239,9 +242,13 @@ const struct culprit *diff_culprit(const struct diff *diff, enum key *key) {
 		program = first_grown(diff, KEY_PROGRAM, site->item->name) ?: program;
 	}
 	const struct culprit *drawn = program ?: site;
-	if (diff->evidence == EVIDENCE_CPU && diff->cpu_evidence->metric == METRIC_THREAD) {
-		struct difference whole = diff->cpu_evidence->difference;
-		drawn = growth_of(diff, drawn) > LEAST_PART * fabs(whole.new - whole.base) ? drawn : NULL;
+	bool is_thread = diff->evidence == EVIDENCE_CPU && diff->cpu_evidence->metric == METRIC_THREAD;
+	const struct metric_change *whole = is_thread           ? diff->cpu_evidence
+	                                    : diff->in_lockstep ? diff_metric(diff, METRIC_GPU)
+	                                                        : NULL;
+	if (whole != NULL && growth_of(diff, drawn) <
+	                         LEAST_PART * fabs(whole->difference.new - whole->difference.base)) {
+		drawn = NULL;
 	}
 	bool is_cpu = growth_of(diff, function) > FUNCTION_LEAD * growth_of(diff, drawn);
 	if (key != NULL) {

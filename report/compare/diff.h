@@ -61,7 +61,8 @@ struct metric_change {
 	enum metric metric;
 	enum verdict verdict;
 	struct difference difference;
-	double enough; /* the smallest change that matters, in milliseconds */
+	double enough;   /* the smallest change that matters, in milliseconds */
+	bool is_doubted; /* it changed clearly, but CPU time does not bear that out */
 };
 
 struct count_change {

@@ -204,7 +204,8 @@ static void add_metric(struct diff *diff, int metric) {
 	    lies_far_outside(sides[0], sides[1], method.drift)) {
 		verdict = VERDICT_REGRESSION;
 	}
-	diff->metrics[diff->metric_count++] = (struct metric_change){metric, verdict, d, enough};
+	diff->metrics[diff->metric_count++] =
+	    (struct metric_change){metric, verdict, d, .enough = enough};
 }
 
 /* Wall time. */
@@ -255,6 +256,7 @@ static void doubt_waiting(struct diff *diff) {
 		if (is_change && each->metric <= METRIC_TYPICAL && !is_stall &&
 		    cpu_ms / ms < LEAST_CPU_PART) {
 			each->verdict = VERDICT_NOISY;
+			each->is_doubted = true;
 		}
 	}
 }
@@ -281,9 +283,10 @@ static enum verdict judge_gpu(const struct diff *diff) {
 static enum verdict judge_capped(struct diff *diff) {
 	bool waits_count =
 	    !diff->in_lockstep || !diff->base->items->is_capped || !diff->new->items->is_capped;
-	enum verdict frame = frame_change(diff)->verdict;
-	enum verdict rest = verdict_heavier(
-	    judge_gpu(diff), waits_count && frame != VERDICT_NOISY ? frame : VERDICT_UNCHANGED);
+	const struct metric_change *frame = frame_change(diff);
+	bool frame_counts = waits_count && (frame->verdict != VERDICT_NOISY || frame->is_doubted);
+	enum verdict rest =
+	    verdict_heavier(judge_gpu(diff), frame_counts ? frame->verdict : VERDICT_UNCHANGED);
 	if (limiter_spins(diff->base) && limiter_spins(diff->new)) {
 		diff->is_hopeless = true;
 		diff_note(diff, "the frame rate is capped by a limiter that spins, which hides the CPU's "
@@ -352,16 +355,18 @@ static bool straddles(const struct metric_change *change, double ms) {
 /* The frame time is no worse, but may or may not be better by the threshold. */
 static void weigh_gain(struct diff *diff, const struct metric_change *frame) {
 	const struct metric_change *process = diff_metric(diff, METRIC_PROCESS);
-	if (!diff->in_lockstep || diff->is_capped || frame->difference.high > 0 ||
-	    !straddles(frame, -frame->enough)) {
+	if (!diff->in_lockstep || diff->is_capped || !straddles(frame, -frame->enough)) {
 		return;
 	}
-	bool cpu_agrees =
-	    process != NULL && run_is_in_software(diff->new->items) && process->difference.high < 0;
-	if (cpu_agrees) {
+	bool has_cpu = process != NULL && run_is_in_software(diff->new->items);
+	bool cpu_fell = has_cpu && process->verdict == VERDICT_IMPROVEMENT;
+	bool frame_fell = frame->difference.high < 0;
+	bool cpu_decides =
+	    cpu_fell ? change_of(frame) < 0 : frame_fell && has_cpu && process->difference.high < 0;
+	if (cpu_decides) {
 		diff->verdict = by_cpu(diff, process);
 	}
-	diff->is_close = !cpu_agrees || straddles(process, -process->enough);
+	diff->is_close = cpu_decides ? straddles(process, -process->enough) : frame_fell || cpu_fell;
 }
 
 /* The heaviest verdict of the counts that are known well enough to have one. */
@@ -430,7 +435,7 @@ static enum verdict judge_against_renderer(struct diff *diff, const struct metri
 	enum verdict verdict = judge(d, enough, false);
 	diff->is_hopeless = false;
 	if (verdict != VERDICT_NOISY) {
-		diff->own_time = (struct metric_change){METRIC_THREAD, verdict, d, enough};
+		diff->own_time = (struct metric_change){METRIC_THREAD, verdict, d, .enough = enough};
 		diff->evidence = verdict == VERDICT_UNCHANGED ? EVIDENCE_COUNTS : EVIDENCE_CPU;
 		diff->cpu_evidence = &diff->own_time;
 		diff_note(

@@ -24,7 +24,10 @@ void diff_add_picture(struct buffer *out, const struct diff *diff, int side, boo
 /* The culprit of a regression or an improvement, and its shader's source. Each may be NULL. */
 const struct culprit *diff_shown_culprit(const struct diff *diff, enum key *key);
 const char *diff_shown_source(const struct diff *diff);
+
+/* For a table, and for a sentence. */
 void culprit_add_name(struct buffer *out, const struct culprit *culprit);
+void culprit_add_title(struct buffer *out, const struct culprit *culprit);
 
 /* "Culprit: ..., from 1.0 to 2.0 ms a frame." Adds nothing if there is none. */
 void diff_add_culprit(struct buffer *out, const struct diff *diff);

@@ -162,6 +162,14 @@ void culprit_add_name(struct buffer *out, const struct culprit *culprit) {
 	                       item->name, item->label, item->aside, {.function = item->function}});
 }
 
+void culprit_add_title(struct buffer *out, const struct culprit *culprit) {
+	if (culprit->item->kind == ITEM_NONE) {
+		buffer_add_text(out, "clears, copies and barriers");
+	} else {
+		culprit_add_name(out, culprit);
+	}
+}
+
 void diff_add_culprit(struct buffer *out, const struct diff *diff) {
 	const struct culprit *culprit = diff_shown_culprit(diff, NULL);
 	SCOPED struct buffer remark = {0};
@@ -169,7 +177,7 @@ void diff_add_culprit(struct buffer *out, const struct diff *diff) {
 		return;
 	}
 	buffer_add_text(out, diff->verdict == VERDICT_REGRESSION ? "Culprit: " : "Largest gain: ");
-	culprit_add_name(out, culprit);
+	culprit_add_title(out, culprit);
 	diff_add_remark(&remark, culprit);
 	buffer_printf(out, ", from %.3f to %.3f ms a frame%s%s.", culprit->difference.base,
 	              culprit->difference.new, remark.count > 0 ? ": " : "", buffer_text(&remark));

@@ -81,6 +81,8 @@ TEST(the_old_build_is_played_in_lockstep_while_it_is_at_hand) {
 	ck_assert_int_eq(night("b", old, 2000), 1);
 	ASSERT_HAS(output_of("cat store/summary.md"), "in lockstep");
 	ck_assert_int_eq(night("b", "--against '\"$BUILD/tests/fake/test_fake\" paced 2000'", 2000), 1);
+	ck_assert_int_eq(night("c", "--against '\"$BUILD/tests/fake/test_fake\" paced 6000'", 2000), 1);
+	ck_assert_str_eq(output_of(BASELINE), "a");
 	struct outcome outcome = shell(BY_COUNTS "--against ./gone" GAME "paced 1000");
 	ck_assert_int_eq(outcome.status, 0);
 	ASSERT_HAS(outcome.out, "Note: the old build is not at hand");
@@ -110,6 +112,15 @@ TEST(runs_are_added_to_a_night_that_could_not_tell_but_only_of_the_same_build) {
 	output_of(BY_COUNTS "--more" GAME "paced 4000");
 	ck_assert_str_eq(output_of("%s", runs), "2");
 	ck_assert_str_eq(output_of(VERDICTS), "first night, no change");
+}
+
+/* At this threshold, one pair can seldom tell. */
+TEST(a_first_night_with_an_old_build_is_the_baseline_only_if_it_passes) {
+	struct outcome outcome = shell(
+	    NIGHT "--threshold 0.001 --max-time 0.001 --duration 9 --against '{}'" GAME "paced 4000");
+	ASSERT_HAS(outcome.out, "in lockstep");
+	bool passes = outcome.status == 0;
+	ck_assert_int_eq(shell("ls store/*/baseline").status == 0, passes);
 }
 
 TEST(a_night_on_a_hot_cpu_is_named_and_not_blamed) {
