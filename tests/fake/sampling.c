@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "protocol/samples.h"
 #include "tests/fake/driver/fake.h"
 #include "tests/support/test.h"
 #include "util/clock.h"
@@ -76,14 +77,19 @@ TEST(a_tracer_can_attach_at_any_time) {
 
 static _Atomic int64_t job_ns;
 
+/* It lasts a tenth of a sampling period on any machine. The thread's start is no part of it. */
 static __attribute__((noinline)) void *do_short_job(void *unused) {
-	for (volatile int i = 0; i < 300000; i++) {
+	int64_t start_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	int64_t spent_ns = 0;
+	while (spent_ns < SAMPLE_PERIOD_NS / 10) {
+		for (volatile int i = 0; i < 100000; i++) {
+		}
+		spent_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 	}
-	job_ns += clock_read(CLOCK_THREAD_CPUTIME_ID);
+	job_ns += spent_ns;
 	return unused;
 }
 
-/* Each of its threads is gone before a tenth of a sampling period or so. */
 SCENARIO(has_short_threads) {
 	fake_context();
 	int frames = 0;
