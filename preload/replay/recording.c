@@ -96,6 +96,10 @@ void recording_take_event(const xcb_generic_event_t *event) {
 	} else if (type == XCB_GE_GENERIC) {
 		take_extension_event(event);
 	}
+	/* The server sends a repeat's two events one by one, and the program may run in between. */
+	if (type == XCB_KEY_RELEASE) {
+		x_wait_for_server();
+	}
 }
 
 /* The pointer. Asking for it serves a program that selects no motion too. */

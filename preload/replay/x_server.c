@@ -190,14 +190,16 @@ struct point x_real_pointer(void) {
 	return reply != NULL ? (struct point){reply->win_x, reply->win_y} : (struct point){0};
 }
 
-static void wait_for_server(void) {
-	free(ASK(get_input_focus));
+void x_wait_for_server(void) {
+	if (is_connected()) {
+		free(ASK(get_input_focus));
+	}
 }
 
 void x_warp_real_pointer(struct point place) {
 	SEND(warp_pointer, XCB_NONE, x_target.windows[0].id, 0, 0, 0, 0, (int16_t)place.x,
 	     (int16_t)place.y);
-	wait_for_server();
+	x_wait_for_server();
 }
 
 /* Without a mask, an event goes to the client that made the window. */
@@ -207,7 +209,7 @@ void x_ring_bell(uint32_t number) {
 	                                   .window = x_target.windows[0].id,
 	                                   .data.data32 = {BELL_TAG, number}};
 	SEND(send_event, false, bell.window, XCB_EVENT_MASK_NO_EVENT, (const char *)&bell);
-	wait_for_server();
+	x_wait_for_server();
 }
 
 bool x_is_bell(const xcb_generic_event_t *event, uint32_t *number) {

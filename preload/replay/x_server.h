@@ -60,6 +60,9 @@ struct point x_translate(xcb_window_t window, struct point place);
 struct point x_real_pointer(void);
 void x_warp_real_pointer(struct point place);
 
+/* Returns when the server has done, and sent to its clients, what it was busy with. */
+void x_wait_for_server(void);
+
 /* Has the server send the target's client an event that means nothing to it, and that no other
  * client gets. It has arrived when this returns. */
 void x_ring_bell(uint32_t number);
