@@ -42,12 +42,17 @@ void engine_finish(struct engine *engine) {
 	array_finish(&engine->last.failure);
 }
 
-void engine_restart(struct engine *engine) {
+/* Removes that round, or with 0 all of them. */
+static void remove_round(const struct engine *engine, unsigned number) {
 	for (int side = 0; side < 2; side++) {
 		SCOPED struct buffer path = {0};
-		round_add_folder(&path, engine->folder, side, 0);
+		round_add_folder(&path, engine->folder, side, number);
 		folder_remove(path.items);
 	}
+}
+
+void engine_restart(struct engine *engine) {
+	remove_round(engine, 0);
 	sides_finish(&engine->sides);
 	engine->rounds = 0;
 }
@@ -148,12 +153,8 @@ static bool has_kept_its_builds(struct engine *engine) {
 		struct run_list earlier = {lists[side]->items, lists[side]->count - 1};
 		same &= earlier.count == 0 || runs_have_one_build(&earlier, &earlier.items[earlier.count]);
 	}
-	for (int side = 0; side < 2 && !same; side++) {
-		SCOPED struct buffer path = {0};
-		round_add_folder(&path, engine->folder, side, engine->rounds);
-		folder_remove(path.items);
-	}
 	if (!same) {
+		remove_round(engine, engine->rounds);
 		say("the program, its arguments or the driver have changed since the earlier runs, so none "
 		    "can be added");
 	}

@@ -90,14 +90,11 @@ static void find_baseline(struct night *night) {
 	if (night->baseline == NULL || !path_is_folder(night->baseline)) {
 		return;
 	}
-	struct buffer runs = {0};
-	round_add_folder(&runs, night->baseline, 1, 0);
-	runs.items[path_is_folder(runs.items) ? runs.count : strlen(night->baseline)] = '\0';
-	folder_find_reports(&reports, runs.items);
-	if (reports.count == 0) {
-		array_finish(&runs);
-	}
-	night->baseline_runs = runs.items;
+	SCOPED struct buffer own = {0};
+	round_add_folder(&own, night->baseline, 1, 0);
+	const char *runs = path_is_folder(own.items) ? own.items : night->baseline;
+	folder_find_reports(&reports, runs);
+	night->baseline_runs = reports.count > 0 ? xstrdup(runs) : NULL;
 }
 
 /* Until it is replaced, the record is that of a night which was killed; so CI is never shown
@@ -283,17 +280,16 @@ static bool conclude(struct night *night, struct diff *diff) {
 	}
 	json_object_set_new(night->record, "becameBaseline", json_boolean(becomes_baseline));
 	night_set_runs(night->record, night->folder, runs);
-	if (diff != NULL && diff->conflict.count == 0) {
-		diff_print(stdout, diff, DIFF_TEXT, false);
+	const struct diff *shown = diff != NULL && diff->conflict.count == 0 ? diff : NULL;
+	if (shown != NULL) {
+		diff_print(stdout, shown, DIFF_TEXT, false);
 	} else {
 		night_print(stdout, night->record, false);
 	}
 	if (becomes_baseline) {
 		puts("\nThis night is the baseline from now on.");
 	}
-	bool has_pages =
-	    pages_write_night(night->folder, night->record,
-	                      diff != NULL && diff->conflict.count == 0 ? diff : NULL, runs);
+	bool has_pages = pages_write_night(night->folder, night->record, shown, runs);
 	return night_write(night->folder, night->record) &&
 	       (!becomes_baseline || title_set_baseline(night->title_folder, night->folder)) &&
 	       has_pages;

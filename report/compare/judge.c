@@ -237,11 +237,16 @@ static enum verdict by_cpu(struct diff *diff, const struct metric_change *change
 	return change->verdict;
 }
 
+/* Frames that a software renderer finishes in turn hold all its work, and so does CPU time. */
+static bool is_software_in_lockstep(const struct diff *diff) {
+	return diff->in_lockstep && run_is_in_software(diff->new->items);
+}
+
 /* One process can be unlucky with its cores for all its life, which a few pairs do not even out. On
  * a software renderer, more work would show in CPU time. */
 static void doubt_waiting(struct diff *diff) {
 	const struct metric_change *process = diff_metric(diff, METRIC_PROCESS);
-	if (!diff->in_lockstep || process == NULL || !run_is_in_software(diff->new->items)) {
+	if (process == NULL || !is_software_in_lockstep(diff)) {
 		return;
 	}
 	double cpu_ms = process->difference.new - process->difference.base;
@@ -271,8 +276,7 @@ static bool limiter_spins(const struct run_list *runs) {
  * are finished in turn hold all its time. */
 static enum verdict judge_gpu(const struct diff *diff) {
 	const struct metric_change *gpu = diff_metric(diff, METRIC_GPU);
-	bool frame_tells =
-	    diff->in_lockstep && !diff->is_capped && run_is_in_software(diff->new->items);
+	bool frame_tells = is_software_in_lockstep(diff) && !diff->is_capped;
 	bool is_slight = gpu == NULL || (gpu->verdict == VERDICT_NOISY && frame_tells) ||
 	                 (gpu->verdict == VERDICT_NOISY &&
 	                  gpu->difference.high <= diff->options.threshold * work_ms_of(diff));
@@ -340,7 +344,7 @@ static enum verdict judge_cpu_time(struct diff *diff, const struct metric_change
 		return by_cpu(diff, thread);
 	}
 	double most_change = process->verdict == VERDICT_IMPROVEMENT ? 0 : diff->options.threshold / 2;
-	if (diff->in_lockstep && holds_gpu && change_of(frame) < most_change &&
+	if (is_software_in_lockstep(diff) && change_of(frame) < most_change &&
 	    !verdict_table[process->verdict].fails && process->verdict != VERDICT_NOISY &&
 	    !verdict_table[thread->verdict].fails && thread->verdict != VERDICT_NOISY) {
 		return by_cpu(diff, process);
