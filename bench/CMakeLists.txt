@@ -1,5 +1,5 @@
 add_executable(scene scene.c shapes.c)
-target_link_libraries(scene PRIVATE scenes)
+target_link_libraries(scene PRIVATE scenes ${CMAKE_DL_LIBS})
 
 add_executable(limited limited.c)
 target_link_libraries(limited PRIVATE scenes core)
@@ -14,7 +14,7 @@ target_link_libraries(game PRIVATE scenes m)
 add_executable(lengthen lengthen.c)
 target_link_libraries(lengthen PRIVATE reports)
 
-foreach(name knockout plant stopwatch)
+foreach(name knockout plant turns)
 	add_library(${name} MODULE ${name}.c)
 	target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
 	target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})

@@ -1,11 +1,5 @@
-# A lit scene with shadows and glow for Godot 3. It prints its own frame time and quits.
+# A lit scene with shadows and glow for Godot 3.
 extends SceneTree
-
-const WARM_UP = 10
-const FRAMES = 50
-
-var frame = 0
-var began = 0
 
 func _initialize():
 	var camera = Camera.new()
@@ -23,11 +17,3 @@ func _initialize():
 			box.mesh = CubeMesh.new()
 			box.translation = Vector3(3 * column - 12, 3 * row - 9, -(column * row % 4))
 			root.add_child(box)
-
-func _idle(_delta):
-	frame += 1
-	if frame == WARM_UP:
-		began = OS.get_ticks_usec()
-	if frame == WARM_UP + FRAMES:
-		print("frame ms ", (OS.get_ticks_usec() - began) / 1000.0 / FRAMES)
-		quit()

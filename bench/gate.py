@@ -38,14 +38,20 @@ class Game:
     plant: str
     culprit: str  # the start of the planted item's name
 
-    def options(self, bench: Bench, name: str) -> list[str]:
+    def keys(self) -> dict[int, str]:
+        return {int(frame): key for frame, key in re.findall(r"(\d+) key (\w+)", self.demo)}
+
+    def make_home(self, bench: Bench, name: str) -> Path:
         for path, text in self.settings.items():
             (bench.scratch / name / path).parent.mkdir(parents=True, exist_ok=True)
             (bench.scratch / name / path).write_text(text)
         (bench.scratch / name).mkdir(exist_ok=True)
+        return bench.scratch / name
+
+    def options(self, bench: Bench, name: str) -> list[str]:
         (bench.scratch / f"{name}.demo").write_text(f"fps 60\n{self.demo}")
-        places = ["--home", f"{bench.scratch}/{name}", "--demo", f"{bench.scratch}/{name}.demo"]
-        return [*places, "--screen", "640x480"]
+        home = str(self.make_home(bench, name))
+        return ["--home", home, "--demo", f"{home}.demo", "--screen", "640x480"]
 
 
 ETR_OPTIONS = "[fullscreen] 1\n[res_type] 0\n[detail_level] 3\n[forward_clip_distance] 75\n"

@@ -4,7 +4,8 @@
  * KNOCKOUT_BY=texture or program: every frame leaves out the draws of a random half of those whose
  *   names are listed in KNOCKOUT_NAMES, and is timed by the wall clock between two glFinish calls.
  * KNOCKOUT_HOLD=N: N clears keep the GPU busy until the whole frame is queued behind them, so the
- *   two stamps around the frame hold no idle time. */
+ *   two stamps around the frame hold no idle time. With KNOCKOUT_BY=item, a stamp wherever the
+ *   item changes gives the time of each. A name is then a texture's, or 2048 plus a program's. */
 
 #define GL_GLEXT_PROTOTYPES
 #include <GL/gl.h>
@@ -16,10 +17,11 @@
 #include "util/clock.h"
 
 #define MAX_NAMES 4096
+#define MAX_RUNS 8192
 #define EXPORT __attribute__((visibility("default")))
 
 static struct {
-	bool by_program;
+	bool by_program, stamps_runs;
 	long hold;
 	bool listed[MAX_NAMES];
 } settings;
@@ -28,10 +30,12 @@ static struct {
 	int64_t began_ns;
 	bool left_out[MAX_NAMES];
 	unsigned draws[MAX_NAMES];
-	GLuint stamps[2];
+	double ms[MAX_NAMES];
+	GLuint stamps[MAX_RUNS + 1], run_names[MAX_RUNS];
+	int runs;
 } frame;
 
-static GLuint bound;
+static GLuint bound, bound_texture, bound_program;
 static GLenum unit = GL_TEXTURE0;
 
 static void *real(const char *name) {
@@ -49,10 +53,17 @@ __attribute__((constructor)) static void read_settings(void) {
 	const char *hold = getenv("KNOCKOUT_HOLD");
 	settings.by_program = by != NULL && strcmp(by, "program") == 0;
 	settings.hold = hold != NULL ? strtol(hold, NULL, 10) : 0;
+	settings.stamps_runs = by != NULL && strcmp(by, "item") == 0;
 	for (char *at = getenv("KNOCKOUT_NAMES"); at != NULL && *at >= '0' && *at <= '9';
 	     at += *at == ',') {
 		settings.listed[strtoul(at, &at, 10) % MAX_NAMES] = true;
 	}
+}
+
+static void note_binding(void) {
+	bool is_program = settings.stamps_runs ? bound_program != 0 : settings.by_program;
+	GLuint first = settings.stamps_runs && is_program ? MAX_NAMES / 2 : 0;
+	bound = (first + (is_program ? bound_program : bound_texture)) % MAX_NAMES;
 }
 
 static void active_texture(GLenum which) {
@@ -61,16 +72,32 @@ static void active_texture(GLenum which) {
 }
 
 static void use_program(GLuint name) {
-	bound = settings.by_program ? name % MAX_NAMES : bound;
+	bound_program = name;
+	note_binding();
 	REAL(glUseProgram)(name);
 }
 
 EXPORT void glBindTexture(GLenum target, GLuint texture) {
-	bound = !settings.by_program && unit == GL_TEXTURE0 ? texture % MAX_NAMES : bound;
+	bound_texture = unit == GL_TEXTURE0 ? texture : bound_texture;
+	note_binding();
 	REAL(glBindTexture)(target, texture);
 }
 
+static void begin_run(GLuint name) {
+	if (settings.stamps_runs && frame.runs > 0 && frame.runs < MAX_RUNS &&
+	    frame.run_names[frame.runs - 1] != name) {
+		frame.run_names[frame.runs] = name;
+		REAL(glQueryCounter)(frame.stamps[frame.runs++], GL_TIMESTAMP);
+	}
+}
+
+EXPORT void glClear(GLbitfield mask) {
+	begin_run(MAX_NAMES - 1);
+	REAL(glClear)(mask);
+}
+
 static bool count_draw(void) {
+	begin_run(bound);
 	frame.draws[bound]++;
 	return !frame.left_out[bound];
 }
@@ -112,6 +139,7 @@ EXPORT void *SDL_GL_GetProcAddress(const char *name) {
 	    {"glBindTexture", glBindTexture},
 	    {"glDrawArrays", glDrawArrays},
 	    {"glDrawElements", glDrawElements},
+	    {"glClear", glClear},
 	    {"glBegin", glBegin},
 	    {"glEnd", glEnd},
 	};
@@ -128,20 +156,24 @@ static double end_frame(void) {
 		REAL(glFinish)();
 		return to_ms(clock_now() - frame.began_ns);
 	}
-	GLuint64 times[2];
-	REAL(glQueryCounter)(frame.stamps[1], GL_TIMESTAMP);
-	for (int i = 0; i < 2; i++) {
+	GLuint64 times[MAX_RUNS + 1];
+	REAL(glQueryCounter)(frame.stamps[frame.runs], GL_TIMESTAMP);
+	for (int i = 0; i <= frame.runs; i++) {
 		REAL(glGetQueryObjectui64v)(frame.stamps[i], GL_QUERY_RESULT, &times[i]);
 	}
-	return to_ms((int64_t)(times[1] - times[0]));
+	for (int i = 0; i < frame.runs; i++) {
+		frame.ms[frame.run_names[i]] += to_ms((int64_t)(times[i + 1] - times[i]));
+	}
+	return to_ms((int64_t)(times[frame.runs] - times[0]));
 }
 
 static void print_frame(double ms) {
 	printf("\nknockout {\"ms\": %f, \"names\": [", ms);
 	const char *separator = "";
 	for (int name = 0; name < MAX_NAMES; name++) {
-		if (settings.listed[name]) {
-			printf("%s[%d, %u, %d]", separator, name, frame.draws[name], !frame.left_out[name]);
+		if (settings.listed[name] || (settings.stamps_runs && frame.draws[name] > 0)) {
+			printf("%s[%d, %u, %d, %f]", separator, name, frame.draws[name], !frame.left_out[name],
+			       frame.ms[name]);
 			separator = ", ";
 		}
 	}
@@ -152,12 +184,13 @@ static void begin_frame(void) {
 	static unsigned seed = 1;
 	for (int name = 0; name < MAX_NAMES; name++) {
 		frame.draws[name] = 0;
+		frame.ms[name] = 0;
 		frame.left_out[name] = settings.listed[name] && rand_r(&seed) > RAND_MAX / 2;
 	}
 	REAL(glFinish)();
 	if (settings.hold > 0) {
 		if (frame.began_ns == 0) {
-			REAL(glGenQueries)(2, frame.stamps);
+			REAL(glGenQueries)(LENGTH(frame.stamps), frame.stamps);
 		}
 		for (long i = 0; i < settings.hold; i++) {
 			/* A driver may skip a clear that changes nothing. */
@@ -166,6 +199,8 @@ static void begin_frame(void) {
 		}
 		REAL(glQueryCounter)(frame.stamps[0], GL_TIMESTAMP);
 		REAL(glFlush)();
+		frame.runs = 1;
+		frame.run_names[0] = MAX_NAMES - 1;
 	}
 	frame.began_ns = clock_now();
 }

@@ -19,7 +19,6 @@ static void replay(struct frame *frame, uint64_t number, int64_t start_ns, unsig
 		event->duration_ns = event->duration_ns / 64 * 64 + rand_r(seed) % 64;
 	}
 	frame->number = number;
-	frame->module_count = 0;
 	frame->start_ns = start_ns;
 }
 
@@ -50,6 +49,7 @@ int main(int argc, char **argv) {
 	for (uint64_t number = 0; number < wanted; number++) {
 		struct frame *frame = frames.items[number % frames.count];
 		replay(frame, number, at_ns, &seed);
+		reader_announce(reader, frame);
 		encoder_add(encoder, frame);
 		at_ns += frame->frame_ns;
 		events += (double)frame->event_count;

@@ -7,6 +7,7 @@
  * MODE "pairs" or "frame-pairs" takes bare timestamps around every call or every run: the least
  * that any profiler must spend. "wall" brackets each part of the frame with glFinish. */
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,8 @@
 #define WARM_UP_FRAMES 12
 #define LEAST_FRAMES 3
 
+static void (*end_frame_in_turns)(void (*finish)(void)); /* see turns.c */
+
 static void render(const struct headless *headless, shape *draw) {
 	int slot = (int)(scene.frame % STAMP_FRAMES);
 	for (int i = 0; i < scene.stamps[slot]; i++) {
@@ -30,6 +33,9 @@ static void render(const struct headless *headless, shape *draw) {
 	glFlush(); /* as a window's swap would; a pbuffer's does nothing */
 	eglSwapBuffers(headless->display, headless->surface);
 	scene.frame++;
+	if (end_frame_in_turns != NULL) {
+		end_frame_in_turns(glFinish);
+	}
 }
 
 /* Returns the milliseconds a frame. */
@@ -78,6 +84,7 @@ int main(int argc, char **argv) {
 		fputs("usage: scene calibrate | scene NAME STEPS[,COMPUTE_STEPS] LENGTH [MODE]\n", stderr);
 		return 2;
 	}
+	end_frame_in_turns = dlsym(RTLD_DEFAULT, "turns_end_frame");
 	struct headless headless;
 	const char *problem = headless_open(&headless, SURFACE_SIZE, EGL_OPENGL_API, NULL);
 	if (problem != NULL || epoxy_gl_version() < 43 || !shapes_prepare()) {

@@ -1,17 +1,15 @@
-"""Real programs, where they are installed. Each run returns the title's own frame time."""
+"""Real programs, where they are installed."""
 
 import os
-import re
 import shlex
 import shutil
-import statistics
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from harness import Bench, run_text
 
-Title = Callable[[Bench, Mapping[str, str]], float]
+Play = Callable[[Bench, Mapping[str, str]], str]
 PEAK_FILE = "BENCH_PEAK_FILE"  # in a run's environment: where to write its peak resident kB
 WARM_UP = 50  # frames
 FRAMES = 600
@@ -21,6 +19,7 @@ OPENARENA = shlex.split(
         "BENCH_OPENARENA", "/usr/lib/ioquake3/ioquake3 +set fs_basepath /usr/lib/openarena"
     )
 )
+NEVERBALL = ["/usr/games/neverball", "--replay", "/usr/share/games/neverball/gui/demo1.nbr"]
 DSDA_DOOM = Path("/usr/games/dsda-doom")
 FREEDOOM = Path("/usr/share/games/doom/freedoom1.wad")
 
@@ -67,57 +66,56 @@ def openarena_command(bench: Bench, size: str = "320x240", frames: int = FRAMES)
     return [*OPENARENA, *options, *script]
 
 
-def play_openarena(bench: Bench, env: Mapping[str, str], size: str = "320x240") -> str:
-    return on_screen(bench, openarena_command(bench, size), env)
+def play_openarena(
+    bench: Bench, env: Mapping[str, str], size: str = "320x240", frames: int = FRAMES
+) -> str:
+    return on_screen(bench, openarena_command(bench, size, frames), env)
 
 
-def dsda_doom_command(bench: Bench, size: str = "480x360") -> list[str]:
+def dsda_doom_command(bench: Bench, size: str = "480x360", frames: int = FRAMES) -> list[str]:
     """The start of Freedoom's first demo: a header of 13 bytes, and 4 for each frame."""
     wad = FREEDOOM.read_bytes()
     count, directory = struct.unpack_from("<ii", wad, 4)
     lumps = struct.iter_unpack("<ii8s", wad[directory : directory + 16 * count])
     start = next(start for start, _, name in lumps if name.rstrip(b"\0") == b"DEMO1")
     demo = bench.scratch / "demo.lmp"
-    demo.write_bytes(wad[start : start + 13 + 4 * (WARM_UP + FRAMES)] + b"\x80")
+    demo.write_bytes(wad[start : start + 13 + 4 * (WARM_UP + frames)] + b"\x80")
     options = ["-vidmode", "gl", "-window", "-geom", size, "-nosound"]
     return [str(DSDA_DOOM), "-iwad", str(FREEDOOM), *options, "-timedemo", str(demo)]
 
 
-def play_dsda_doom(bench: Bench, env: Mapping[str, str]) -> str:
-    return on_screen(bench, dsda_doom_command(bench), env)
+def play_dsda_doom(
+    bench: Bench, env: Mapping[str, str], size: str = "480x360", frames: int = FRAMES
+) -> str:
+    return on_screen(bench, dsda_doom_command(bench, size, frames), env)
 
 
-def by_stopwatch(play: Callable[[Bench, Mapping[str, str]], str]) -> Title:
-    def title(bench: Bench, env: Mapping[str, str]) -> float:
-        preload = f"{bench.build}/bench/libstopwatch.so {env.get('LD_PRELOAD', '')}"
-        log = play(bench, {**env, "LD_PRELOAD": preload})
-        swaps = [float(ms) for ms in re.findall(r"stopwatch ([\d.]+)", log)[WARM_UP:]]
-        return (swaps[-1] - swaps[0]) / (len(swaps) - 1)
-
-    return title
-
-
-def glmark2(bench: Bench, env: Mapping[str, str]) -> float:
-    scenes = ["build", "texture", "shading", "ideas:speed=0.0001", "desktop", "shadow"]
-    options = [word for scene in scenes for word in ("-b", f"{scene}:duration=0.5")]
-    times = re.findall(r"FrameTime: ([\d.]+) ms", on_screen(bench, ["glmark2", *options], env))
-    return statistics.geometric_mean(map(float, times))
+def play_neverball(
+    bench: Bench, env: Mapping[str, str], size: str = "320x240", frames: int = FRAMES
+) -> str:
+    """A replay, under a clock that moves in steps."""
+    options = "fullscreen 0\nvsync 0\nwidth {}\nheight {}\nplayer test\n".format(*size.split("x"))
+    for home in (".neverball", ".neverball-dev"):
+        (bench.scratch / home).mkdir(exist_ok=True)
+        (bench.scratch / home / "neverballrc").write_text(options)
+    preload = f"{env.get('LD_PRELOAD', '')} {bench.build}/bench/libturns.so"
+    steps = {"LD_PRELOAD": preload, "TURNS_STEP": "1", "TURNS_FRAMES": str(frames)}
+    return on_screen(bench, NEVERBALL, {**env, **steps})
 
 
-def godot(bench: Bench, env: Mapping[str, str]) -> float:
-    script = Path(__file__).with_name("boxes.gd")
+def godot_command(bench: Bench) -> list[str]:
+    """It draws one picture over and over."""
+    script = Path(__file__).with_name("boxes.gd").resolve()
     options = ["--path", str(bench.scratch), "--audio-driver", "Dummy", "--resolution", "320x240"]
-    log = on_screen(bench, ["godot3", *options, "--script", script.resolve()], env)
-    return float(re.findall(r"frame ms ([\d.]+)", log)[0])
+    return ["godot3", *options, "--script", str(script)]
 
 
-def installed() -> dict[str, Title]:
-    has_x = bool(shutil.which("xvfb-run")) and not is_offscreen()
-    has_sdl = has_x or is_offscreen()
-    candidates = [
-        ("glmark2", glmark2, has_x and shutil.which("glmark2")),
-        ("godot", godot, has_x and shutil.which("godot3")),
-        ("dsda-doom", by_stopwatch(play_dsda_doom), has_sdl and DSDA_DOOM.exists()),
-        ("openarena", by_stopwatch(play_openarena), has_sdl and shutil.which(OPENARENA[0])),
+def installed() -> dict[str, Play]:
+    """Those that draw the same frames in every run."""
+    has_screen = is_offscreen() or shutil.which("xvfb-run")
+    candidates: list[tuple[str, Play, object]] = [
+        ("dsda-doom", play_dsda_doom, DSDA_DOOM.exists()),
+        ("openarena", play_openarena, shutil.which(OPENARENA[0])),
+        ("neverball", play_neverball, shutil.which(NEVERBALL[0])),
     ]
-    return {name: title for name, title, present in candidates if present}
+    return {name: play for name, play, present in candidates if has_screen and present}

@@ -4,17 +4,17 @@ import json
 import re
 import shutil
 import statistics
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections import Counter, defaultdict
 from functools import partial
 
 import titles
 from harness import Bench, Json, Table, run_json
+from titles import Play
 
-Play = Callable[[Bench, Mapping[str, str]], str]
 GAME_FRAMES = 600
 CANDIDATES = 12
 PROGRAM_NAMES = 64
+FIRST_PROGRAM = 2048  # see knockout.c
 HOLDS = {"320x240": 1500, "1920x1080": 300, "3840x2160": 100}  # clears that outlast a frame's calls
 
 
@@ -49,7 +49,7 @@ def held(bench: Bench) -> None:
 def savings(frames: list[Json]) -> dict[int, float]:
     """Neighbouring frames are alike but for what was left out, and that was picked at random."""
     result = {}
-    for index, (name, _, _) in enumerate(frames[0]["names"]):
+    for index, (name, *_) in enumerate(frames[0]["names"]):
         steps = [
             (after["ms"] - before["ms"]) * change
             for before, after in zip(frames, frames[1:])
@@ -61,8 +61,8 @@ def savings(frames: list[Json]) -> dict[int, float]:
 
 
 def texture_of(item: Json) -> int | None:
-    match = re.match(r"fixed texture (\d+)", item["name"])
-    return int(match[1]) if match else None
+    match = re.match(r"fixed (?:texture (\d+)|at )", item["name"])
+    return int(match[1] or 0) if match else None
 
 
 def costliest(bench: Bench, play: Play, by: str, items: list[Json]) -> tuple[Json, float]:
@@ -75,6 +75,52 @@ def costliest(bench: Bench, play: Play, by: str, items: list[Json]) -> tuple[Jso
         return next(item for item in items if texture_of(item) == name), saved
     calls = statistics.fmean(frame["names"][name][1] for frame in frames)
     return min(items, key=lambda item: abs(float(item["callsPerFrame"]) - calls)), saved
+
+
+def held_costs(frames: list[Json]) -> list[tuple[float, float, int]]:
+    """Each name's milliseconds and calls a frame, the costliest first."""
+    ms: defaultdict[int, float] = defaultdict(float)
+    calls: defaultdict[int, float] = defaultdict(float)
+    for name, draws, _, took_ms in (entry for frame in frames for entry in frame["names"]):
+        ms[name] += took_ms / len(frames)
+        calls[name] += draws / len(frames)
+    return sorted(((ms[name], calls[name], name) for name in ms), reverse=True)
+
+
+def estimate(run: Json, name: int, calls: float) -> list[float]:
+    """The mean and its interval. A texture may be drawn from several places."""
+    if name < FIRST_PROGRAM:
+        items = [item for item in run["items"] if texture_of(item) == name]
+    else:
+        items = [min(run["items"], key=lambda item: abs(float(item["callsPerFrame"]) - calls))]
+    return [sum(item[key] for item in items) for key in ("meanMs", "lowMs", "highMs")]
+
+
+def held_rankings(bench: Bench) -> None:
+    headings = ["title", "held ms", "glprof against that", "within 25%", "intervals that hold"]
+    table = Table("The five costliest items, against a GPU that is held back", *headings)
+    cases = [("openarena", titles.play_openarena, size, 3400) for size in HOLDS]
+    cases += [("neverball", titles.play_neverball, "1920x1080", 2000)]
+    cases += [("dsda-doom", titles.play_dsda_doom, "1920x1080", 1400)]
+    for title, start, size, frames in cases:
+        if title not in bench.chosen([*titles.installed()]):
+            continue
+        play = partial(start, size=size, frames=frames)
+        truths = held_costs(knock_out(bench, play, by="item", hold=str(HOLDS[size])))[:5]
+        runs = [profile(bench, play) for _ in range(bench.rounds)]
+        ratios = [
+            [value / ms for value in estimate(run, name, calls)]
+            for run in runs
+            for ms, calls, name in truths
+        ]
+        means = [mean for mean, _, _ in ratios]
+        table.row(
+            f"{title}, {size}",
+            ", ".join(f"{ms:.3f}" for ms, _, _ in truths),
+            f"{min(means):.2f} to {max(means):.2f}",
+            f"{sum(abs(mean - 1) <= 0.25 for mean in means)} of {len(means)}",
+            f"{sum(low <= 1 <= high for _, low, high in ratios)} of {len(means)}",
+        )
 
 
 def count_false_culprits(bench: Bench, runs: int) -> int:
@@ -152,10 +198,12 @@ def game(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    parts = bench.chosen(["game", "openarena", "dsda-doom"])
+    parts = bench.chosen(["game", "held", "items", "rankings"])
     if "game" in parts:
         game(bench)
-    if not bench.is_software and "openarena" in parts and "openarena" in titles.installed():
+    if not bench.is_software and "held" in parts and "openarena" in titles.installed():
         held(bench)
-    if bench.is_software and parts != ["game"]:
+    if not bench.is_software and "items" in parts:
+        held_rankings(bench)
+    if bench.is_software and "rankings" in parts:
         rankings(bench)

@@ -2,8 +2,10 @@
 
 #include "util/clock.h"
 
-/* What a call costs that leaves the fast path, and one whose CPU time is recorded. */
-#define SLOW_CALL_NS 80
+/* What a call costs that leaves the fast path, one that changes the item within it, and one whose
+ * CPU time is recorded. */
+#define SLOW_CALL_NS 100
+#define SWITCH_NS 40
 #define STALL_HOOK_NS 90
 /* A small upload or a map that takes this long has waited for the renderer. */
 #define SHORTEST_WAIT_NS (50 * NS_PER_US)
@@ -27,6 +29,8 @@ void builder_start_frame(struct frame_builder *builder, int64_t now) {
 	builder->frame = (struct frame_progress){
 	    .serial = builder->frame.serial + 1, .start_ns = now, .last_category = -1};
 	builder->plan = sampler_current_plan(builder->sampler);
+	builder->fast_path->items = &builder->items;
+	builder->fast_path->odds = sampler_odds(builder->sampler);
 	builder->record = record_pool_take(builder->pool);
 }
 
@@ -139,14 +143,6 @@ static void count(struct frame_builder *builder, uint32_t calls, int64_t size) {
 	builder->frame.unflushed_calls += calls;
 }
 
-static void take_fast_counts(struct frame_builder *builder) {
-	struct fast_counts counts = fast_path_take(builder->fast_path);
-	if (builder->event.open) {
-		count(builder, counts.calls, counts.vertices);
-		builder->event.inside_ticks += counts.inside_ticks;
-	}
-}
-
 static void count_name(struct open_event *event, const char *name, uint32_t calls) {
 	for (size_t i = 0; i < LENGTH(event->names); i++) {
 		if (event->names[i].name == name || event->names[i].name == NULL) {
@@ -157,25 +153,65 @@ static void count_name(struct open_event *event, const char *name, uint32_t call
 	}
 }
 
-/* For a run that shares its event with others, and so is counted in the frame's tally. */
-static void tally_run(struct frame_builder *builder) {
-	struct item *item = builder->run.item;
+static void share_event(struct frame_builder *builder, struct item *item) {
 	struct event *event = open_event(builder);
-	struct tally_entry *entry = tally_entry_of(builder, item);
-	if (entry != NULL) {
-		entry->runs++;
-		entry->calls += builder->run.calls;
-		entry->vertices += builder->run.vertices;
-	}
-	event->total_vertices += builder->run.vertices;
 	if (item->compared_event != builder->events_begun) {
 		item->compared_event = builder->events_begun;
 		for (int key = 0; key < KEY_COUNT; key++) {
 			event->mixed |= (uint8_t)((event->keys[key] != item->keys[key]) << key);
 		}
 	}
-	count_name(&builder->event, item->keys[KEY_CALL], builder->run.calls);
 	builder->event.has_many_items = true;
+}
+
+/* For runs that share their event with others, and so are counted in the frame's tally. */
+static void tally_runs(struct frame_builder *builder, struct item_run run, uint32_t runs) {
+	struct item *item = run.item;
+	struct tally_entry *entry = tally_entry_of(builder, item);
+	if (entry != NULL) {
+		entry->runs += runs;
+		entry->calls += run.calls;
+		entry->vertices += run.vertices;
+	}
+	open_event(builder)->total_vertices += run.vertices;
+	share_event(builder, item);
+	count_name(&builder->event, item->keys[KEY_CALL], run.calls);
+}
+
+static void take_ended_runs(struct frame_builder *builder, struct item *item, uint32_t runs) {
+	builder->run.item = item;
+	count(builder, item->switched.calls, (int64_t)item->switched.vertices);
+	tally_runs(builder, builder->run, runs);
+	item->switched.calls = 0;
+	item->switched.vertices = 0;
+	builder->run = (struct item_run){0};
+}
+
+/* Leaves the last run, which is of `last`, as the builder's. */
+static void take_switched_runs(struct frame_builder *builder, struct item *first,
+                               struct item *last) {
+	take_ended_runs(builder, builder->run.item, 1);
+	for (struct item *item = first; item != NULL; item = item->switched.next) {
+		uint32_t runs = item->switched.runs;
+		item->switched.runs = 0;
+		take_ended_runs(builder, item, runs - (item == last));
+		sampler_count_runs(builder->sampler, &item->history, runs);
+		builder->event.has_vertices |= item->has_vertices;
+		builder->frame.shape.item_runs += runs;
+		builder->frame.shape.upkeep_ns += (int64_t)runs * SWITCH_NS;
+	}
+	builder->run.item = last;
+}
+
+static void take_fast_counts(struct frame_builder *builder) {
+	struct fast_counts counts = fast_path_take(builder->fast_path);
+	if (counts.switched != NULL) {
+		take_switched_runs(builder, counts.switched, counts.item);
+	}
+	if (builder->event.open) {
+		count(builder, counts.calls, counts.vertices);
+		builder->event.inside_ticks += counts.inside_ticks;
+	}
 }
 
 /* Events. */
@@ -267,12 +303,12 @@ static void end_event(struct frame_builder *builder, enum end_cause cause, bool 
 	}
 	event->calls = open->calls;
 	if (open->has_many_items) {
-		tally_run(builder);
+		tally_runs(builder, builder->run, 1);
 	} else {
 		event->total_vertices = event->calls > 1 ? builder->run.vertices : 0;
 		source->item = builder->run.item;
 	}
-	if (event->calls > 1) {
+	if (event->calls > 1 || open->has_many_items) {
 		builder->frame.has_merged = true;
 		describe_merged(open, event);
 	} else if (event->calls == 0) {
@@ -324,10 +360,14 @@ static bool uses_new_program(struct frame_builder *builder, const struct item *i
 	return true;
 }
 
+static bool is_clear(const struct call *call) {
+	return call->entry->category == CATEGORY_OTHER && call->entry->flags & FLAG_CLEAR;
+}
+
 static void join(struct frame_builder *builder, const struct call *call, struct item *item) {
 	if (item != builder->run.item) {
 		if (builder->run.item != NULL) {
-			tally_run(builder);
+			tally_runs(builder, builder->run, 1);
 		}
 		builder->run = (struct item_run){.item = item};
 	}
@@ -338,9 +378,12 @@ static void join(struct frame_builder *builder, const struct call *call, struct 
 	builder->frame.pass_changes = 0;
 	builder->event.interrupted = false;
 	builder->event.target_pixels = item->target_pixels;
+	builder->event.has_more_than_clears |= !is_clear(call);
 	builder->event.has_vertices |= call->entry->style != CALL_PLAIN;
 	if (!item->used) {
 		item->used = true;
+		item->draws = call->entry->category == CATEGORY_RENDER;
+		item->has_vertices = call->entry->style != CALL_PLAIN;
 		bool may_compile = call->entry->style != CALL_LIST && uses_new_program(builder, item);
 		builder->event.first_use_ns = may_compile ? clock_now() : 0;
 	}
@@ -351,11 +394,15 @@ static void join(struct frame_builder *builder, const struct call *call, struct 
 
 /* Counts the events that coarser details would make of this frame. Returns whether the call
  * continues a run. */
-static bool count_run(struct frame_progress *frame, enum category category) {
-	bool continues = !frame->run_broken && frame->last_category == (int)category;
+static bool count_run(struct frame_progress *frame, const struct call *call) {
+	int category = call->entry->category;
+	bool continues = !frame->run_broken && frame->last_category == category;
+	bool is_of_pass = category == CATEGORY_RENDER || is_clear(call);
 	frame->shape.runs += !continues;
 	frame->shape.pass_runs += !continues || frame->pass_changes != 0;
-	frame->last_category = (int)category;
+	frame->shape.clear_edges += !continues && !frame->run_broken && is_of_pass && frame->in_pass;
+	frame->last_category = category;
+	frame->in_pass = is_of_pass;
 	frame->run_broken = false;
 	return continues;
 }
@@ -364,17 +411,26 @@ bool builder_event_is_full(const struct frame_builder *builder) {
 	return builder->event.open && builder->event.one_call;
 }
 
-/* Counts a call whose time falls to the open event. */
+/* Counts a call whose time falls to the open event. Those of one item share an event. */
 static void add_without_time(struct frame_builder *builder, const struct call *call,
-                             const struct item *item) {
-	struct event *event = record_add_event(builder->record);
-	if (event == NULL) {
+                             struct item *item) {
+	struct record *record = builder->record;
+	size_t index = item->untimed_index;
+	if (index < record->events.count && record->events.items[index].untimed &&
+	    record->sources.items[index].item == item) {
+		record->events.items[index].calls++;
+		builder->frame.has_merged = true;
+	} else if (record_add_event(record) != NULL) {
+		index = record->events.count - 1;
+		item->untimed_index = (uint32_t)index;
+		describe(builder, call, item, &record->events.items[index]);
+		record->events.items[index].untimed = true;
+		record->sources.items[index].item = item;
+		record->sources.items[index].measurement.began_ns = clock_now();
+	} else {
 		drop_call(builder);
 		return;
 	}
-	describe(builder, call, item, event);
-	builder->record->sources.items[builder->record->events.count - 1].measurement.began_ns =
-	    clock_now();
 	builder->frame.shape.calls++;
 	builder->event.interrupted = true;
 }
@@ -384,6 +440,10 @@ static void take_over_pass(struct frame_builder *builder, const struct call *cal
                            struct item *item) {
 	struct measurement pass = open_source(builder)->measurement;
 	open_source(builder)->measurement.stamp = NO_STAMP;
+	open_event(builder)->untimed = true;
+	open_event(builder)->mixed = 0;
+	builder->event.has_many_items = false;
+	struct open_event clear = builder->event;
 	end_event(builder, END_NEXT_CALL, false);
 	if (add_event(builder, call, item, (struct choice){0}) == NULL) {
 		drop_call(builder);
@@ -391,26 +451,34 @@ static void take_over_pass(struct frame_builder *builder, const struct call *cal
 	}
 	open_source(builder)->measurement = pass;
 	builder->event.open = true;
+	builder->event.inside_ticks = clear.inside_ticks;
+	builder->event.stalled_ns = clear.stalled_ns;
 	join(builder, call, item);
 }
 
 /* A stamp between a pass's clears and draws would split it. Returns whether it took the call. */
 static bool keep_pass_whole(struct frame_builder *builder, const struct call *call,
                             struct item *item) {
-	if (!builder->event.open) {
+	const struct open_event *open = &builder->event;
+	if (!open->open || open->one_call || open->one_item) {
 		return false;
 	}
-	const struct event *open = open_event(builder);
-	bool draws = call->entry->category == CATEGORY_RENDER;
-	if (open->category == CATEGORY_OTHER && open->flags & FLAG_CLEAR && draws) {
+	bool only_clears = !open->has_more_than_clears;
+	struct item *clear = item;
+	if (only_clears && call->entry->category == CATEGORY_RENDER) {
+		clear = builder->run.item;
 		take_over_pass(builder, call, item);
-		return true;
-	}
-	if (open->category == CATEGORY_RENDER && !draws && call->entry->flags & FLAG_CLEAR) {
+	} else if (is_clear(call) && (only_clears ? item != builder->run.item
+	                                          : open_event(builder)->category == CATEGORY_RENDER)) {
 		add_without_time(builder, call, item);
-		return true;
+	} else {
+		return false;
 	}
-	return false;
+	/* Its time is no longer that of its own calls alone. A whole pass's never was. */
+	if (open->open && !plan_of(builder)->whole_passes) {
+		share_event(builder, clear);
+	}
+	return true;
 }
 
 static void count_fragments(struct frame_builder *builder, struct item *item) {
@@ -432,18 +500,18 @@ static void count_fragments(struct frame_builder *builder, struct item *item) {
 static void place_call(struct frame_builder *builder, const struct call *call, struct item *item) {
 	const struct frame_plan *plan = plan_of(builder);
 	const struct open_event *open = &builder->event;
-	if (plan->whole_passes && keep_pass_whole(builder, call, item)) {
-		builder->frame.last_category = CATEGORY_RENDER;
-		return;
-	}
-	bool continues = count_run(&builder->frame, call->entry->category);
+	bool continues = count_run(&builder->frame, call);
 	bool merges = builder->frame.shape.calls >= plan->single_calls;
-	bool new_run = !open->open || open->one_call || item != builder->run.item;
+	bool new_run = !open->open || open->one_call || open->interrupted || item != builder->run.item;
 	struct choice choice =
 	    new_run && merges ? sampler_choose(builder->sampler, &item->history) : (struct choice){0};
 	builder->frame.shape.item_runs += new_run;
-	if (!open->open || !continues || open->one_call || choice.alone ||
-	    (new_run && open->one_item) || open->calls >= INT32_MAX) {
+	if (plan->joins_clears && !choice.alone && keep_pass_whole(builder, call, item)) {
+		return;
+	}
+	bool fits = open->open && open_event(builder)->category == call->entry->category;
+	if (!fits || open->one_call || choice.alone || (new_run && open->one_item) ||
+	    open->calls >= INT32_MAX) {
 		struct timer_start start = {.adjoins = open->open};
 		if (open->open) {
 			end_event(builder, END_NEXT_CALL, choice.alone && plan->lap_calls > 0 && !plan->chosen);
@@ -546,8 +614,11 @@ void builder_await_call(struct frame_builder *builder) {
 	}
 	if (!builder->event.one_call) {
 		int64_t lap_left = (int64_t)plan_of(builder)->lap_calls - builder->frame.unflushed_calls;
+		bool may_switch = !builder->event.one_item && builder->fragments == NULL &&
+		                  open_event(builder)->category == CATEGORY_RENDER;
 		fast_path_open(builder->fast_path,
-		               open_event(builder)->flushed ? (uint32_t)max64(lap_left, 0) : INT32_MAX);
+		               open_event(builder)->flushed ? (uint32_t)max64(lap_left, 0) : INT32_MAX,
+		               may_switch ? builder->run.item : NULL);
 	} else if (!builder->traits->flushes) {
 		/* A timer that flushes ends it at the next call or break, so that other contexts see the
 		 * result no sooner than they must. */

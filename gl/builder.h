@@ -29,7 +29,7 @@ struct frame_builder {
 	struct open_event {
 		bool open;
 		bool one_call, one_item; /* it may hold no more than that */
-		bool has_many_items, has_vertices, computes;
+		bool has_many_items, has_vertices, has_more_than_clears, computes;
 		bool interrupted; /* the last call was not one of its own */
 		size_t index;
 		uint32_t calls;
@@ -58,6 +58,7 @@ struct frame_builder {
 		int last_category;
 		uint8_t pass_changes; /* keys that changed since the last call */
 		bool run_broken;      /* by the program, since the last call */
+		bool in_pass;         /* the last call was a draw or a clear */
 		bool has_merged, has_split;
 	} frame;
 };

@@ -33,15 +33,6 @@ void collector_add(struct collector *collector, struct record *record, uint64_t 
 	pending_push(&collector->pending, record, due);
 }
 
-/* The events and the laps within them. */
-static size_t count_timings(const struct record *record) {
-	size_t count = record->events.count;
-	for (size_t i = 0; i < record->events.count; i++) {
-		count += record->sources.items[i].measurement.laps;
-	}
-	return count;
-}
-
 /* Events never overlap within a frame, whatever re-synchronising the clock did. */
 static bool resolve(const struct collector *collector, struct record *record) {
 	struct timer *timer = collector->timer;
@@ -56,15 +47,19 @@ static bool resolve(const struct collector *collector, struct record *record) {
 		event->start_ns = max64(event->start_ns, end_ns);
 		end_ns = event->start_ns + event->duration_ns;
 	}
-	size_t timings = count_timings(record);
-	timer_learn_cost(timer, findings.cost_ns, timings);
+	record->extra_events = findings.extra_events;
+	timer_learn_cost(timer, &findings);
 	timer_resolve_calibration(timer, &record->calibration);
 	frame->idle_ns = findings.idle_ns;
 	frame->lag_ns = findings.lag_ns;
 	frame->own_wait_ns = findings.wait_ns;
 	frame->overhead_ns +=
-	    findings.cost_ns + (int64_t)timings * sampler_hidden_cost(collector->sampler) +
+	    findings.cost_ns + findings.stamping_ns +
+	    findings.extra_events * sampler_hidden_cost(collector->sampler) +
 	    (record->calibration.taken ? CALIBRATION_EVENTS * timer_cost(timer).event_ns : 0);
+	if (frame_is_held_by_gpu(frame)) {
+		frame->overhead_ns = 2 * timer_cost(timer).floor_ns * findings.extra_events;
+	}
 	return true;
 }
 
@@ -74,11 +69,12 @@ static void teach_sampler(const struct collector *collector, const struct record
 	for (size_t i = 0; items_live && i < record->events.count; i++) {
 		const struct event *event = &record->events.items[i];
 		struct item *item = record->sources.items[i].item;
-		if (item != NULL && !event->first_use && event_is_all_work(event, idle)) {
+		if (item != NULL && !event->first_use && !event->untimed &&
+		    event_is_all_work(event, idle)) {
 			sampler_learn_run(collector->sampler, &item->history, event->duration_ns);
 		}
 	}
-	sampler_learn(collector->sampler, &record->plan, &record->frame, count_timings(record));
+	sampler_learn(collector->sampler, &record->plan, &record->frame, record->extra_events);
 }
 
 static void add_fragments(const struct query_ring *ring, struct record *record) {

@@ -20,12 +20,13 @@ void cost_meter_add(struct cost_meter *meter, struct metered_frame frame) {
 	double limit = meter->pairs >= 1 ? OUTLIER_SPREADS * meter->time_spread / meter->pairs
 	                                 : least(frame.rest_ns, last.rest_ns);
 	limit = most(limit, least(frame.rest_ns, last.rest_ns) / 100);
-	time = clamp(time, -limit, limit);
+	double part = limit / most(most(time, -time), limit + 1e-9);
+	time *= part;
 	meter->pairs = meter->pairs * FADING + 1;
 	meter->time_sum = meter->time_sum * FADING + time;
 	meter->time_squares = meter->time_squares * FADING + time * time;
 	meter->time_spread = meter->time_spread * FADING + most(time, -time);
-	meter->event_sum = meter->event_sum * FADING + sign * (frame.events - last.events);
+	meter->event_sum = meter->event_sum * FADING + part * sign * (frame.events - last.events);
 }
 
 int64_t cost_meter_hidden_ns(const struct cost_meter *meter) {

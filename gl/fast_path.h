@@ -7,20 +7,24 @@
  *
  * Everything that could make a call differ is packed into one word, the call's signature, so that
  * counting is one masked comparison and two additions. Next to a draw of 50 ns, every four
- * instructions here cost a percent. */
+ * instructions here cost a percent.
+ *
+ * A draw of another item that is known can join too, after fast_path_switch(). */
 
 #include <stdatomic.h>
 
 #include "gl/call.h"
+#include "gl/odds.h"
 
 /* A signature, from its lowest bits up. */
-#define SIGNATURE_ID UINT64_C(0xfff)        /* of the entry point */
+#define SIGNATURE_ID UINT64_C(0x7ff)        /* of the entry point */
 #define SIGNATURE_VALID (UINT64_C(1) << 12) /* so that 0 joins nothing */
 
 /* No call has these bits. They are set in `expected`, to make every call differ.
  * CLOSED is always set, and compared only while the path is closed. IN_BLOCK lasts from a glBegin
  * that joined until its glEnd. TIMED keeps out all but fast_path_join_timed(). CHANGED says that
- * the context now shades with something else. */
+ * the context now shades with something else, and COMPILING that calls go into a list. */
+#define SIGNATURE_COMPILING (UINT64_C(1) << 11)
 #define SIGNATURE_CLOSED (UINT64_C(1) << 13)
 #define SIGNATURE_IN_BLOCK (UINT64_C(1) << 14)
 #define SIGNATURE_TIMED (UINT64_C(1) << 15)
@@ -33,12 +37,18 @@ struct fast_path {
 	uint64_t expected;     /* the signature of the last call that the builder saw */
 	_Atomic uint64_t mask; /* the bits that a call must share with it; all, while closed */
 	int32_t left;          /* calls that may still join; the thunks can take it below 0 */
-	int32_t allowed;       /* what `left` started at */
+	int32_t allowed;       /* what `left` was when the run began */
 	int64_t vertices;
 	int64_t inside_ticks; /* spent inside the calls, where those are timed */
 	uint32_t list;        /* the display list that the last call ran, or 0 */
 	bool any_list;
-	bool disabled, never_opens; /* the first only for a while */
+	bool disabled, never_opens;    /* the first only for a while */
+	uint64_t shading, run_shading; /* see fast_path_note_shading(); that of `expected` */
+
+	struct item *item;     /* of the last call; NULL where it may not change */
+	struct item *switched; /* the first of those that have runs for the builder to take */
+	const struct item_table *items;
+	struct odds *odds;
 };
 
 #define FAST_PATH_INITIALIZER \
@@ -102,9 +112,55 @@ static inline bool fast_path_leave_block(struct fast_path *path) {
 	return true;
 }
 
-/* Says whether a call would now have another program than the last one that the builder saw. */
-static inline void fast_path_note_shading(struct fast_path *path, bool changed) {
-	path->expected = (path->expected & ~SIGNATURE_CHANGED) | (changed ? SIGNATURE_CHANGED : 0);
+/* `shading` is any number that differs where a call's program does. */
+static inline void fast_path_note_shading(struct fast_path *path, uint64_t shading) {
+	path->shading = shading;
+	path->expected = (path->expected & ~SIGNATURE_CHANGED) |
+	                 (shading != path->run_shading ? SIGNATURE_CHANGED : 0);
+}
+
+static inline bool fast_path_may_switch(const struct fast_path *path, uint64_t signature,
+                                        unsigned list) {
+	uint64_t differences = (signature ^ path->expected) & ~(SIGNATURE_CLOSED | SIGNATURE_TIMED);
+	return path->item != NULL && path->left > 0 && (differences != 0 || list != path->list) &&
+	       !(differences & (SIGNATURE_IN_BLOCK | SIGNATURE_COMPILING)) &&
+	       atomic_load_explicit(&path->mask, memory_order_relaxed) != UINT64_MAX;
+}
+
+/* Then: makes the path expect this call, if its item is known by `digest` and need not be timed
+ * alone. */
+static inline bool fast_path_switch(struct fast_path *path, uint64_t signature, unsigned list,
+                                    uint64_t digest) {
+	struct item *ended = path->item;
+	struct item *item = item_table_recall(path->items, digest);
+	if (item != ended) {
+		if (item == NULL || !item->draws || !odds_pass_over(path->odds, &item->history)) {
+			return false;
+		}
+		ended->switched.calls += (uint32_t)(path->allowed - path->left);
+		ended->switched.vertices += (uint64_t)max64(path->vertices, 0);
+		path->allowed = path->left;
+		path->vertices = 0;
+		path->item = item;
+		/* The driver's work on a draw empties the caches, but draws keep their order. */
+		ended->follower = item;
+		ended->follower_slot = (uint16_t)item_slot_of(digest);
+		__builtin_prefetch(item->follower, 1);
+		__builtin_prefetch(&path->items->slots[item->follower_slot]);
+		if (item->switched.runs++ == 0) {
+			item->switched.next = path->switched;
+			path->switched = item;
+		}
+	}
+	path->expected = signature | SIGNATURE_CLOSED | (path->expected & SIGNATURE_TIMED);
+	path->run_shading = path->shading;
+	path->list = list;
+	return true;
+}
+
+static inline void fast_path_note_compiling(struct fast_path *path, bool compiling) {
+	path->expected =
+	    (path->expected & ~SIGNATURE_COMPILING) | (compiling ? SIGNATURE_COMPILING : 0);
 }
 
 /* Sends the next call to the recorder. */
@@ -126,13 +182,16 @@ static inline void fast_path_enable(struct fast_path *path) {
 struct fast_counts {
 	uint32_t calls;
 	int64_t vertices, inside_ticks;
+	struct item *switched, *item; /* if there is a first, the calls above are of the second */
 };
 
 /* Closes the path, and hands over what it has counted. */
 static inline struct fast_counts fast_path_take(struct fast_path *path) {
 	struct fast_counts counts = {(uint32_t)(path->allowed - (path->left > 0 ? path->left : 0)),
-	                             max64(path->vertices, 0), path->inside_ticks};
+	                             max64(path->vertices, 0), path->inside_ticks, path->switched,
+	                             path->item};
 	fast_path_close(path);
+	path->switched = path->item = NULL;
 	path->left = path->allowed = 0;
 	path->vertices = path->inside_ticks = 0;
 	return counts;
@@ -143,6 +202,7 @@ static inline struct fast_counts fast_path_take(struct fast_path *path) {
 static inline void fast_path_expect(struct fast_path *path, const struct call *call, bool timed) {
 	path->expected = signature_at(signature_of_entry(call->entry), call->site) | SIGNATURE_CLOSED |
 	                 (timed ? SIGNATURE_TIMED : 0);
+	path->run_shading = path->shading;
 	path->list = call->list;
 	path->any_list = false;
 }
@@ -154,8 +214,10 @@ static inline void fast_path_set_mask(struct fast_path *path, uint64_t mask, uin
 	}
 }
 
-/* Lets up to so many calls in. The counts must have been taken. */
-static inline void fast_path_open(struct fast_path *path, uint32_t calls) {
+/* Lets up to so many calls in. The counts must have been taken. With the `item` of the last call,
+ * they may be of others. */
+static inline void fast_path_open(struct fast_path *path, uint32_t calls, struct item *item) {
+	path->item = item;
 	fast_path_set_mask(path, ~SIGNATURE_CLOSED, calls);
 }
 
@@ -163,7 +225,8 @@ static inline void fast_path_open(struct fast_path *path, uint32_t calls) {
 static inline void fast_path_open_to_all(struct fast_path *path) {
 	path->expected = SIGNATURE_CLOSED | SIGNATURE_VALID;
 	path->any_list = true;
-	fast_path_set_mask(path, SIGNATURE_VALID | SIGNATURE_IN_BLOCK, UINT32_MAX);
+	fast_path_set_mask(path, SIGNATURE_VALID | SIGNATURE_IN_BLOCK | SIGNATURE_COMPILING,
+	                   UINT32_MAX);
 }
 
 #endif

@@ -57,7 +57,10 @@ bool legacy_list_begin(struct legacy_state *state, bool executes) {
 	if (!legacy_can_stamp(state)) {
 		return false;
 	}
-	fast_path_close(state->fast_path);
+	if (executes) {
+		fast_path_close(state->fast_path);
+	}
+	fast_path_note_compiling(state->fast_path, !executes);
 	state->list = executes ? LIST_EXECUTE : LIST_COMPILE;
 	state->list_in_block = false;
 	return true;
@@ -70,6 +73,7 @@ bool legacy_list_end(struct legacy_state *state) {
 	if (state->list_in_block) {
 		atomic_store(state->half_blocks, true);
 	}
+	fast_path_note_compiling(state->fast_path, false);
 	state->list = LIST_NONE;
 	return true;
 }

@@ -33,9 +33,10 @@ struct record {
 	struct allocation allocations[RESOURCE_COUNT];
 	struct calibration calibration;
 	struct frame_plan plan;
-	unsigned item_epoch; /* of the table that its items are in */
-	uint64_t end_stamp;  /* its stamps all come before this one */
-	uint64_t end_query;  /* the same for its fragments */
+	uint32_t extra_events; /* see struct timer_findings */
+	unsigned item_epoch;   /* of the table that its items are in */
+	uint64_t end_stamp;    /* its stamps all come before this one */
+	uint64_t end_query;    /* the same for its fragments */
 
 	/* For the list that it is on. */
 	struct record *next;

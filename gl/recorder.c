@@ -102,7 +102,14 @@ static void collect(struct recorder *recorder, uint64_t frames_ended) {
 	}
 }
 
+/* A software renderer's threads have just been given work, and may take this thread's core. */
+static int64_t own_clock(const struct recorder *recorder) {
+	return clock_read(recorder_is_in_software(recorder) ? CLOCK_THREAD_CPUTIME_ID
+	                                                    : CLOCK_MONOTONIC);
+}
+
 static void end_frame(struct recorder *recorder, struct frame_end end) {
+	int64_t began_ns = own_clock(recorder);
 	cut_frame(recorder, end);
 	if (block_of(recorder) == BLOCK_OUTSIDE) {
 		timer_notify(recorder->timer, NOTICE_FRAME_END, 0);
@@ -111,7 +118,7 @@ static void end_frame(struct recorder *recorder, struct frame_end end) {
 	recorder->frames_ended++;
 	recorder->lists_before = recorder->lists;
 	recorder->lists = 0;
-	recorder->collecting_ns = clock_now() - end.now;
+	recorder->collecting_ns = own_clock(recorder) - began_ns;
 }
 
 struct recorder *recorder_create(const struct gl_api *gl, const struct recorder_options *options,
@@ -353,7 +360,6 @@ bool recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_
 	} else if (kind == BOUNDARY_SWAP && block_of(recorder) == BLOCK_OUTSIDE) {
 		timer_notify(recorder->timer, NOTICE_SWAP, now - began);
 	}
-	int64_t left_out_ns = recorder->left_out_ns;
 	recorder->left_out_ns = 0;
 	if (!boundary_ends_frame(&recorder->boundary, kind, recorder->builder.frame.start_ns, now) ||
 	    block_of(recorder) == BLOCK_INSIDE) {
@@ -368,7 +374,6 @@ bool recorder_boundary_end(struct recorder *recorder, enum boundary kind, int64_
 		builder_end_event(&recorder->builder, END_UNTIMED);
 		end_frame(recorder, (struct frame_end){kind, kind == BOUNDARY_SWAP ? now - began : 0, now,
 		                                       .surface = surface});
-		recorder->collecting_ns -= left_out_ns;
 	}
 	return counts;
 }

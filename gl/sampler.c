@@ -9,49 +9,45 @@
 #define FIRST_CALLS_CHEAP 256
 #define FIRST_CALLS_COSTLY 16
 
-/* Parts of the budget. What is not `spendable` is kept for what nothing measures: state hooks and
- * the writer. `least_spare` goes to samples even when categories and upkeep use up the rest. A
- * GPU's events are cheap enough for smaller parts to buy a thousand samples a second. */
-static const struct shares {
-	double spendable, least_spare;
-} cheap_shares = {0.7, 0.35}, costly_shares = {1, 0.8};
+/* Parts of the budget. The rest is kept for what nothing measures, state hooks and the writer. */
+#define SPENDABLE 0.7
+#define LEAST_SPARE 0.55 /* of that: goes to samples even when other costs use up all */
 
 #define EVENTS_A_SAMPLE 2 /* the run, and the rest of the event that it cuts in two */
 #define MOST_BOOST 1000
 #define MAX_WEIGHT 1000000
 
-/* A new item is timed a few times for certain, out of credit that builds up frame by frame. */
-#define EXPLORATIONS 2
+/* Exploring is paid from credit that builds up frame by frame, and that a rare item may overdraw.
+ */
 #define EXPLORING_SHARE 0.25
 #define MOST_CREDIT 12
-#define RARE_GAP 4 /* frames without it, from which an item may overdraw the credit */
 #define MEMORY_RUNS 32
 
 #define FIRST_LAP_CALLS 16
 #define MOST_FIRST_LAPS 32
 #define SHORTEST_LAP 4
 #define LONGEST_LAP 65536
-#define FLUSHING_SHARE 0.7 /* of the spare budget, where the GPU waits */
+#define FLUSHING_SHARE 0.5 /* of the spare budget, where the GPU waits */
 #define LEAST_CHANCE (1.0 / 128)
 #define CALM_FRAMES 16 /* in which the GPU never waited, after which flushing stops */
 
 struct sampler {
 	struct frame_plan plan;
 	struct sampler_traits traits;
-	double budget;      /* the part of frame time that profiling may take */
-	double least_spare; /* the part of that which always goes to samples */
+	double budget; /* the part of frame time that profiling may take */
 	uint64_t random, frame;
 	struct frame_shape history[HISTORY];
 	int64_t gpu_ns[2]; /* of the last frames whose times have arrived */
 	int64_t floor_ns;
+	bool gpu_is_behind; /* so far that the program waits for it, and CPU time is free */
 	struct cost_meter meter;
 	int64_t hidden_ns;
 
 	double chance; /* that a frame is chosen */
 	double rate;   /* a run is sampled with a chance of this times its item's importance */
 	double boost, planned_samples;
-	double typical; /* the importance of an item of which nothing is known */
-	double credit;  /* in samples, for exploring */
+	struct odds odds;
+	double credit;                                       /* in samples, for exploring */
 	double expected_samples, importance_sum, candidates; /* over the current frame's runs */
 
 	double lap_calls;
@@ -66,35 +62,48 @@ static double next_random(struct sampler *sampler) {
 	return (double)(int64_t)((bits ^ bits >> 31) >> 11) * 0x1p-53;
 }
 
+/* A chance is rounded to one in a whole number, and so is less than twice the one that is wanted.
+ */
+static void set_odds(struct sampler *sampler) {
+	struct odds *odds = &sampler->odds;
+	odds->frame = (uint32_t)sampler->frame + 1;
+	if (sampler->plan.option == DETAIL_OPTION_AUTO) {
+		odds->limit = (float)(2 * sampler->rate / (sampler->plan.chosen ? sampler->chance : 1));
+		odds->wanted_of_any = (sampler->credit >= 1) + (2 * sampler->credit >= MOST_CREDIT);
+		odds->wanted_of_rare = sampler->frame >= RARE_GAP && sampler->credit >= -MOST_CREDIT
+		                           ? EXPLORATIONS
+		                           : odds->wanted_of_any;
+	}
+}
+
 struct sampler *sampler_create(const struct recorder_options *options, struct sampler_traits traits,
                                uint64_t seed) {
 	struct sampler *sampler = malloc(sizeof(*sampler));
 	if (sampler == NULL) {
 		return NULL;
 	}
-	struct shares shares = traits.costly_events ? costly_shares : cheap_shares;
 	*sampler = (struct sampler){
 	    .plan = {.option = options->detail,
 	             .by_pass = options->detail == DETAIL_OPTION_PASS,
 	             .chosen = true,
 	             .lap_calls = traits.may_flush ? FIRST_LAP_CALLS : 0},
 	    .traits = traits,
-	    .budget = shares.spendable * options->budget / 100,
-	    .least_spare = shares.least_spare / shares.spendable,
+	    .budget = SPENDABLE * options->budget / 100,
 	    .random = seed,
 	    .chance = 1,
-	    .typical = 1,
+	    .odds = {.luck = seed, .typical = 1},
 	    .credit = MOST_CREDIT,
 	    .lap_calls = FIRST_LAP_CALLS,
 	};
 	if (traits.whole_passes) {
 		sampler->plan.option = DETAIL_OPTION_PASS;
-		sampler->plan.by_pass = sampler->plan.whole_passes = true;
+		sampler->plan.by_pass = sampler->plan.whole_passes = sampler->plan.joins_clears = true;
 	} else if (options->detail == DETAIL_OPTION_CALL) {
 		sampler->plan.single_calls = UINT32_MAX;
 	} else if (options->detail == DETAIL_OPTION_AUTO) {
 		sampler->plan.single_calls = traits.costly_events ? FIRST_CALLS_COSTLY : FIRST_CALLS_CHEAP;
 	}
+	set_odds(sampler);
 	return sampler;
 }
 
@@ -106,37 +115,29 @@ int64_t sampler_hidden_cost(const struct sampler *sampler) {
 	return sampler->hidden_ns;
 }
 
-/* An item that comes back in every frame can wait for its turn; a rare one may not get another. */
-static bool explores(struct sampler *sampler, struct item_history *item, uint64_t absence) {
-	if (item->explored >= EXPLORATIONS || item->timed >= EXPLORATIONS) {
-		return false;
-	}
-	bool rare = absence >= RARE_GAP && sampler->frame >= RARE_GAP;
-	bool first = item->explored + item->timed == 0;
-	if (sampler->credit < (rare ? -MOST_CREDIT : first ? 1 : MOST_CREDIT / 2)) {
-		return false;
-	}
-	sampler->credit--;
-	item->explored++;
-	return true;
+struct odds *sampler_odds(struct sampler *sampler) {
+	return &sampler->odds;
+}
+
+static double chance_wanted(const struct sampler *sampler, const struct item_history *item) {
+	return least(sampler->rate * odds_importance(&sampler->odds, item), 1);
+}
+
+void sampler_count_runs(struct sampler *sampler, struct item_history *item, uint32_t runs) {
+	item->last_frame = sampler->odds.frame;
+	sampler->importance_sum += (double)odds_importance(&sampler->odds, item) * runs;
+	sampler->candidates += runs;
+	sampler->expected_samples += chance_wanted(sampler, item) * runs;
 }
 
 struct choice sampler_choose(struct sampler *sampler, struct item_history *item) {
-	if (sampler->plan.option != DETAIL_OPTION_AUTO) {
-		return (struct choice){0};
-	}
-	uint64_t absence = sampler->frame + 1 - item->last_frame;
-	item->last_frame = sampler->frame + 1;
-	double importance = item->timed > 0 ? item->importance : sampler->typical;
-	double wanted = clamp(sampler->rate * importance, 1.0 / MAX_WEIGHT, 1);
-	sampler->importance_sum += importance;
-	sampler->candidates++;
-	sampler->expected_samples += wanted;
-
-	/* One run in `one_in` is sampled, as far as possible in the chosen frames. The first test only
-	 * spares most runs the division. */
-	double luck = next_random(sampler);
-	if (luck * sampler->chance < 2 * wanted) {
+	bool explores = odds_want_to_explore(&sampler->odds, item);
+	sampler_count_runs(sampler, item, 1);
+	sampler->odds.luck = odds_next_luck(&sampler->odds);
+	double luck = luck_as_chance(sampler->odds.luck);
+	double wanted = chance_wanted(sampler, item);
+	/* One run in `one_in` is sampled, as far as possible in the chosen frames. */
+	if (sampler->plan.option == DETAIL_OPTION_AUTO && wanted * MAX_WEIGHT >= 1) {
 		uint32_t one_in = (uint32_t)(1 / wanted + 0.5);
 		double beyond_chosen = 1 - one_in * sampler->chance;
 		if (sampler->plan.chosen ? luck * one_in * sampler->chance < 1
@@ -144,7 +145,12 @@ struct choice sampler_choose(struct sampler *sampler, struct item_history *item)
 			return (struct choice){true, one_in - 1};
 		}
 	}
-	return (struct choice){.alone = explores(sampler, item, absence)};
+	if (explores) {
+		item->explored++;
+		sampler->credit--;
+		set_odds(sampler);
+	}
+	return (struct choice){.alone = explores};
 }
 
 void sampler_learn_run(struct sampler *sampler, struct item_history *item, int64_t duration_ns) {
@@ -163,7 +169,7 @@ void sampler_learn_run(struct sampler *sampler, struct item_history *item, int64
 	/* The error of a total is least when each run is sampled in proportion to its deviation. A few
 	 * runs say little of that, so it is taken to be at least half the mean, and at first typical.
 	 */
-	double doubt = sampler->typical / item->timed;
+	double doubt = sampler->odds.typical / (double)item->timed;
 	item->importance =
 	    (float)square_root(variance + (mean * mean + doubt * doubt) / 4 + floor_ns * floor_ns + 1);
 }
@@ -189,6 +195,7 @@ void sampler_learn(struct sampler *sampler, const struct frame_plan *plan,
 	int64_t total_ns = frame_totals(frame).total_ns;
 	sampler->gpu_ns[1] = sampler->gpu_ns[0];
 	sampler->gpu_ns[0] = total_ns - frame->idle_ns - frame->overhead_ns;
+	sampler->gpu_is_behind = frame_is_held_by_gpu(frame);
 	learn_waiting(sampler, plan, frame, total_ns);
 	int64_t measured_ns = frame->overhead_ns - (int64_t)events * sampler->hidden_ns;
 	cost_meter_add(&sampler->meter,
@@ -207,6 +214,7 @@ static struct frame_shape expected_shape(const struct sampler *sampler) {
 		shape.calls = (uint32_t)max64(shape.calls, past->calls);
 		shape.runs = (uint32_t)max64(shape.runs, past->runs);
 		shape.pass_runs = (uint32_t)max64(shape.pass_runs, past->pass_runs);
+		shape.clear_edges = (uint32_t)max64(shape.clear_edges, past->clear_edges);
 	}
 	/* A program that runs ahead of the GPU has short frames only until the queue is full. */
 	shape.frame_ns = max64(shape.frame_ns, min64(sampler->gpu_ns[0], sampler->gpu_ns[1]));
@@ -221,7 +229,7 @@ static void plan_samples(struct sampler *sampler, double samples) {
 	if (sampler->candidates == 0) {
 		return;
 	}
-	sampler->typical = sampler->importance_sum / sampler->candidates;
+	sampler->odds.typical = (float)(sampler->importance_sum / sampler->candidates);
 	/* Runs that are sampled for certain leave more for the others than their proportion says. */
 	double shortfall = sampler->planned_samples / most(sampler->expected_samples, 1e-9);
 	bool saturated = 2 * sampler->expected_samples > sampler->candidates;
@@ -255,6 +263,7 @@ void sampler_plan(struct sampler *sampler, struct frame_shape ended, struct pric
 		plan->lap_calls = plan->lap_calls > 0 ? (uint32_t)sampler->lap_calls : 0;
 		plan->single_calls =
 		    !automatic || shape.calls <= plan->single_calls ? plan->single_calls : 0;
+		set_odds(sampler);
 		return;
 	}
 	double event_ns = (double)(prices.event_ns + sampler->hidden_ns);
@@ -265,14 +274,17 @@ void sampler_plan(struct sampler *sampler, struct frame_shape ended, struct pric
 		/* Should the frame turn out much larger, its rest is merged. */
 		plan->single_calls = all_fit ? (uint32_t)least(2 * events, UINT32_MAX) : 0;
 		plan->by_pass = !all_fit && shape.pass_runs - shape.runs <= events / 4;
+		plan->joins_clears = sampler->traits.costly_events && !all_fit;
 	}
 	uint32_t certain = plan->single_calls > 0 ? shape.calls
 	                   : plan->by_pass        ? shape.pass_runs
 	                                          : shape.runs;
-	double spare_ns = most(budget_ns - certain * event_ns - (double)shape.upkeep_ns,
-	                       budget_ns * sampler->least_spare);
+	certain -= plan->joins_clears ? shape.clear_edges : 0;
+	double upkeep_ns = sampler->gpu_is_behind ? 0 : (double)shape.upkeep_ns;
+	double spare_ns = most(budget_ns - certain * event_ns - upkeep_ns, budget_ns * LEAST_SPARE);
 	spare_ns -= plan_flushing(sampler, shape.calls, event_ns + (double)prices.flush_ns, spare_ns);
 	/* A sample outside the chosen frames has flushes of its own. */
 	double flush_ns = plan->lap_calls > 0 ? (double)prices.flush_ns / 2 : 0;
 	plan_samples(sampler, spare_ns / (EVENTS_A_SAMPLE * (event_ns + flush_ns)));
+	set_odds(sampler);
 }

@@ -10,7 +10,7 @@
  *
  * Where the GPU waits for the program, some frames are also flushed: see timer_lap(). */
 
-#include "gl/items.h"
+#include "gl/odds.h"
 #include "gl/options.h"
 
 struct sampler;
@@ -21,13 +21,15 @@ struct frame_shape {
 	int64_t upkeep_ns; /* what profiling cost apart from events */
 	uint32_t calls;
 	uint32_t item_runs, pass_runs, runs; /* with one item; events at pass detail; at frame detail */
+	uint32_t clear_edges; /* of those, the ones that begin only because clears and draws meet */
 };
 
 struct frame_plan {
 	enum detail_option option;
 	uint32_t single_calls; /* the first so many calls are timed alone */
 	bool by_pass;          /* a change of target or group ends an event */
-	bool whole_passes;     /* only a change of target does, and clears are timed with the draws */
+	bool whole_passes;     /* only a change of target does */
+	bool joins_clears;     /* they are timed with the draws, unless they are samples */
 	bool chosen;           /* by chance, for a closer look */
 	/* Not 0 if the GPU waits for the program. The events of a chosen frame, and the samples of any,
 	 * are then flushed after every so many calls. */
@@ -46,6 +48,12 @@ struct choice {
 	uint32_t weight; /* the merged runs that it stands for */
 };
 
+/* Whether the GPU is more than two frames behind. The program then waits for it in some call, and
+ * what it does meanwhile costs no frame time. */
+static inline bool frame_is_held_by_gpu(const struct frame *frame) {
+	return frame->timing == TIMING_ASYNC && frame->lag_ns > 2 * frame->frame_ns;
+}
+
 struct sampler_traits {
 	bool costly_events; /* each takes a flush or a wait */
 	bool may_flush;     /* events can hold idle time, and flushing can keep that out */
@@ -63,6 +71,12 @@ const struct frame_plan *sampler_current_plan(const struct sampler *sampler);
 
 /* At the first call of a run of one item, unless the plan times every call alone. */
 struct choice sampler_choose(struct sampler *sampler, struct item_history *item);
+
+/* The address stays. */
+struct odds *sampler_odds(struct sampler *sampler);
+
+/* For runs that odds_pass_over() has let go. */
+void sampler_count_runs(struct sampler *sampler, struct item_history *item, uint32_t runs);
 
 /* Once a frame's times have arrived: first for each of its events that holds a single item, then
  * for the frame. `events` includes its laps. */

@@ -41,9 +41,6 @@ struct timer *timer_create_for(const struct gl_api *gl, enum timing_option optio
 	} else {
 		timer->cost.event_ns = BOOKKEEPING_NS;
 	}
-	if (method->init != NULL) {
-		method->init();
-	}
 	/* What happened before the first stamp spoils none. */
 	(void)timer_take_disjoint(timer);
 	timer_refresh_clock(timer);
@@ -159,16 +156,17 @@ void timer_refresh_clock(struct timer *timer) {
 
 bool timer_resolve(struct timer *timer, const struct measurement *measurement, struct event *event,
                    struct timer_findings *findings) {
-	findings->cost_ns += BOOKKEEPING_NS;
+	findings->stamping_ns += BOOKKEEPING_NS;
 	return measurement->stamp == NO_STAMP ||
 	       timer->method->resolve(timer, measurement, event, findings);
 }
 
-void timer_learn_cost(struct timer *timer, int64_t cost_ns, size_t events) {
+void timer_learn_cost(struct timer *timer, const struct timer_findings *findings) {
 	int64_t *event_ns = &timer->cost.event_ns;
-	if (*event_ns > 0 && events > 0) {
+	if (*event_ns > 0 && findings->extra_events > 0) {
+		int64_t each_ns = findings->cost_ns / findings->extra_events + BOOKKEEPING_NS;
 		/* A frame in which the thread lost its core says little. */
-		*event_ns += (min64(cost_ns / (int64_t)events, 2 * *event_ns) - *event_ns) / COST_MEMORY;
+		*event_ns += (min64(each_ns, 2 * *event_ns) - *event_ns) / COST_MEMORY;
 	}
 }
 
@@ -202,7 +200,7 @@ void timer_resolve_calibration(struct timer *timer, const struct calibration *ca
 			return;
 		}
 		floors[i] = event.duration_ns;
-		costs[i] = findings.cost_ns;
+		costs[i] = findings.cost_ns + findings.stamping_ns;
 	}
 	struct timer_cost *cost = &timer->cost;
 	cost->floor_ns = follow(cost->floor_ns, small_median(floors, CALIBRATION_EVENTS));

@@ -61,8 +61,8 @@ bool timer_resolve(struct timer *timer, const struct measurement *measurement, s
                    struct timer_findings *findings);
 void timer_release_stamps(struct timer *timer, uint64_t end);
 
-/* Brings the cost of an event up to date with what a frame's `events` were found to cost. */
-void timer_learn_cost(struct timer *timer, int64_t cost_ns, size_t events);
+/* Brings the cost of an event up to date with what a frame's were found to cost. */
+void timer_learn_cost(struct timer *timer, const struct timer_findings *findings);
 
 void timer_calibrate(struct timer *timer, struct calibration *calibration);
 void timer_resolve_calibration(struct timer *timer, const struct calibration *calibration);

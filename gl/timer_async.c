@@ -113,6 +113,7 @@ static bool resolve(struct timer *timer, const struct measurement *measurement, 
 		findings->lag_ns = max64(start_ns + lap_ns - measurement->ended_ns, 0);
 	}
 	/* A pair of stamps holds the GPU up twice, which the program feels if the GPU is behind. */
+	findings->extra_events += measurement->laps + 1;
 	findings->cost_ns +=
 	    max64(measurement->own_ns, 2 * timer->cost.floor_ns * (measurement->laps + 1));
 	return true;

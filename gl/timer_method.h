@@ -23,7 +23,6 @@ struct timer_method {
 	struct timer_traits traits;
 	size_t size;     /* of its struct */
 	unsigned stamps; /* that one event takes at most; with none, the functions are never called */
-	void (*init)(void); /* may be NULL */
 	void (*begin)(struct timer *timer, struct measurement *measurement, struct timer_start start);
 	void (*lap)(struct timer *timer, struct measurement *measurement);
 	void (*end)(struct timer *timer, struct measurement *measurement, struct timer_stop stop);

@@ -12,27 +12,25 @@
 #define SHORTEST_WAIT_NS (30 * NS_PER_US)
 #define LONGEST_WAKE_NS (500 * NS_PER_US)
 #define LARGE_TARGET_PIXELS (INT64_C(2048) * 2048)
-#define LARGE_BLOCK ((size_t)31 << 20) /* glibc learns from blocks of up to 32 MiB */
+
+/* What an event costs, in empty ones. Frames with samples against their neighbours give 68 to 105
+ * µs in dsda-doom, Neverball and OpenArena, and 300 in Godot's shadow map, with floors of 14 to 25.
+ * Where the program flushes anyway, it is 7 of 22 µs in glxgears. */
+#define EVENT_FLOORS 3
+#define LARGE_EVENT_FLOORS 12
+#define BARE_STAMP_PARTS 3
 
 struct sync_timer {
 	struct timer base;
-	bool idle;             /* all flushed work is known to be finished */
-	bool isolated;         /* the open event is */
-	bool on_large_target;  /* the last event with a known target was */
-	bool frames_end_small; /* the last frame ended on a target that is not large */
-	unsigned flushes;      /* ours, since the last wait or the frame's start */
-	int64_t began_ticks, began_cpu_ns;
-	int64_t last_done_ns; /* when the last resolved event was finished */
+	bool idle;                         /* all flushed work is known to be finished */
+	bool began_idle;                   /* the open event did */
+	bool isolated;                     /* the open event is */
+	bool on_large_target;              /* the last event with a known target was */
+	bool frames_end_small;             /* the last frame ended on a target that is not large */
+	unsigned flushes;                  /* ours, since the last wait or the frame's start */
+	int64_t began_ticks, began_cpu_ns; /* of the process if it was idle then, else of the thread */
+	int64_t last_done_ns;              /* when the last resolved event was finished */
 };
-
-/* llvmpipe frees a frame's bins at once, and with our flushes they tend to lie at the top of the
- * heap. glibc would hand them to the kernel and fault them in again in every frame, at several
- * times the cost of drawing. It stops that once it has seen a large block freed, as it has in any
- * program that has loaded a large file. */
-static void init(void) {
-	void *volatile block = malloc(LARGE_BLOCK);
-	free(block);
-}
 
 static void wait_for_renderer(struct sync_timer *sync) {
 	sync->base.gl.Finish();
@@ -47,7 +45,9 @@ static void begin(struct timer *timer, struct measurement *measurement, struct t
 		wait_for_renderer(sync);
 		measurement->own_ns = clock_now() - measurement->began_ns;
 	}
-	sync->began_cpu_ns = sync->idle ? 0 : clock_read(CLOCK_THREAD_CPUTIME_ID);
+	sync->began_cpu_ns =
+	    clock_read(sync->idle ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID);
+	sync->began_idle = sync->idle;
 	measurement->began_ns = clock_now();
 	sync->began_ticks = clock_ticks();
 }
@@ -71,9 +71,10 @@ static void end(struct timer *timer, struct measurement *measurement, struct tim
 	struct sync_timer *sync = (struct sync_timer *)timer;
 	double inside = (double)stop.inside_ticks / (double)max64(clock_ticks() - sync->began_ticks, 1);
 	measurement->stalled_ns = stop.stalled_ns;
+	measurement->at_break = stop.cause != END_NEXT_CALL;
 	measurement->inside_ns =
 	    (int64_t)(inside * (double)(measurement->ended_ns - measurement->began_ns));
-	if (!sync->idle) {
+	if (!sync->began_idle) {
 		/* Time that this thread lost to earlier work is already charged to that work. */
 		measurement->inside_ns =
 		    min64(measurement->inside_ns, clock_read(CLOCK_THREAD_CPUTIME_ID) - sync->began_cpu_ns);
@@ -90,6 +91,9 @@ static void end(struct timer *timer, struct measurement *measurement, struct tim
 		sync->flushes = 0;
 		wait_for_renderer(sync);
 		measurement->resumed_ns = clock_now();
+		if (sync->began_idle && timer->gl.traits & TRAIT_SOFTWARE) {
+			measurement->cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) - sync->began_cpu_ns;
+		}
 		return;
 	}
 	sync->idle = false;
@@ -147,11 +151,21 @@ static bool resolve(struct timer *timer, const struct measurement *measurement, 
 	/* A stall that waited for earlier events is already charged to those. */
 	int64_t stalled = min64(measurement->stalled_ns, ended - sync->last_done_ns);
 	event->duration_ns = max64(measurement->inside_ns, 0) + max64(stalled, 0) + max64(behind, 0);
+	/* What lasted longer than all threads worked on it was held up by other processes. */
+	if (measurement->cpu_ns > 0) {
+		event->duration_ns = min64(event->duration_ns, measurement->cpu_ns);
+	}
 	event->start_ns = max64(measurement->began_ns, done - event->duration_ns);
 	sync->last_done_ns = done;
 
 	/* The renderer's threads wake up and lose their warm caches, and after a wait so does ours. */
-	findings->cost_ns += 2 * timer->cost.floor_ns;
+	bool is_extra = measurement->resumed_ns != 0 || !measurement->at_break;
+	findings->cost_ns +=
+	    !is_extra
+	        ? 0
+	        : timer->cost.floor_ns * (measurement->unstamped ? LARGE_EVENT_FLOORS : EVENT_FLOORS);
+	findings->stamping_ns += is_extra ? 0 : timer->cost.floor_ns / BARE_STAMP_PARTS;
+	findings->extra_events += is_extra;
 	findings->wait_ns += measurement->own_ns;
 	if (measurement->resumed_ns != 0) {
 		findings->cost_ns += min64(max64(measurement->resumed_ns - done, 0), LONGEST_WAKE_NS);
@@ -162,10 +176,9 @@ static bool resolve(struct timer *timer, const struct measurement *measurement, 
 }
 
 const struct timer_method timer_sync = {
-    .traits = {TIMING_SYNC, .times_calls = true, .flushes = true, .call_cost_ns = 25},
+    .traits = {TIMING_SYNC, .times_calls = true, .flushes = true, .call_cost_ns = 20},
     .size = sizeof(struct sync_timer),
     .stamps = 1,
-    .init = init,
     .begin = begin,
     .end = end,
     .notify = notify,

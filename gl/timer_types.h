@@ -20,9 +20,11 @@ struct measurement {
 	uint64_t stamp; /* the first of them, or NO_STAMP */
 	uint32_t laps;  /* beyond the first */
 	bool unstamped; /* a wait alone ended it, and `stamp` is that of a later event */
+	bool at_break;
 	int64_t began_ns, ended_ns;
 	int64_t inside_ns, stalled_ns; /* in its calls; and waiting for them in other calls */
 	int64_t own_ns;                /* the program's thread spent in the timer */
+	int64_t cpu_ns;                /* of the process, if it did only this event's work; else 0 */
 	int64_t resumed_ns;            /* when the wait that ended it returned, or 0 */
 };
 
@@ -59,10 +61,12 @@ enum timer_notice {
 
 /* What resolving the events of a frame adds up, besides their times. */
 struct timer_findings {
-	int64_t idle_ns; /* the most of their time in which the GPU may have waited */
-	int64_t lag_ns;  /* how long after its issue the last stamp ran */
-	int64_t cost_ns; /* what timing them cost the program */
-	int64_t wait_ns; /* how long the timer made the program wait for its own work */
+	int64_t idle_ns;       /* the most of their time in which the GPU may have waited */
+	int64_t lag_ns;        /* how long after its issue the last stamp ran */
+	int64_t cost_ns;       /* what timing them cost the program, but for the next */
+	int64_t stamping_ns;   /* the cost of events that are cheaper than one more would be */
+	uint32_t extra_events; /* the others, and their laps */
+	int64_t wait_ns;       /* how long the timer made the program wait for its own work */
 };
 
 struct timer_cost {

@@ -254,7 +254,12 @@ def slow_path(hook: Hook, real: str) -> list[str]:
         f"if (fast_path_join_timed(path, hook_signature(index, site), {hook.vertices})) {{\n"
         f"int64_t began = clock_ticks(); {real}; hook_add_ticks(path, began); return; }}"
     )
+    switch = ""
+    if hook.join is not None and hook.category == "RENDER":
+        switches = f"hook_switch(hook_signature(index, site), {clauses.get('list', 0)})"
+        switch = f"if ({switches} && {hook.join}) {tail_call(function, real)}"
     return [
+        switch,
         timed if hook.joins_plainly else "",
         "struct hook hook;",
         f"if (!({applies})) {tail_call(function, real)}",

@@ -77,6 +77,13 @@ static inline void hook_call_made(struct hook *hook) {
 	hook->treatment = again ? TREAT_AS_IS : TREAT_SKIP;
 }
 
+/* For a draw that differs from the last. Returns whether it may now try the fast path again. */
+static inline bool hook_switch(uint64_t signature, unsigned list) {
+	struct fast_path *path = thread.fast_path;
+	return fast_path_may_switch(path, signature, list) && thread.tracker != NULL &&
+	       fast_path_switch(path, signature, list, call_digest(thread.tracker, signature, list));
+}
+
 /* After a call that joined as timed. A debug callback may have changed contexts in between. */
 static inline void hook_add_ticks(struct fast_path *joined, int64_t began) {
 	if (thread.fast_path == joined) {

@@ -21,12 +21,26 @@ static bool print(const struct view *view, const struct spread *spread, bool as_
 	return true;
 }
 
+static void borrow_samples(struct loaded_run *run, const struct spread *spread,
+                           struct load_request request) {
+	request.more_keys = 0;
+	ARRAY_EACH (each, &spread->pool.runs) {
+		SCOPED_BY(loaded_run_finish) struct loaded_run other = {0};
+		if (each != spread->middle && load_report(&other, each->file, &request)) {
+			loaded_run_borrow_samples(run, &other);
+		}
+	}
+}
+
 static bool summarise_file(const char *path, struct summary_request request,
                            const struct spread *spread) {
 	SCOPED_BY(loaded_run_finish) struct loaded_run run;
 	request.load.more_keys = request.chooses ? ALL_KEYS : 0;
 	request.load.warned = spread != NULL;
 	bool ok = load_report(&run, path, &request.load);
+	if (ok && spread != NULL) {
+		borrow_samples(&run, spread, request.load);
+	}
 	if (ok && request.chooses) {
 		view_choose_key(&run.view);
 	}

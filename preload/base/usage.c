@@ -11,7 +11,7 @@
 #define BLOCK_BYTES 512
 
 struct reading {
-	int64_t at_ns, thread_ns, process_ns, waited_ns;
+	int64_t at_ns, thread_ns, process_ns, waited_ns, kernel_ns;
 	long sleeps, faults, blocks;
 };
 
@@ -30,6 +30,7 @@ static struct usage usage_between(const struct reading *reading, int64_t frame_n
 	    .asleep_ns = (int64_t)(part * (double)(absent_ns - waited_ns)),
 	    .process_cpu_ns = (int64_t)(part * (double)max64(reading->process_ns - last.process_ns, 0)),
 	    .waiting_ns = (int64_t)(part * (double)waited_ns),
+	    .kernel_ns = (int64_t)(part * (double)max64(reading->kernel_ns - last.kernel_ns, 0)),
 	    .page_faults = (uint64_t)max64(reading->faults - last.faults, 0),
 	    .disk_bytes = (uint64_t)max64(reading->blocks - last.blocks, 0) * BLOCK_BYTES,
 	};
@@ -47,6 +48,8 @@ struct usage usage_of_frame(int64_t frame_ns, int64_t now) {
 	                          clock_read(CLOCK_THREAD_CPUTIME_ID),
 	                          clock_read(CLOCK_PROCESS_CPUTIME_ID),
 	                          last.waited_ns,
+	                          counts.ru_stime.tv_sec * NS_PER_S +
+	                              counts.ru_stime.tv_usec * NS_PER_US,
 	                          counts.ru_nvcsw,
 	                          counts.ru_minflt + counts.ru_majflt,
 	                          counts.ru_inblock};

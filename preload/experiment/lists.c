@@ -16,7 +16,9 @@ unsigned list_bracket(struct context *context, enum bracket bracket, int step) {
 
 void list_close_brackets(struct context *context) {
 	for (int bracket = 0; bracket < BRACKET_COUNT; bracket++) {
-		list_effects |= context->list_brackets[bracket] != 0 ? effects_if_uneven[bracket] : 0;
-		context->list_brackets[bracket] = 0;
+		if (context->list_brackets[bracket] != 0) {
+			list_effects |= effects_if_uneven[bracket];
+			context->list_brackets[bracket] = 0;
+		}
 	}
 }

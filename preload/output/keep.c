@@ -33,16 +33,16 @@ static void tally_event(struct hitch_filter *filter, const struct event *event, 
 	(void)array_append(&filter->tally, entry);
 }
 
+/* Each untimed event is its own. */
 static struct event *sum_for(struct event *sums, size_t count, const struct event *event) {
-	size_t i = 0;
-	while (i < count && sums[i].category != event->category) {
+	size_t i = event->untimed ? count : 0;
+	while (i < count && (sums[i].category != event->category || sums[i].untimed)) {
 		i++;
 	}
 	return &sums[i];
 }
 
-static void reduce(struct hitch_filter *filter, struct frame *frame,
-                   struct event sums[CATEGORY_COUNT]) {
+static void reduce(struct hitch_filter *filter, struct frame *frame, struct event *sums) {
 	size_t count = 0;
 	for (size_t i = 0; i < frame->event_count; i++) {
 		struct event *sum = sum_for(sums, count, &frame->events[i]);
@@ -60,7 +60,7 @@ static void reduce(struct hitch_filter *filter, struct frame *frame,
 	enum idle_time idle = frame_idle_time(frame);
 	for (size_t i = 0; i < frame->event_count; i++) {
 		const struct event *event = &frame->events[i];
-		if (event->mixed == 0 && sum_for(sums, count, event)->mixed != 0) {
+		if (event->mixed == 0 && !event->untimed && sum_for(sums, count, event)->mixed != 0) {
 			tally_event(filter, event, frame->timing, idle);
 		}
 	}
@@ -99,10 +99,10 @@ static void pass_next(struct hitch_filter *filter, struct hitch_queue *queue) {
 		near_hitch |= queue->hitches[i % HISTORY] == i + 1;
 	}
 	struct frame *frame = queue->frames[position % HISTORY];
-	struct event events[CATEGORY_COUNT];
+	SCOPED struct event *sums = calloc(frame->event_count + 1, sizeof(*sums));
 	/* The events of whole passes have many items each, so no tally could keep their times. */
-	if (!near_hitch && frame->detail != DETAIL_PASS) {
-		reduce(filter, frame, events);
+	if (!near_hitch && frame->detail != DETAIL_PASS && sums != NULL) {
+		reduce(filter, frame, sums);
 	}
 	filter->sink(filter->data, frame);
 	free(frame);

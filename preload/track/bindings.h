@@ -14,18 +14,21 @@ static inline bool shading_is_fixed(const struct shading *shading) {
 	       0;
 }
 
-/* Tells the fast path whether a draw would now have another program than the last one that was
- * identified. */
+/* Tells the fast path what a draw would now be shaded with. The top bits say which kind it is. */
 static inline void compare_shading(struct tracker *tracker) {
 	const struct shading *now = &tracker->bindings.shading;
-	const struct shading *first = &tracker->bindings.run_shading;
-	bool differs = now->program != first->program;
-	if (!differs && now->program == 0) {
-		differs = now->pipeline != first->pipeline || now->assembly[0] != first->assembly[0] ||
-		          now->assembly[1] != first->assembly[1] ||
-		          (now->texture != first->texture && shading_is_fixed(now));
-	}
-	fast_path_note_shading(tracker->fast_path, differs);
+	uint64_t assembly = (uint64_t)now->assembly[0] << 30 ^ now->assembly[1];
+	fast_path_note_shading(tracker->fast_path, now->program != 0 ? UINT64_C(1) << 62 | now->program
+	                                           : now->pipeline != 0
+	                                               ? UINT64_C(2) << 62 | now->pipeline
+	                                           : assembly != 0 ? UINT64_C(3) << 62 | assembly
+	                                                           : now->texture);
+}
+
+static inline void set_viewport(struct tracker *tracker, struct size size) {
+	struct size *viewport = &tracker->bindings.viewport;
+	tracker->scope *= size.width == viewport->width && size.height == viewport->height;
+	*viewport = size;
 }
 
 static inline void bind_program(struct tracker *tracker, unsigned program) {
@@ -211,16 +214,16 @@ static inline void bind_renderbuffer(struct tracker *tracker, unsigned renderbuf
 }
 
 static inline void bind_viewport(struct tracker *tracker, int x, int y, int width, int height) {
-	tracker->bindings.viewport =
-	    (struct size){(int)((unsigned)x + (unsigned)width), (int)((unsigned)y + (unsigned)height)};
+	set_viewport(tracker, (struct size){(int)((unsigned)x + (unsigned)width),
+	                                    (int)((unsigned)y + (unsigned)height)});
 }
 
 /* Only the first of several viewports counts. `box` is x, y, width and height. */
 static inline void bind_viewports(struct tracker *tracker, unsigned first, int count,
                                   const float *box) {
 	if (first == 0 && count > 0 && box != NULL) {
-		tracker->bindings.viewport = (struct size){(int)clamp(box[0] + box[2], 0, 1 << 30),
-		                                           (int)clamp(box[1] + box[3], 0, 1 << 30)};
+		set_viewport(tracker, (struct size){(int)clamp(box[0] + box[2], 0, 1 << 30),
+		                                    (int)clamp(box[1] + box[3], 0, 1 << 30)});
 	}
 }
 

@@ -1,26 +1,18 @@
 #include "preload/track/programs.h"
-#include "preload/track/sites.h"
 #include "preload/track/targets.h"
 #include "preload/track/tracker.h"
 
 #define CACHE_WAYS 4
 #define NAME_CACHE_SIZE 1024
-#define ITEM_CACHE_BITS 11
 
-/* Everything that a call's item follows from. */
-struct call_key {
-	uint64_t site, group, location;
-	struct shading shading;
+/* Where a call is made. It has no padding, since its bytes are hashed. */
+struct scope {
+	uint64_t group, location, framebuffer;
 	struct size window;
-	unsigned entry, list, framebuffer, generation, epoch;
 };
 
 struct identity_cache {
 	struct cached_name names[NAME_CACHE_SIZE];
-	struct cached_item {
-		struct call_key key;
-		struct item *item;
-	} items[1 << ITEM_CACHE_BITS];
 };
 
 enum { NAME_SITE = 1, NAME_WINDOW, NAME_FRAMEBUFFER, NAME_PROGRAM, NAME_FIXED };
@@ -107,12 +99,12 @@ static bool has_target(enum category category) {
 	return category == CATEGORY_RENDER || category == CATEGORY_OTHER;
 }
 
-static struct cached_name target_of(struct tracker *tracker, const struct call_key *call) {
-	struct cache_key key = {.kind = NAME_FRAMEBUFFER, .number = call->framebuffer};
-	if (call->framebuffer == 0) {
+static struct cached_name target_of(struct tracker *tracker, const struct scope *scope) {
+	struct cache_key key = {.kind = NAME_FRAMEBUFFER, .number = (unsigned)scope->framebuffer};
+	if (scope->framebuffer == 0) {
 		key = (struct cache_key){.kind = NAME_WINDOW,
-		                         .site = (unsigned)call->window.width,
-		                         .number = (unsigned)call->window.height};
+		                         .site = (unsigned)scope->window.width,
+		                         .number = (unsigned)scope->window.height};
 	}
 	return name_of(tracker, key);
 }
@@ -135,23 +127,24 @@ static struct cache_key program_key(const struct shading *shading, const struct 
 }
 
 static struct item *identify_afresh(struct tracker *tracker, const struct call *call,
-                                    const struct call_key *key, struct item_table *items) {
+                                    const struct scope *scope, struct item_table *items) {
 	enum category category = call->entry->category;
 	struct cached_name program = {0};
 	if (category == CATEGORY_RENDER || category == CATEGORY_COMPUTE) {
 		program = name_of(tracker, program_key(&tracker->bindings.shading, call));
 	}
 	struct cached_name target =
-	    has_target(category) ? target_of(tracker, key) : (struct cached_name){0};
+	    has_target(category) ? target_of(tracker, scope) : (struct cached_name){0};
 	const char *keys[KEY_COUNT] = {
 	    [KEY_CALL] = call->entry->name,
 	    [KEY_PROGRAM] = program.name,
 	    [KEY_LABEL] = program.label,
-	    [KEY_GROUP] = (const char *)(uintptr_t)key->group,
+	    [KEY_GROUP] = (const char *)(uintptr_t)scope->group,
 	    [KEY_TARGET] = target.name,
 	    [KEY_SITE] =
-	        name_of(tracker, (struct cache_key){.kind = NAME_SITE, .site = key->site}).name,
-	    [KEY_LOCATION] = (const char *)(uintptr_t)key->location,
+	        name_of(tracker, (struct cache_key){.kind = NAME_SITE, .site = (uintptr_t)call->site})
+	            .name,
+	    [KEY_LOCATION] = (const char *)(uintptr_t)scope->location,
 	};
 	struct item *item = item_table_get(items, keys);
 	if (item != NULL) {
@@ -160,54 +153,26 @@ static struct item *identify_afresh(struct tracker *tracker, const struct call *
 	return item;
 }
 
-/* Quick rather than thorough: a collision only costs a trip to the caches of names. */
-static size_t slot_of(const struct call_key *key) {
-	const struct shading *shading = &key->shading;
-	uint64_t mix = key->site * 0x2545f491 + key->group * 0x9e37 + shading->program * 7919 +
-	               shading->texture + (shading->pipeline + shading->assembly[1]) * 104729 +
-	               key->list * 15485863 + key->framebuffer * 32452843;
-	return (size_t)(mix * UINT64_C(0x9e3779b97f4a7c15) >> (64 - ITEM_CACHE_BITS));
-}
-
-/* With no branch and no wide load, which would have to wait for the stores that just made `a`. */
-static bool same_call(const struct call_key *a, const struct call_key *b) {
-#define DIFFERS(member) (uint64_t)(a->member ^ b->member)
-	return (DIFFERS(site) | DIFFERS(group) | DIFFERS(location) | DIFFERS(shading.program) |
-	        DIFFERS(shading.pipeline) | DIFFERS(shading.assembly[0]) |
-	        DIFFERS(shading.assembly[1]) | DIFFERS(shading.texture) | DIFFERS(window.width) |
-	        DIFFERS(window.height) | DIFFERS(entry) | DIFFERS(list) | DIFFERS(framebuffer) |
-	        DIFFERS(generation) | DIFFERS(epoch)) == 0;
-#undef DIFFERS
-}
-
 struct item *identify_call(struct tracker *tracker, const struct call *call,
                            struct item_table *items) {
-	struct bindings *bindings = &tracker->bindings;
 	if (tracker->cache == NULL && (tracker->cache = calloc(1, sizeof(*tracker->cache))) == NULL) {
 		return NULL;
 	}
-	bindings->run_shading = bindings->shading;
-	struct call_key key = {.site = (uintptr_t)call->site,
-	                       .shading = bindings->shading,
-	                       .entry = call->entry->id,
-	                       .list = call->list,
-	                       .framebuffer = bindings->draw_framebuffer,
-	                       .generation = sites_generation() + tracker->shared->generation +
-	                                     tracker->own->generation,
-	                       .epoch = items->epoch};
-	if (key.shading.program != 0) {
-		key.shading.texture = 0;
-	}
+	struct scope scope = {.framebuffer = tracker->bindings.draw_framebuffer};
 	if (tracker->depth > 0) {
-		key.group = (uintptr_t)tracker->groups[tracker->depth - 1].path;
-		key.location = (uintptr_t)tracker->groups[tracker->depth - 1].location;
+		scope.group = (uintptr_t)tracker->groups[tracker->depth - 1].path;
+		scope.location = (uintptr_t)tracker->groups[tracker->depth - 1].location;
 	}
-	if (key.framebuffer == 0 && has_target(call->entry->category)) {
-		key.window = window_in_use(tracker);
+	if (scope.framebuffer == 0 && has_target(call->entry->category)) {
+		scope.window = window_in_use(tracker);
 	}
-	struct cached_item *cached = &tracker->cache->items[slot_of(&key)];
-	if (cached->item == NULL || !same_call(&key, &cached->key)) {
-		*cached = (struct cached_item){key, identify_afresh(tracker, call, &key, items)};
+	tracker->scope = XXH3_64bits(&scope, sizeof(scope));
+	uint64_t digest =
+	    call_digest(tracker, signature_at(signature_of_entry(call->entry), call->site), call->list);
+	struct item *item = item_table_recall(items, digest);
+	if (item == NULL) {
+		item = identify_afresh(tracker, call, &scope, items);
+		item_table_remember(items, digest, item);
 	}
-	return cached->item;
+	return item;
 }

@@ -8,7 +8,7 @@
 #include "util/scope.h"
 #include "util/text.h"
 
-static atomic_uint generation;
+atomic_uint modules_unloaded;
 
 /* So that `glprof run` can name the sites even if the file is replaced. */
 static void hand_over_file(const char *path, bool is_program) {
@@ -41,10 +41,6 @@ const char *site_describe(struct names *names, const void *address) {
 	return names_format(names, "%s+0x%" PRIxPTR, name, (uintptr_t)address - module.base);
 }
 
-unsigned sites_generation(void) {
-	return atomic_load_explicit(&generation, memory_order_relaxed);
-}
-
 void sites_invalidate(void) {
-	generation++;
+	modules_unloaded++;
 }

@@ -10,7 +10,11 @@
  * in every run. Slow; callers keep the result for as long as sites_generation() stays. */
 const char *site_describe(struct names *names, const void *address);
 
-unsigned sites_generation(void);
+extern __attribute__((visibility("hidden"))) atomic_uint modules_unloaded;
+
+static inline unsigned sites_generation(void) {
+	return atomic_load_explicit(&modules_unloaded, memory_order_relaxed);
+}
 
 /* After a module was unloaded, since another may take its addresses. */
 void sites_invalidate(void);

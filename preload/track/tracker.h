@@ -9,6 +9,7 @@
 #include "preload/base/names.h"
 #include "preload/base/process.h"
 #include "preload/track/objects.h"
+#include "preload/track/sites.h"
 
 #define MAX_TEXTURE_UNITS 192
 #define TEXTURE_TARGETS 10
@@ -38,7 +39,6 @@ enum mode {
 
 struct bindings {
 	struct shading shading;
-	struct shading run_shading; /* that of the last call that was identified */
 	unsigned assembly_bound[2];
 	bool assembly_enabled[2];
 	unsigned unit, units_used, renderbuffer, vertex_array;
@@ -83,10 +83,13 @@ struct tracker {
 	struct known_target {
 		unsigned texture, generation, target;
 	} known_targets[256]; /* of textures that were bound by name alone */
+	uint64_t last_filled; /* a texture and its generation: more uploads to it need no lock */
 	struct object_table *shared, *own;
 	struct group groups[MAX_GROUP_DEPTH];
 	unsigned depth, overflow;
 	struct size window, window_this_frame;
+	uint64_t
+	    scope; /* a digest of the last identified call's target and group; 0 if that is stale */
 	struct identity_cache *cache; /* made with the first call */
 };
 
@@ -115,8 +118,18 @@ static inline void tracker_unlock(struct object_table *const *table) {
 /* All zeros if there is none. Its pointers are not to be followed. */
 struct object tracker_copy(struct tracker *tracker, enum object_kind kind, unsigned name);
 
+/* Of all that a call's item follows from. The factors are random, and odd. */
+static inline uint64_t call_digest(const struct tracker *tracker, uint64_t signature,
+                                   unsigned list) {
+	unsigned generation =
+	    sites_generation() + tracker->shared->generation + tracker->own->generation;
+	return tracker->scope + signature * UINT64_C(0x9e3779b97f4a7c15) +
+	       tracker->fast_path->shading * UINT64_C(0xc2b2ae3d27d4eb4f) +
+	       ((uint64_t)generation << 32 | list) * UINT64_C(0xd6e8feb86659fd93);
+}
+
 /* Finds a call's item from the tracked state, as `identify` in gl/host.h asks. Owns the
- * tracker's caches of names and items. */
+ * tracker's cache of names. */
 struct item *identify_call(struct tracker *tracker, const struct call *call,
                            struct item_table *items);
 

@@ -65,7 +65,9 @@ void pixels_uploaded(struct tracker *tracker, int64_t texture, int level, struct
 	bool from_buffer = bound_buffer(tracker, GL_PIXEL_UNPACK_BUFFER) != 0;
 	uint64_t size = texture < 0 || pixels.data == NULL || from_buffer ? 0 : size_of(pixels);
 	recorder_upload(tracker->recorder, size);
-	if (size == 0 || level != 0 || texture == 0 || tracker->compiling) {
+	uint64_t which = (uint64_t)tracker->shared->generation << 32 | (uint32_t)texture;
+	if (size == 0 || level != 0 || texture == 0 || tracker->compiling ||
+	    which == tracker->last_filled) {
 		return;
 	}
 	struct object_table *table = tracker_lock(tracker, OBJECT_TEXTURE);
@@ -75,6 +77,7 @@ void pixels_uploaded(struct tracker *tracker, int64_t texture, int level, struct
 		object->storage.filled = true;
 	}
 	tracker_unlock(&table);
+	tracker->last_filled = object != NULL ? which : 0;
 	uint64_t content = first ? hash_of(pixels, size, tracker->bindings.unpacking) : 0;
 	if (content != 0) {
 		recorder_texture(tracker->recorder, (struct texture){content, (unsigned)texture});

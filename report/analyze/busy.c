@@ -108,7 +108,7 @@ static double margin_of(const struct errors *errors) {
 
 struct busy_time busy_time_find(struct frame_row *const *rows, size_t count,
                                 struct timing_cost cost) {
-	struct busy_time busy = {0};
+	struct busy_time busy = {.cost = cost};
 	struct errors errors = {0};
 	for (size_t i = 0; i < count; i++) {
 		busy.any_flushed |= rows[i]->flushed;

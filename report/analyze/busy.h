@@ -20,6 +20,7 @@ struct busy_time {
 	double low_ns, high_ns; /* the 95% interval of the total */
 	bool at_most;           /* a part that matters is only an upper bound */
 	bool any_flushed;
+	struct timing_cost cost;
 };
 
 /* Corrects the rows, which are as rows_by_context() gives them. */

@@ -1,37 +1,32 @@
 #ifndef REPORT_ANALYZE_ESTIMATOR_H
 #define REPORT_ANALYZE_ESTIMATOR_H
 
-/* Shares out the GPU time that no clean event of a single item shows.
- *
- * An item's part is its counted calls times the time a call took in its timed runs. The parts have
- * errors of their own, and two in common: what timing adds to a run, and how much slower work is
- * alone than among other work. Each part is then corrected, in proportion to its covariance with
- * their sum, until they add up to the measured total. */
+/* The time of the calls that were not timed alone: a ratio estimator with inverse-probability
+ * weights. docs/measuring.md has the method, and `bench/run truth` checks it. */
 
 #include "report/analyze/busy.h"
 #include "report/analyze/item_totals.h"
 
-/* One category's. */
-struct fit {
-	bool by_item;         /* mixed events are shared out; else they are items like any other */
-	struct estimated sum; /* over the items */
-	double cost_variance; /* of what timing adds to a run */
+/* Of some items in one category. */
+struct share {
+	double known_ns;
+	double ns, runs;           /* the estimate for the other calls, and the runs that those make */
+	double variance;           /* of the whole */
+	double unseen;             /* calls that nothing is known of */
+	double at_most_ns;         /* of calls of which only a limit is known */
+	double below_ns, above_ns; /* the 95% interval as distances, once it is settled */
 };
 
-/* What timing adds to an event: on a GPU the time of an empty one, and in software a little less
- * than the cheapest item measures. */
+/* What timing adds to an event, in a run that times every call. */
 double estimator_event_cost(const struct item_totals *totals);
 
-/* The time of an item's clean events. */
-double item_stats_clean_ns(const struct item_stats *stats, struct timing_cost cost);
+/* `part` is one of the item's two. */
+struct share estimator_share(const struct item_totals *totals, const struct item_stats *stats,
+                             const struct item_part *part, const struct busy_time *busy);
+void share_add(struct share *sum, struct share more, double factor);
 
-/* Fills `estimated` in each item, after item_totals_close(). */
-void estimator_run(struct item_totals *totals, const struct busy_time *busy,
-                   struct timing_cost cost, struct fit fits[CATEGORY_COUNT]);
-
-void estimated_add(struct estimated *sum, const struct estimated *part);
-
-/* The variance of a sum of items' estimates, given that all of them add up to the total. */
-double fit_variance(const struct fit *fit, const struct estimated *part);
+/* Takes off the cost of timing, and finds the intervals. Returns the time that is unexplained. */
+double estimator_settle(struct share *shares, size_t count, const struct item_totals *totals,
+                        const struct busy_time *busy, size_t category);
 
 #endif

@@ -8,6 +8,7 @@
 #define MOST_PHASES 3
 #define NOTABLE_COST 0.1
 #define NOTABLE_SHARE 0.01
+#define PAGE_BYTES 4096
 
 const char *const basis_names[BASIS_COUNT] = {"oneScene", "scene",  "mark",
                                               "range",    "shared", "joined"};
@@ -138,6 +139,25 @@ static void add_ending(struct buffer *out, const struct ending *ending) {
 	}
 }
 
+/* Loading makes faults in a few frames, and memory that grows makes as many as it has pages. */
+static void add_page_faults(struct buffer *out, const struct summary *summary) {
+	const struct thread_time *thread = &summary->thread;
+	if (2 * thread->faulting_frames <= thread->frames ||
+	    thread->page_faults * PAGE_BYTES <= (double)summary->peak_memory.resident_bytes) {
+		return;
+	}
+	buffer_printf(out, "The render thread had %.0f page faults a frame",
+	              thread->page_faults / thread->frames);
+	if (thread->kernel_ns > 0) {
+		buffer_printf(out, ", and spent %.1f ms a frame in the kernel",
+		              thread->kernel_ns / 1e6 / thread->frames);
+	}
+	buffer_printf(out,
+	              ". If glibc gives its heap back in every frame, this cures it: "
+	              "MALLOC_TRIM_THRESHOLD_=1000000000 MALLOC_TOP_PAD_=67108864%c",
+	              '\0');
+}
+
 static void add_warnings(struct buffer *out, const struct view *view) {
 	const struct summary *whole = view_whole(view);
 	uint64_t untimed = whole->timing_frames[TIMING_NONE];
@@ -146,6 +166,7 @@ static void add_warnings(struct buffer *out, const struct view *view) {
 			buffer_printf(out, "%s%c", caveat_texts[i], '\0');
 		}
 	}
+	add_page_faults(out, view->summary);
 	if (whole->dropped + whole->lost_frames > 0) {
 		buffer_printf(out, "Dropped: %" PRIu64 " call%s, and %" PRIu64 " whole frame%s lost.%c",
 		              whole->dropped, plural(whole->dropped), whole->lost_frames,

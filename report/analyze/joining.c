@@ -46,6 +46,7 @@ static void absorb(struct frame_row *into, struct frame_row *row) {
 	                   add_if_known(into->usage.process_cpu_ns, row->usage.process_cpu_ns),
 	                   add_ns(into->usage.running_ns, row->usage.running_ns),
 	                   add_ns(into->usage.waiting_ns, row->usage.waiting_ns),
+	                   add_ns(into->usage.kernel_ns, row->usage.kernel_ns),
 	                   into->usage.page_faults + row->usage.page_faults,
 	                   into->usage.disk_bytes + row->usage.disk_bytes};
 	if (row->stalls[STALL_FIRST_USE].ns > into->stalls[STALL_FIRST_USE].ns) {

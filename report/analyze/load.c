@@ -114,6 +114,14 @@ bool load_report(struct loaded_run *run, const char *path, const struct load_req
 	return input_read_again(input) && read_into(&run->play, input, request, &run->selection.frames);
 }
 
+void loaded_run_borrow_samples(struct loaded_run *run, const struct loaded_run *other) {
+	struct summary *summary = run->view.whole != NULL ? &run->play : &run->whole;
+	if (item_totals_borrow_samples(&summary->totals, &other->view.summary->totals)) {
+		summary->lending_runs++;
+		summary_rank_items(summary);
+	}
+}
+
 void loaded_run_finish(struct loaded_run *run) {
 	symbols_finish(&run->symbols);
 	summary_finish(&run->play);

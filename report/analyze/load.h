@@ -34,6 +34,9 @@ struct loaded_run {
 bool load_report(struct loaded_run *run, const char *path, const struct load_request *request);
 void loaded_run_finish(struct loaded_run *run);
 
+/* Improves the rankings with the samples of another run that made the same calls. */
+void loaded_run_borrow_samples(struct loaded_run *run, const struct loaded_run *other);
+
 /* For a summary to which its user has added the frames of that reader. */
 void load_analyse(struct summary *summary, const struct reader *reader);
 

@@ -6,16 +6,12 @@
 #include "util/intern.h"
 #include "util/number.h"
 
-#define DEVIATIONS 2.1 /* for 95%, with a little for variances that are themselves estimates */
-#define ALONE_ERROR 0.06
-
-/* What one value of the key has in one category. */
+/* What one value of the key has in one category. Its items' calls in mixed events are `merged`.
+ * Some of those events may have this one value, and then their time is known. */
 struct holding {
-	double known_ns;
-	double known_mixed_calls; /* in mixed events that still have this one value */
-	double mixed_calls, mixed_vertices;
+	struct share own, merged;
 	double merged_calls, merged_vertices;
-	struct estimated estimated;
+	double mixed_calls, mixed_vertices, covered_calls; /* the last of those that have a time */
 };
 
 struct draft {
@@ -28,8 +24,9 @@ struct sorter {
 	enum key key;
 	unsigned mask; /* a bit for the key, or for both of a pair */
 	ARRAY(struct draft) drafts;
-	ARRAY(uint32_t) positions;          /* by intern index + 2: the draft's position + 1 */
-	double mixed_calls[CATEGORY_COUNT]; /* in events with several values of the key */
+	ARRAY(uint32_t) positions; /* by intern index + 1: the draft's position + 1 */
+	/* Of mixed events that have several values of the key, or no time. */
+	double open_calls[CATEGORY_COUNT];
 };
 
 static const char *title_of(const struct ranking_source *source, enum key key, const char *name,
@@ -54,27 +51,22 @@ static const char *join_pair(const struct sorter *sorter, struct intern_table *s
 }
 
 static struct draft *draft_of(struct sorter *sorter, const struct item_stats *stats) {
-	bool merged = stats->id.mixed & sorter->mask;
 	bool paired = (int)sorter->key == KEY_PAIR;
 	struct intern_table *strings = &sorter->source->titles->strings;
-	const char *name = merged   ? NULL
-	                   : paired ? join_pair(sorter, strings, stats, false)
-	                            : stats->id.keys[sorter->key];
-	size_t index = name != NULL ? (size_t)intern_index(name) + 2 : merged;
+	const char *name =
+	    paired ? join_pair(sorter, strings, stats, false) : stats->id.keys[sorter->key];
+	size_t index = name != NULL ? (size_t)intern_index(name) + 1 : 0;
 	while (sorter->positions.count <= index) {
 		array_add(&sorter->positions, 0);
 	}
 	uint32_t *position = &sorter->positions.items[index];
 	if (*position == 0) {
-		struct draft draft = {.item = {.name = name != NULL ? name
-		                                       : merged     ? RANK_MERGED
-		                                                    : RANK_NONE,
-		                               .position = 1,
-		                               .kind = name != NULL ? ITEM_NAMED
-		                                       : merged     ? ITEM_MERGED
-		                                                    : ITEM_NONE,
-		                               .category = (uint8_t)stats->id.category}};
-		draft.item.title = paired && !merged ? join_pair(sorter, strings, stats, true) : NULL;
+		struct draft draft = {
+		    .item = {.name = name != NULL ? name : RANK_NONE,
+		             .title = paired ? join_pair(sorter, strings, stats, true) : NULL,
+		             .position = 1,
+		             .kind = name != NULL ? ITEM_NAMED : ITEM_NONE,
+		             .category = (uint8_t)stats->id.category}};
 		array_add(&sorter->drafts, draft);
 		*position = (uint32_t)sorter->drafts.count;
 	}
@@ -89,110 +81,96 @@ static void describe_program(struct rank_item *item, const char *const keys[KEY_
 }
 
 static void add_item(struct sorter *sorter, const struct item_stats *stats) {
+	const struct ranking_source *source = sorter->source;
+	const struct item_sums *sums = &stats->sums;
 	size_t category = stats->id.category;
-	double calls = stats->clean.calls + stats->idle.calls;
 	if (stats->id.mixed & sorter->mask) {
-		sorter->mixed_calls[category] += calls;
-		if (sorter->source->fits[category].by_item) {
-			return;
-		}
+		sorter->open_calls[category] += sums->own.calls;
+		return;
 	}
 	struct draft *draft = draft_of(sorter, stats);
 	if (sorter->key == KEY_PROGRAM && stats->id.keys[KEY_PROGRAM] != NULL) {
 		describe_program(&draft->item, stats->id.keys);
 	}
-	if (stats->positions > 0) {
-		draft->item.position = least(draft->item.position, stats->position_sum / stats->positions);
+	if (sums->positions > 0) {
+		draft->item.position = least(draft->item.position, sums->position_sum / sums->positions);
 	}
-	draft->item.work_groups += stats->work_groups;
-	draft->item.fragments += stats->fragments;
+	draft->item.work_groups += sums->work_groups;
+	draft->item.fragments += sums->fragments;
 	struct holding *holding = &draft->holdings[category];
-	holding->known_ns += item_stats_clean_ns(stats, sorter->source->cost);
+	struct share own = estimator_share(source->totals, stats, &sums->own, source->busy);
 	if (stats->id.mixed != 0) {
-		holding->known_mixed_calls += stats->clean.calls;
-		holding->mixed_calls += calls;
-		holding->mixed_vertices += stats->vertices;
+		double timeless_calls = own.at_most_ns > 0 ? sums->own.idle.calls : 0;
+		sorter->open_calls[category] += timeless_calls;
+		holding->covered_calls += sums->own.calls - timeless_calls;
+		holding->mixed_calls += sums->own.calls;
+		holding->mixed_vertices += sums->own.vertices;
 	} else {
-		draft->item.calls += calls;
-		draft->item.vertices += stats->vertices;
-		draft->item.samples += (uint64_t)stats->samples.events;
-		holding->merged_calls += stats->merged.calls;
-		holding->merged_vertices += stats->merged.vertices;
+		share_add(&draft->holdings[CATEGORY_RENDER].merged,
+		          estimator_share(source->totals, stats, &sums->joined, source->busy), 1);
+		draft->item.calls += sums->own.calls + sums->joined.calls;
+		draft->item.vertices += sums->own.vertices;
+		draft->item.samples += (uint64_t)sums->samples;
+		holding->merged_calls += sums->merged.calls;
+		holding->merged_vertices += sums->merged.vertices;
+		share_add(&holding->merged,
+		          estimator_share(source->totals, stats, &sums->merged, source->busy), 1);
 	}
-	estimated_add(&holding->estimated, &stats->estimated);
+	share_add(&holding->own, own, 1);
 }
 
-/* The part of the estimate that mixed events with this one value do not already show. */
-static double open_part(const struct holding *holding, const struct fit *fit, double mixed_calls) {
-	if (!fit->by_item || holding->estimated.calls == 0) {
-		return 1;
-	}
-	double idle_calls = holding->estimated.calls - holding->merged_calls;
-	double merged_calls = mixed_calls > 0 ? holding->merged_calls : holding->mixed_calls;
-	return clamp(
-	    (idle_calls + merged_calls - holding->known_mixed_calls) / holding->estimated.calls, 0, 1);
-}
-
-static bool is_tallied(const struct item_totals *totals, size_t category) {
-	return totals->tallied_calls > 0 && totals->uncounted_calls[category] == 0;
-}
-
-static void add_counts(struct rank_item *item, const struct holding *holding, double mixed_calls) {
-	bool by_tally = mixed_calls > 0 && holding->merged_calls > holding->mixed_calls;
-	item->calls += by_tally ? holding->merged_calls : holding->mixed_calls;
-	item->vertices += by_tally ? holding->merged_vertices : holding->mixed_vertices;
-}
-
-static void add_error(struct rank_item *item, double margin_ns) {
-	item->below_ns = hypot(item->below_ns, margin_ns);
-	item->above_ns = hypot(item->above_ns, margin_ns);
-}
-
-/* Times are skewed, so the interval reaches further up than down. */
-static void add_estimate(struct rank_item *item, double ns, double deviation, double pool_ns) {
-	double margin = DEVIATIONS * deviation;
-	double skew = 1 + least(deviation / most(ns, 1), 0.5);
-	item->ns += ns;
-	item->estimated_ns += ns;
-	item->below_ns = hypot(item->below_ns, least(margin, ns));
-	item->above_ns = hypot(item->above_ns, least(margin * skew, most(pool_ns - ns, 0)));
-}
-
-static void settle_category(struct sorter *sorter, size_t category) {
-	const struct fit *fit = &sorter->source->fits[category];
-	double mixed_calls = sorter->mixed_calls[category];
-	struct draft *drafts = sorter->drafts.items;
-	double pool_ns = sorter->source->busy->category_ns[category];
-	double open_ns = 0;
-	double unshared_ns = 0;
+/* Returns the time that no item explains. */
+static double settle_category(struct sorter *sorter, size_t category) {
+	const struct ranking_source *source = sorter->source;
+	SCOPED struct share *shares = xcalloc(sorter->drafts.count, sizeof(*shares));
 	for (size_t i = 0; i < sorter->drafts.count; i++) {
-		const struct holding *holding = &drafts[i].holdings[category];
-		pool_ns -= holding->known_ns;
-		open_ns += holding->estimated.ns * open_part(holding, fit, mixed_calls);
-		if (drafts[i].item.kind == ITEM_MERGED) {
-			unshared_ns = holding->known_ns + holding->estimated.ns;
+		const struct holding *holding = &sorter->drafts.items[i].holdings[category];
+		struct rank_item *item = &sorter->drafts.items[i].item;
+		bool is_open = sorter->open_calls[category] > 0;
+		bool by_tally = is_open && holding->merged_calls > holding->mixed_calls;
+		item->calls += by_tally ? holding->merged_calls : holding->mixed_calls;
+		item->vertices += by_tally ? holding->merged_vertices : holding->mixed_vertices;
+		shares[i] = holding->own;
+		share_add(&shares[i], holding->merged,
+		          is_open ? most(1 - holding->covered_calls / most(holding->merged_calls, 1), 0)
+		                  : 0);
+	}
+	double rest_ns =
+	    estimator_settle(shares, sorter->drafts.count, source->totals, source->busy, category);
+	const struct category_sums *sums = &source->totals->categories[category];
+	for (size_t i = 0; i < sorter->drafts.count; i++) {
+		struct rank_item *item = &sorter->drafts.items[i].item;
+		/* Without samples, any of the rest may be that of an item which has calls in it. */
+		bool may_own_rest = sums->samples == 0 && shares[i].unseen + sums->uncounted_calls > 0;
+		item->ns += shares[i].known_ns + shares[i].ns;
+		item->estimated_ns += shares[i].ns;
+		item->below_ns = hypot(item->below_ns, shares[i].below_ns);
+		item->above_ns =
+		    hypot(item->above_ns, may_own_rest ? most(rest_ns, 0) : shares[i].above_ns);
+	}
+	return rest_ns;
+}
+
+/* Merged calls that have no samples are an item of their own. */
+static void settle(struct ranking *ranking, struct sorter *sorter) {
+	const struct item_totals *totals = sorter->source->totals;
+	struct rank_item merged = {RANK_MERGED, RANK_MERGED, .position = 1, .kind = ITEM_MERGED};
+	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
+		const struct category_sums *sums = &totals->categories[category];
+		double calls = sorter->open_calls[category];
+		double rest_ns = settle_category(sorter, category);
+		ranking->counts_are_exact &= calls == 0 || !totals->inexact;
+		if (calls == 0 || sums->samples > 0 || rest_ns < 0) {
+			ranking->unexplained_ns += rest_ns;
+			continue;
 		}
-	}
-	double scale = open_ns > 0 ? most(pool_ns, 0) / open_ns : 0;
-	for (size_t i = 0; i < sorter->drafts.count; i++) {
-		const struct holding *holding = &drafts[i].holdings[category];
-		struct rank_item *item = &drafts[i].item;
-		double part = open_part(holding, fit, mixed_calls);
+		merged.category = rest_ns >= merged.ns ? (uint8_t)category : merged.category;
+		merged.ns += rest_ns;
 		/* Calls that a tally gives to their items are not counted here again. */
-		if (item->kind != ITEM_MERGED || !is_tallied(sorter->source->totals, category)) {
-			add_counts(item, holding, mixed_calls);
-		}
-		item->ns += holding->known_ns;
-		/* Beside estimates, what was timed alone must allow for having been alone. */
-		add_error(item, open_ns > 0 ? ALONE_ERROR * holding->known_ns : 0);
-		add_estimate(item, holding->estimated.ns * part * scale,
-		             sqrt(part * fit_variance(fit, &holding->estimated)), pool_ns);
-		/* Any of the time that could not be shared out may be this item's. */
-		bool has_part = holding->merged_calls > holding->mixed_calls ||
-		                sorter->source->totals->uncounted_calls[category] > 0;
-		if (has_part && item->kind != ITEM_MERGED) {
-			item->above_ns += unshared_ns;
-		}
+		merged.calls += totals->tallied_calls > 0 && sums->uncounted_calls == 0 ? 0 : calls;
+	}
+	if (merged.ns + merged.calls > 0) {
+		array_add(&sorter->drafts, (struct draft){.item = merged});
 	}
 }
 
@@ -202,11 +180,15 @@ static int by_time(const void *a, const void *b) {
 	return ORDER(right->ns, left->ns) ?: ORDER(right->calls, left->calls) ?: strcmp(left->name, right->name);
 }
 
-static void set_interval(struct rank_item *item, const struct busy_time *busy) {
-	double share = busy->total_ns > 0 ? item->ns / busy->total_ns : 0;
+/* Adds what all items share: the error of the total, and their part of what is unexplained. */
+static void set_interval(struct rank_item *item, const struct busy_time *busy,
+                         double unexplained_ns) {
+	double share = item->ns / most(busy->total_ns, 1);
+	double more_ns = unexplained_ns * item->ns / most(busy->total_ns - unexplained_ns, 1);
 	item->low_ns =
 	    most(item->ns - hypot(item->below_ns, share * (busy->total_ns - busy->low_ns)), 0);
-	item->high_ns = item->ns + hypot(item->above_ns, share * (busy->high_ns - busy->total_ns));
+	item->high_ns =
+	    item->ns + more_ns + hypot(item->above_ns, share * (busy->high_ns - busy->total_ns));
 }
 
 void ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key) {
@@ -216,14 +198,10 @@ void ranking_init(struct ranking *ranking, const struct ranking_source *source, 
 	EACH_ITEM(stats, source->totals) {
 		add_item(&sorter, stats);
 	}
-	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
-		settle_category(&sorter, category);
-		ranking->counts_are_exact &=
-		    sorter.mixed_calls[category] == 0 || item_totals_is_exact(source->totals);
-	}
+	settle(ranking, &sorter);
 	for (size_t i = 0; i < sorter.drafts.count; i++) {
 		struct rank_item *item = &sorter.drafts.items[i].item;
-		set_interval(item, source->busy);
+		set_interval(item, source->busy, most(ranking->unexplained_ns, 0));
 		item->title =
 		    item->title != NULL ? item->title : title_of(source, key, item->name, item->label);
 		bool is_material =

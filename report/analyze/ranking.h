@@ -1,7 +1,7 @@
 #ifndef REPORT_ANALYZE_RANKING_H
 #define REPORT_ANALYZE_RANKING_H
 
-/* GPU time by the values of one key. The sum is always the run's total. */
+/* GPU time by the values of one key. With what is unexplained, it adds up to the run's total. */
 
 #include "report/analyze/estimator.h"
 #include "report/analyze/titles.h"
@@ -40,15 +40,14 @@ struct rank_item {
 
 struct ranking {
 	ARRAY(struct rank_item) items; /* the costliest first */
+	double unexplained_ns;         /* below 0 where the estimates add up to more than the total */
 	bool counts_are_exact;
 };
 
 /* What every key is ranked from. */
 struct ranking_source {
 	const struct item_totals *totals;
-	const struct fit *fits;
 	const struct busy_time *busy;
-	struct timing_cost cost;
 	struct titles *titles;
 	enum key pair[2];
 };

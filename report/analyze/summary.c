@@ -6,6 +6,8 @@
 
 #define MAX_STALL_NAMES 512
 #define MAX_TEXTURES 65536
+#define FAULT_NS 2000 /* OpenArena's 1,000 a frame on llvmpipe take 2 ms */
+#define FAULTING_SHARE 0.05
 
 void summary_init(struct summary *summary, struct frame_request request, unsigned ranked_keys) {
 	*summary = (struct summary){.request = request,
@@ -200,6 +202,9 @@ static void add_usage(struct thread_time *sum, struct usage usage) {
 	sum->running_ns += (double)usage.running_ns;
 	sum->asleep_ns += (double)max64(usage.asleep_ns, 0);
 	sum->waiting_ns += (double)usage.waiting_ns;
+	sum->kernel_ns += (double)usage.kernel_ns;
+	sum->faulting_frames +=
+	    (double)usage.page_faults * FAULT_NS >= FAULTING_SHARE * (double)usage.running_ns;
 	sum->page_faults += (double)usage.page_faults;
 	sum->disk_bytes += (double)usage.disk_bytes;
 	sum->frames++;
@@ -226,27 +231,28 @@ static void analyse_rows(struct summary *summary) {
 	size_t count = summary->rows.count;
 	SCOPED struct frame_row **rows = rows_by_context(summary->rows.items, count);
 	summary->contexts = count_contexts(rows, count);
-	summary->timing_cost =
-	    (struct timing_cost){estimator_event_cost(&summary->totals), summary->times_every_call};
-	summary->busy = busy_time_find(rows, count, summary->timing_cost);
+	struct timing_cost cost = {estimator_event_cost(&summary->totals), summary->times_every_call};
+	summary->busy = busy_time_find(rows, count, cost);
 	rows_join(summary->rows.items, rows, count);
 	pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
 	count_frames(summary);
 }
 
-static void rank(struct summary *summary) {
-	struct fit fits[CATEGORY_COUNT];
-	struct ranking_source source = {&summary->totals, fits,
-	                                &summary->busy,   summary->timing_cost,
-	                                &summary->titles, {summary->pair[0], summary->pair[1]}};
-	item_totals_close(&summary->totals);
-	summary->caveats |= sites_are_bridged(&summary->totals) ? CAVEAT_BRIDGED_SITES : 0;
-	estimator_run(&summary->totals, &summary->busy, summary->timing_cost, fits);
+void summary_rank_items(struct summary *summary) {
+	struct ranking_source source = {
+	    &summary->totals, &summary->busy, &summary->titles, {summary->pair[0], summary->pair[1]}};
 	for (int key = 0; key < RANKING_COUNT; key++) {
 		if (summary->ranked_keys & 1U << key && key != KEY_FUNCTION) {
+			array_finish(&summary->rankings[key].items);
 			ranking_init(&summary->rankings[key], &source, key);
 		}
 	}
+}
+
+static void rank(struct summary *summary) {
+	item_totals_close(&summary->totals);
+	summary->caveats |= sites_are_bridged(&summary->totals) ? CAVEAT_BRIDGED_SITES : 0;
+	summary_rank_items(summary);
 	cpu_shares_init(&summary->cpu_shares, &summary->cpu);
 	if (summary->ranked_keys & 1U << KEY_FUNCTION) {
 		functions_rank(&summary->rankings[KEY_FUNCTION], &summary->cpu,

@@ -41,7 +41,8 @@ struct histogram {
 
 /* Sums over the frames that have them. */
 struct thread_time {
-	double running_ns, asleep_ns, waiting_ns, page_faults, disk_bytes, frames;
+	double running_ns, asleep_ns, waiting_ns, kernel_ns, page_faults, disk_bytes, frames;
+	double faulting_frames; /* in which page faults take a part of the running that matters */
 };
 
 struct summary {
@@ -78,7 +79,6 @@ struct summary {
 	uint64_t frames, timed_frames; /* as a player sees them */
 	uint64_t background_frames;
 	double paced_ns, overhead_ns;
-	struct timing_cost timing_cost;
 	struct busy_time busy;
 	struct ranking rankings[RANKING_COUNT];
 	struct distribution categories[CATEGORY_COUNT], gpu_time, frame_time, swap_time;
@@ -88,6 +88,7 @@ struct summary {
 	struct cpu_shares cpu_shares;
 	struct memory peak_memory;
 	size_t contexts;
+	size_t lending_runs; /* others, whose samples the rankings use too */
 };
 
 void summary_init(struct summary *summary, struct frame_request request, unsigned ranked_keys);
@@ -95,6 +96,9 @@ void summary_finish(struct summary *summary);
 
 void summary_add(struct summary *summary, const struct frame *frame);
 void summary_analyse(struct summary *summary);
+
+/* Once more, after `totals` has been given more samples. */
+void summary_rank_items(struct summary *summary);
 
 /* On a later reading of the report: whether this line is the one that made that row. */
 bool summary_has_row(const struct summary *summary, size_t row, const struct frame *frame);

@@ -47,6 +47,7 @@ static const struct field frame_fields[] = {
      .fallback = NO_TIME},
     {KEY(frame, "runningMs", usage.running_ns, DURATION), .traits = NOT_IN_CSV | NOT_IN_PAGE},
     {KEY(frame, "waitingMs", usage.waiting_ns, DURATION), .traits = NOT_IN_CSV | NOT_IN_PAGE},
+    {KEY(frame, "kernelMs", usage.kernel_ns, DURATION), .traits = NOT_SHOWN},
     {KEY(frame, "pageFaults", usage.page_faults, NUMBER), .traits = NOT_IN_CSV},
     {KEY(frame, "diskBytes", usage.disk_bytes, NUMBER), .traits = NOT_IN_CSV},
     {KEY(frame, "sampled", sampled, BOOL), .traits = NOT_SHOWN},
@@ -118,6 +119,7 @@ static const struct field event_fields[] = {
     {KEY(event, "commonName", common_name, TEXT), .traits = FIELD_REPEATS | NOT_IN_CSV},
     {KEY(event, "flushed", flushed, BOOL), .traits = FIELD_REPEATS | NOT_SHOWN},
     {KEY(event, "firstUse", first_use, BOOL), .traits = FIELD_REPEATS | NOT_SHOWN},
+    {KEY(event, "untimed", untimed, BOOL), .traits = FIELD_REPEATS | NOT_IN_CSV},
 };
 OBJECT_TYPE(event, "an event");
 

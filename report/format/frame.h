@@ -167,6 +167,7 @@ struct event {
 	bool split;     /* continues the run of the event before it */
 	bool flushed;   /* in laps, so that the GPU's idle time stays out of it */
 	bool first_use; /* it holds the first call with a program, in which the driver compiled */
+	bool untimed;   /* its time is a part of that of the draws beside it */
 };
 
 /* The calls of one item that lie in events with several items. */
@@ -242,6 +243,7 @@ struct memory {
 struct usage {
 	int64_t asleep_ns, process_cpu_ns;
 	int64_t running_ns, waiting_ns;
+	int64_t kernel_ns; /* a part of the running, by the ticks of the scheduler */
 	uint64_t page_faults, disk_bytes;
 };
 #define NO_USAGE ((struct usage){.asleep_ns = NO_TIME, .process_cpu_ns = NO_TIME})
@@ -364,7 +366,7 @@ static inline bool event_is_all_work(const struct event *event, enum idle_time i
 /* How often an event holds the cost of timing. A GPU works while it takes a stamp, so only an event
  * that is as short as an empty one holds any. */
 static inline uint32_t event_timings(const struct frame *frame, const struct event *event) {
-	if (event->timings > 0) {
+	if (event->timings > 0 || event->untimed) {
 		return event->timings;
 	}
 	return frame->timing != TIMING_ASYNC ||

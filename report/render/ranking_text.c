@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "report/render/screen.h"
 
 bool item_is_estimate(const struct rank_item *item) {
@@ -58,6 +60,15 @@ static void print_table(const struct screen *screen, size_t shown, bool with_int
 		buffer_printf(&name, "%zu more", ranking->items.count - shown);
 		add_item(screen, table, &rest, with_intervals, buffer_text(&name));
 	}
+	if (with_intervals && fabs(ranking->unexplained_ns) > screen->summary->busy.total_ns / 100) {
+		double mean_ms = ranking->unexplained_ns / 1e6 / summary_ranked_frames(screen->summary);
+		table_cell(table, " ");
+		table_cell(table, "%.3f", mean_ms);
+		table_cell(table, " ");
+		table_cell(table, "%.1f%%", percent(mean_ms, screen->summary->gpu_time.mean));
+		table_cell(table, " ");
+		table_cell(table, "unexplained: the total, less all of these");
+	}
 	table_print(table, screen->out);
 }
 
@@ -78,6 +89,10 @@ void print_ranking(const struct screen *screen) {
 	if (any_estimate) {
 		print_line(screen->out, STYLE_FAINT,
 		           "~ estimated from samples. Items with the same place cannot be told apart.");
+	}
+	if (any_estimate && screen->summary->lending_runs > 0) {
+		print_line(screen->out, STYLE_FAINT, "The samples are those of %zu runs.",
+		           screen->summary->lending_runs + 1);
 	}
 	if (any_merged) {
 		print_line(screen->out, STYLE_FAINT,

@@ -200,9 +200,9 @@ static void print_method(const struct screen *screen) {
 		           buffer_text(&text));
 	}
 	double floors_ms = summary->floor_ns / 1e6 * (double)summary->events / frames;
-	if (summary->timing_cost.everywhere && summary->timing_cost.event_ns > 0) {
+	if (summary->busy.cost.everywhere && summary->busy.cost.event_ns > 0) {
 		print_line(screen->out, NULL, "Up to %.4f ms for its own timing was taken off each event.",
-		           summary->timing_cost.event_ns / 1e6);
+		           summary->busy.cost.event_ns / 1e6);
 	} else if (floors_ms > summary->gpu_time.mean / 10 && !summary->busy.any_flushed) {
 		print_line(screen->out, NULL,
 		           "Each event includes about %.4f ms of its own timing, %.3f ms a frame.",

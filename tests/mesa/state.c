@@ -72,7 +72,9 @@ SCENARIO(half_blocks) {
 
 TEST_EACH(a_list_may_hold_half_a_block, LENGTH(modes)) {
 	struct recording run = record("half_blocks", 0, modes[_i]);
-	ck_assert_str_eq(events_of(run.frames[8]), "glCallList glClear glCallList*2");
+	/* At auto detail, the clear is timed with the draws. */
+	ck_assert_str_eq(events_of(run.frames[8]),
+	                 _i < 3 ? "glCallList glClear glCallList*2" : "glCallList*3 glClear");
 	ck_assert_int_eq(run.untimed, 0);
 }
 

@@ -78,7 +78,8 @@ TEST_EACH(intervals_hold_the_truth_and_the_costliest_is_first, WORLDS) {
 			ck_assert(_i == UNCOUNTED || item->calls == true_calls[program]);
 			ck_assert(_i != QUIET || item->high_ns - item->low_ns < summary.busy.total_ns / 8);
 		}
-		ck_assert_double_eq_tol(sum_ns / summary.busy.total_ns, 1, 1e-9);
+		ck_assert_double_eq_tol((sum_ns + ranking->unexplained_ns) / summary.busy.total_ns, 1,
+		                        1e-9);
 		ck_assert_int_eq(ranking->counts_are_exact, _i != UNCOUNTED);
 		bool right = strcmp(ranking->items.items[0].name, _i == SOMETIMES_HEAVY ? "0" : "7") == 0;
 		ck_assert(right || ranking_length_needed(ranking) > 1);

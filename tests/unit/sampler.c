@@ -46,7 +46,7 @@ static size_t play_frame(uint32_t calls) {
 	    .overhead_ns = (int64_t)events * (EVENT_NS + sampler_hidden_cost(sampler)),
 	    .idle_ns = starved && !flushed ? FRAME_NS : 0,
 	};
-	sampler_plan(sampler, (struct frame_shape){FRAME_NS, 0, calls, calls, 1, 1},
+	sampler_plan(sampler, (struct frame_shape){FRAME_NS, 0, calls, calls, 1, 1, 0},
 	             (struct prices){EVENT_NS, EVENT_NS, 0});
 	sampler_learn(sampler, &plan, &frame, events);
 	return events;

@@ -13,7 +13,7 @@
 static bool start_stream(z_stream *stream, bool fast) {
 	static const struct effort {
 		int level, memory_level, lazy_length, chain_length;
-	} thorough = {6, 7, LONGEST_MATCH, 128}, quick = {1, 5, 4, 2};
+	} thorough = {6, 7, LONGEST_MATCH, 16}, quick = {1, 5, 4, 2};
 	struct effort effort = fast ? quick : thorough;
 	if (deflateInit2(stream, effort.level, Z_DEFLATED, GZIP_WINDOW, effort.memory_level,
 	                 Z_FILTERED) != Z_OK) {

@@ -193,8 +193,10 @@ static json_t *thread_to_json(const struct thread_time *thread) {
 	double ns_a_ms = 1e6 * thread->frames;
 	return thread->frames == 0
 	           ? json_null()
-	           : json_pack("{so so so so so}", "runningMs", json_ratio(thread->running_ns, ns_a_ms),
-	                       "asleepMs", json_ratio(thread->asleep_ns, ns_a_ms), "waitingMs",
+	           : json_pack("{so so so so so so}", "runningMs",
+	                       json_ratio(thread->running_ns, ns_a_ms), "kernelMs",
+	                       json_ratio(thread->kernel_ns, ns_a_ms), "asleepMs",
+	                       json_ratio(thread->asleep_ns, ns_a_ms), "waitingMs",
 	                       json_ratio(thread->waiting_ns, ns_a_ms), "pageFaults",
 	                       json_ratio(thread->page_faults, thread->frames), "diskBytes",
 	                       json_ratio(thread->disk_bytes, thread->frames));
@@ -282,6 +284,9 @@ json_t *summary_to_json(const struct view *view) {
 	    {"detailFrames", counts_to_json(detail_names, summary->detail_frames, DETAIL_COUNT)},
 	    {"by", json_string(view_key_name(view, (char[KEY_NAME_SIZE]){0}))},
 	    {"items", ranking_to_json(view, view->by)},
+	    {"unexplainedMs", json_ratio(view->summary->rankings[view->by].unexplained_ns / 1e6,
+	                                 summary_ranked_frames(view->summary))},
+	    {"sampledRuns", json_count(view->summary->lending_runs + 1)},
 	    {"countsExact", json_boolean(view->summary->rankings[view->by].counts_are_exact)},
 	    {"culprit", json_text(lead.item != NULL ? lead.item->name : NULL)},
 	    {"recordSeconds", lead.seconds > 0 ? json_count((uint64_t)lead.seconds) : json_null()},

@@ -35,16 +35,16 @@ static char *name_track(const struct frame *frame, enum track_kind kind, uint32_
 /* Returns a track that is free at `start_ns`. Without `create`, NULL if there is none yet. */
 static struct track *find_track(struct timeline *timeline, enum track_kind kind, uint32_t owner,
                                 int64_t start_ns, bool create) {
-	bool extra = false;
-	for (size_t i = 0; i < timeline->tracks.count; i++) {
-		struct track *track = timeline->tracks.items[i];
-		if (track->kind == kind && track->owner == owner) {
-			if (track->busy_until <= start_ns || timeline->sink->overlap_allowed) {
-				return track;
-			}
-			extra = true;
+	uint64_t key = (uint64_t)kind << 32 | owner;
+	struct track *first;
+	HASH_FIND(hh, timeline->first_tracks, &key, sizeof(key), first);
+	struct track **link = &first;
+	for (; *link != NULL; link = &(*link)->next) {
+		if ((*link)->busy_until <= start_ns || timeline->sink->overlap_allowed) {
+			return *link;
 		}
 	}
+	bool extra = first != NULL;
 	if (!create) {
 		return NULL;
 	}
@@ -52,7 +52,11 @@ static struct track *find_track(struct timeline *timeline, enum track_kind kind,
 	char *name = name_track(timeline->frame, kind, owner, extra);
 	array_add(&timeline->tracks, track);
 	int rank = (int)kind * RANKS_A_KIND + (int)(owner % (RANKS_A_KIND / 2)) * 2 + extra;
-	*track = (struct track){kind, (uint32_t)timeline->tracks.count, owner, rank, name, 0};
+	*track = (struct track){kind, (uint32_t)timeline->tracks.count, owner, rank, name, .key = key};
+	*link = track;
+	if (!extra) {
+		HASH_ADD(hh, timeline->first_tracks, key, sizeof(key), track);
+	}
 	timeline->sink->track(timeline->data, track, timeline->frame->source);
 	return track;
 }
@@ -301,6 +305,7 @@ void timeline_add(struct timeline *timeline, const struct frame *frame) {
 }
 
 void timeline_finish(struct timeline *timeline) {
+	HASH_CLEAR(hh, timeline->first_tracks);
 	for (size_t i = 0; i < timeline->tracks.count; i++) {
 		free(timeline->tracks.items[i]->name);
 		free(timeline->tracks.items[i]);

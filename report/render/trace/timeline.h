@@ -7,6 +7,7 @@
 #include "report/analyze/symbols.h"
 #include "report/format/fields.h"
 #include "report/format/read/reader.h"
+#include "util/hash.h"
 #include "util/intern.h"
 
 enum track_kind { TRACK_CPU, TRACK_STACKS, TRACK_GPU, TRACK_TIME_COUNTER, TRACK_BYTE_COUNTER };
@@ -18,6 +19,9 @@ struct track {
 	int rank;       /* the order in which to show it */
 	char *name;
 	int64_t busy_until;
+	uint64_t key;       /* its kind and owner */
+	struct track *next; /* with the same, for frames that overlap */
+	UT_hash_handle hh;
 };
 
 enum slice_kind { SLICE_FRAME, SLICE_GROUP, SLICE_CALL, SLICE_INSTANT };
@@ -57,6 +61,7 @@ struct timeline {
 	const struct reader *reader;
 	const struct stack_tree *stacks; /* NULL to leave samples out */
 	ARRAY(struct track *) tracks;
+	struct track *first_tracks; /* by key */
 	struct symbols symbols;
 	struct intern_table strings;
 	ARRAY(struct symbol) sources; /* by the intern index of a site or a location */
