@@ -512,7 +512,7 @@ static void place_call(struct frame_builder *builder, const struct call *call, s
 	bool fits = open->open && open_event(builder)->category == call->entry->category;
 	if (!fits || open->one_call || choice.alone || (new_run && open->one_item) ||
 	    open->calls >= INT32_MAX) {
-		struct timer_start start = {.adjoins = open->open};
+		struct timer_start start = {.is_sample = choice.alone, .adjoins = open->open};
 		if (open->open) {
 			end_event(builder, END_NEXT_CALL, choice.alone && plan->lap_calls > 0 && !plan->chosen);
 		}

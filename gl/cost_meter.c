@@ -17,9 +17,8 @@ void cost_meter_add(struct cost_meter *meter, struct metered_frame frame) {
 	}
 	double sign = frame.chosen ? 1 : -1;
 	double time = sign * (frame.rest_ns - last.rest_ns);
-	double limit = meter->pairs >= 1 ? OUTLIER_SPREADS * meter->time_spread / meter->pairs
-	                                 : least(frame.rest_ns, last.rest_ns);
-	limit = most(limit, least(frame.rest_ns, last.rest_ns) / 100);
+	double limit = most(OUTLIER_SPREADS * meter->time_spread / most(meter->pairs, 1),
+	                    least(frame.rest_ns, last.rest_ns) / 100);
 	double part = limit / most(most(time, -time), limit + 1e-9);
 	time *= part;
 	meter->pairs = meter->pairs * FADING + 1;

@@ -39,12 +39,17 @@ static void wait_for_renderer(struct sync_timer *sync) {
 
 static void begin(struct timer *timer, struct measurement *measurement, struct timer_start start) {
 	struct sync_timer *sync = (struct sync_timer *)timer;
-	measurement->stamp = timer->ring.issued;
 	sync->isolated = start.isolated;
 	if (start.isolated && !sync->idle) {
 		wait_for_renderer(sync);
 		measurement->own_ns = clock_now() - measurement->began_ns;
 	}
+	/* llvmpipe tidies up after a flush when it is next given work: up to 0.6 ms in OpenArena, whose
+	 * samples take 0.04. A stamp is such work. */
+	if (start.is_sample && !sync->on_large_target) {
+		query_ring_stamp(&timer->ring);
+	}
+	measurement->stamp = timer->ring.issued;
 	sync->began_cpu_ns =
 	    clock_read(sync->idle ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID);
 	sync->began_idle = sync->idle;
@@ -178,7 +183,7 @@ static bool resolve(struct timer *timer, const struct measurement *measurement, 
 const struct timer_method timer_sync = {
     .traits = {TIMING_SYNC, .times_calls = true, .flushes = true, .call_cost_ns = 20},
     .size = sizeof(struct sync_timer),
-    .stamps = 1,
+    .stamps = 2,
     .begin = begin,
     .end = end,
     .notify = notify,

@@ -30,7 +30,8 @@ struct measurement {
 
 struct timer_start {
 	bool isolated; /* its work must not overlap other work */
-	bool adjoins;  /* the last event has only just ended, with nothing of the program's since */
+	bool is_sample;
+	bool adjoins; /* the last event has only just ended, with nothing of the program's since */
 };
 
 enum end_cause {
