@@ -15,7 +15,7 @@ GAME_FRAMES = 600
 CANDIDATES = 12
 PROGRAM_NAMES = 64
 FIRST_PROGRAM = 2048  # see knockout.c
-HOLDS = {"320x240": 1500, "1920x1080": 300, "3840x2160": 100}  # clears that outlast a frame's calls
+HOLDS = {"320x240": 1000, "1920x1080": 120, "3840x2160": 35}  # clears that outlast a frame's calls
 
 
 def knock_out(bench: Bench, play: Play, **settings: str) -> list[Json]:

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <jansson.h>
 #include <locale.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "cli/base/disk.h"
@@ -64,7 +65,11 @@ static void *allocate(size_t size) {
 	return memory_checked(malloc(size));
 }
 
+#define LARGE_ARRAY_BYTES (1 << 20)
+
 int main(int argc, char **argv) {
+	/* Else glibc puts ever larger arrays on the heap, where growing them leaves holes. */
+	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY_BYTES);
 	/* Only for the widths of characters: numbers always have a decimal point. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	memory_handler = exit_for_memory;

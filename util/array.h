@@ -31,8 +31,18 @@ bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 #define array_add(array, item) ((void)array_append(array, item))
 
 #define array_sort(array, compare) \
-	((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof(*(array)->items), compare) \
-	                    : (void)0)
+	sort_items((array)->items, (array)->count, sizeof(*(array)->items), compare)
+
+/* qsort(), for items that are often in order already. */
+static inline void sort_items(void *items, size_t count, size_t size,
+                              int (*compare)(const void *, const void *)) {
+	for (size_t i = 1; i < count; i++) {
+		if (compare((char *)items + (i - 1) * size, (char *)items + i * size) > 0) {
+			qsort(items, count, size, compare);
+			return;
+		}
+	}
+}
 
 /* In an array that is sorted so. NULL if it is not there. */
 #define array_find(array, key, compare) \

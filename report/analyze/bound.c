@@ -68,11 +68,13 @@ static struct parts parts_of(const struct frame_row *row, struct usage usage) {
 
 /* How far the frames usually are from the usual time, as a part of it. */
 static double jitter_of(const struct neighbours *neighbours, int64_t usual_ns) {
-	int64_t distances[HITCH_WINDOW];
-	for (size_t i = 0; i < neighbours->count; i++) {
-		distances[i] = llabs(neighbours->rows[i]->frame_ns - usual_ns);
+	const int64_t *sorted = neighbours->sorted_ns;
+	size_t half = (neighbours->count - 1) / 2;
+	int64_t distance = INT64_MAX;
+	for (size_t i = 0; i <= half; i++) {
+		distance = min64(distance, max64(usual_ns - sorted[i], sorted[i + half] - usual_ns));
 	}
-	return (double)small_median(distances, neighbours->count) / (double)max64(usual_ns, 1);
+	return (double)distance / (double)max64(usual_ns, 1);
 }
 
 /* The time outside the calls that wait, and outside a software renderer. */

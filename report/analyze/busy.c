@@ -7,12 +7,6 @@
 #define LONGEST_SEARCH 1024 /* rows, in each direction */
 #define LAP_ERROR 0.12      /* of a flushed time, from what flushing itself changes */
 
-struct errors {
-	double taken_off_ns, flushed_ns, unknown_ns;
-	double interpolated;
-	double steps, step_squares; /* from one flushed row to the next */
-};
-
 static void sum_categories(struct frame_row *row) {
 	row->gpu_ns = 0;
 	for (int category = 0; category < CATEGORY_COUNT; category++) {
@@ -67,7 +61,8 @@ static void interpolate(struct frame_row *row, const struct frame_row *before,
 	row->at_most = false;
 }
 
-static void correct_context(struct frame_row *const *rows, size_t count, struct errors *errors) {
+static void correct_context(struct frame_row *const *rows, size_t count,
+                            struct busy_errors *errors) {
 	const struct frame_row *last = NULL;
 	for (size_t i = 0; i < count; i++) {
 		if (rows[i]->flushed && rows[i]->timed) {
@@ -97,7 +92,7 @@ static void correct_context(struct frame_row *const *rows, size_t count, struct 
 /* Half the width of the interval. Flushed frames are unevenly spaced, so double the interpolation
  * variance. All that was taken off for timing is in doubt: real work can be as short as an empty
  * event. */
-static double margin_of(const struct errors *errors) {
+static double margin_of(const struct busy_errors *errors) {
 	double row_variance = errors->steps > 0
 	                          ? errors->step_squares / (2 * errors->steps)
 	                          : pow(errors->flushed_ns / (errors->interpolated + 1) / 2, 2);
@@ -106,29 +101,28 @@ static double margin_of(const struct errors *errors) {
 	            pow(errors->taken_off_ns, 2));
 }
 
-struct busy_time busy_time_find(struct frame_row *const *rows, size_t count,
-                                struct timing_cost cost) {
-	struct busy_time busy = {.cost = cost};
-	struct errors errors = {0};
+void busy_time_add(struct busy_time *busy, struct frame_row *const *rows, size_t count,
+                   struct timing_cost cost) {
+	struct busy_errors *errors = &busy->errors;
+	busy->cost = cost;
 	for (size_t i = 0; i < count; i++) {
-		busy.any_flushed |= rows[i]->flushed;
+		busy->any_flushed |= rows[i]->flushed;
 		if (cost.everywhere || rows[i]->flushed) {
-			errors.taken_off_ns += take_off_cost(rows[i], cost.event_ns);
+			errors->taken_off_ns += take_off_cost(rows[i], cost.event_ns);
 		}
 	}
 	for (size_t first = 0, length = 0; first < count; first += length) {
 		length = rows_of_context(rows + first, count - first);
-		correct_context(rows + first, length, &errors);
+		correct_context(rows + first, length, errors);
 	}
 	for (size_t i = 0; i < count; i++) {
 		for (int category = 0; rows[i]->timed && category < CATEGORY_COUNT; category++) {
-			busy.category_ns[category] += (double)rows[i]->category_ns[category];
-			busy.total_ns += (double)rows[i]->category_ns[category];
+			busy->category_ns[category] += (double)rows[i]->category_ns[category];
+			busy->total_ns += (double)rows[i]->category_ns[category];
 		}
 	}
-	double margin_ns = margin_of(&errors);
-	busy.low_ns = most(busy.total_ns - margin_ns - errors.unknown_ns, 0);
-	busy.high_ns = busy.total_ns + margin_ns;
-	busy.at_most = errors.unknown_ns > busy.total_ns / 20;
-	return busy;
+	double margin_ns = margin_of(errors);
+	busy->low_ns = most(busy->total_ns - margin_ns - errors->unknown_ns, 0);
+	busy->high_ns = busy->total_ns + margin_ns;
+	busy->at_most = errors->unknown_ns > busy->total_ns / 20;
 }

@@ -21,10 +21,15 @@ struct busy_time {
 	bool at_most;           /* a part that matters is only an upper bound */
 	bool any_flushed;
 	struct timing_cost cost;
+	struct busy_errors {
+		double taken_off_ns, flushed_ns, unknown_ns;
+		double interpolated;
+		double steps, step_squares; /* from one flushed row to the next */
+	} errors;
 };
 
-/* Corrects the rows, which are as rows_by_context() gives them. */
-struct busy_time busy_time_find(struct frame_row *const *rows, size_t count,
-                                struct timing_cost cost);
+/* Corrects the rows, which are as rows_by_context() gives them, and adds them. */
+void busy_time_add(struct busy_time *busy, struct frame_row *const *rows, size_t count,
+                   struct timing_cost cost);
 
 #endif

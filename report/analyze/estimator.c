@@ -112,19 +112,18 @@ double estimator_settle(struct share *shares, size_t count, const struct item_to
 	double cost_ns = totals->in_software
 	                     ? fitting_cost(shares, count, floor_of(totals), room_ns)
 	                     : fitting_cost(shares, count, 0, room_ns + least(chance_ns, room_ns / 4));
-	double cost_error_ns =
-	    hypot(COST_ERROR * cost_ns, (cost_ns > 0) * sqrt(all.variance) / most(all.runs, 1));
+	double fit_error_ns = (cost_ns > 0) * sqrt(all.variance) / most(all.runs, 1);
 	double unexplained_ns = room_ns;
 	for (struct share *share = shares; share < shares + count; share++) {
 		/* Times are skewed, so the interval is even on a scale of logarithms. */
 		double gross_ns = share->ns > 0 ? share->ns : share->known_ns;
 		double spread = exp(DEVIATIONS * sqrt(share->variance) / most(gross_ns, 1));
 		share->ns = clamp(share->ns - cost_ns * share->runs, 0, room_ns);
-		double margin_ns =
-		    all.runs > 0
-		        ? DEVIATIONS * hypot(ALONE_ERROR * (share->known_ns + share->ns),
-		                             cost_error_ns * share->runs * (1 - share->runs / all.runs))
-		        : 0;
+		double own_runs = share->runs * (1 - share->runs / most(all.runs, 1));
+		share->lasting_ns =
+		    (all.runs > 0) * DEVIATIONS *
+		    hypot(ALONE_ERROR * (share->known_ns + share->ns), COST_ERROR * cost_ns * own_runs);
+		double margin_ns = hypot(share->lasting_ns, DEVIATIONS * fit_error_ns * own_runs);
 		/* A call that was never timed is taken as one sample of a usual one. */
 		double unseen_ns =
 		    share->unseen * room_ns / most(all.runs + all.unseen, 1) * exp(DEVIATIONS);

@@ -15,6 +15,7 @@ struct share {
 	double unseen;             /* calls that nothing is known of */
 	double at_most_ns;         /* of calls of which only a limit is known */
 	double below_ns, above_ns; /* the 95% interval as distances, once it is settled */
+	double lasting_ns;         /* the part of those that no longer run would shrink */
 };
 
 /* What timing adds to an event, in a run that times every call. */

@@ -26,6 +26,7 @@ struct hitch_part {
 struct hitch {
 	const struct frame_row *row;
 	const struct frame_row *gpu_row; /* where the GPU did the work; may be a little earlier */
+	struct frame_row *kept_rows;     /* NULL, or its own copies of those two */
 	int64_t usual_ns;
 	struct blame blame;                   /* where there are stacks */
 	struct hitch_part parts[CAUSE_COUNT]; /* the largest first; they add up to the excess */

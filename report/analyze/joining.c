@@ -1,5 +1,6 @@
 
 #include "report/analyze/rows.h"
+#include "util/array.h"
 
 #define FEWEST_SWAPS 8    /* from which a context is taken to be one that shows its frames */
 #define MOST_UNANSWERED 3 /* swaps of a window, after which the leading one has fallen silent */
@@ -222,13 +223,13 @@ static void join_windows(struct frame_row *const *rows, size_t count) {
 		}
 	}
 	if (used > 1) {
-		qsort(swaps, used, sizeof(*swaps), by_window);
+		sort_items(swaps, used, sizeof(*swaps), by_window);
 		for (size_t i = 0, window = 0; i < used; i++) {
 			window += i > 0 && by_window(&swaps[i - 1], &swaps[i]) != 0;
 			swaps[i].window = &windows[window];
 			windows[window].swaps++;
 		}
-		qsort(swaps, used, sizeof(*swaps), by_time);
+		sort_items(swaps, used, sizeof(*swaps), by_time);
 		follow_leading_window(swaps, used);
 	}
 }

@@ -6,8 +6,12 @@
 
 #define MOST_MARKS_SHOWN 200 /* bytes */
 
+static bool times_every_call(const struct reader *reader) {
+	return strcmp(reader_setting(reader, "detail"), "call") == 0;
+}
+
 void load_analyse(struct summary *summary, const struct reader *reader) {
-	summary->times_every_call = strcmp(reader_setting(reader, "detail"), "call") == 0;
+	summary->times_every_call = times_every_call(reader);
 	summary_analyse(summary);
 }
 
@@ -17,7 +21,12 @@ static bool read_into(struct summary *summary, struct input *input,
 	memcpy(summary->pair, request->pair, sizeof(summary->pair));
 	summary->finds_peaks = request->finds_peaks;
 	summary->only = only;
+	summary->most_hitches = request->top > MOST_LISTED_HITCHES ? request->top : MOST_LISTED_HITCHES;
 	for (const struct frame *frame; (frame = input_next(input)) != NULL;) {
+		if (!summary->in_blocks) {
+			summary->in_blocks = true;
+			summary->times_every_call = times_every_call(input->reader);
+		}
 		summary_add(summary, frame);
 	}
 	if (!input_check(input)) {
@@ -50,26 +59,27 @@ static bool fits_request(const struct summary *summary, const struct input *inpu
 			return false;
 		}
 	}
-	if (summary->rows.count == 0 && !input->quiet) {
+	if (summary->lines == 0 && !input->quiet) {
 		say("%s: %s leaves none of its %" PRIu64 " frames", input->name,
 		    request->is_exact ? "--frames" : "--skip", summary->skipped);
 	}
-	return summary->rows.count > 0;
+	return summary->lines > 0;
 }
 
 /* Which scene is play shows only in the whole run, so what was skipped is read as well. */
 static bool choose_frames(struct loaded_run *run, const struct load_request *request) {
 	const struct summary *judged = &run->whole;
-	struct frame_choice choice = {request->frames.is_exact, 0, judged->play_mark, request->shared};
+	struct frame_choice choice = {request->frames.is_exact, 0, judged->play_mark, request->shared,
+	                              request->keeps_series};
 	if (judged->skipped > 0 && !choice.is_exact) {
-		choice.first = judged->rows.items[0].number;
+		choice.first = judged->briefs.items[0].number;
 		judged = &run->play;
 		if (!input_read_again(&run->input) ||
 		    !read_into(&run->play, &run->input, &(struct load_request){0}, NULL)) {
 			return false;
 		}
 	}
-	select_frames(&run->selection, judged->rows.items, judged->rows.count, choice);
+	select_frames(&run->selection, judged->briefs.items, judged->briefs.count, choice);
 	summary_finish(&run->play);
 	return true;
 }
@@ -111,6 +121,12 @@ bool load_report(struct loaded_run *run, const char *path, const struct load_req
 	}
 	run->view.summary = &run->play;
 	run->view.whole = whole;
+	if (!request->finds_peaks) {
+		/* Only the page shows single frames that are not play. */
+		array_finish(&whole->briefs);
+		array_finish(&whole->rows);
+		pacing_finish(&whole->pacing);
+	}
 	return input_read_again(input) && read_into(&run->play, input, request, &run->selection.frames);
 }
 

@@ -6,6 +6,8 @@
 #include "report/analyze/view.h"
 #include "report/format/read/input.h"
 
+#define MOST_LISTED_HITCHES 1000 /* unless more are asked for */
+
 struct load_request {
 	struct frame_request frames;
 	const struct frame_set *shared; /* see select_frames() */

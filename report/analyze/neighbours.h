@@ -10,6 +10,7 @@
 struct neighbours {
 	struct frame_row **rows;
 	size_t count, at;
+	const int64_t *sorted_ns; /* their frame times */
 };
 
 /* The median of a member of the rows. */

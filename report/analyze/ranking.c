@@ -144,6 +144,7 @@ static double settle_category(struct sorter *sorter, size_t category) {
 		bool may_own_rest = sums->samples == 0 && shares[i].unseen + sums->uncounted_calls > 0;
 		item->ns += shares[i].known_ns + shares[i].ns;
 		item->estimated_ns += shares[i].ns;
+		item->lasting_ns = hypot(item->lasting_ns, shares[i].lasting_ns);
 		item->below_ns = hypot(item->below_ns, shares[i].below_ns);
 		item->above_ns =
 		    hypot(item->above_ns, may_own_rest ? most(rest_ns, 0) : shares[i].above_ns);
@@ -215,11 +216,12 @@ void ranking_init(struct ranking *ranking, const struct ranking_source *source, 
 	array_finish(&sorter.positions);
 }
 
-/* Errors shrink with the root of a run's length. */
+/* The errors of sampling shrink with the root of a run's length. */
 static double length_to_tell(const struct rank_item *upper, const struct rank_item *lower) {
 	double gap = upper->ns - lower->ns;
 	double doubt = upper->below_ns * upper->below_ns + lower->above_ns * lower->above_ns;
-	return gap > 0 ? doubt / (gap * gap) : INFINITY;
+	double lasting = pow(upper->lasting_ns, 2) + pow(lower->lasting_ns, 2);
+	return gap > sqrt(lasting) ? (doubt - lasting) / (gap * gap - lasting) : INFINITY;
 }
 
 size_t ranking_place(const struct ranking *ranking, size_t index) {

@@ -29,6 +29,7 @@ struct rank_item {
 	double ns, estimated_ns;   /* the latter is a part of the former */
 	double low_ns, high_ns;    /* the 95% interval */
 	double below_ns, above_ns; /* the same as distances, without the error that all items share */
+	double lasting_ns;         /* the part of those that no longer run would shrink */
 	double calls, vertices, work_groups, fragments;
 	double position;    /* where in the frame it begins, from 0 to 1; 1 if that is unknown */
 	double total_ns;    /* for functions: with those that they call */

@@ -1,5 +1,7 @@
 #include "report/analyze/rows.h"
 
+#include "util/array.h"
+
 static void digest_stalls(struct frame_row *row, const struct frame *frame) {
 	int64_t most_ns[ROW_STALLS] = {0};
 	for (size_t i = 0; i < frame->stall_count; i++) {
@@ -88,7 +90,7 @@ struct frame_row **rows_by_context(struct frame_row *rows, size_t count) {
 	for (size_t i = 0; i < count; i++) {
 		sorted[i] = &rows[i];
 	}
-	qsort(sorted, count, sizeof(struct frame_row *), by_context);
+	sort_items(sorted, count, sizeof(struct frame_row *), by_context);
 	return sorted;
 }
 

@@ -40,7 +40,7 @@ const char *const phase_kind_names[PHASE_KIND_COUNT] = {
 
 /* The frames that were shown, by number, and the phase of each. */
 struct shown {
-	const struct frame_row **rows;
+	const struct brief **rows;
 	uint8_t *kinds;
 	size_t count;
 	double *scratch;
@@ -55,41 +55,32 @@ struct scene {
 };
 
 static struct distribution describe(const struct shown *shown, size_t first, size_t end,
-                                    size_t offset) {
+                                    int figure) {
 	for (size_t i = first; i < end; i++) {
-		int64_t value;
-		memcpy(&value, (const char *)shown->rows[i] + offset, sizeof(value));
-		shown->scratch[i - first] = (double)value;
+		shown->scratch[i - first] = brief_figure(shown->rows[i], figure);
 	}
 	return stats_describe(shown->scratch, end - first);
 }
-
-#define DESCRIBE(shown, first, end, member) \
-	describe(shown, first, end, offsetof(struct frame_row, member))
 
 /* Cuts. */
 
 /* 1 if most frames from `at` on have `factor` times what most before it have, -1 for the reverse,
  * and else 0. */
-static int step_at(const struct shown *shown, size_t at, size_t offset, double factor) {
-	struct distribution before = describe(shown, at > WINDOW ? at - WINDOW : 0, at, offset);
+static int step_at(const struct shown *shown, size_t at, int figure, double factor) {
+	struct distribution before = describe(shown, at > WINDOW ? at - WINDOW : 0, at, figure);
 	struct distribution after =
-	    describe(shown, at, at + WINDOW < shown->count ? at + WINDOW : shown->count, offset);
+	    describe(shown, at, at + WINDOW < shown->count ? at + WINDOW : shown->count, figure);
 	return (after.p25 > factor * before.p75) - (before.p25 > factor * after.p75);
 }
-
-#define STEP_AT(shown, at, member, factor) \
-	step_at(shown, at, offsetof(struct frame_row, member), factor)
 
 static bool lie_apart(double a, double b, double factor) {
 	return a > factor * b || b > factor * a;
 }
 
 static bool is_load(const struct shown *shown, size_t at) {
-	double bytes = (double)shown->rows[at]->uploaded_bytes;
+	double bytes = (double)wide(shown->rows[at]->uploaded_bytes);
 	size_t end = at + WINDOW < shown->count ? at + WINDOW : shown->count;
-	return bytes >= LOAD_BYTES &&
-	       bytes > LOAD_FACTOR * DESCRIBE(shown, at, end, uploaded_bytes).p25;
+	return bytes >= LOAD_BYTES && bytes > LOAD_FACTOR * describe(shown, at, end, BRIEF_UPLOADS).p25;
 }
 
 enum cut { CUT_NONE, CUT_SCREEN, CUT_LEVEL, CUT_RETURN };
@@ -97,20 +88,21 @@ enum cut { CUT_NONE, CUT_SCREEN, CUT_LEVEL, CUT_RETURN };
 /* A menu opens at once. A level begins with a load; or else with fewer calls that cost more, which
  * no heavier part of one scene has. */
 static enum cut cut_at(const struct shown *shown, size_t at) {
-	double before = (double)shown->rows[at - 1]->calls;
-	double after = (double)shown->rows[at]->calls;
+	double before = (double)wide(shown->rows[at - 1]->calls);
+	double after = (double)wide(shown->rows[at]->calls);
 	if (fmax(before, after) < FEWEST_CALLS) {
 		return CUT_NONE;
 	}
-	int step =
-	    lie_apart(before, after, LOADED_FACTOR) ? STEP_AT(shown, at, calls, LOADED_FACTOR) : 0;
-	if (is_load(shown, at) ? STEP_AT(shown, at, calls, LOADED_FACTOR) != 0 ||
-	                             STEP_AT(shown, at, vertices, LOADED_FACTOR) != 0
-	                       : step != 0 && STEP_AT(shown, at, gpu_ns, LOADED_FACTOR) == -step) {
+	int step = lie_apart(before, after, LOADED_FACTOR)
+	               ? step_at(shown, at, BRIEF_CALLS, LOADED_FACTOR)
+	               : 0;
+	if (is_load(shown, at) ? step_at(shown, at, BRIEF_CALLS, LOADED_FACTOR) != 0 ||
+	                             step_at(shown, at, BRIEF_VERTICES, LOADED_FACTOR) != 0
+	                       : step != 0 && step_at(shown, at, BRIEF_GPU, LOADED_FACTOR) == -step) {
 		return CUT_LEVEL;
 	}
 	return step != 0 && lie_apart(before, after, SUDDEN_FACTOR) &&
-	               STEP_AT(shown, at, calls, SUDDEN_FACTOR) != 0
+	               step_at(shown, at, BRIEF_CALLS, SUDDEN_FACTOR) != 0
 	           ? CUT_SCREEN
 	           : CUT_NONE;
 }
@@ -120,13 +112,13 @@ static enum cut cut_at(const struct shown *shown, size_t at) {
 static struct scene scene_of(const struct shown *shown, size_t first, size_t end, size_t level) {
 	struct scene scene = {first,
 	                      end,
-	                      DESCRIBE(shown, first, end, calls).median,
-	                      DESCRIBE(shown, first, end, vertices).median,
-	                      DESCRIBE(shown, first, end, gpu_ns).median,
+	                      describe(shown, first, end, BRIEF_CALLS).median,
+	                      describe(shown, first, end, BRIEF_VERTICES).median,
+	                      describe(shown, first, end, BRIEF_GPU).median,
 	                      .level = level};
 	for (size_t i = first; i < end; i++) {
-		scene.ns += (double)shown->rows[i]->frame_ns;
-		scene.uploads += shown->rows[i]->uploaded_bytes >= UPLOAD_BYTES;
+		scene.ns += (double)wide(shown->rows[i]->frame_ns);
+		scene.uploads += wide(shown->rows[i]->uploaded_bytes) >= UPLOAD_BYTES;
 	}
 	return scene;
 }
@@ -158,7 +150,7 @@ static bool are_alike(const struct scene *a, const struct scene *b) {
 /* Whether the calls leap to those of `screen`, the scene before the first level, or of its end. */
 static bool returns_at(const struct shown *shown, size_t at, const struct scene *screen) {
 	if (at < LASTING_FRAMES || at + LASTING_FRAMES > shown->count ||
-	    !lie_apart((double)shown->rows[at - 1]->calls, (double)shown->rows[at]->calls,
+	    !lie_apart((double)wide(shown->rows[at - 1]->calls), (double)wide(shown->rows[at]->calls),
 	               RETURN_FACTOR)) {
 		return false;
 	}
@@ -167,7 +159,7 @@ static bool returns_at(const struct shown *shown, size_t at, const struct scene 
 	struct scene left = scene_of(shown, screen->end - WINDOW, screen->end, 0);
 	double factor = is_cheap(&after, &before) ? RETURN_FACTOR : LOADED_FACTOR;
 	return (are_alike(&after, &left) || are_alike(&after, screen)) && !are_alike(&before, &left) &&
-	       after.gpu_ns < before.gpu_ns && STEP_AT(shown, at, calls, factor) != 0;
+	       after.gpu_ns < before.gpu_ns && step_at(shown, at, BRIEF_CALLS, factor) != 0;
 }
 
 /* The last scene that lasts, unless it is a menu or a short epilogue. NULL if none lasts. */
@@ -218,12 +210,12 @@ static enum phase_kind kind_of_scene(const struct shown *shown, const struct sce
 
 /* Caches fill within a few frames. More than that are a slow scene. */
 static void leave_out_settling(const struct shown *shown, const struct scene *scene) {
-	int64_t usual_ns = (int64_t)DESCRIBE(shown, scene->first, scene->end, frame_ns).median;
+	int64_t usual_ns = (int64_t)describe(shown, scene->first, scene->end, BRIEF_FRAME).median;
 	size_t end = scene->first;
 	int64_t slow_ns = 0;
 	bool loads = false;
 	for (size_t i = end; i < scene->end && i < end + SETTLING_FRAMES; i++) {
-		int64_t ns = shown->rows[i]->frame_ns;
+		int64_t ns = wide(shown->rows[i]->frame_ns);
 		bool is_slow = ns >= max64(SLOW_FACTOR * usual_ns, usual_ns + SLOW_EXCESS_NS);
 		bool is_loading = scene->first > 0 && is_load(shown, i);
 		loads |= is_loading;
@@ -257,8 +249,9 @@ static void find_scenes(struct scene_list *scenes, const struct shown *shown) {
 		if (lasts(&scene) && (screen.end == 0 || level == screen.level || scene.is_return)) {
 			screen = scene;
 		}
-		level += cut != CUT_SCREEN || (scene.uploads >= LOADING_UPLOADS && at < shown->count &&
-		                               scene.calls <= LIGHT_CALLS * (double)shown->rows[at]->calls);
+		level += cut != CUT_SCREEN ||
+		         (scene.uploads >= LOADING_UPLOADS && at < shown->count &&
+		          scene.calls <= LIGHT_CALLS * (double)wide(shown->rows[at]->calls));
 		first = at;
 		began = cut;
 	}
@@ -329,15 +322,15 @@ static void leave_out_interruptions(const struct shown *shown) {
 /* The selection. */
 
 static int by_number(const void *a, const void *b) {
-	return ORDER((*(const struct frame_row *const *)a)->number,
-	             (*(const struct frame_row *const *)b)->number);
+	return ORDER((*(const struct brief *const *)a)->number,
+	             (*(const struct brief *const *)b)->number);
 }
 
 /* Each phase also takes the lines before its frames that were not shown themselves. */
 static void list_phases(struct selection *selection, const struct shown *shown,
-                        struct frame_span all) {
+                        struct frame_span all, bool with_calls) {
 	for (size_t i = 0; i < shown->count; i++) {
-		const struct frame_row *row = shown->rows[i];
+		const struct brief *row = shown->rows[i];
 		if (i == 0 || shown->kinds[i] != shown->kinds[i - 1]) {
 			array_add(
 			    &selection->phases,
@@ -348,9 +341,10 @@ static void list_phases(struct selection *selection, const struct shown *shown,
 		phase->last = i + 1 < shown->count ? row->number : all.last;
 		phase->frames += row->frames;
 		phase->hitches += row->hitch;
-		phase->ns += row->frames * (double)row->frame_ns;
-		if (phase->kind == PHASE_PLAY) {
-			array_add(&selection->calls, ((struct frame_calls){row->number, row->calls}));
+		phase->ns += row->frames * (double)wide(row->frame_ns);
+		if (phase->kind == PHASE_PLAY && with_calls) {
+			array_add(&selection->calls,
+			          ((struct frame_calls){row->number, (uint64_t)wide(row->calls)}));
 		}
 	}
 	ARRAY_EACH (phase, &selection->phases) {
@@ -367,15 +361,15 @@ static void list_phases(struct selection *selection, const struct shown *shown,
 	}
 }
 
-void select_frames(struct selection *selection, const struct frame_row *rows, size_t count,
+void select_frames(struct selection *selection, const struct brief *rows, size_t count,
                    struct frame_choice choice) {
-	SCOPED const struct frame_row **sorted = xcalloc(count, sizeof(struct frame_row *));
+	SCOPED const struct brief **sorted = xcalloc(count, sizeof(struct brief *));
 	SCOPED uint8_t *kinds = xcalloc(count, 1);
 	SCOPED double *scratch = xcalloc(count, sizeof(double));
 	struct shown shown = {sorted, kinds, .scratch = scratch};
 	struct frame_span all = {NO_FRAME, 0};
 	bool is_one_run = true; /* several runs in one file share their numbers */
-	for (const struct frame_row *row = rows; row < rows + count; row++) {
+	for (const struct brief *row = rows; row < rows + count; row++) {
 		all.first =
 		    row->number < all.first && row->number >= choice.first ? row->number : all.first;
 		all.last = row->number > all.last ? row->number : all.last;
@@ -384,7 +378,7 @@ void select_frames(struct selection *selection, const struct frame_row *rows, si
 		shown.count += row->paced;
 	}
 	shown.count *= is_one_run;
-	qsort(shown.rows, shown.count, sizeof(struct frame_row *), by_number);
+	sort_items(shown.rows, shown.count, sizeof(struct brief *), by_number);
 
 	*selection = (struct selection){.basis = choice.is_exact ? BASIS_RANGE : BASIS_JOINED};
 	if (!choice.is_exact && is_one_run) {
@@ -412,7 +406,7 @@ void select_frames(struct selection *selection, const struct frame_row *rows, si
 			selection->basis = BASIS_SHARED;
 		}
 	}
-	list_phases(selection, &shown, all);
+	list_phases(selection, &shown, all, choice.lists_calls);
 	selection->first = selection->frames.items[0].first;
 	selection->last = selection->frames.items[selection->frames.count - 1].last;
 }

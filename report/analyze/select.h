@@ -4,7 +4,7 @@
 /* Decides which frames of a run count, for every command and the page. docs/analysis.md gives the
  * rules. */
 
-#include "report/analyze/rows.h"
+#include "report/analyze/briefs.h"
 #include "report/format/range.h"
 #include "util/array.h"
 
@@ -69,7 +69,7 @@ struct selection {
 	struct frame_set frames; /* never empty */
 	uint64_t first, last;
 	ARRAY(struct phase) phases;      /* in order, and with no gaps; empty if every frame counts */
-	ARRAY(struct frame_calls) calls; /* of the frames that count */
+	ARRAY(struct frame_calls) calls; /* of the frames that count, if asked for */
 };
 
 struct frame_choice {
@@ -77,10 +77,11 @@ struct frame_choice {
 	uint64_t first;                 /* the frames before it only help to judge the others */
 	uint64_t play_mark;             /* the frame with that mark, or NO_FRAME */
 	const struct frame_set *shared; /* narrows the result, unless NULL */
+	bool lists_calls;               /* for comparing runs */
 };
 
-/* `rows` are analysed, and one at least is not before `first`. */
-void select_frames(struct selection *selection, const struct frame_row *rows, size_t count,
+/* One of the `rows` at least is not before `first`. */
+void select_frames(struct selection *selection, const struct brief *rows, size_t count,
                    struct frame_choice choice);
 void selection_finish(struct selection *selection);
 

@@ -2,13 +2,51 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "util/memory.h"
+#include "util/scope.h"
+
+#define MANY_VALUES 100
 #define INTEGRATION_STEPS 4000
 /* The median absolute difference of neighbours, for normal noise of deviation 1. */
 #define NEIGHBOUR_SPREAD 0.954
 
 static int compare(const void *a, const void *b) {
 	return ORDER(*(const double *)a, *(const double *)b);
+}
+
+/* Of a double's bits, changed so that they are in the order of the values. */
+static size_t byte_at(const char *values, size_t i, int shift) {
+	uint64_t bits;
+	memcpy(&bits, values + 8 * i, 8);
+	return (bits >> 63 ? ~bits : bits | UINT64_C(1) << 63) >> shift & 255;
+}
+
+/* For the frames of a long run, on which qsort() would take a fifth of a command's time. */
+static void sort_by_bytes(double *values, size_t count) {
+	SCOPED uint64_t *spare = xcalloc(count, sizeof(*spare));
+	char *from = (char *)values;
+	char *to = (char *)spare;
+	for (int shift = 0; shift < 64; shift += 8) {
+		size_t ends[257] = {0};
+		for (size_t i = 0; i < count; i++) {
+			ends[byte_at(from, i, shift) + 1]++;
+		}
+		if (ends[byte_at(from, 0, shift) + 1] == count) {
+			continue;
+		}
+		for (size_t byte = 0; byte < 256; byte++) {
+			ends[byte + 1] += ends[byte];
+		}
+		for (size_t i = 0; i < count; i++) {
+			memcpy(to + 8 * ends[byte_at(from, i, shift)]++, from + 8 * i, 8);
+		}
+		char *sorted = to;
+		to = from;
+		from = sorted;
+	}
+	memmove(values, from, count * sizeof(*values));
 }
 
 static double quantile(const double *sorted, size_t count, double fraction) {
@@ -30,7 +68,11 @@ struct distribution stats_describe(double *values, size_t count) {
 	if (count == 0) {
 		return (struct distribution){0};
 	}
-	qsort(values, count, sizeof(*values), compare);
+	if (count < MANY_VALUES) {
+		qsort(values, count, sizeof(*values), compare);
+	} else {
+		sort_by_bytes(values, count);
+	}
 	size_t worst = count >= 100 ? count / 100 : 1;
 	return (struct distribution){
 	    .count = count,

@@ -6,6 +6,7 @@
 
 #define MAX_STALL_NAMES 512
 #define MAX_TEXTURES 65536
+#define BLOCK_LINES ((size_t)4096)
 #define FAULT_NS 2000 /* OpenArena's 1,000 a frame on llvmpipe take 2 ms */
 #define FAULTING_SHARE 0.05
 
@@ -20,12 +21,14 @@ void summary_init(struct summary *summary, struct frame_request request, unsigne
 
 void summary_finish(struct summary *summary) {
 	array_finish(&summary->rows);
+	array_finish(&summary->briefs);
+	array_finish(&summary->contexts);
 	array_finish(&summary->stalls);
 	array_finish(&summary->memory);
 	array_finish(&summary->textures);
 	array_finish(&summary->marks);
 	steps_finish(&summary->steps);
-	array_finish(&summary->pacing.hitches);
+	pacing_finish(&summary->pacing);
 	item_totals_finish(&summary->totals);
 	peaks_finish(&summary->peaks);
 	titles_finish(&summary->titles);
@@ -89,9 +92,77 @@ static bool counts(struct summary *summary, const struct frame *frame) {
 }
 
 bool summary_has_row(const struct summary *summary, size_t row, const struct frame *frame) {
-	return row < summary->rows.count && frame->experiment == NULL &&
-	       summary->rows.items[row].number == frame->number &&
-	       summary->rows.items[row].context == frame->context;
+	return row < summary->briefs.count && frame->experiment == NULL &&
+	       summary->briefs.items[row].number == frame->number;
+}
+
+static void add_usage(struct thread_time *sum, struct usage usage) {
+	sum->running_ns += (double)usage.running_ns;
+	sum->asleep_ns += (double)max64(usage.asleep_ns, 0);
+	sum->waiting_ns += (double)usage.waiting_ns;
+	sum->kernel_ns += (double)usage.kernel_ns;
+	sum->faulting_frames +=
+	    (double)usage.page_faults * FAULT_NS >= FAULTING_SHARE * (double)usage.running_ns;
+	sum->page_faults += (double)usage.page_faults;
+	sum->disk_bytes += (double)usage.disk_bytes;
+	sum->frames++;
+}
+
+static void count_frames(struct summary *summary, size_t count) {
+	for (const struct frame_row *row = summary->rows.items; row < summary->rows.items + count;
+	     row++) {
+		array_add(&summary->briefs, brief_of(row));
+		summary->frames += row->frames;
+		summary->timed_frames += row->timed ? row->frames : 0;
+		summary->background_frames += row->background;
+		if (row->paced && row->usage.running_ns > 0) {
+			add_usage(&summary->thread, row->usage);
+		}
+		if (row->paced) {
+			summary->paced_ns += row->frames * (double)row->frame_ns;
+			/* It can run high where events make up nearly the whole frame. */
+			summary->overhead_ns += row->frames * (double)min64(row->overhead_ns, row->frame_ns);
+		}
+	}
+}
+
+static int by_value(const void *a, const void *b) {
+	return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static void note_contexts(struct summary *summary, struct frame_row *const *rows, size_t count) {
+	__typeof__(summary->contexts) known = summary->contexts;
+	for (size_t first = 0; first < count; first += rows_of_context(rows + first, count - first)) {
+		known.items = summary->contexts.items;
+		if (array_find(&known, &rows[first]->context, by_value) == NULL) {
+			array_add(&summary->contexts, rows[first]->context);
+		}
+	}
+	array_sort(&summary->contexts, by_value);
+}
+
+/* For the first rows: finds the GPU's time and the frames, and what limits them. */
+static void analyse_rows(struct summary *summary, size_t count) {
+	SCOPED struct frame_row **rows = rows_by_context(summary->rows.items, count);
+	note_contexts(summary, rows, count);
+	struct timing_cost cost = {estimator_event_cost(&summary->totals), summary->times_every_call};
+	busy_time_add(&summary->busy, rows, count, cost);
+	rows_join(summary->rows.items, rows, count);
+	pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
+	count_frames(summary, count);
+}
+
+/* A block ends with a swap where it can, and leaves enough rows for the last one to judge by. */
+static void analyse_block(struct summary *summary) {
+	struct frame_row *rows = summary->rows.items;
+	size_t count = 2 * BLOCK_LINES;
+	while (count > BLOCK_LINES && rows[count - 1].boundary != BOUNDARY_SWAP) {
+		count--;
+	}
+	analyse_rows(summary, count);
+	pacing_keep_worst(&summary->pacing, summary->most_hitches);
+	summary->rows.count -= count;
+	memmove(rows, rows + count, summary->rows.count * sizeof(*rows));
 }
 
 void summary_add(struct summary *summary, const struct frame *frame) {
@@ -123,10 +194,15 @@ void summary_add(struct summary *summary, const struct frame *frame) {
 		item_totals_add_tally(&summary->totals, frame);
 		return;
 	}
+	if (summary->in_blocks && summary->rows.count == 2 * BLOCK_LINES + BLOCK_LINES / 4 &&
+	    summary->cpu.frames == 0) {
+		analyse_block(summary);
+	}
+	summary->lines++;
 	array_add(&summary->rows, frame_row_of(frame));
 	const struct frame_row *row = &summary->rows.items[summary->rows.count - 1];
 	/* A probe context may come first, so the last frame that was shown names the GPU. */
-	if (summary->rows.count == 1 || frame->boundary == BOUNDARY_SWAP) {
+	if (summary->lines == 1 || frame->boundary == BOUNDARY_SWAP) {
 		summary->source = frame->source;
 		summary->gpu = frame->gpu;
 		summary->driver = frame->driver;
@@ -144,7 +220,7 @@ void summary_add(struct summary *summary, const struct frame *frame) {
 		summary->category_calls[frame->events[i].category] += frame->events[i].calls;
 	}
 	/* Until a frame with times comes, the rankings count calls, in case none ever does. */
-	uint64_t timed = summary->rows.count - summary->timing_frames[TIMING_NONE];
+	uint64_t timed = summary->lines - summary->timing_frames[TIMING_NONE];
 	if (row->timed && timed == 1) {
 		item_totals_restart(&summary->totals);
 	}
@@ -160,18 +236,16 @@ void summary_add(struct summary *summary, const struct frame *frame) {
 }
 
 /* Leaves the sorted milliseconds in `values`. */
-static struct distribution describe(const struct summary *summary, double *values, size_t offset,
-                                    bool paced) {
+static struct distribution describe(const struct summary *summary, double *values, int figure) {
 	size_t count = 0;
 	double frames = 0;
 	double sum = 0;
-	ARRAY_EACH (row, &summary->rows) {
-		int64_t ns;
-		memcpy(&ns, (const char *)row + offset, sizeof(ns));
-		if (paced ? row->paced : row->timed) {
-			values[count++] = to_ms(ns);
-			frames += row->frames;
-			sum += row->frames * (double)ns;
+	ARRAY_EACH (brief, &summary->briefs) {
+		if (figure > BRIEF_GPU ? brief->paced : brief->timed) {
+			double ns = brief_figure(brief, figure);
+			values[count++] = ns / 1e6;
+			frames += brief->frames;
+			sum += brief->frames * ns;
 		}
 	}
 	struct distribution times = stats_describe(values, count);
@@ -188,54 +262,6 @@ static struct histogram histogram_of(const double *sorted, const struct distribu
 		histogram.counts[bin < HISTOGRAM_BINS ? (size_t)bin : HISTOGRAM_BINS - 1]++;
 	}
 	return histogram;
-}
-
-static size_t count_contexts(struct frame_row *const *rows, size_t count) {
-	size_t contexts = 0;
-	for (size_t first = 0; first < count; first += rows_of_context(rows + first, count - first)) {
-		contexts++;
-	}
-	return contexts;
-}
-
-static void add_usage(struct thread_time *sum, struct usage usage) {
-	sum->running_ns += (double)usage.running_ns;
-	sum->asleep_ns += (double)max64(usage.asleep_ns, 0);
-	sum->waiting_ns += (double)usage.waiting_ns;
-	sum->kernel_ns += (double)usage.kernel_ns;
-	sum->faulting_frames +=
-	    (double)usage.page_faults * FAULT_NS >= FAULTING_SHARE * (double)usage.running_ns;
-	sum->page_faults += (double)usage.page_faults;
-	sum->disk_bytes += (double)usage.disk_bytes;
-	sum->frames++;
-}
-
-static void count_frames(struct summary *summary) {
-	ARRAY_EACH (row, &summary->rows) {
-		summary->frames += row->frames;
-		summary->timed_frames += row->timed ? row->frames : 0;
-		summary->background_frames += row->background;
-		if (row->paced && row->usage.running_ns > 0) {
-			add_usage(&summary->thread, row->usage);
-		}
-		if (row->paced) {
-			summary->paced_ns += row->frames * (double)row->frame_ns;
-			/* It can run high where events make up nearly the whole frame. */
-			summary->overhead_ns += row->frames * (double)min64(row->overhead_ns, row->frame_ns);
-		}
-	}
-}
-
-/* Finds the GPU's time and the frames, and what limits them. */
-static void analyse_rows(struct summary *summary) {
-	size_t count = summary->rows.count;
-	SCOPED struct frame_row **rows = rows_by_context(summary->rows.items, count);
-	summary->contexts = count_contexts(rows, count);
-	struct timing_cost cost = {estimator_event_cost(&summary->totals), summary->times_every_call};
-	summary->busy = busy_time_find(rows, count, cost);
-	rows_join(summary->rows.items, rows, count);
-	pacing_analyse(&summary->pacing, rows, count, &summary->cpu);
-	count_frames(summary);
 }
 
 void summary_rank_items(struct summary *summary) {
@@ -265,18 +291,17 @@ static int by_stall_time(const void *a, const void *b) {
 }
 
 void summary_analyse(struct summary *summary) {
-	SCOPED double *values = xcalloc(summary->rows.count, sizeof(*values));
+	SCOPED double *values = xcalloc(summary->lines, sizeof(*values));
 	cpu_profile_close(&summary->cpu);
-	analyse_rows(summary);
+	analyse_rows(summary, summary->rows.count);
+	pacing_close(&summary->pacing);
 	rank(summary);
-	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
-		summary->categories[category] =
-		    describe(summary, values,
-		             offsetof(struct frame_row, category_ns) + category * sizeof(int64_t), false);
+	for (int category = 0; category < CATEGORY_COUNT; category++) {
+		summary->categories[category] = describe(summary, values, category);
 	}
-	summary->gpu_time = describe(summary, values, offsetof(struct frame_row, gpu_ns), false);
-	summary->swap_time = describe(summary, values, offsetof(struct frame_row, swap_ns), true);
-	summary->frame_time = describe(summary, values, offsetof(struct frame_row, frame_ns), true);
+	summary->gpu_time = describe(summary, values, BRIEF_GPU);
+	summary->swap_time = describe(summary, values, BRIEF_SWAP);
+	summary->frame_time = describe(summary, values, BRIEF_FRAME);
 	summary->histogram = histogram_of(values, &summary->frame_time);
 	array_sort(&summary->stalls, by_stall_time);
 }

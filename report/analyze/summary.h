@@ -4,6 +4,7 @@
 /* Everything that is said about one run. Its memory grows with frames and distinct names, not
  * with events. It points at the reader's strings, so the reader must outlive it. */
 
+#include "report/analyze/briefs.h"
 #include "report/analyze/functions.h"
 #include "report/analyze/pacing.h"
 #include "report/analyze/peaks.h"
@@ -52,9 +53,16 @@ struct summary {
 	enum key pair[2];             /* for KEY_PAIR; set before summary_analyse() */
 	bool times_every_call; /* the run's detail setting is `call`; set before summary_analyse() */
 	bool finds_peaks;      /* set before summary_add() */
+	/* The same, and then `times_every_call` too. A long run without stacks is analysed in blocks
+	 * of lines, as it is read. */
+	bool in_blocks;
+	size_t most_hitches; /* that need to be kept then */
 
 	const char *source, *gpu, *driver;
-	ARRAY(struct frame_row) rows;
+	uint64_t lines;               /* that count */
+	ARRAY(struct brief) briefs;   /* one for each, after summary_analyse() */
+	ARRAY(struct frame_row) rows; /* the same; but with `in_blocks`, only of the last ones */
+	ARRAY(uint32_t) contexts;
 	ARRAY(struct stall_total) stalls;
 	ARRAY(struct memory_sample) memory;
 	ARRAY(struct texture) textures; /* also those of the frames that are left out */
@@ -87,7 +95,6 @@ struct summary {
 	struct thread_time thread;
 	struct cpu_shares cpu_shares;
 	struct memory peak_memory;
-	size_t contexts;
 	size_t lending_runs; /* others, whose samples the rankings use too */
 };
 

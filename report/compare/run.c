@@ -225,7 +225,7 @@ static void keep_run(struct run *run, const struct view *view) {
 	run->counted_frames = summary->frames;
 	run->fps = summary->frame_time.mean > 0 ? 1000 / summary->frame_time.mean : 0;
 	run->low_fps = summary->frame_time.mean > 0 ? 1000 / summary->frame_time.worst_mean : 0;
-	run->hitches = (double)summary->pacing.hitches.count;
+	run->hitches = (double)summary->pacing.hitch_count;
 	run->frames = status.frames;
 	run->seconds = (double)(summary->last_end_ns - summary->first_start_ns) / 1e9;
 	const char *range = reader_setting(view->reader, "frames");

@@ -9,6 +9,8 @@
 #define MOST_UNREAD 16
 #define MOST_CALLS 1000000
 
+_Static_assert((int)METRIC_GPU == (int)BRIEF_GPU, "GPU times have the same numbers in both");
+
 static double pick(const struct distribution *times, int metric) {
 	return times->count == 0         ? NAN
 	       : metric == METRIC_MEDIAN ? times->median
@@ -17,32 +19,33 @@ static double pick(const struct distribution *times, int metric) {
 }
 
 /* Short frames are measured several at a time, and only the last of them has the reading. */
-static double cpu_ms(const struct frame_row *row, const struct frame_row *end, int metric) {
-	const struct frame_row *read = row;
+static double cpu_ms(const struct brief *row, const struct brief *end, int metric) {
+	const struct brief *read = row;
 	for (int64_t ns = 0; read + 1 < end && read - row < MOST_UNREAD &&
-	                     read->usage.running_ns <= 0 && (ns += read->frame_ns) < UNREAD_NS;) {
+	                     wide(read->running_ns) <= 0 && (ns += wide(read->frame_ns)) < UNREAD_NS;) {
 		read++;
 	}
-	int64_t ns = metric == METRIC_THREAD ? read->usage.running_ns : read->usage.process_cpu_ns;
-	return ns > 0 && read->frame_ns > 0 ? to_ms(ns) * (double)row->frame_ns / (double)read->frame_ns
-	                                    : NAN;
+	int64_t ns = metric == METRIC_THREAD ? wide(read->running_ns) : wide(read->process_cpu_ns);
+	return ns > 0 && wide(read->frame_ns) > 0
+	           ? to_ms(ns) * (double)wide(row->frame_ns) / (double)wide(read->frame_ns)
+	           : NAN;
 }
 
-static double row_ms(const struct frame_row *row, const struct frame_row *end, int metric) {
+static double row_ms(const struct brief *row, const struct brief *end, int metric) {
 	if (metric_is_cpu_time(metric)) {
 		return row->paced ? cpu_ms(row, end, metric) : NAN;
 	}
 	if (metric_is_frame_time(metric)) {
-		return row->paced ? to_ms(row->frame_ns) : NAN;
+		return row->paced ? to_ms(wide(row->frame_ns)) : NAN;
 	}
-	return row->timed ? to_ms(metric == METRIC_GPU ? row->gpu_ns : row->category_ns[metric]) : NAN;
+	return row->timed ? brief_figure(row, metric) / 1e6 : NAN;
 }
 
 /* The metric over some of the rows, or NAN. */
-static double measure(const struct frame_row *rows, size_t count, int metric, double *scratch) {
+static double measure(const struct brief *rows, size_t count, int metric, double *scratch) {
 	size_t used = 0;
 	double sum = 0;
-	for (const struct frame_row *row = rows; row < rows + count; row++) {
+	for (const struct brief *row = rows; row < rows + count; row++) {
 		double ms = row_ms(row, rows + count, metric);
 		if (!isnan(ms)) {
 			scratch[used] = metric == METRIC_TYPICAL ? log(fmax(ms, 1e-6)) : ms;
@@ -60,16 +63,16 @@ static double measure(const struct frame_row *rows, size_t count, int metric, do
 
 /* Neighbouring frames are alike, so the spread comes from a few long blocks, not from frames. */
 static struct figure figure_of(const struct summary *summary, int metric, double *scratch) {
-	size_t count = summary->rows.count;
+	size_t count = summary->briefs.count;
 	double blocks[BLOCKS];
 	size_t used = 0;
 	for (size_t i = 0; i < BLOCKS; i++) {
 		size_t first = count * i / BLOCKS;
-		blocks[used] =
-		    measure(summary->rows.items + first, count * (i + 1) / BLOCKS - first, metric, scratch);
+		blocks[used] = measure(summary->briefs.items + first, count * (i + 1) / BLOCKS - first,
+		                       metric, scratch);
 		used += !isnan(blocks[used]);
 	}
-	double ms = metric >= METRIC_COUNT ? measure(summary->rows.items, count, metric, scratch)
+	double ms = metric >= METRIC_COUNT ? measure(summary->briefs.items, count, metric, scratch)
 	                                   : pick(metric_is_frame_time(metric) ? &summary->frame_time
 	                                          : metric == METRIC_GPU       ? &summary->gpu_time
 	                                                                 : &summary->categories[metric],
@@ -106,17 +109,17 @@ static int by_key(const void *a, const void *b) {
 
 /* A long load can be cut into more frames in one run than in another, but never into more steps. */
 static void keep_series(struct run *run, const struct summary *summary) {
-	ARRAY_EACH (row, &summary->rows) {
+	ARRAY_EACH (row, &summary->briefs) {
 		const struct step_row *step =
 		    array_find(&run->steps, &(struct step_row){.frame = row->number}, by_frame);
 		if (!row->paced || (step == NULL && run->steps.count > 0)) {
 			continue;
 		}
 		struct run_frame frame = {step != NULL ? step->facts.number : (int64_t)row->number,
-		                          row->number, .calls = (float)row->calls};
+		                          row->number, .calls = (float)wide(row->calls)};
 		for (int metric = 0; metric < FIGURE_COUNT; metric++) {
 			frame.ms[metric] =
-			    (float)row_ms(row, summary->rows.items + summary->rows.count, metric);
+			    (float)row_ms(row, summary->briefs.items + summary->briefs.count, metric);
 		}
 		array_add(&run->series, frame);
 	}
@@ -124,7 +127,7 @@ static void keep_series(struct run *run, const struct summary *summary) {
 }
 
 void run_keep_figures(struct run *run, const struct summary *summary, bool with_series) {
-	SCOPED double *scratch = xcalloc(summary->rows.count, sizeof(*scratch));
+	SCOPED double *scratch = xcalloc(summary->briefs.count, sizeof(*scratch));
 	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
 		run->metrics[metric] = figure_of(summary, metric, scratch);
 	}

@@ -132,15 +132,15 @@ static const struct field tally_entry_fields[] = {
     {KEY(tally_entry, "gpuDurationMs", duration_ns, DURATION), .fallback = NO_TIME},
     {KEY(tally_entry, "sampleWeight", sample_weight, NUMBER)},
     {KEY(tally_entry, "mayHoldIdle", may_hold_idle, BOOL)},
-    {KEY(tally_entry, "name", keys[KEY_CALL], TEXT), .traits = FIELD_REQUIRED},
+    {KEY(tally_entry, "name", keys[KEY_CALL], TEXT), .traits = FIELD_REPEATS | FIELD_REQUIRED},
     {KEY(tally_entry, "category", category, KEYWORD), WORDS(category_names),
-     .traits = FIELD_ALWAYS | FIELD_REQUIRED},
-    {KEY(tally_entry, "target", keys[KEY_TARGET], TEXT)},
-    {KEY(tally_entry, "group", keys[KEY_GROUP], TEXT)},
-    {KEY(tally_entry, "location", keys[KEY_LOCATION], TEXT)},
-    {KEY(tally_entry, "site", keys[KEY_SITE], TEXT)},
-    {KEY(tally_entry, "program", keys[KEY_PROGRAM], TEXT)},
-    {KEY(tally_entry, "label", keys[KEY_LABEL], TEXT)},
+     .traits = FIELD_REPEATS | FIELD_ALWAYS | FIELD_REQUIRED},
+    {KEY(tally_entry, "target", keys[KEY_TARGET], TEXT), .traits = FIELD_REPEATS},
+    {KEY(tally_entry, "group", keys[KEY_GROUP], TEXT), .traits = FIELD_REPEATS},
+    {KEY(tally_entry, "location", keys[KEY_LOCATION], TEXT), .traits = FIELD_REPEATS},
+    {KEY(tally_entry, "site", keys[KEY_SITE], TEXT), .traits = FIELD_REPEATS},
+    {KEY(tally_entry, "program", keys[KEY_PROGRAM], TEXT), .traits = FIELD_REPEATS},
+    {KEY(tally_entry, "label", keys[KEY_LABEL], TEXT), .traits = FIELD_REPEATS},
 };
 OBJECT_TYPE(tally_entry, "an entry of a tally");
 

@@ -25,7 +25,7 @@ enum field_type {
 enum field_trait {
 	FIELD_ALWAYS = 1 << 0,   /* written even when it has its fallback value */
 	FIELD_REQUIRED = 1 << 1, /* an object without it is refused */
-	FIELD_REPEATS = 1 << 2,  /* many events of a run have the same value */
+	FIELD_REPEATS = 1 << 2,  /* many objects of a run have the same value */
 	FIELD_FOREIGN = 1 << 3,  /* a frame has it even if it comes from another tool */
 	FIELD_SUPPLIED = 1 << 4, /* the reader makes it up for such a frame */
 	NOT_IN_CSV = 1 << 5,

@@ -27,8 +27,8 @@ static void print_headline(const struct screen *screen) {
 		                                                           : " after %" PRIu64 " skipped",
 		              skipped);
 	}
-	if (summary->contexts > 1) {
-		buffer_printf(&text, " in %zu contexts", summary->contexts);
+	if (summary->contexts.count > 1) {
+		buffer_printf(&text, " in %zu contexts", summary->contexts.count);
 	}
 	if (times->mean > 0) {
 		buffer_printf(&text, ", %.1f s: %.1f FPS, 1%% low %.1f FPS", summary->paced_ns / 1e9,
@@ -135,7 +135,7 @@ static void print_histogram(const struct screen *screen) {
 
 static void print_hitches(const struct screen *screen) {
 	const struct pacing *pacing = &screen->summary->pacing;
-	size_t count = pacing->hitches.count;
+	size_t count = pacing->hitch_count;
 	if (count == 0) {
 		return;
 	}
@@ -175,7 +175,7 @@ static void print_method(const struct screen *screen) {
 	                                                  "no GPU timer"};
 	const struct summary *summary = screen->summary;
 	const char *setting = reader_setting(screen->view->reader, "detail");
-	double frames = (double)summary->rows.count;
+	double frames = (double)summary->lines;
 	SCOPED struct buffer text = {0};
 	buffer_printf(&text, "Measured with %s at ", timings[summary_timing(summary)]);
 	buffer_add_text(&text, strcmp(setting, "auto") == 0 ? "auto detail (" : "");
@@ -186,7 +186,7 @@ static void print_method(const struct screen *screen) {
 			buffer_printf(&text, "%s%s", separator, detail_names[detail]);
 			separator = ", ";
 		}
-		if (used > 0 && used < summary->rows.count) {
+		if (used > 0 && used < summary->lines) {
 			buffer_printf(&text, " %" PRIu64, used);
 		}
 	}

@@ -45,11 +45,9 @@ static void scan_list(struct document *document, struct scanner *scanner, enum l
 		void *item = buffer_room(items, type->size);
 		items->count += type->size;
 		scanner->key = (struct slice){type->noun, strlen(type->noun)};
+		object_scan(&document->objects, scanner, type, item);
 		if (type == &event_type) {
-			object_scan_event(&document->objects, scanner, item);
 			check_event(scanner, item, &sum_ns);
-		} else {
-			object_scan(&document->objects, scanner, type, item);
 		}
 	}
 	frame_list_set(&document->frame, id, (struct list_items){items->items, count});
@@ -66,17 +64,17 @@ static enum list_id find_list(struct slice key) {
 
 void document_scan(struct document *document, struct scanner *scanner) {
 	struct frame *frame = &document->frame;
-	object_init(&frame_type, frame);
+	struct type_cache *cache = object_begin(&document->objects, &frame_type, frame);
+	const struct field *field = NULL;
 	frame->source = frame->gpu = "";
 	frame->foreign = true;
 	json_decref(document->run);
 	document->run = NULL;
 	bool has_events = false;
-	for (size_t i = 0; scan_member(scanner, i); i++) {
+	for (size_t i = 0; object_next_member(cache, scanner, i, &field); i++) {
 		if (scan_null(scanner)) {
 			continue;
 		}
-		const struct field *field = field_find(&frame_type, scanner->key.text, scanner->key.length);
 		enum list_id list = field == NULL ? find_list(scanner->key) : LIST_COUNT;
 		frame->foreign &= !KEY_IS("frame");
 		has_events |= list == LIST_EVENTS;

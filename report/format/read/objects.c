@@ -5,25 +5,36 @@
 #define ENDING_SLOTS 4096
 #define MAX_ENDING 480
 
-/* The last members of an event, up to its brace, if they are all of the kind that repeats. */
+#define MOST_FOLLOWED 128 /* fields; a frame has the most */
+
+/* The last members of an object, up to its brace, if they are all of the kind that repeats. */
 struct ending {
-	struct event event;
+	int64_t values[MAX_FIELDS];
 	uint32_t fields; /* a bit for each that it has */
 	size_t length;
 	char text[MAX_ENDING];
 };
 
-/* What earlier events were like. It saves time if later ones are alike, and changes no result. */
-struct event_cache {
-	struct event blank;
+/* What earlier objects of a type were like. It saves time if later ones are alike, and changes no
+ * result. */
+struct type_cache {
+	const struct object_type *type;
+	struct type_cache *next;
+	void *blank;
 	uint32_t required;
-	const struct field *follower[MAX_FIELDS]; /* the field that last came after each */
-	struct ending endings[ENDING_SLOTS];
+	const struct field *follower[MOST_FOLLOWED]; /* the field that last came after each */
+	struct ending *endings;                      /* NULL until one is met */
 };
 
 void object_reader_finish(struct object_reader *reader) {
 	intern_table_finish(&reader->strings);
-	free(reader->cache);
+	while (reader->caches != NULL) {
+		struct type_cache *cache = reader->caches;
+		reader->caches = cache->next;
+		free(cache->blank);
+		free(cache->endings);
+		free(cache);
+	}
 }
 
 static const char *scan_interned(struct object_reader *reader, struct scanner *scanner) {
@@ -106,12 +117,23 @@ static inline uint32_t scan_unless_null(struct object_reader *reader, struct sca
 	return field != NULL ? 1U << (field - type->fields) : 0;
 }
 
-static uint32_t required_fields(const struct object_type *type) {
-	uint32_t bits = 0;
-	EACH_FIELD (field, type) {
-		bits |= field->traits & FIELD_REQUIRED ? 1U << (field - type->fields) : 0;
+struct type_cache *object_begin(struct object_reader *reader, const struct object_type *type,
+                                void *object) {
+	struct type_cache *cache = reader->caches;
+	while (cache != NULL && cache->type != type) {
+		cache = cache->next;
 	}
-	return bits;
+	if (cache == NULL) {
+		cache = xcalloc(1, sizeof(*cache));
+		*cache = (struct type_cache){type, reader->caches, .blank = xcalloc(1, type->size)};
+		reader->caches = cache;
+		object_init(type, cache->blank);
+		EACH_FIELD (field, type) {
+			cache->required |= field->traits & FIELD_REQUIRED ? 1U << (field - type->fields) : 0;
+		}
+	}
+	memcpy(object, cache->blank, type->size);
+	return cache;
 }
 
 static void refuse_missing(struct scanner *scanner, const struct object_type *type,
@@ -122,23 +144,10 @@ static void refuse_missing(struct scanner *scanner, const struct object_type *ty
 	}
 }
 
-void object_scan(struct object_reader *reader, struct scanner *scanner,
-                 const struct object_type *type, void *object) {
-	uint32_t seen = 0;
-	object_init(type, object);
-	for (size_t i = 0; scan_member(scanner, i); i++) {
-		const struct field *field = field_find(type, scanner->key.text, scanner->key.length);
-		seen |= scan_unless_null(reader, scanner, type, field, object);
-	}
-	refuse_missing(scanner, type, required_fields(type) & ~seen);
-}
-
-/* Steps to the value of an event's next member, or returns false at its end. `*field` is that of
- * the last member, and becomes this one's; NULL stands for an unknown key. */
-static bool next_member(struct event_cache *cache, struct scanner *scanner, size_t index,
+bool object_next_member(struct type_cache *cache, struct scanner *scanner, size_t index,
                         const struct field **field) {
 	const struct field **follower =
-	    *field != NULL ? &cache->follower[*field - event_type.fields] : NULL;
+	    *field != NULL ? &cache->follower[(*field - cache->type->fields) % MOST_FOLLOWED] : NULL;
 	const struct field *guess = follower != NULL ? *follower : NULL;
 	if (guess != NULL && memcmp(scanner->at, guess->prefix, PREFIX_LENGTH(guess)) == 0) {
 		scanner->at += PREFIX_LENGTH(guess);
@@ -149,7 +158,7 @@ static bool next_member(struct event_cache *cache, struct scanner *scanner, size
 	if (!scan_member(scanner, index)) {
 		return false;
 	}
-	*field = field_find(&event_type, scanner->key.text, scanner->key.length);
+	*field = field_find(cache->type, scanner->key.text, scanner->key.length);
 	if (follower != NULL) {
 		*follower = *field;
 	}
@@ -162,16 +171,26 @@ static struct slice up_to_brace(const struct scanner *scanner, const char *start
 	return (struct slice){start, brace != NULL ? (size_t)(brace + 1 - start) : 0};
 }
 
-static void copy_fields(struct event *to, const struct event *from, uint32_t fields) {
-	for (; fields != 0; fields &= fields - 1) {
-		const struct field *field = &event_type.fields[__builtin_ctz(fields)];
-		field_set(field, to, field_get(field, from));
+static void recall_ending(const struct ending *ending, const struct object_type *type,
+                          void *object) {
+	for (uint32_t fields = ending->fields; fields != 0; fields &= fields - 1) {
+		field_set(&type->fields[__builtin_ctz(fields)], object,
+		          ending->values[__builtin_ctz(fields)]);
 	}
 }
 
-/* Returns a bit for each field that the event has. */
-static uint32_t scan_event_members(struct object_reader *reader, struct scanner *scanner,
-                                   struct event *event) {
+static void keep_ending(struct ending *ending, const struct object_type *type, const void *object,
+                        struct slice text) {
+	EACH_FIELD (field, type) {
+		ending->values[field - type->fields] = field_get(field, object);
+	}
+	ending->length = text.length;
+	memcpy(ending->text, text.text, text.length);
+}
+
+/* Returns a bit for each field that the object has. */
+static uint32_t scan_members(struct object_reader *reader, struct type_cache *cache,
+                             struct scanner *scanner, void *object) {
 	const struct field *field = NULL;
 	struct ending *ending = NULL; /* the slot of the text from the first field that repeats */
 	struct slice text = {0};
@@ -179,14 +198,17 @@ static uint32_t scan_event_members(struct object_reader *reader, struct scanner 
 	uint32_t seen = 0;
 	bool all_repeat = true;
 	const char *start = scanner->at;
-	for (size_t i = 0; next_member(reader->cache, scanner, i, &field); i++, start = scanner->at) {
+	for (size_t i = 0; object_next_member(cache, scanner, i, &field); i++, start = scanner->at) {
 		bool repeats = field != NULL && field->traits & FIELD_REPEATS;
 		if (repeats && ending == NULL) {
 			text = up_to_brace(scanner, start);
-			ending = &reader->cache->endings[XXH3_64bits(start, text.length) % ENDING_SLOTS];
+			if (cache->endings == NULL) {
+				cache->endings = xcalloc(ENDING_SLOTS, sizeof(*ending));
+			}
+			ending = &cache->endings[XXH3_64bits(start, text.length) % ENDING_SLOTS];
 			if (text.length > 0 && ending->length == text.length &&
 			    memcmp(ending->text, start, text.length) == 0) {
-				copy_fields(event, &ending->event, ending->fields);
+				recall_ending(ending, cache->type, object);
 				scanner->at = start + text.length;
 				return seen | ending->fields;
 			}
@@ -194,25 +216,18 @@ static uint32_t scan_event_members(struct object_reader *reader, struct scanner 
 			seen = 0;
 		}
 		all_repeat &= repeats || ending == NULL;
-		seen |= scan_unless_null(reader, scanner, &event_type, field, event);
+		seen |= scan_unless_null(reader, scanner, cache->type, field, object);
 	}
 	if (ending != NULL && all_repeat && scanner->fault == SCAN_OK &&
 	    scanner->at == text.text + text.length) {
-		ending->event = *event;
 		ending->fields = seen;
-		ending->length = text.length;
-		memcpy(ending->text, text.text, text.length);
+		keep_ending(ending, cache->type, object, text);
 	}
 	return before | seen;
 }
 
-void object_scan_event(struct object_reader *reader, struct scanner *scanner, struct event *event) {
-	if (reader->cache == NULL) {
-		reader->cache = xcalloc(1, sizeof(*reader->cache));
-		object_init(&event_type, &reader->cache->blank);
-		reader->cache->required = required_fields(&event_type);
-	}
-	*event = reader->cache->blank;
-	uint32_t seen = scan_event_members(reader, scanner, event);
-	refuse_missing(scanner, &event_type, reader->cache->required & ~seen);
+void object_scan(struct object_reader *reader, struct scanner *scanner,
+                 const struct object_type *type, void *object) {
+	struct type_cache *cache = object_begin(reader, type, object);
+	refuse_missing(scanner, type, cache->required & ~scan_members(reader, cache, scanner, object));
 }

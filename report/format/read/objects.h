@@ -10,7 +10,7 @@
 /* All zero is ready. The strings of the objects last until object_reader_finish(). */
 struct object_reader {
 	struct intern_table strings;
-	struct event_cache *cache;
+	struct type_cache *caches;
 };
 
 void object_reader_finish(struct object_reader *reader);
@@ -23,8 +23,13 @@ void object_scan_field(struct object_reader *reader, struct scanner *scanner,
 void object_scan(struct object_reader *reader, struct scanner *scanner,
                  const struct object_type *type, void *object);
 
-/* The same for an event, but several times as fast in a long report. */
-void object_scan_event(struct object_reader *reader, struct scanner *scanner, struct event *event);
+/* For a user that reads the members itself. The first gives the object its fallbacks. The second
+ * steps to the next value, or returns false at the end; `*field` is that of the last member, and
+ * becomes this one's. NULL stands for an unknown key. */
+struct type_cache *object_begin(struct object_reader *reader, const struct object_type *type,
+                                void *object);
+bool object_next_member(struct type_cache *cache, struct scanner *scanner, size_t index,
+                        const struct field **field);
 
 /* Durations are bounded so that no sum over a frame can overflow. */
 #define MAX_DURATION_NS (1000000 * NS_PER_S)

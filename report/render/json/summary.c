@@ -234,7 +234,7 @@ json_t *figures_to_json(const struct view *view) {
 	    {"categories", categories_to_json(view)},
 	    {"thread", thread_to_json(&summary->thread)},
 	    {"cpu", cpu_to_json(&summary->cpu_shares)},
-	    {"hitchCount", json_count(summary->pacing.hitches.count)},
+	    {"hitchCount", json_count(summary->pacing.hitch_count)},
 	};
 	return json_of_members(members, LENGTH(members));
 }
@@ -268,13 +268,13 @@ json_t *summary_to_json(const struct view *view) {
 	    {"phases", phases_to_json(view->selection)},
 	    {"selection", selection_to_json(view->selection, view->summary->frames)},
 	    {"marks", marks_to_json(summary)},
-	    {"lines", json_count(summary->rows.count)},
+	    {"lines", json_count(summary->lines)},
 	    {"timedFrames", json_count(summary->timed_frames + summary->background_frames)},
 	    {"backgroundFrames", json_count(summary->background_frames)},
 	    {"skippedFrames", json_count(summary->skipped)},
 	    {"experimentFrames", json_count(summary->experiments)},
 	    {"lostFrames", json_count(summary->lost_frames)},
-	    {"contexts", json_count(summary->contexts)},
+	    {"contexts", json_count(summary->contexts.count)},
 	    {"events", json_count(summary->events)},
 	    {"calls", json_count(summary->calls)},
 	    {"uploadedBytes",

@@ -15,16 +15,26 @@ enum request { REQUEST_NONE, REQUEST_SPREAD, REQUEST_NEEDED };
 struct chooser {
 	struct details *details;
 	const struct summary *whole;
-	size_t left; /* frames */
+	ARRAY(const struct brief *) sorted; /* by number */
+	size_t left;                        /* frames */
 };
 
+static int by_number(const void *a, const void *b) {
+	return ORDER((*(const struct brief *const *)a)->number,
+	             (*(const struct brief *const *)b)->number);
+}
+
 static void need_frame(struct chooser *chooser, uint64_t number) {
-	const struct frame_row *rows = chooser->whole->rows.items;
-	for (size_t i = 0; chooser->left > 0 && i < chooser->whole->rows.count; i++) {
-		if (rows[i].number == number && chooser->details->requests[i] == REQUEST_NONE) {
-			chooser->details->requests[i] = REQUEST_NEEDED;
-			chooser->left--;
-		}
+	const struct brief *wanted = &(struct brief){.number = number};
+	const struct brief **at = array_find(&chooser->sorted, &wanted, by_number);
+	const struct brief **end = chooser->sorted.items + chooser->sorted.count;
+	while (at != NULL && at > chooser->sorted.items && at[-1]->number == number) {
+		at--;
+	}
+	for (; at != NULL && chooser->left > 0 && at < end && (*at)->number == number; at++) {
+		uint8_t *request = &chooser->details->requests[*at - chooser->whole->briefs.items];
+		chooser->left -= *request == REQUEST_NONE;
+		*request = REQUEST_NEEDED;
 	}
 }
 
@@ -46,8 +56,12 @@ static void need_worst_frame(struct chooser *chooser, const struct summary *summ
 static void choose_frames(struct details *details, const struct view *view, size_t stride,
                           size_t frames) {
 	const struct summary *whole = view_whole(view);
-	struct chooser chooser = {details, whole, frames / 2};
-	for (size_t place = 0; place < MOST_PAGE_HITCHES; place++) {
+	struct chooser chooser = {details, whole, .left = frames / 2};
+	ARRAY_EACH (brief, &whole->briefs) {
+		array_add(&chooser.sorted, brief);
+	}
+	array_sort(&chooser.sorted, by_number);
+	for (size_t place = 0; place < MOST_LISTED_HITCHES; place++) {
 		if (place < view->summary->pacing.hitches.count) {
 			need_frame(&chooser, view->summary->pacing.hitches.items[place].row->number);
 		}
@@ -55,10 +69,11 @@ static void choose_frames(struct details *details, const struct view *view, size
 			need_worst_frame(&chooser, view->summary, key, place);
 		}
 	}
-	size_t bars = (whole->rows.count + stride - 1) / stride;
+	array_finish(&chooser.sorted);
+	size_t bars = (whole->briefs.count + stride - 1) / stride;
 	size_t spread = frames - (frames / 2 - chooser.left);
 	details->room_for_spread = details->room / frames * spread;
-	spread = whole->rows.count <= frames || bars < spread ? bars : spread;
+	spread = whole->briefs.count <= frames || bars < spread ? bars : spread;
 	for (size_t i = 0; i < spread; i++) {
 		uint8_t *request = &details->requests[chart_row_of_bar(whole, i * bars / spread, stride)];
 		*request = *request == REQUEST_NONE ? REQUEST_SPREAD : *request;
@@ -68,13 +83,13 @@ static void choose_frames(struct details *details, const struct view *view, size
 void details_init(struct details *details, const struct view *view, struct page_texts *texts,
                   size_t stride, size_t room) {
 	const struct summary *whole = view_whole(view);
-	size_t frame_bytes = FRAME_BYTES + (size_t)(EVENT_BYTES * whole->events / whole->rows.count);
+	size_t frame_bytes = FRAME_BYTES + (size_t)(EVENT_BYTES * whole->events / whole->briefs.count);
 	*details = (struct details){texts,
 	                            json_array(),
 	                            json_array(),
 	                            json_object(),
-	                            xcalloc(whole->rows.count, 1),
-	                            .row_count = whole->rows.count,
+	                            xcalloc(whole->briefs.count, 1),
+	                            .row_count = whole->briefs.count,
 	                            .room = room,
 	                            .most_events = room / 4 / (EVENT_BYTES + KIND_BYTES) + 1};
 	choose_frames(details, view, stride, room / frame_bytes + 2);

@@ -7,8 +7,6 @@
 
 #include "report/analyze/load.h"
 
-#define MOST_PAGE_HITCHES 1000
-
 /* Writes the page around `data`, and takes that reference. */
 bool page_print(FILE *out, json_t *data);
 

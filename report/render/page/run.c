@@ -46,7 +46,7 @@ json_t *page_run_to_json(struct loaded_run *loaded, int runs_on_page) {
 	struct input *input = &loaded->input;
 	const struct summary *whole = view_whole(view);
 	size_t runs = (size_t)runs_on_page;
-	size_t stride = (whole->rows.count * runs + MOST_BARS - 1) / MOST_BARS;
+	size_t stride = (whole->briefs.count * runs + MOST_BARS - 1) / MOST_BARS;
 	struct view brief = *view;
 	SCOPED_BY(page_texts_finish) struct page_texts texts;
 	struct selections selections;
@@ -63,6 +63,7 @@ json_t *page_run_to_json(struct loaded_run *loaded, int runs_on_page) {
 	    sources_to_json(whole, SOURCE_BYTES / runs), "why",
 	    json_object_get(reader_run(view->reader), "why"), "texts", texts.list);
 	selections_init(&selections, view, room_left(run, runs_on_page) / 5 * 2, runs_on_page);
+	array_finish(&loaded->play.briefs); /* the chart and the ranges go by the whole run's */
 	bool ok = read_again(input, true);
 	for (bool done = false; ok && !done; ok = read_again(input, false)) {
 		while ((frame = input_next(input)) != NULL) {

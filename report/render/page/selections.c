@@ -116,8 +116,8 @@ static json_t *choice_to_json(struct selections *selections, const struct view *
 
 static struct span span_of(const struct summary *summary) {
 	struct span all = {.first = UINT64_MAX};
-	for (size_t i = 0; i < summary->rows.count; i++) {
-		uint64_t number = summary->rows.items[i].number;
+	for (size_t i = 0; i < summary->briefs.count; i++) {
+		uint64_t number = summary->briefs.items[i].number;
 		all.first = number < all.first ? number : all.first;
 		all.last = number > all.last ? number : all.last;
 	}
@@ -144,7 +144,7 @@ static void plan(struct selections *selections, size_t room, int runs) {
 	                  (int64_t)(room / (range_bytes + USUAL_ROWS * (size_t)ROW_BYTES))) +
 	    1;
 	selections->most_open = (size_t)max64((int64_t)(MOST_OPEN_ITEMS / items), 1);
-	double work = (double)whole->events + FRAME_WORK * (double)whole->rows.count +
+	double work = (double)whole->events + FRAME_WORK * (double)whole->briefs.count +
 	              SAMPLE_WORK * (double)whole->cpu.samples.count;
 	array_add(&selections->spans, all);
 	for (size_t i = 0; i < play->phases.count && i < ranges / 4; i++) {
@@ -171,7 +171,7 @@ void selections_init(struct selections *selections, const struct view *view, siz
 	for (int key = 0; key < RANKING_COUNT; key++) {
 		selections->item_ids[key] = json_object();
 	}
-	size_t most_hitches = MOST_PAGE_HITCHES / (size_t)runs;
+	size_t most_hitches = MOST_LISTED_HITCHES / (size_t)runs;
 	selections->main = choice_to_json(selections, view, span_of(view->summary), most_hitches);
 	json_decref(list_hitches(selections, &whole->pacing, most_hitches));
 	plan(selections, room, runs);
@@ -181,9 +181,9 @@ void selections_init(struct selections *selections, const struct view *view, siz
 	selections->states = xcalloc(count, sizeof(enum range_state));
 	for (size_t i = 0; i < count; i++) {
 		struct span span = selections->spans.items[i];
-		size_t row = whole->rows.count - 1;
-		while (row > 0 && (whole->rows.items[row].number < span.first ||
-		                   whole->rows.items[row].number > span.last)) {
+		size_t row = whole->briefs.count - 1;
+		while (row > 0 && (whole->briefs.items[row].number < span.first ||
+		                   whole->briefs.items[row].number > span.last)) {
 			row--;
 		}
 		selections->last_rows[i] = row;
@@ -203,6 +203,8 @@ static void open_range(struct selections *selections, size_t i) {
 	summary_init(summary, (struct frame_request){.range = range_of_frames(span.first, span.last)},
 	             ALL_RANKINGS);
 	summary->totals = selections->idle;
+	summary->in_blocks = true;
+	summary->most_hitches = HITCHES_OF_A_RANGE;
 	summary->times_every_call = whole->times_every_call;
 }
 
