@@ -4,21 +4,24 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import titles
-from harness import Bench, Table, run_json
+from harness import Bench, Table, run_json, run_text
+
+WAYS = ("preload", "run")
 
 
-def measure(command: Sequence[str | Path]) -> tuple[float, float]:
+def measure(command: Sequence[str | Path], check: bool = True) -> tuple[float, float]:
     """Seconds, and peak resident MB."""
     start = time.perf_counter()
     done = subprocess.run(
         ["/usr/bin/time", "-f", "%M", *command],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
-        check=True,
+        check=check,
     )
     return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1000
 
@@ -47,11 +50,52 @@ def footprint(bench: Bench) -> None:
         table.row(name, *cells)
 
 
-def run(bench: Bench) -> None:
-    if not os.access("/usr/bin/time", os.X_OK):
-        print("\nSkipping throughput, which needs /usr/bin/time (Debian: time)")
+def start_up(bench: Bench) -> None:
+    def seconds(command: Sequence[str | Path], env: Mapping[str, str]) -> float:
+        start = time.perf_counter()
+        run_text(command, env)
+        return time.perf_counter() - start
+
+    table = Table("Start-up", "program", "ms", "with the preload", "under glprof run")
+    run_it = [str(bench.build / "glprof"), "run", "-o", str(bench.report), "--"]
+    scene = [str(bench.build / "bench/scene"), "tiny", "1", "1"]
+    for name, command in (("true", ["true"]), ("one frame", scene)):
+        ways = {
+            "plain": partial(seconds, command, {}),
+            "preload": partial(seconds, command, bench.profiled()),
+        }
+        if command is scene:
+            ways["run"] = partial(seconds, run_it + command, {})
+        times = {way: 1000 * statistics.median(each) for way, each in bench.interleave(ways).items()}
+        more = [f"{times[way] - times['plain']:+.1f}" if way in times else "" for way in WAYS]
+        table.row(name, f"{times['plain']:.1f}", *more)
+
+
+def commands(bench: Bench) -> None:
+    """Ten times an hour's play is 2,160,000 frames at 60 a second."""
+    if "openarena" not in titles.installed():
         return
-    footprint(bench)
+    titles.play_openarena(bench, bench.profiled())
+    long, out = bench.scratch / "long.jsonl.gz", bench.scratch / "out"
+    words: dict[str, list[str | Path]] = {
+        "summary": ["summary", long],
+        "html": ["html", "-o", out, long],
+        "export": ["export", "--format", "perfetto", "-o", out, long],
+        "diff": ["diff", long, bench.report],
+    }
+    table = Table("Commands against gzip -t, and their MB", "frames", "gzip -t, s", *words)
+    for frames in (10_000, 1_000_000, 2_160_000):
+        run_json([bench.build / "bench/lengthen", bench.report, str(frames), long])
+        unpack, _ = measure(["gzip", "-t", long])
+        cells = []
+        for each in words.values():
+            out.unlink(missing_ok=True)
+            seconds, megabytes = measure([bench.build / "glprof", *each], check=each[0] != "diff")
+            cells.append(f"{seconds / unpack:.1f}, {megabytes:.0f}")
+        table.row(f"{frames:,}", f"{unpack:.2f}", *cells)
+
+
+def calls(bench: Bench) -> None:
     source = record_source(bench)
     size = bench.report.stat().st_size / bench.summary(bench.report)["events"]
     Table("Report size at call detail", "program", "bytes an event").row(source, f"{size:.1f}")
@@ -75,3 +119,12 @@ def run(bench: Bench) -> None:
             f"{seconds / unpack:.2f}",
             f"{megabytes:.1f}",
         )
+
+
+def run(bench: Bench) -> None:
+    if not os.access("/usr/bin/time", os.X_OK):
+        print("\nSkipping throughput, which needs /usr/bin/time (Debian: time)")
+        return
+    parts = {"start-up": start_up, "footprint": footprint, "calls": calls, "commands": commands}
+    for name in bench.chosen(list(parts)):
+        parts[name](bench)

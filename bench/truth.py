@@ -15,7 +15,7 @@ GAME_FRAMES = 600
 CANDIDATES = 12
 PROGRAM_NAMES = 64
 FIRST_PROGRAM = 2048  # see knockout.c
-HOLDS = {"320x240": 1000, "1920x1080": 120, "3840x2160": 35}  # clears that outlast a frame's calls
+HOLDS = {"320x240": 1000, "1920x1080": 45, "3840x2160": 12}  # clears that outlast a frame's calls
 
 
 def knock_out(bench: Bench, play: Play, **settings: str) -> list[Json]:
@@ -136,6 +136,7 @@ def count_false_culprits(bench: Bench, runs: int) -> int:
 
 def rankings(bench: Bench) -> None:
     headings = ["title", "costliest by leaving out", "saves ms", "glprof's ms", "ranked first"]
+    headings += ["first or tied"]
     table = Table("The costliest item", *headings, "named as clear", "culprit against itself")
     plays: dict[str, tuple[Play, str]] = {
         "openarena": (titles.play_openarena, "texture"),
@@ -148,9 +149,8 @@ def rankings(bench: Bench) -> None:
         for run in range(bench.rounds):
             runs.append(profile(bench, play))
             shutil.copy(bench.report, bench.scratch / f"kept{run}")
-        times = [
-            each["meanMs"] for r in runs for each in r["items"] if each["name"] == item["name"]
-        ]
+        own = [each for run in runs for each in run["items"] if each["name"] == item["name"]]
+        times = [each["meanMs"] for each in own]
         firsts = sum(run["items"][0]["name"] == item["name"] for run in runs)
         named = Counter(run["culprit"] == item["name"] for run in runs if run["culprit"])
         table.row(
@@ -159,6 +159,7 @@ def rankings(bench: Bench) -> None:
             f"{saved:.2f}",
             f"{min(times):.2f} to {max(times):.2f}",
             f"{firsts} of {len(runs)}",
+            f"{sum(each['place'] == 1 for each in own)} of {len(runs)}",
             f"{named[True]} rightly, {named[False]} wrongly",
             f"{count_false_culprits(bench, len(runs))} of {len(runs)}",
         )

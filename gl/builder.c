@@ -3,7 +3,7 @@
 #include "util/clock.h"
 
 /* What a call costs that leaves the fast path, one that changes the item within it, and one whose
- * CPU time is recorded. */
+ * CPU time is recorded: by the scenes "lists", "tiny-switching" and "uploads" of `bench/run`. */
 #define SLOW_CALL_NS 100
 #define SWITCH_NS 40
 #define STALL_HOOK_NS 90

@@ -9,7 +9,9 @@
 #define FIRST_CALLS_CHEAP 256
 #define FIRST_CALLS_COSTLY 16
 
-/* Parts of the budget. The rest is kept for what nothing measures, state hooks and the writer. */
+/* Parts of the budget. The rest is kept for what nothing measures: in `bench/run overhead`, state
+ * hooks and the writer cost OpenArena 0.5 to 1.3%. The least spare gives it 150 samples in 600
+ * frames on llvmpipe, with which `bench/run truth` still has its costliest item in first place. */
 #define SPENDABLE 0.7
 #define LEAST_SPARE 0.55 /* of that: goes to samples even when other costs use up all */
 

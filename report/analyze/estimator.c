@@ -6,15 +6,19 @@
 
 #define DEVIATIONS 1.96
 
-/* Deviations that no number of samples removes. */
+/* Deviations that no number of samples removes. On NVIDIA, OpenArena's three costliest items are
+ * within 6% of their held times. On llvmpipe, its smallest draws take 29 to 50 µs alone. */
 #define ALONE_ERROR 0.05 /* of a time */
 #define COST_ERROR 0.25  /* of what timing adds */
+/* On NVIDIA, the estimates of three titles add up to between 1 and 1.2 times their totals. */
+#define MOST_EXCESS 0.25
 
 static double floor_of(const struct item_totals *totals) {
 	return totals->floor_sum / most(totals->floors, 1);
 }
 
-/* On llvmpipe a draw of one pixel measures between one and two empty events. */
+/* On llvmpipe a draw of one pixel measures between one and two empty events. The cheapest item
+ * that has a few runs says where, and keeps a tenth of its time. */
 double estimator_event_cost(const struct item_totals *totals) {
 	double cost_ns = (totals->in_software ? 2 : 1) * floor_of(totals);
 	EACH_ITEM(stats, totals) {
@@ -62,8 +66,7 @@ struct share estimator_share(const struct item_totals *totals, const struct item
 		double merged_ns = (untimed - share.unseen) * call_ns(runs);
 		share.ns = merged_ns + least(idle_calls * call_ns(runs), idle_ns);
 		share.runs = share.ns * runs->w / most(runs->wt, 1);
-		/* Guessed calls are as unsure as their samples are few, and four of those were neighbours.
-		 */
+		/* Reports with no tally had their samples in fours, and the calls are guessed from them. */
 		share.variance +=
 		    pow(share.ns, 2) * relative_variance(runs) +
 		    4 * pow(stats->sums.guessed_calls * call_ns(runs), 2) / runs->runs * (merged_ns > 0);
@@ -105,13 +108,14 @@ double estimator_settle(struct share *shares, size_t count, const struct item_to
 		share_add(&all, shares[i], 1);
 	}
 	double room_ns = most(busy->category_ns[category] - all.known_ns, 0);
-	/* On a GPU, a run that is timed alone may take no longer than among others. */
+	/* On a GPU timing may add nothing, so only an excess that chance cannot explain comes off. */
 	double chance_ns =
 	    hypot(DEVIATIONS * hypot(sqrt(all.variance), ALONE_ERROR * least(all.ns, room_ns)),
 	          room_ns * (busy->high_ns / most(busy->total_ns, 1) - 1));
-	double cost_ns = totals->in_software
-	                     ? fitting_cost(shares, count, floor_of(totals), room_ns)
-	                     : fitting_cost(shares, count, 0, room_ns + least(chance_ns, room_ns / 4));
+	double cost_ns =
+	    totals->in_software
+	        ? fitting_cost(shares, count, floor_of(totals), room_ns)
+	        : fitting_cost(shares, count, 0, room_ns + least(chance_ns, MOST_EXCESS * room_ns));
 	double fit_error_ns = (cost_ns > 0) * sqrt(all.variance) / most(all.runs, 1);
 	double unexplained_ns = room_ns;
 	for (struct share *share = shares; share < shares + count; share++) {

@@ -78,6 +78,16 @@ TEST_EACH(the_ranking_of_merged_runs_holds_the_truth_whatever_is_kept, LENGTH(ra
 	    "(.atMost or .highMs - .lowMs < 0.018)'");
 }
 
+TEST(a_folder_is_ranked_by_the_samples_of_all_its_runs) {
+	for (int run = 0; run < 2; run++) {
+		record("governed", 1, "");
+		output_of("mkdir -p runs; mv report.jsonl.gz runs/%d.jsonl.gz", run);
+	}
+	output_of(
+	    "for each in runs/* runs; do glprof summary --json --by program $each; done | jq -se "
+	    "'map(.sampledRuns) == [1, 1, 2] and (map(.items[0].samples) | .[0] + .[1] == .[2])'");
+}
+
 /* The program takes 3 ms over 200 draws, which the driver submits by the 50. The GPU needs 1 ms for
  * them, or in the variant 20. */
 SCENARIO(batched) {
@@ -106,7 +116,7 @@ TEST_EACH(the_time_in_which_the_gpu_waits_is_not_gpu_time, 3) {
 TEST(a_program_that_runs_ahead_has_the_gpus_frame_rate) {
 	record("batched", 1, "");
 	output_of("glprof summary --json report.jsonl.gz | jq -e '.verdict.bound == \"gpu\" and "
-	          "(.frameTime.medianMs - 20 | fabs) < 0.1'");
+	          "(.frameTime.medianMs - 20 | fabs) < 0.1 and .overheadShare < 0.002'");
 }
 
 SCENARIO(scene_changes) {

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -308,5 +309,22 @@ SCENARIO(crashes_and_restarts) {
 
 TEST(a_crash_handler_can_still_exec) {
 	ASSERT_HAS(record("crashes_and_restarts", 0, "MALLOC_ARENA_MAX=1").outcome.err, "double free");
+}
+#endif
+
+#ifndef __SANITIZE_ADDRESS__ /* which has an allocator of its own */
+SCENARIO(large_blocks) {
+	fake_context();
+	glClear(GL_COLOR_BUFFER_BIT);
+	fake_swap();
+	int mapped = (int)mallinfo2().hblks;
+	void *volatile block = malloc(8 << 20);
+	EXPECT((int)mallinfo2().hblks > mapped);
+	free(block);
+}
+
+/* It would also stop trimming the heap, which makes some programs a quarter faster. */
+TEST(glibc_goes_on_mapping_large_blocks) {
+	ck_assert_int_eq(record("large_blocks", 0, "GLPROF_TIMING=sync").count, 1);
 }
 #endif

@@ -182,3 +182,42 @@ TEST_EACH(a_software_renderer_is_spared_stamps_on_a_large_target, LENGTH(targets
 	ck_assert_int_eq(run.count, 20);
 	ck_assert_int_eq(run.untimed, 0);
 }
+
+/* Known items take turns without the recorder, which must still see what changes between them. */
+SCENARIO(turns) {
+	void (*use_program)(GLuint) = FAKE_GL(USEPROGRAM, glUseProgram);
+	void (*viewport)(GLint, GLint, GLsizei, GLsizei) =
+	    (void (*)(GLint, GLint, GLsizei, GLsizei))eglGetProcAddress("glViewport");
+	unsigned seed = 1;
+	fake_context();
+	for (int frame = 0; frame < 100; frame++) {
+		for (int draw = 0; draw < 40; draw++) {
+			if (draw % 20 == 0) {
+				viewport(0, 0, 10 + draw, 10);
+			}
+			use_program(1 + (unsigned)rand_r(&seed) % 5);
+			glDrawArrays(GL_TRIANGLES, 0, 1 + rand_r(&seed) % 9);
+		}
+		fake_swap();
+	}
+}
+
+TEST_EACH(items_that_take_turns_are_counted_as_if_each_call_were_timed, 4) {
+	const char *counts[2];
+	for (int merged = 0; merged < 2; merged++) {
+		record(_i % 2 ? "turns" : "random_calls", 0,
+		       !merged  ? "GLPROF_DETAIL=call"
+		       : _i < 2 ? "GLPROF_DETAIL=auto"
+		                : "GLPROF_DETAIL=auto GLPROF_TIMING=sync");
+		counts[merged] =
+		    output_of("glprof summary --json --by target,program --frames all --top 99 "
+		              "report.jsonl.gz | jq -c "
+		              "'[.items[] | select(.callsPerFrame > 0) | [.name, .callsPerFrame, "
+		              "(.verticesPerFrame // 0)]] | sort'");
+		counts[merged] = strdup(counts[merged]);
+	}
+	ASSERT_HAS(counts[0], _i % 2 ? "window 30x10 / program 5" : "fixed list 2");
+	ck_assert_str_eq(counts[1], counts[0]);
+	free((void *)counts[0]);
+	free((void *)counts[1]);
+}

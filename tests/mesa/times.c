@@ -235,3 +235,29 @@ TEST(a_program_that_sleeps_to_hold_its_rate_is_capped) {
 	record("limited", 0, "");
 	ASSERT_HAS(output_of("glprof summary report.jsonl.gz"), "\nCapped in ");
 }
+
+SCENARIO(costly_clear) {
+	struct load load;
+	open_gl(2000);
+	EXPECT(load_init_draw(&load, 0));
+	load_use(&load, 1);
+	for (int frame = 0; frame < 400; frame++) {
+		glClear(GL_COLOR_BUFFER_BIT);
+		for (int draw = 0; draw < 50; draw++) {
+			glDrawArrays(GL_TRIANGLES, TRIANGLE_TINY, 3);
+		}
+		glFinish();
+		swap();
+	}
+}
+
+TEST(a_clear_that_is_timed_with_the_draws_is_not_put_down_to_them) {
+	struct recording run = record("costly_clear", 0, "GLPROF_BUDGET=10");
+	size_t joined = 0;
+	for (size_t i = 0; i < run.count; i++) {
+		joined += run.frames[i]->event_count == 2 && run.frames[i]->events[0].untimed;
+	}
+	ck_assert_uint_gt(joined, 40);
+	output_of("glprof summary --json --by call --skip 10 report.jsonl.gz | jq -c '.items[0]' | tee "
+	          "/dev/stderr | jq -e '.name == \"glClear()\" and .callsPerFrame == 1'");
+}

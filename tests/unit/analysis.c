@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "report/render/summary.h"
 #include "tests/unit/analyse.h"
 
@@ -252,4 +254,57 @@ TEST_EACH(the_cost_of_timing_is_taken_off_the_events_that_hold_it, 2) {
 	ck_assert_double_eq(summary.categories[CATEGORY_OTHER].mean, _i ? 0 : 0.125);
 	ck_assert(_i || summary.busy.high_ns >= summary.busy.total_ns + 0.375e6);
 	ck_assert_double_eq(summary.rankings[KEY_PROGRAM].items.items[0].ns, _i ? 3e6 : 4e6);
+}
+
+#define LONG_RUN 30000
+
+static void hitch_now_and_then(struct frame *frame) {
+	uint64_t number = frame->number;
+	frame->frame_ns += (int64_t)(number * 7919 % 1000);
+	frame->frame_ns += number % 100 == 50 ? (int64_t)(10000 + number) * NS_PER_US : 0;
+	frame->frame_ns = number == 1234 ? 600 * NS_PER_S : frame->frame_ns;
+	frame->events[1].duration_ns += (int64_t)(number % 7) * NS_PER_US;
+}
+
+TEST(a_long_run_gives_the_same_in_blocks_and_keeps_its_worst_hitches) {
+	struct summary results[2];
+	for (int in_blocks = 0; in_blocks < 2; in_blocks++) {
+		restart_summary((struct frame_request){0});
+		summary.in_blocks = in_blocks;
+		summary.most_hitches = 10;
+		for (uint64_t number = 0; number < LONG_RUN; number++) {
+			struct event events[4];
+			struct frame frame = sample_frame(number, events);
+			hitch_now_and_then(&frame);
+			add_to_summary(&frame);
+		}
+		summary_analyse(&summary);
+		ck_assert_int_eq(summary.rows.count < LONG_RUN / 3, in_blocks);
+		ck_assert_uint_eq(summary.pacing.hitch_count, LONG_RUN / 100 + 1);
+		ck_assert_double_eq_tol(summary.frame_time.max, 600000, 0.1);
+		for (uint64_t place = 1; place < 10; place++) {
+			ck_assert_uint_eq(summary.pacing.hitches.items[place].row->number,
+			                  LONG_RUN + 50 - 100 * place);
+		}
+		results[in_blocks] = summary;
+	}
+	ck_assert_uint_eq(results[1].frames, LONG_RUN);
+	ck_assert_double_eq(results[1].busy.total_ns, results[0].busy.total_ns);
+	ck_assert_double_eq(results[1].gpu_time.p95, results[0].gpu_time.p95);
+	ck_assert_double_eq(results[1].frame_time.median, results[0].frame_time.median);
+	ck_assert_double_eq(results[1].frame_time.worst_mean, results[0].frame_time.worst_mean);
+}
+
+TEST_EACH(few_and_many_values_are_sorted_alike, 2) {
+	double values[1000];
+	size_t count = _i ? LENGTH(values) : 50;
+	unsigned short seed[3] = {0};
+	for (size_t i = 0; i < count; i++) {
+		values[i] = i % 5 == 0 ? 0 : ldexp(erand48(seed) - 0.5, (int)i % 40 - 20);
+	}
+	stats_describe(values, count);
+	ck_assert(values[0] < 0 && values[count - 1] > 0);
+	for (size_t i = 1; i < count; i++) {
+		ck_assert_double_le(values[i - 1], values[i]);
+	}
 }

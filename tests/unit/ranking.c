@@ -98,6 +98,27 @@ TEST(items_that_cannot_be_told_apart_share_a_place) {
 	ck_assert_double_le(ranking_length_needed(&summary.rankings[KEY_PROGRAM]), 1);
 }
 
+/* A shorter run has made other calls. */
+TEST_EACH(runs_of_the_same_calls_lend_each_other_their_samples, 2) {
+	struct item_totals others[8];
+	for (size_t i = 0; i < LENGTH(others); i++) {
+		analyse(_i ? 100 : 200, random_runs, QUIET);
+		others[i] = summary.totals;
+		summary.totals = (struct item_totals){0};
+	}
+	memset(true_ns, 0, sizeof(true_ns));
+	analyse(200, random_runs, QUIET);
+	double alone_ns = summary.rankings[KEY_PROGRAM].items.items[0].below_ns;
+	for (size_t i = 0; i < LENGTH(others); i++) {
+		ck_assert_int_eq(item_totals_borrow_samples(&summary.totals, &others[i]), _i == 0);
+		item_totals_finish(&others[i]);
+	}
+	summary_rank_items(&summary);
+	const struct rank_item *first = summary.rankings[KEY_PROGRAM].items.items;
+	ck_assert(first->low_ns <= true_ns[7] && true_ns[7] <= first->high_ns);
+	ck_assert(_i ? first->below_ns == alone_ns : first->below_ns < 0.9 * alone_ns);
+}
+
 static void unsampled(struct frame *frame, int calls) {
 	frame->events[0] = draws(NULL, 4 * NS_PER_MS, (uint32_t)calls);
 	frame->event_count = 1;

@@ -68,9 +68,11 @@ static json_t *table_to_json(struct selections *selections, const struct view *v
 	if (key == KEY_PROGRAM) {
 		finding_add_lead(&lead, &by_key);
 	}
-	return json_pack("{so so sb sb so}", "rows", rows, "size", json_count(ranking->items.count),
-	                 "countsExact", ranking->counts_are_exact, "clear",
-	                 view_lead(view, key).item != NULL, "lead", json_take_text(&lead));
+	return json_pack(
+	    "{so so so sb sb so}", "unexplainedMs",
+	    json_ratio(ranking->unexplained_ns / 1e6, summary_ranked_frames(view->summary)), "rows",
+	    rows, "size", json_count(ranking->items.count), "countsExact", ranking->counts_are_exact,
+	    "clear", view_lead(view, key).item != NULL, "lead", json_take_text(&lead));
 }
 
 /* Their frame numbers; the hitches themselves are stored once for all selections. */

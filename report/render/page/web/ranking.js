@@ -47,7 +47,9 @@ function rankingTable(run) {
     note(items.length === 0 ? "Nothing matches." : "Click a row for its cost over time and its worst frame.",
       key === "function" ? "These are CPU times, of all threads." : "These are GPU times and counts, for one frame.",
       all.length < table.size && `The page has the costliest ${whole(all.length)} of ${whole(table.size)}.`,
-      items.some(isEstimate) && "~ is estimated from samples. Items with the same place cannot be told apart."),
+      items.some(isEstimate) && "~ is estimated from samples. Items with the same place cannot be told apart.",
+      all.some(isEstimate) && Math.abs(table.unexplainedMs ?? 0) > selectionOf(run).gpuTime.meanMs / 100 &&
+        `The GPU total, less all items, leaves ${ms(table.unexplainedMs ?? 0)} ms unexplained.`),
   ];
 }
 

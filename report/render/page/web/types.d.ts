@@ -13,7 +13,7 @@ interface Item extends Identity {
   meanMs: number; lowMs: number; highMs: number; share: number; place: number; estimatedShare: number;
   callsPerFrame: number; verticesPerFrame: number | null; totalMs?: number;
 }
-interface Table { rows: (number | null)[][]; size: number; countsExact: boolean; clear: boolean; lead: string }
+interface Table { rows: (number | null)[][]; size: number; unexplainedMs: number | null; countsExact: boolean; clear: boolean; lead: string }
 interface CpuShare { name: string; kind: string; meanMs: number; lowMs: number; highMs: number; share: number }
 
 interface Selected extends Span {
