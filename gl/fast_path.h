@@ -34,7 +34,7 @@
 #define SIGNATURE_SITE_SHIFT 17
 
 struct fast_path {
-	uint64_t expected;     /* the signature of the last call that the builder saw */
+	uint64_t expected;     /* the signature of the call that began the run */
 	_Atomic uint64_t mask; /* the bits that a call must share with it; all, while closed */
 	int32_t left;          /* calls that may still join; the thunks can take it below 0 */
 	int32_t allowed;       /* what `left` was when the run began */

@@ -199,7 +199,8 @@ void sampler_learn(struct sampler *sampler, const struct frame_plan *plan,
 	sampler->gpu_ns[0] = total_ns - frame->idle_ns - frame->overhead_ns;
 	sampler->gpu_is_behind = frame_is_held_by_gpu(frame);
 	learn_waiting(sampler, plan, frame, total_ns);
-	int64_t measured_ns = frame->overhead_ns - (int64_t)events * sampler->hidden_ns;
+	int64_t measured_ns =
+	    frame->overhead_ns - (sampler->gpu_is_behind ? 0 : (int64_t)events * sampler->hidden_ns);
 	cost_meter_add(&sampler->meter,
 	               (struct metered_frame){plan->chosen, (double)(frame->frame_ns - measured_ns),
 	                                      (double)events});

@@ -79,7 +79,7 @@ struct odds *sampler_odds(struct sampler *sampler);
 void sampler_count_runs(struct sampler *sampler, struct item_history *item, uint32_t runs);
 
 /* Once a frame's times have arrived: first for each of its events that holds a single item, then
- * for the frame. `events` includes its laps. */
+ * for the frame. `events` are the extra ones of struct timer_findings. */
 void sampler_learn_run(struct sampler *sampler, struct item_history *item, int64_t duration_ns);
 void sampler_learn(struct sampler *sampler, const struct frame_plan *plan,
                    const struct frame *frame, size_t events);

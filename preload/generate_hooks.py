@@ -257,6 +257,8 @@ def slow_path(hook: Hook, real: str) -> list[str]:
     switch = ""
     if hook.join is not None and hook.category == "RENDER":
         switches = f"hook_switch(hook_signature(index, site), {clauses.get('list', 0)})"
+        if not hook.joins_plainly:  # it has no way to join while calls are timed
+            switches = f"!(thread.fast_path->expected & SIGNATURE_TIMED) && {switches}"
         switch = f"if ({switches} && {hook.join}) {tail_call(function, real)}"
     return [
         switch,

@@ -24,3 +24,8 @@ struct brief brief_of(const struct frame_row *row) {
 	}
 	return brief;
 }
+
+int briefs_by_number(const void *a, const void *b) {
+	return ORDER((*(const struct brief *const *)a)->number,
+	             (*(const struct brief *const *)b)->number);
+}

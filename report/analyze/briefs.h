@@ -66,4 +66,7 @@ static inline double brief_figure(const struct brief *brief, int figure) {
 
 struct brief brief_of(const struct frame_row *row);
 
+/* Compares two pointers to briefs. */
+int briefs_by_number(const void *a, const void *b);
+
 #endif

@@ -190,6 +190,7 @@ static void set_interval(struct rank_item *item, const struct busy_time *busy,
 	    most(item->ns - hypot(item->below_ns, share * (busy->total_ns - busy->low_ns)), 0);
 	item->high_ns =
 	    item->ns + more_ns + hypot(item->above_ns, share * (busy->high_ns - busy->total_ns));
+	item->high_ns = least(item->high_ns, most(busy->high_ns, item->ns));
 }
 
 void ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key) {
@@ -200,6 +201,7 @@ void ranking_init(struct ranking *ranking, const struct ranking_source *source, 
 		add_item(&sorter, stats);
 	}
 	settle(ranking, &sorter);
+	ranking->unexplained_ns = fabs(ranking->unexplained_ns) >= 1 ? ranking->unexplained_ns : 0;
 	for (size_t i = 0; i < sorter.drafts.count; i++) {
 		struct rank_item *item = &sorter.drafts.items[i].item;
 		set_interval(item, source->busy, most(ranking->unexplained_ns, 0));

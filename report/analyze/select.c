@@ -321,11 +321,6 @@ static void leave_out_interruptions(const struct shown *shown) {
 
 /* The selection. */
 
-static int by_number(const void *a, const void *b) {
-	return ORDER((*(const struct brief *const *)a)->number,
-	             (*(const struct brief *const *)b)->number);
-}
-
 /* Each phase also takes the lines before its frames that were not shown themselves. */
 static void list_phases(struct selection *selection, const struct shown *shown,
                         struct frame_span all, bool with_calls) {
@@ -378,7 +373,7 @@ void select_frames(struct selection *selection, const struct brief *rows, size_t
 		shown.count += row->paced;
 	}
 	shown.count *= is_one_run;
-	sort_items(shown.rows, shown.count, sizeof(struct brief *), by_number);
+	sort_items(shown.rows, shown.count, sizeof(struct brief *), briefs_by_number);
 
 	*selection = (struct selection){.basis = choice.is_exact ? BASIS_RANGE : BASIS_JOINED};
 	if (!choice.is_exact && is_one_run) {

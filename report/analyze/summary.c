@@ -6,7 +6,8 @@
 
 #define MAX_STALL_NAMES 512
 #define MAX_TEXTURES 65536
-#define BLOCK_LINES ((size_t)4096)
+#define BLOCK_LINES ((size_t)8192)
+#define SWAPS_LEFT 512
 #define FAULT_NS 2000 /* OpenArena's 1,000 a frame on llvmpipe take 2 ms */
 #define FAULTING_SHARE 0.05
 
@@ -152,17 +153,22 @@ static void analyse_rows(struct summary *summary, size_t count) {
 	count_frames(summary, count);
 }
 
-/* A block ends with a swap where it can, and leaves enough rows for the last one to judge by. */
+/* Rows are judged by the swaps among them, so a block ends with one and leaves some for the next.
+ * While there are too few, the rows pile up. */
 static void analyse_block(struct summary *summary) {
 	struct frame_row *rows = summary->rows.items;
-	size_t count = 2 * BLOCK_LINES;
-	while (count > BLOCK_LINES && rows[count - 1].boundary != BOUNDARY_SWAP) {
-		count--;
+	size_t count = summary->rows.count;
+	for (size_t swaps = 0;
+	     count > 0 && (swaps < SWAPS_LEFT || rows[count - 1].boundary != BOUNDARY_SWAP); count--) {
+		swaps += rows[count - 1].boundary == BOUNDARY_SWAP;
 	}
-	analyse_rows(summary, count);
-	pacing_keep_worst(&summary->pacing, summary->most_hitches);
-	summary->rows.count -= count;
-	memmove(rows, rows + count, summary->rows.count * sizeof(*rows));
+	if (count >= BLOCK_LINES / 2) {
+		analyse_rows(summary, count);
+		pacing_keep_worst(&summary->pacing, summary->most_hitches);
+		summary->rows.count -= count;
+		memmove(rows, rows + count, summary->rows.count * sizeof(*rows));
+	}
+	summary->rows_left = summary->rows.count;
 }
 
 void summary_add(struct summary *summary, const struct frame *frame) {
@@ -194,7 +200,7 @@ void summary_add(struct summary *summary, const struct frame *frame) {
 		item_totals_add_tally(&summary->totals, frame);
 		return;
 	}
-	if (summary->in_blocks && summary->rows.count == 2 * BLOCK_LINES + BLOCK_LINES / 4 &&
+	if (summary->in_blocks && summary->rows.count == 2 * summary->rows_left + BLOCK_LINES &&
 	    summary->cpu.frames == 0) {
 		analyse_block(summary);
 	}
@@ -218,6 +224,7 @@ void summary_add(struct summary *summary, const struct frame *frame) {
 	summary->floor_ns = frame->floor_ns > 0 ? (double)frame->floor_ns : summary->floor_ns;
 	for (size_t i = 0; i < frame->event_count; i++) {
 		summary->category_calls[frame->events[i].category] += frame->events[i].calls;
+		summary->has_untimed_calls |= frame->events[i].untimed;
 	}
 	/* Until a frame with times comes, the rankings count calls, in case none ever does. */
 	uint64_t timed = summary->lines - summary->timing_frames[TIMING_NONE];

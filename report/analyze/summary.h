@@ -62,6 +62,7 @@ struct summary {
 	uint64_t lines;               /* that count */
 	ARRAY(struct brief) briefs;   /* one for each, after summary_analyse() */
 	ARRAY(struct frame_row) rows; /* the same; but with `in_blocks`, only of the last ones */
+	size_t rows_left;             /* by the last block */
 	ARRAY(uint32_t) contexts;
 	ARRAY(struct stall_total) stalls;
 	ARRAY(struct memory_sample) memory;
@@ -81,7 +82,7 @@ struct summary {
 	double floor_ns;
 	unsigned caveats; /* of any frame; after summary_analyse(), of the sites too */
 	int64_t first_start_ns, last_end_ns;
-	bool foreign;
+	bool foreign, has_untimed_calls;
 
 	/* After summary_analyse(). Distributions are in milliseconds. */
 	uint64_t frames, timed_frames; /* as a player sees them */

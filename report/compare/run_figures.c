@@ -126,6 +126,19 @@ static void keep_series(struct run *run, const struct summary *summary) {
 	array_sort(&run->series, by_key);
 }
 
+/* How many clears a software renderer times with the draws depends on the budget and the version,
+ * so only the sum of the two categories can be compared. */
+static void join_other_to_render(struct run *run) {
+	struct figure *metrics = run->metrics;
+	metrics[CATEGORY_RENDER].ms += metrics[CATEGORY_OTHER].ms;
+	metrics[CATEGORY_RENDER].variance += metrics[CATEGORY_OTHER].variance;
+	metrics[CATEGORY_OTHER] = (struct figure){0};
+	ARRAY_EACH (frame, &run->series) {
+		frame->ms[CATEGORY_RENDER] += frame->ms[CATEGORY_OTHER];
+		frame->ms[CATEGORY_OTHER] = 0;
+	}
+}
+
 void run_keep_figures(struct run *run, const struct summary *summary, bool with_series) {
 	SCOPED double *scratch = xcalloc(summary->briefs.count, sizeof(*scratch));
 	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
@@ -134,6 +147,9 @@ void run_keep_figures(struct run *run, const struct summary *summary, bool with_
 	keep_owners(run, &summary->cpu_shares);
 	if (with_series) {
 		keep_series(run, summary);
+	}
+	if (run_is_in_software(run) && text_is_same(run->detail, "auto")) {
+		join_other_to_render(run);
 	}
 }
 

@@ -97,6 +97,10 @@ static void print_categories(const struct screen *screen) {
 		table_cell(table, " ");
 	}
 	table_print(table, screen->out);
+	if (summary->has_untimed_calls && summary_timing(summary) == TIMING_SYNC) {
+		print_line(screen->out, STYLE_FAINT,
+		           "Most clears were timed with the draws, so their time is under render.");
+	}
 	const struct busy_time *busy = &summary->busy;
 	double ms_a_frame = 1e6 * summary_ranked_frames(screen->view->summary);
 	if (busy->at_most) {

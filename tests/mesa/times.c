@@ -260,4 +260,8 @@ TEST(a_clear_that_is_timed_with_the_draws_is_not_put_down_to_them) {
 	ck_assert_uint_gt(joined, 40);
 	output_of("glprof summary --json --by call --skip 10 report.jsonl.gz | jq -c '.items[0]' | tee "
 	          "/dev/stderr | jq -e '.name == \"glClear()\" and .callsPerFrame == 1'");
+	output_of("mv report.jsonl.gz joined.jsonl.gz");
+	record("costly_clear", 0, "GLPROF_BUDGET=100");
+	output_of("{ glprof diff --format json report.jsonl.gz joined.jsonl.gz || true; } | jq -e "
+	          "'.metrics | map({(.name): .change}) | add | .render - .gpu | fabs < 0.001'");
 }

@@ -295,6 +295,10 @@ TEST(a_long_run_gives_the_same_in_blocks_and_keeps_its_worst_hitches) {
 	ck_assert_double_eq(results[1].frame_time.worst_mean, results[0].frame_time.worst_mean);
 }
 
+static int by_size(const void *a, const void *b) {
+	return ORDER(*(const double *)a, *(const double *)b);
+}
+
 TEST_EACH(few_and_many_values_are_sorted_alike, 2) {
 	double values[1000];
 	size_t count = _i ? LENGTH(values) : 50;
@@ -302,9 +306,29 @@ TEST_EACH(few_and_many_values_are_sorted_alike, 2) {
 	for (size_t i = 0; i < count; i++) {
 		values[i] = i % 5 == 0 ? 0 : ldexp(erand48(seed) - 0.5, (int)i % 40 - 20);
 	}
+	double sorted[LENGTH(values)];
+	qsort(memcpy(sorted, values, count * sizeof(*values)), count, sizeof(*values), by_size);
 	stats_describe(values, count);
 	ck_assert(values[0] < 0 && values[count - 1] > 0);
-	for (size_t i = 1; i < count; i++) {
-		ck_assert_double_le(values[i - 1], values[i]);
+	ck_assert_mem_eq(values, sorted, count * sizeof(*values));
+}
+
+/* The loader works at the start, in the middle, or at the end. */
+TEST_EACH(a_loaders_lines_are_no_frames_however_many_come_between_two_swaps, 3) {
+	uint64_t first = (uint64_t)_i * 5000;
+	restart_summary((struct frame_request){0});
+	summary.in_blocks = true;
+	for (uint64_t number = 0; number < LONG_RUN; number++) {
+		struct event events[4];
+		struct frame frame = sample_frame(number, events);
+		if (number >= first && number < first + 20000) {
+			frame.context = 2;
+			frame.boundary = BOUNDARY_FLUSH;
+			frame.frame_ns = NS_PER_MS;
+		}
+		add_to_summary(&frame);
 	}
+	summary_analyse(&summary);
+	ck_assert_uint_eq(summary.frames, 10000);
+	ck_assert_double_eq(summary.frame_time.min, 10);
 }

@@ -19,14 +19,9 @@ struct chooser {
 	size_t left;                        /* frames */
 };
 
-static int by_number(const void *a, const void *b) {
-	return ORDER((*(const struct brief *const *)a)->number,
-	             (*(const struct brief *const *)b)->number);
-}
-
 static void need_frame(struct chooser *chooser, uint64_t number) {
 	const struct brief *wanted = &(struct brief){.number = number};
-	const struct brief **at = array_find(&chooser->sorted, &wanted, by_number);
+	const struct brief **at = array_find(&chooser->sorted, &wanted, briefs_by_number);
 	const struct brief **end = chooser->sorted.items + chooser->sorted.count;
 	while (at != NULL && at > chooser->sorted.items && at[-1]->number == number) {
 		at--;
@@ -60,7 +55,7 @@ static void choose_frames(struct details *details, const struct view *view, size
 	ARRAY_EACH (brief, &whole->briefs) {
 		array_add(&chooser.sorted, brief);
 	}
-	array_sort(&chooser.sorted, by_number);
+	array_sort(&chooser.sorted, briefs_by_number);
 	for (size_t place = 0; place < MOST_LISTED_HITCHES; place++) {
 		if (place < view->summary->pacing.hitches.count) {
 			need_frame(&chooser, view->summary->pacing.hitches.items[place].row->number);
