@@ -68,7 +68,9 @@ def title_programs(bench: Bench) -> dict[str, Program]:
         command = titles.dsda_doom_command(bench, frames=1400)
         programs["dsda-doom"] = replace(sdl, command=command, turn=2 * SHORTEST_TURN)
     if shutil.which("godot3"):
-        programs["godot"] = replace(base, command=titles.godot_command(bench), warm_up=10, turns=100)
+        programs["godot"] = replace(
+            base, command=titles.godot_command(bench), warm_up=10, turns=100
+        )
     if shutil.which("glxgears"):
         programs["glxgears"] = replace(base, command=["glxgears"], turn=fast * 25)
     for name, game in gate.installed_games().items():

@@ -66,7 +66,9 @@ def start_up(bench: Bench) -> None:
         }
         if command is scene:
             ways["run"] = partial(seconds, run_it + command, {})
-        times = {way: 1000 * statistics.median(each) for way, each in bench.interleave(ways).items()}
+        times = {
+            way: 1000 * statistics.median(each) for way, each in bench.interleave(ways).items()
+        }
         more = [f"{times[way] - times['plain']:+.1f}" if way in times else "" for way in WAYS]
         table.row(name, f"{times['plain']:.1f}", *more)
 

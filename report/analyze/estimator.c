@@ -10,6 +10,7 @@
  * within 6% of their held times. On llvmpipe, its smallest draws take 29 to 50 µs alone. */
 #define ALONE_ERROR 0.05 /* of a time */
 #define COST_ERROR 0.25  /* of what timing adds */
+#define MOST_FLOORS 2.5  /* that it adds there: an empty event takes 20 µs */
 /* On NVIDIA, the estimates of three titles add up to between 1 and 1.2 times their totals. */
 #define MOST_EXCESS 0.25
 
@@ -85,19 +86,20 @@ void share_add(struct share *sum, struct share more, double factor) {
 	sum->at_most_ns += factor * more.at_most_ns;
 }
 
-/* A run takes longer alone than among others. Finds the least time, from `cost_ns` up, that has to
- * come off each for the estimates to fit into `room_ns`. */
-static double fitting_cost(const struct share *shares, size_t count, double cost_ns,
+/* The least time, from `rate` up, that has to come off each run, or each unit of variance, for the
+ * estimates to fit into `room_ns`. */
+static double fitting_rate(const struct share *shares, size_t count, bool by_variance, double rate,
                            double room_ns) {
 	for (;;) {
 		struct share left = {0};
-		for (size_t i = 0; i < count; i++) {
-			share_add(&left, shares[i], shares[i].ns > cost_ns * shares[i].runs);
+		for (const struct share *each = shares; each < shares + count; each++) {
+			share_add(&left, *each, each->ns > rate * (by_variance ? each->variance : each->runs));
 		}
-		if (left.runs == 0 || (left.ns - room_ns) / left.runs <= cost_ns) {
-			return cost_ns;
+		double units = by_variance ? left.variance : left.runs;
+		if (units == 0 || (left.ns - room_ns) / units <= rate) {
+			return rate;
 		}
-		cost_ns = (left.ns - room_ns) / left.runs;
+		rate = (left.ns - room_ns) / units;
 	}
 }
 
@@ -112,12 +114,11 @@ double estimator_settle(struct share *shares, size_t count, const struct item_to
 	double chance_ns =
 	    hypot(DEVIATIONS * hypot(sqrt(all.variance), ALONE_ERROR * least(all.ns, room_ns)),
 	          room_ns * (busy->high_ns / most(busy->total_ns, 1) - 1));
-	double cost_ns =
-	    totals->in_software
-	        ? fitting_cost(shares, count, floor_of(totals), room_ns)
-	        : fitting_cost(shares, count, 0, room_ns + least(chance_ns, MOST_EXCESS * room_ns));
+	double fit_ns = room_ns + (totals->in_software ? 0 : least(chance_ns, MOST_EXCESS * room_ns));
+	double floor_ns = totals->in_software ? floor_of(totals) : 0;
+	double cost_ns = fitting_rate(shares, count, false, floor_ns, fit_ns);
+	cost_ns = floor_ns > 0 ? least(cost_ns, MOST_FLOORS * floor_ns) : cost_ns;
 	double fit_error_ns = (cost_ns > 0) * sqrt(all.variance) / most(all.runs, 1);
-	double unexplained_ns = room_ns;
 	for (struct share *share = shares; share < shares + count; share++) {
 		/* Times are skewed, so the interval is even on a scale of logarithms. */
 		double gross_ns = share->ns > 0 ? share->ns : share->known_ns;
@@ -135,7 +136,12 @@ double estimator_settle(struct share *shares, size_t count, const struct item_to
 		share->above_ns = hypot(least(gross_ns * (spread - 1) + unseen_ns + share->at_most_ns,
 		                              most(room_ns - share->ns, sqrt(share->variance))),
 		                        margin_ns);
-		unexplained_ns -= share->ns;
 	}
-	return unexplained_ns;
+	/* What is still too much comes from runs that were held up, and so from uncertain items. */
+	double rate = fitting_rate(shares, count, true, 0, fit_ns);
+	for (struct share *share = shares; share < shares + count; share++) {
+		share->ns = most(share->ns - rate * share->variance, 0);
+		room_ns -= share->ns;
+	}
+	return room_ns;
 }

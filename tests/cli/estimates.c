@@ -44,3 +44,10 @@ TEST_EACH(page_faults_are_named_with_their_cure_only_if_the_same_memory_keeps_ha
 	            _i == 0);
 	ASSERT_PART(text, "MALLOC_TRIM_THRESHOLD_=", _i == 0);
 }
+
+TEST(a_released_report_with_untimed_clears_keeps_their_counts) {
+	ck_assert_str_eq(output_of("glprof summary --json --frames all "
+	                           "\"$SOURCE/tests/samples/version-0.7.jsonl.gz\" | jq -c '[.frames, "
+	                           "(.items | sort_by(.name)[] | .name, .callsPerFrame)]'"),
+	                 "[12,\"glClear()\",1,\"glDrawArrays()\",400]");
+}
