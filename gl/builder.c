@@ -257,7 +257,8 @@ static bool begin_event(struct frame_builder *builder, const struct call *call,
 	}
 	start.isolated =
 	    call != NULL && (builder->event.one_call || event->category == CATEGORY_COMPUTE ||
-	                     event->category == CATEGORY_BARRIER);
+	                     event->category == CATEGORY_BARRIER ||
+	                     (choice.alone && plan_of(builder)->isolates_samples));
 	/* This comes last, so that a timer that counts CPU time leaves out the work above. */
 	builder->event.open = timer_begin(builder->timer, &open_source(builder)->measurement, start);
 	if (!builder->event.open) {

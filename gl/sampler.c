@@ -31,6 +31,9 @@
 #define LONGEST_LAP 65536
 #define FLUSHING_SHARE 0.5 /* of the spare budget, where the GPU waits */
 #define LEAST_CHANCE (1.0 / 128)
+/* Of a frame in which samples wait for a software renderer's queue. In `bench/run truth`, samples
+ * that do not wait put the game's worst share 17 points off, and these 4. */
+#define EMPTYING_CHANCE (1.0 / 32)
 #define CALM_FRAMES 16 /* in which the GPU never waited, after which flushing stops */
 
 struct sampler {
@@ -41,6 +44,9 @@ struct sampler {
 	struct frame_shape history[HISTORY];
 	int64_t gpu_ns[2]; /* of the last frames whose times have arrived */
 	int64_t floor_ns;
+	/* For so many more, a software renderer is taken to work on while the program makes the next.
+	 */
+	int64_t overlap_frames;
 	bool gpu_is_behind; /* so far that the program waits for it, and CPU time is free */
 	struct cost_meter meter;
 	int64_t hidden_ns;
@@ -199,6 +205,12 @@ void sampler_learn(struct sampler *sampler, const struct frame_plan *plan,
 	sampler->gpu_ns[0] = total_ns - frame->idle_ns - frame->overhead_ns;
 	sampler->gpu_is_behind = frame_is_held_by_gpu(frame);
 	learn_waiting(sampler, plan, frame, total_ns);
+	bool overlaps =
+	    sampler->traits.costly_events && frame->lag_ns > frame->swap_ns + frame->frame_ns / 2;
+	sampler->overlap_frames = overlaps ? CALM_FRAMES : max64(sampler->overlap_frames - 1, 0);
+	if (sampler->overlap_frames > 0) {
+		return; /* a frame that waits for the queue only takes time over from the next ones */
+	}
 	int64_t measured_ns =
 	    frame->overhead_ns - (sampler->gpu_is_behind ? 0 : (int64_t)events * sampler->hidden_ns);
 	cost_meter_add(&sampler->meter,
@@ -249,9 +261,12 @@ static double plan_flushing(struct sampler *sampler, uint32_t calls, double lap_
 	bool waits = sampler->traits.may_flush && sampler->calm_frames < CALM_FRAMES;
 	double frame_cost_ns = waits ? (calls / sampler->lap_calls + 1) * lap_ns : 0;
 	sampler->plan.lap_calls = waits ? (uint32_t)sampler->lap_calls : 0;
-	sampler->chance =
-	    waits ? clamp(FLUSHING_SHARE * spare_ns / frame_cost_ns, LEAST_CHANCE, 1) : 0.5;
+	bool overlaps = sampler->overlap_frames > 0;
+	sampler->chance = waits      ? clamp(FLUSHING_SHARE * spare_ns / frame_cost_ns, LEAST_CHANCE, 1)
+	                  : overlaps ? EMPTYING_CHANCE
+	                             : 0.5;
 	sampler->plan.chosen = next_random(sampler) < sampler->chance;
+	sampler->plan.isolates_samples = overlaps && sampler->plan.chosen;
 	return least(sampler->chance * frame_cost_ns, FLUSHING_SHARE * spare_ns);
 }
 

@@ -31,6 +31,8 @@ struct frame_plan {
 	bool whole_passes;     /* only a change of target does */
 	bool joins_clears;     /* they are timed with the draws, unless they are samples */
 	bool chosen;           /* by chance, for a closer look */
+	/* They wait for earlier work, so that the program's thread cannot hold the renderer up. */
+	bool isolates_samples;
 	/* Not 0 if the GPU waits for the program. The events of a chosen frame, and the samples of any,
 	 * are then flushed after every so many calls. */
 	uint32_t lap_calls;

@@ -112,3 +112,19 @@ TEST_EACH(frames_are_flushed_only_where_the_gpu_waits, 2) {
 	ck_assert_int_eq(flushed > 0, starved);
 	free(sampler);
 }
+
+TEST_EACH(samples_wait_for_a_software_renderer_in_a_few_frames_if_it_lags_behind, 2) {
+	sampler = sampler_create(&(struct recorder_options){.detail = DETAIL_OPTION_AUTO, .budget = 2},
+	                         (struct sampler_traits){.costly_events = true}, 1);
+	int waiting = 0;
+	for (int i = 0; i < 1000; i++) {
+		struct frame frame = {.timing = TIMING_SYNC, .frame_ns = FRAME_NS, .lag_ns = FRAME_NS};
+		frame.swap_ns = _i ? 0 : FRAME_NS;
+		sampler_learn(sampler, sampler_current_plan(sampler), &frame, 0);
+		sampler_plan(sampler, (struct frame_shape){FRAME_NS, 0, 1000, 1000, 1, 1, 0},
+		             (struct prices){EVENT_NS, 0, 0});
+		waiting += sampler_current_plan(sampler)->isolates_samples;
+	}
+	ck_assert(_i ? waiting > 10 && waiting < 60 : waiting == 0);
+	free(sampler);
+}
