@@ -156,7 +156,7 @@ static double end_frame(void) {
 		REAL(glFinish)();
 		return to_ms(clock_now() - frame.began_ns);
 	}
-	GLuint64 times[MAX_RUNS + 1];
+	static GLuint64 times[MAX_RUNS + 1];
 	REAL(glQueryCounter)(frame.stamps[frame.runs], GL_TIMESTAMP);
 	for (int i = 0; i <= frame.runs; i++) {
 		REAL(glGetQueryObjectui64v)(frame.stamps[i], GL_QUERY_RESULT, &times[i]);

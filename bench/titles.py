@@ -115,7 +115,7 @@ def installed() -> dict[str, Play]:
     has_screen = is_offscreen() or shutil.which("xvfb-run")
     candidates: list[tuple[str, Play, object]] = [
         ("dsda-doom", play_dsda_doom, DSDA_DOOM.exists()),
-        ("openarena", play_openarena, shutil.which(OPENARENA[0])),
         ("neverball", play_neverball, shutil.which(NEVERBALL[0])),
+        ("openarena", play_openarena, shutil.which(OPENARENA[0])),
     ]
     return {name: play for name, play, present in candidates if has_screen and present}

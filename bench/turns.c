@@ -40,11 +40,12 @@ EXPORT void turns_end_frame(void (*finish)(void)) {
 		return;
 	}
 	const char *pipe = getenv("TURNS_PIPE");
+	frames_left = strtol(or_empty(getenv("TURNS_FRAMES")), NULL, 10);
+	if (pipe == NULL && began_ns != 0) {
+		exit(0);
+	}
 	if (pipe == NULL) {
-		frames_left = strtol(or_empty(getenv("TURNS_FRAMES")), NULL, 10);
-		if (began_ns++ != 0) {
-			exit(0);
-		}
+		began_ns = clock_now();
 		return;
 	}
 	finish();
@@ -55,7 +56,6 @@ EXPORT void turns_end_frame(void (*finish)(void)) {
 	}
 	close(fd);
 	kill(getpid(), SIGSTOP);
-	frames_left = strtol(or_empty(getenv("TURNS_FRAMES")), NULL, 10);
 	faults = page_faults();
 	began_ns = clock_now();
 }

@@ -99,12 +99,13 @@ static void pass_next(struct hitch_filter *filter, struct hitch_queue *queue) {
 		near_hitch |= queue->hitches[i % HISTORY] == i + 1;
 	}
 	struct frame *frame = queue->frames[position % HISTORY];
-	SCOPED struct event *sums = calloc(frame->event_count + 1, sizeof(*sums));
+	struct event *sums = calloc(frame->event_count + 1, sizeof(*sums));
 	/* The events of whole passes have many items each, so no tally could keep their times. */
 	if (!near_hitch && frame->detail != DETAIL_PASS && sums != NULL) {
 		reduce(filter, frame, sums);
 	}
 	filter->sink(filter->data, frame);
+	free(sums);
 	free(frame);
 }
 
