@@ -469,7 +469,7 @@ TEST(seeds_are_fixed_and_follow_the_demo) {
 	ck_assert_str_eq(output_of("sort -u first other | wc -l"), "14");
 }
 
-SCENARIO(forks) {
+SCENARIO(forks_a_sleeper) {
 	begin();
 	if (fork() == 0) {
 		int64_t real = real_ms();
@@ -481,8 +481,8 @@ SCENARIO(forks) {
 }
 
 TEST(launchers_and_helpers_keep_real_time) {
-	output_of("before=$(date +%%s); " STEPPED "-o r.gz -- sh -c 'date +%%s > now; $SELF forks 0; "
-	          "$SELF reads_clocks 0' && test $(cat now) -ge $before");
+	output_of("before=$(date +%%s); " STEPPED "-o r.gz -- sh -c 'date +%%s > now; "
+	          "$SELF forks_a_sleeper 0 && $SELF reads_clocks 0' && test $(cat now) -ge $before");
 }
 
 TEST(a_plain_run_loads_no_wrapper_of_the_clock) {

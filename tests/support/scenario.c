@@ -10,6 +10,9 @@ static size_t scenario_count;
 
 void scenario_add(const char *name, void (*run)(int variant)) {
 	EXPECT(scenario_count < MAX_SCENARIOS);
+	for (size_t i = 0; i < scenario_count; i++) {
+		EXPECT(strcmp(name, scenarios[i].name) != 0);
+	}
 	scenarios[scenario_count].name = name;
 	scenarios[scenario_count++].run = run;
 }
