@@ -21,8 +21,11 @@ SCENES += ["small-fixed", "uploads", "lists"]
 COLUMNS = ["nothing", "auto", "untrimmed", "off", "frame", "pass", "call"]
 COLUMNS += ["pair a run", "pair a call", "apitrace", "MangoHud"]
 NO_TRIMMING = {"MALLOC_TRIM_THRESHOLD_": "1000000000", "MALLOC_TOP_PAD_": "67108864"}
-TURN_MS = 10
+TURN_MS = 50  # the writer wakes as often, and once more after each pause
 SHORTEST_TURN = 2
+# Roughly, on llvmpipe and on a GPU. Extreme Tux Racer's keys, 10 frames apart, need a turn each.
+FRAME_MS = {"openarena": (8, 2), "dsda-doom": (2.5, 1), "godot": (26, 5), "glxgears": (0.3, 0.3)}
+FRAME_MS |= {"etr": (7, 5), "neverball": (12, 2)}
 
 
 def tools(bench: Bench, is_scene: bool) -> dict[str, Tool]:
@@ -48,37 +51,42 @@ def tools(bench: Bench, is_scene: bool) -> dict[str, Tool]:
     return found
 
 
+def turn_of(frame_ms: float) -> int:
+    return max(round(TURN_MS / frame_ms), SHORTEST_TURN)
+
+
 def scene_program(bench: Bench, name: str) -> Program:
-    frame_ms = bench.scene(name, length="0.1s")["frameMs"]
-    turn = max(round(TURN_MS / frame_ms), SHORTEST_TURN)
+    turn = turn_of(bench.scene(name, length="0.1s")["frameMs"])
     command = [str(bench.build / "bench/scene"), name, bench.renderer["steps"], "100000000"]
-    return Program(command, turn, 10, max(round(4000 * bench.seconds / (turn * frame_ms)), 20))
+    return Program(command, turn, 4, max(round(4000 * bench.seconds / TURN_MS), 20))
 
 
 def title_programs(bench: Bench) -> dict[str, Program]:
-    home = {"HOME": str(bench.scratch), "vblank_mode": "0", "__GL_SYNC_TO_VBLANK": "0"}
-    base = Program([], SHORTEST_TURN, 25, 275, home | gate.SILENT, "640x480")
-    sdl = replace(base, screen="" if titles.is_offscreen() else base.screen)
-    fast = 1 if bench.is_software else 4
+    env = {"HOME": str(bench.scratch), "vblank_mode": "0", "__GL_SYNC_TO_VBLANK": "0"} | gate.SILENT
+
+    def title(name: str, command: list[str], frames: int, is_sdl: bool = False) -> Program:
+        turn = turn_of(FRAME_MS[name][0 if bench.is_software else 1])
+        screen = "" if is_sdl and titles.is_offscreen() else "640x480"
+        return Program(command, turn, titles.WARM_UP // turn + 1, frames // turn, env, screen)
+
     programs = {}
     if "openarena" in titles.installed():
         command = titles.openarena_command(bench, frames=3000)
-        programs["openarena"] = replace(sdl, command=command, turn=fast * SHORTEST_TURN)
+        frames = 600 if bench.is_software else 2400
+        programs["openarena"] = title("openarena", command, frames, is_sdl=True)
     if "dsda-doom" in titles.installed():
         command = titles.dsda_doom_command(bench, frames=1400)
-        programs["dsda-doom"] = replace(sdl, command=command, turn=2 * SHORTEST_TURN)
+        programs["dsda-doom"] = title("dsda-doom", command, 1300, is_sdl=True)
     if shutil.which("godot3"):
-        programs["godot"] = replace(
-            base, command=titles.godot_command(bench), warm_up=10, turns=100
-        )
+        programs["godot"] = title("godot", titles.godot_command(bench), 200)
     if shutil.which("glxgears"):
-        programs["glxgears"] = replace(base, command=["glxgears"], turn=fast * 25)
+        programs["glxgears"] = title("glxgears", ["glxgears"], 12000)
     for name, game in gate.installed_games().items():
-        command = shlex.split(game.command)
-        env = {**base.env, "HOME": str(game.make_home(bench, name)), "TURNS_STEP": "1"}
+        base = title(name, shlex.split(game.command), 550)
+        own = {"HOME": str(game.make_home(bench, name)), "TURNS_STEP": "1"}
         keys = {frame // base.turn: key for frame, key in game.keys().items()}
         warm_up = max(keys, default=0) + base.warm_up
-        programs[name] = replace(base, command=command, env=env, keys=keys, warm_up=warm_up)
+        programs[name] = replace(base, env=env | own, keys=keys, warm_up=warm_up)
     return programs
 
 

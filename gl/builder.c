@@ -2,11 +2,13 @@
 
 #include "util/clock.h"
 
-/* What a call costs that leaves the fast path, one that changes the item within it, and one whose
- * CPU time is recorded: by the scenes "lists", "tiny-switching" and "uploads" of `bench/run`. */
+/* What a call costs that leaves the fast path. By the scenes "tiny-switching", "uploads" and
+ * "lists" of `bench/run`: one that changes the item within it, one whose CPU time is recorded, and
+ * the two around a display list. */
 #define SLOW_CALL_NS 100
 #define SWITCH_NS 40
 #define STALL_HOOK_NS 90
+#define LIST_HOOKS_NS 65
 /* A small upload or a map that takes this long has waited for the renderer. */
 #define SHORTEST_WAIT_NS (50 * NS_PER_US)
 /* The first call with a program that takes this long has made the driver compile. */
@@ -560,6 +562,10 @@ void builder_call_without_stamps(struct frame_builder *builder, const struct cal
 	} else if (item != NULL) {
 		drop_call(builder);
 	}
+}
+
+void builder_note_list(struct frame_builder *builder) {
+	builder->frame.shape.upkeep_ns += LIST_HOOKS_NS;
 }
 
 void builder_list_begin(struct frame_builder *builder) {

@@ -104,6 +104,9 @@ void builder_call(struct frame_builder *builder, const struct call *call);
 /* The same where no stamp is allowed: the call can only join the open event. */
 void builder_call_without_stamps(struct frame_builder *builder, const struct call *call);
 
+/* Counts what the hooks around any display list cost. */
+void builder_note_list(struct frame_builder *builder);
+
 /* Under GL_COMPILE_AND_EXECUTE, the draws share the event that builder_list_begin() opened. Other
  * calls are counted, and their time falls to that event. */
 void builder_list_begin(struct frame_builder *builder);

@@ -249,6 +249,7 @@ void recorder_block_end(struct recorder *recorder) {
 }
 
 void recorder_list_begin(struct recorder *recorder, bool executes) {
+	builder_note_list(&recorder->builder);
 	/* An event that stays open cannot be ended should the frame end before the list does. But a
 	 * program that compiles many lists a frame cannot afford an event for each. */
 	if (executes || (++recorder->lists <= FEW_LISTS && recorder->lists_before <= FEW_LISTS)) {
