@@ -6,6 +6,9 @@
 #define MOST_UNANSWERED 3 /* swaps of a window, after which the leading one has fallen silent */
 #define MOST_FIRST_FRAMES 1000000
 #define USUAL_LAG_FRAMES 3
+/* Where a software renderer lags by more, glprof waits for its queue now and then. That makes one
+ * of the program's frames long and the next ones short, while the renderer keeps its pace. */
+#define SOFTWARE_LAG_FRAMES 1
 
 static void absorb_gpu_time(struct frame_row *into, struct frame_row *row) {
 	for (int category = 0; category < CATEGORY_COUNT; category++) {
@@ -123,6 +126,7 @@ static void split_first_line(struct frame_row *const *rows, size_t count) {
 static void follow_gpu(struct frame_row *const *rows, size_t count) {
 	double frames = 0;
 	double frame_sum = 0;
+	double usual_lag_sum = 0;
 	double lag_sum = 0;
 	int64_t first_lag_ns = 0;
 	int64_t last_lag_ns = 0;
@@ -135,10 +139,11 @@ static void follow_gpu(struct frame_row *const *rows, size_t count) {
 			last_lag_ns = row->lag_ns;
 			frame_sum += (double)row->frame_ns;
 			lag_sum += (double)row->lag_ns;
+			usual_lag_sum += (double)row->frame_ns *
+			                 (row->timing == TIMING_SYNC ? SOFTWARE_LAG_FRAMES : USUAL_LAG_FRAMES);
 		}
 	}
-	if (lag_sum <= USUAL_LAG_FRAMES * frame_sum &&
-	    (double)(last_lag_ns - first_lag_ns) <= frame_sum / 20) {
+	if (lag_sum <= usual_lag_sum && (double)(last_lag_ns - first_lag_ns) <= frame_sum / 20) {
 		return;
 	}
 	int64_t lag_ns = first_lag_ns;

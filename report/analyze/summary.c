@@ -223,8 +223,9 @@ void summary_add(struct summary *summary, const struct frame *frame) {
 	summary->timing_frames[frame->timing]++;
 	summary->floor_ns = frame->floor_ns > 0 ? (double)frame->floor_ns : summary->floor_ns;
 	for (size_t i = 0; i < frame->event_count; i++) {
-		summary->category_calls[frame->events[i].category] += frame->events[i].calls;
-		summary->has_untimed_calls |= frame->events[i].untimed;
+		const struct event *event = &frame->events[i];
+		summary->category_calls[event->category] += event->calls;
+		summary->untimed_clears += event->untimed && event->flags & FLAG_CLEAR ? event->calls : 0;
 	}
 	/* Until a frame with times comes, the rankings count calls, in case none ever does. */
 	uint64_t timed = summary->lines - summary->timing_frames[TIMING_NONE];

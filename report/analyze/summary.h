@@ -82,7 +82,8 @@ struct summary {
 	double floor_ns;
 	unsigned caveats; /* of any frame; after summary_analyse(), of the sites too */
 	int64_t first_start_ns, last_end_ns;
-	bool foreign, has_untimed_calls;
+	uint64_t untimed_clears;
+	bool foreign;
 
 	/* After summary_analyse(). Distributions are in milliseconds. */
 	uint64_t frames, timed_frames; /* as a player sees them */

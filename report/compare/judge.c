@@ -543,11 +543,15 @@ static void note_machine(struct diff *diff) {
 
 void diff_judge_times(struct diff *diff) {
 	bool by_frames = diff->method.paired || diff->repeats;
+	/* On a software renderer, the detail decides which of two categories has the clears. */
+	bool clears_move = run_is_in_software(diff->base->items) &&
+	                   run_lists_differ(diff->base, diff->new, 1U << TRAIT_DETAIL, NULL);
 	for (int metric = 0; metric < FIGURE_COUNT; metric++) {
 		bool is_left_out = metric == METRIC_TYPICAL
 		                       ? !by_frames
 		                       : metric_is_frame_time(metric) && diff->method.paired;
-		if (!is_left_out) {
+		bool may_have_clears = metric == CATEGORY_RENDER || metric == CATEGORY_OTHER;
+		if (!is_left_out && !(may_have_clears && clears_move)) {
 			add_metric(diff, metric);
 		}
 	}

@@ -97,9 +97,10 @@ static void print_categories(const struct screen *screen) {
 		table_cell(table, " ");
 	}
 	table_print(table, screen->out);
-	if (summary->has_untimed_calls && summary_timing(summary) == TIMING_SYNC) {
+	if (summary->untimed_clears > 0 && summary_timing(summary) == TIMING_SYNC) {
 		print_line(screen->out, STYLE_FAINT,
-		           "Most clears were timed with the draws, so their time is under render.");
+		           "%llu clears were timed with the draws, so their time is under render.",
+		           (unsigned long long)summary->untimed_clears);
 	}
 	const struct busy_time *busy = &summary->busy;
 	double ms_a_frame = 1e6 * summary_ranked_frames(screen->view->summary);

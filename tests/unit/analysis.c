@@ -227,6 +227,29 @@ TEST_EACH(frames_last_until_the_gpu_has_finished_them, 2) {
 	ck_assert_double_lt(summary.frame_time.max, 10.01);
 }
 
+/* The renderer is two frames behind. Frame 40 waits for its queue, which the next two fill again.
+ */
+static void waits_for_the_queue(struct frame *frame, int timing) {
+	static const int starts_ms[] = {400, 428, 429, 430};
+	frame->timing = timing;
+	for (size_t i = 0; i < frame->event_count; i++) {
+		frame->events[i].start_ns += 22500 * NS_PER_US;
+	}
+	uint64_t at = frame->number - 40;
+	if (at + 1 < LENGTH(starts_ms) && frame->number >= 40) {
+		frame->start_ns = starts_ms[at] * NS_PER_MS;
+		frame->frame_ns = (starts_ms[at + 1] - starts_ms[at]) * NS_PER_MS;
+	}
+}
+
+TEST(a_wait_for_a_lagging_software_renderer_is_no_hitch) {
+	analyse(100, waits_for_the_queue, TIMING_SYNC);
+	ck_assert_int_eq(summary.pacing.hitches.count, 0);
+	ck_assert_double_eq_tol(summary.frame_time.max, 10, 1e-3);
+	analyse(100, waits_for_the_queue, TIMING_ASYNC);
+	ck_assert_int_eq(summary.pacing.hitches.count, 1);
+}
+
 static void flushed_in_vain(struct frame *frame, int idle_ms) {
 	frame->counted = true;
 	frame->idle_ns = idle_ms * NS_PER_MS;
