@@ -154,7 +154,8 @@ static void follow_gpu(struct frame_row *const *rows, size_t count) {
 			lag_ns += (row->lag_ns - lag_ns) / (unknown + 1) * unknown;
 			unknown = 0;
 			int64_t frame_ns = max64(add_ns(row->frame_ns, row->lag_ns) - lag_ns, 0);
-			lag_ns += frame_ns - row->frame_ns;
+			row->stretch_ns = frame_ns - row->frame_ns;
+			lag_ns += row->stretch_ns;
 			row->frame_ns = frame_ns;
 			row->swap_ns = min64(row->swap_ns, frame_ns);
 		} else {

@@ -25,7 +25,8 @@ struct frame_row {
 	uint64_t number, calls, vertices, uploaded_bytes;
 	int64_t start_ns, frame_ns, swap_ns;
 	int64_t overhead_ns, own_wait_ns;
-	int64_t gap_ns; /* a part of frame_ns */
+	int64_t gap_ns;     /* a part of frame_ns */
+	int64_t stretch_ns; /* what going by the GPU's pace has added to frame_ns; may be negative */
 	int64_t category_ns[CATEGORY_COUNT], gpu_ns;
 	int64_t proven_ns; /* the part of gpu_ns that cannot be idle time */
 	int64_t lag_ns;    /* from the frame's end until the GPU had finished it */
@@ -67,6 +68,11 @@ size_t rows_of_context(struct frame_row *const *rows, size_t count);
 /* A sum of times that no report can make overflow. */
 static inline int64_t add_ns(int64_t a, int64_t b) {
 	return min64(min64(a, INT64_MAX / 32) + min64(b, INT64_MAX / 32), INT64_MAX / 32);
+}
+
+/* By the program's own clock, as CPU samples are. */
+static inline int64_t row_end_ns(const struct frame_row *row) {
+	return add_ns(row->start_ns, row->frame_ns - row->stretch_ns);
 }
 
 /* Makes frames, as a player sees them, out of a report's lines. A row that becomes part of another

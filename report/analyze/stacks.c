@@ -86,9 +86,7 @@ static struct weight weight_of(const struct cpu_profile *profile, const struct f
 	const struct call_node *nodes = profile->tree.nodes.items;
 	struct weight weight = {0};
 	for (size_t i = cpu_profile_seek(profile, row->start_ns);
-	     i < profile->samples.count &&
-	     profile->samples.items[i].at_ns - row->start_ns < row->frame_ns;
-	     i++) {
+	     i < profile->samples.count && profile->samples.items[i].at_ns < row_end_ns(row); i++) {
 		const struct kept_sample *sample = &profile->samples.items[i];
 		uint32_t above = sample->thread == row->thread ? sample->node : NO_NODE;
 		while (above != NO_NODE && above > node) {
@@ -161,7 +159,7 @@ struct blame cpu_profile_blame(const struct cpu_profile *profile, struct frame_r
 	const struct frame_row *row = rows[at];
 	const struct call_node *nodes = profile->tree.nodes.items;
 	size_t first = cpu_profile_seek(profile, row->start_ns);
-	size_t end = cpu_profile_seek(profile, add_ns(row->start_ns, row->frame_ns));
+	size_t end = cpu_profile_seek(profile, row_end_ns(row));
 	struct blame blame = {0};
 	for (size_t i = first; i < end; i += (end - first) / 16 | 1) {
 		uint32_t path[DEEPEST_STACK];

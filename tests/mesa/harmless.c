@@ -265,6 +265,10 @@ static void use_storer(int variant) {
 		glUseProgram(program);
 	}
 	if (storers[variant].use == AFTER_A_FAILED_LINK) {
+		/* Mesa 22.3 reads freed memory if a program's first draw comes after a failed link. */
+		glEnable(GL_RASTERIZER_DISCARD);
+		draw();
+		glDisable(GL_RASTERIZER_DISCARD);
 		glAttachShader(program, glCreateShader(GL_FRAGMENT_SHADER));
 		glLinkProgram(program);
 	}

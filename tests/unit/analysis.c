@@ -246,6 +246,7 @@ TEST(a_wait_for_a_lagging_software_renderer_is_no_hitch) {
 	analyse(100, waits_for_the_queue, TIMING_SYNC);
 	ck_assert_int_eq(summary.pacing.hitches.count, 0);
 	ck_assert_double_eq_tol(summary.frame_time.max, 10, 1e-3);
+	ck_assert_int_eq(row_end_ns(&summary.rows.items[40]), 428 * NS_PER_MS);
 	analyse(100, waits_for_the_queue, TIMING_ASYNC);
 	ck_assert_int_eq(summary.pacing.hitches.count, 1);
 }

@@ -38,7 +38,7 @@ static size_t choose_samples(struct thinning *thinning) {
 	json_array_clear(thinning->samples);
 	thinning->nodes.count = thinning->number = 0;
 	ARRAY_EACH (row, &summary->rows) {
-		size_t end = row->paced ? cpu_profile_seek(cpu, add_ns(row->start_ns, row->frame_ns)) : 0;
+		size_t end = row->paced ? cpu_profile_seek(cpu, row_end_ns(row)) : 0;
 		bool whole = row->hitch && thinning->stride <= LONGEST_STRIDE_OF_HITCHES;
 		double stride = whole ? 1 : (double)thinning->stride;
 		for (size_t i = cpu_profile_seek(cpu, row->start_ns); i < end; i++) {
