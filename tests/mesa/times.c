@@ -252,7 +252,7 @@ SCENARIO(costly_clear) {
 }
 
 #define CHANGES \
-	"{ glprof diff --force --format json report.jsonl.gz joined.jsonl.gz || true; } | jq -c " \
+	"{ glprof diff %s --format json report.jsonl.gz joined.jsonl.gz || true; } | jq -c " \
 	"'.metrics | map({(.name): .change}) | add "
 
 TEST(a_clear_that_is_timed_with_the_draws_is_not_put_down_to_them) {
@@ -266,8 +266,8 @@ TEST(a_clear_that_is_timed_with_the_draws_is_not_put_down_to_them) {
 	          "/dev/stderr | jq -e '.name == \"glClear()\" and .callsPerFrame == 1'");
 	output_of("mv report.jsonl.gz joined.jsonl.gz");
 	record("costly_clear", 0, "GLPROF_BUDGET=100");
-	ck_assert_str_eq(output_of(CHANGES "| .render - .gpu | fabs < 0.001'"), "true");
+	ck_assert_str_eq(output_of(CHANGES "| .render - .gpu | fabs < 0.001'", ""), "true");
 	record("costly_clear", 0, "GLPROF_DETAIL=pass");
-	ck_assert_str_eq(output_of(CHANGES "| [has(\"gpu\", \"render\", \"other\")]'"),
+	ck_assert_str_eq(output_of(CHANGES "| [has(\"gpu\", \"render\", \"other\")]'", "--force"),
 	                 "[true,false,false]");
 }
