@@ -85,7 +85,7 @@ static void join_pieces(struct frame_row *const *rows, size_t count) {
 	for (size_t i = count; i-- > 0;) {
 		struct frame_row *row = rows[i];
 		if (whole != NULL && was_cut(row) &&
-		    llabs(row->start_ns + row->frame_ns - whole->start_ns) < NS_PER_MS + whole->gap_ns) {
+		    llabs(row_end_ns(row) - whole->start_ns) < NS_PER_MS + whole->gap_ns) {
 			absorb(whole, row);
 		} else {
 			whole = row->boundary == BOUNDARY_SWAP ? row : NULL;
@@ -225,7 +225,7 @@ static void join_windows(struct frame_row *const *rows, size_t count) {
 	size_t used = 0;
 	for (size_t i = 0; i < count; i++) {
 		if (rows[i]->boundary == BOUNDARY_SWAP && rows[i]->paced) {
-			swaps[used++] = (struct swap){rows[i], .at_ns = rows[i]->start_ns + rows[i]->frame_ns};
+			swaps[used++] = (struct swap){rows[i], .at_ns = row_end_ns(rows[i])};
 		}
 	}
 	if (used > 1) {

@@ -70,7 +70,7 @@ static inline int64_t add_ns(int64_t a, int64_t b) {
 	return min64(min64(a, INT64_MAX / 32) + min64(b, INT64_MAX / 32), INT64_MAX / 32);
 }
 
-/* By the program's own clock, as CPU samples are. */
+/* By the program's own clock, which CPU samples and other rows' starts go by too. */
 static inline int64_t row_end_ns(const struct frame_row *row) {
 	return add_ns(row->start_ns, row->frame_ns - row->stretch_ns);
 }

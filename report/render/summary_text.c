@@ -99,8 +99,8 @@ static void print_categories(const struct screen *screen) {
 	table_print(table, screen->out);
 	if (summary->untimed_clears > 0 && summary_timing(summary) == TIMING_SYNC) {
 		print_line(screen->out, STYLE_FAINT,
-		           "%llu clears were timed with the draws, so their time is under render.",
-		           (unsigned long long)summary->untimed_clears);
+		           "%" PRIu64 " clears were timed with the draws, so their time is under render.",
+		           summary->untimed_clears);
 	}
 	const struct busy_time *busy = &summary->busy;
 	double ms_a_frame = 1e6 * summary_ranked_frames(screen->view->summary);

@@ -236,7 +236,7 @@ static void waits_for_the_queue(struct frame *frame, int timing) {
 		frame->events[i].start_ns += 22500 * NS_PER_US;
 	}
 	uint64_t at = frame->number - 40;
-	if (at + 1 < LENGTH(starts_ms) && frame->number >= 40) {
+	if (at < LENGTH(starts_ms) - 1) {
 		frame->start_ns = starts_ms[at] * NS_PER_MS;
 		frame->frame_ns = (starts_ms[at + 1] - starts_ms[at]) * NS_PER_MS;
 	}
