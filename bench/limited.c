@@ -1,9 +1,10 @@
 /* Off-screen scenes that are each limited by one thing, for `glprof why`. They run until ended.
  *
- *   limited fill|geometry|lists|compute|driver|program|capped|sum
+ *   limited fill|geometry|lists|compute|copies|driver|program|capped|idle-gpu|sum
  *
- * Each takes about 8 ms a frame. "lists" is geometry in display lists. "sum" has three shaders
- * whose costs add up; it first prints what each takes alone, as JSON. */
+ * Each takes about 8 ms a frame. "lists" is geometry in display lists. "idle-gpu" is "program" with
+ * many tiny items. "sum" has three shaders whose costs add up; it first prints what each takes
+ * alone, as JSON. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,8 +19,10 @@
 #define HEAVY_NS (8 * NS_PER_MS)
 #define MESH_VERTICES 30000
 #define SHADERS 3
+#define TINY_ITEMS 24
+#define TEXTURE_SIDE 512
 
-static struct load draws[SHADERS], compute;
+static struct load draws[TINY_ITEMS], compute;
 static int steps;
 static GLuint list;
 
@@ -44,6 +47,12 @@ static void dispatch(int amount) {
 	load_run(&compute, amount);
 }
 
+static void copies(int amount) {
+	for (int i = 0; i < amount; i++) {
+		glGenerateMipmap(GL_TEXTURE_2D);
+	}
+}
+
 static void driver(int amount) {
 	for (int i = 0; i < amount; i++) {
 		load_use(&draws[i % SHADERS], i % 2);
@@ -53,6 +62,14 @@ static void driver(int amount) {
 
 static void program(int amount) {
 	for (volatile int64_t i = 0; i < amount * INT64_C(1000); i++) {
+	}
+}
+
+static void idle_gpu(int amount) {
+	program(amount);
+	for (int i = 0; i < TINY_ITEMS; i++) {
+		load_use(&draws[i], 1);
+		glDrawArrays(GL_TRIANGLES, TRIANGLE_TINY, 3);
 	}
 }
 
@@ -114,23 +131,26 @@ static void print_truth(void) {
 }
 
 int main(int argc, char **argv) {
-	static const char *const names[] = {"fill",   "geometry", "lists",  "compute",
-	                                    "driver", "program",  "capped", "sum"};
-	static void (*const parts[])(int) = {fill,   geometry, lists,  dispatch,
-	                                     driver, program,  capped, sum};
+	static const char *const names[] = {"fill",   "geometry", "lists",  "compute",  "copies",
+	                                    "driver", "program",  "capped", "idle-gpu", "sum"};
+	static void (*const parts[])(int) = {fill,   geometry, lists,  dispatch, copies,
+	                                     driver, program,  capped, idle_gpu, sum};
 	int index = argc == 2 ? name_index(names, LENGTH(names), argv[1], strlen(argv[1])) : -1;
 	struct headless headless;
 	if (index < 0 || headless_open(&headless, SURFACE_SIZE, EGL_OPENGL_API, NULL) != NULL ||
 	    !load_init_compute(&compute)) {
-		fputs("usage: limited fill|geometry|lists|compute|driver|program|capped|sum; it needs "
+		fputs("usage: limited "
+		      "fill|geometry|lists|compute|copies|driver|program|capped|idle-gpu|sum; it needs "
 		      "OpenGL 4.3\n",
 		      stderr);
 		return 2;
 	}
 	void (*part)(int) = parts[index];
-	for (int i = 0; i < SHADERS; i++) {
+	for (int i = 0; i < (part == idle_gpu ? TINY_ITEMS : SHADERS); i++) {
 		load_init_draw(&draws[i], i);
 	}
+	glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, TEXTURE_SIDE, TEXTURE_SIDE, 0, GL_RGBA,
+	             GL_UNSIGNED_BYTE, NULL);
 	if (part == geometry || part == lists) {
 		bind_mesh();
 	}
@@ -140,7 +160,7 @@ int main(int argc, char **argv) {
 	}
 	for (;;) {
 		glClear(GL_COLOR_BUFFER_BIT);
-		if (part != sum) {
+		if (part != sum && part != idle_gpu) {
 			load_run(&draws[1], 0);
 		}
 		part(steps);

@@ -21,6 +21,7 @@ OPENARENA = shlex.split(
 )
 NEVERBALL = ["/usr/games/neverball", "--replay", "/usr/share/games/neverball/gui/demo1.nbr"]
 DSDA_DOOM = Path("/usr/games/dsda-doom")
+MINETEST = "/usr/games/minetest"
 FREEDOOM = Path("/usr/share/games/doom/freedoom1.wad")
 
 
@@ -90,24 +91,46 @@ def play_dsda_doom(
     return on_screen(bench, dsda_doom_command(bench, size, frames), env)
 
 
-def play_neverball(
-    bench: Bench, env: Mapping[str, str], size: str = "320x240", frames: int = FRAMES
-) -> str:
-    """A replay, under a clock that moves in steps."""
+def neverball_command(bench: Bench, size: str = "320x240") -> list[str]:
     options = "fullscreen 0\nvsync 0\nwidth {}\nheight {}\nplayer test\n".format(*size.split("x"))
     for home in (".neverball", ".neverball-dev"):
         (bench.scratch / home).mkdir(exist_ok=True)
         (bench.scratch / home / "neverballrc").write_text(options)
+    return NEVERBALL
+
+
+def play_neverball(
+    bench: Bench, env: Mapping[str, str], size: str = "320x240", frames: int = FRAMES
+) -> str:
+    """A replay, under a clock that moves in steps."""
     preload = f"{env.get('LD_PRELOAD', '')} {bench.build}/bench/libturns.so"
     steps = {"LD_PRELOAD": preload, "TURNS_STEP": "1", "TURNS_FRAMES": str(frames)}
-    return on_screen(bench, NEVERBALL, {**env, **steps})
+    return on_screen(bench, neverball_command(bench, size), {**env, **steps})
 
 
-def godot_command(bench: Bench) -> list[str]:
+def godot_command(bench: Bench, size: str = "320x240") -> list[str]:
     """It draws one picture over and over."""
     script = Path(__file__).with_name("boxes.gd").resolve()
-    options = ["--path", str(bench.scratch), "--audio-driver", "Dummy", "--resolution", "320x240"]
+    options = ["--path", str(bench.scratch), "--audio-driver", "Dummy", "--resolution", size]
     return ["godot3", *options, "--script", str(script)]
+
+
+def minetest_command(bench: Bench, size: str = "480x360", shadows: bool = True) -> list[str]:
+    """A player who stands still. The world takes about ten seconds to appear."""
+    width, height = size.split("x")
+    settings = {
+        "screen_w": width, "screen_h": height, "fixed_map_seed": "1", "enable_sound": "false",
+        "fps_max": "1000", "fps_max_unfocused": "1000", "pause_on_lost_focus": "false",
+        "viewing_range": "80", "time_speed": "0", "enable_dynamic_shadows": str(shadows).lower(),
+        "bind_address": "127.0.0.1", "update_last_checked": "disabled",
+    }  # fmt: skip
+    world = bench.scratch / "world"
+    shutil.rmtree(world, ignore_errors=True)
+    world.mkdir()
+    (world / "world.mt").write_text("gameid = minetest\nbackend = sqlite3\n")
+    config = bench.scratch / "minetest.conf"
+    config.write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
+    return [MINETEST, "--config", str(config), "--world", str(world), "--name", "p", "--go"]
 
 
 def installed() -> dict[str, Play]:

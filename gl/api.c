@@ -150,6 +150,8 @@ static struct gl_abilities find_abilities(const struct probe *probe) {
 	    .shaders_store = can_store(probe),
 	    .lists_resources = probe->version >= (api->es ? 31 : 43) ||
 	                       has_extension(probe, "GL_ARB_program_interface_query"),
+	    .has_anisotropy = has_extension(probe, "GL_EXT_texture_filter_anisotropic"),
+	    .inverts_packing = has_extension(probe, "GL_MESA_pack_invert"),
 	    /* The specification leaves it open, and these two were tried. */
 	    .hides_blocks =
 	        strstr(api->version, "Mesa") != NULL || strstr(api->version, "NVIDIA") != NULL,

@@ -21,7 +21,7 @@ struct gl_size_queries {
 struct gl_abilities {
 	int version; /* 33 for 3.3 */
 	bool es, reads_stencil, two_sided_stencil;
-	bool shaders_store, lists_resources;
+	bool shaders_store, lists_resources, has_anisotropy, inverts_packing;
 	bool hides_blocks; /* keeps the colour that a glBegin block sets under a false condition */
 };
 

@@ -380,7 +380,7 @@ static void join(struct frame_builder *builder, const struct call *call, struct 
 	fast_path_expect(builder->fast_path, call, builder->traits->times_calls);
 	builder->frame.pass_changes = 0;
 	builder->event.interrupted = false;
-	builder->event.target_pixels = item->target_pixels;
+	builder->event.target_pixels = (int64_t)item->target_width * item->target_height;
 	builder->event.has_more_than_clears |= !is_clear(call);
 	builder->event.has_vertices |= call->entry->style != CALL_PLAIN;
 	if (!item->used) {
@@ -494,7 +494,12 @@ static void count_fragments(struct frame_builder *builder, struct item *item) {
 	} else if (!(builder->fragments->open && item == builder->counted_item) &&
 	           tally_entry_of(builder, item) != NULL &&
 	           fragments_begin(builder->fragments, &span.query)) {
+		const struct item *last = builder->counted_item;
+		if (last == NULL || last->keys[KEY_TARGET] != item->keys[KEY_TARGET]) {
+			builder->counted_samples = fragments_samples(builder->fragments);
+		}
 		span.tally_index = item->tally_index;
+		span.samples = builder->counted_samples;
 		builder->counted_item = item;
 		(void)array_append(&builder->record->spans, span);
 	}

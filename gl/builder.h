@@ -18,6 +18,7 @@ struct frame_builder {
 	struct record_pool *pool;
 	struct fragment_counter *fragments; /* NULL unless they are counted */
 	const struct item *counted_item;    /* of its open query */
+	uint32_t counted_samples;           /* of that item's target */
 
 	const struct frame_plan *plan;
 	const struct timer_traits *traits; /* while it is recording */

@@ -83,7 +83,7 @@ static void add_fragments(const struct query_ring *ring, struct record *record) 
 	for (size_t i = 0; frame->fragments_counted && i < record->spans.count; i++) {
 		uint64_t value = query_ring_value(ring, record->spans.items[i].query);
 		frame->tally[record->spans.items[i].tally_index].fragments +=
-		    value != STAMP_UNKNOWN ? value : 0;
+		    value != STAMP_UNKNOWN ? value / record->spans.items[i].samples : 0;
 	}
 }
 

@@ -4,11 +4,11 @@
 
 #include "util/scope.h"
 
-const char *fragments_start(struct fragment_counter *counter, const struct gl_api *gl) {
+const char *fragments_init(struct fragment_counter *counter, const struct gl_api *gl) {
 	if (gl->no_timer != NULL || gl->BeginQuery == NULL) {
 		return "fragments are not counted: that needs desktop OpenGL with timer queries";
 	}
-	*counter = (struct fragment_counter){.gl = *gl, .ring.gl = &counter->gl, .enabled = true};
+	*counter = (struct fragment_counter){.gl = *gl, .ring.gl = &counter->gl, .is_possible = true};
 	return NULL;
 }
 
@@ -32,6 +32,12 @@ void fragments_pause(struct fragment_counter *counter) {
 		counter->gl.EndQuery(GL_SAMPLES_PASSED);
 		counter->open = false;
 	}
+}
+
+uint32_t fragments_samples(const struct fragment_counter *counter) {
+	int samples = 0;
+	counter->gl.GetIntegerv(GL_SAMPLES, &samples);
+	return samples > 1 ? (uint32_t)samples : 1;
 }
 
 void fragments_note_query(struct fragment_counter *counter, unsigned target, bool begins) {

@@ -11,17 +11,21 @@
 struct fragment_counter {
 	struct gl_api gl;
 	struct query_ring ring;
-	bool enabled, open;
+	bool is_possible, open;
+	bool enabled; /* its user sets this */
 	bool yielded; /* the program has a query of its own open */
 };
 
 /* Returns NULL, or why this context cannot count. */
-const char *fragments_start(struct fragment_counter *counter, const struct gl_api *gl);
+const char *fragments_init(struct fragment_counter *counter, const struct gl_api *gl);
 void fragments_finish(struct fragment_counter *counter);
 
 /* Ends the open query, and opens another. Returns false if there is none; else sets its number. */
 bool fragments_begin(struct fragment_counter *counter, uint64_t *query);
 void fragments_pause(struct fragment_counter *counter);
+
+/* How many of what the queries count make one fragment of the bound target. */
+uint32_t fragments_samples(const struct fragment_counter *counter);
 
 /* Around a query of the program's. Neither calls GL. */
 void fragments_note_query(struct fragment_counter *counter, unsigned target, bool begins);

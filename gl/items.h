@@ -32,7 +32,8 @@ struct item {
 	struct item_history history;
 
 	const char *keys[KEY_COUNT];
-	int64_t target_pixels; /* set by the host; 0 if it has no target, or one of unknown size */
+	int32_t target_width,
+	    target_height; /* set by the host; 0 if it has no target, or one of unknown size */
 	/* The frame builder's. */
 	uint64_t tally_frame, compared_event;
 	uint32_t tally_index, untimed_index;

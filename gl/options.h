@@ -4,6 +4,7 @@
 #include "util/common.h"
 
 #define MAX_LATENCY 256
+#define CLOSE_LOOK_BUDGET 25 /* see recorder_look_closely() */
 
 enum boundary_option {
 	BOUNDARY_OPTION_AUTO,

@@ -27,6 +27,7 @@ struct record {
 	ARRAY(struct fragment_span {
 		uint64_t query;
 		size_t tally_index;
+		uint32_t samples;
 	})
 	spans;
 	struct stall stalls[FRAME_MAX_STALLS];

@@ -31,7 +31,7 @@ struct recorder {
 	struct frame_builder builder;
 	struct collector collector;
 
-	unsigned latency;
+	struct recorder_options options;
 	bool keeps_queue; /* see struct gl_api */
 	struct frame_number number;
 	uint64_t frames_ended, frames_recorded;
@@ -90,7 +90,8 @@ static void cut_frame(struct recorder *recorder, struct frame_end end) {
 	end.collecting_ns = recorder->collecting_ns;
 	struct record *record = builder_end_frame(builder, end);
 	if (record != NULL) {
-		collector_add(&recorder->collector, record, recorder->frames_ended + recorder->latency);
+		collector_add(&recorder->collector, record,
+		              recorder->frames_ended + recorder->options.latency);
 		recorder->frames_recorded++;
 	}
 	start_frame(recorder, end.now);
@@ -119,6 +120,11 @@ static void end_frame(struct recorder *recorder, struct frame_end end) {
 	recorder->lists_before = recorder->lists;
 	recorder->lists = 0;
 	recorder->collecting_ns = own_clock(recorder) - began_ns;
+}
+
+static void count_fragments(struct recorder *recorder, bool counts) {
+	recorder->fragments.enabled = counts && recorder->fragments.is_possible;
+	recorder->builder.fragments = recorder->fragments.enabled ? &recorder->fragments : NULL;
 }
 
 struct recorder *recorder_create(const struct gl_api *gl, const struct recorder_options *options,
@@ -150,14 +156,14 @@ struct recorder *recorder_create(const struct gl_api *gl, const struct recorder_
 	    .legacy = {.fast_path = fast_path, .half_blocks = half_blocks},
 	    .boundary = {.option = options->boundary, .has_fixed_step = options->has_fixed_step},
 	    .builder = {host, fast_path, timer, sampler, .pool = &recorder->pool},
-	    .latency = options->latency,
+	    .options = *options,
 	    .keeps_queue = gl->keeps_queue,
 	};
-	const char *problem = options->fragments ? fragments_start(&recorder->fragments, gl) : NULL;
-	if (problem != NULL) {
+	const char *problem = fragments_init(&recorder->fragments, gl);
+	if (problem != NULL && options->fragments) {
 		host.call->warn(problem);
 	}
-	recorder->builder.fragments = recorder->fragments.enabled ? &recorder->fragments : NULL;
+	count_fragments(recorder, options->fragments);
 	collector_init(&recorder->collector, host, timer, &recorder->fragments, sampler,
 	               &recorder->pool, &recorder->builder.items);
 	start_frame(recorder, clock_now());
@@ -419,6 +425,18 @@ void recorder_switch_capture(struct recorder *recorder) {
 	}
 }
 
+void recorder_look_closely(struct recorder *recorder, bool closely, bool may_count) {
+	struct recorder_options options = recorder->options;
+	if (closely) {
+		options.budget = CLOSE_LOOK_BUDGET;
+		options.detail = options.detail == DETAIL_OPTION_CALL ? options.detail : DETAIL_OPTION_AUTO;
+		options.fragments = may_count;
+	}
+	recorder_switch_capture(recorder);
+	sampler_restart(recorder->sampler, &options);
+	count_fragments(recorder, options.fragments);
+}
+
 void recorder_request_clock_check(struct recorder *recorder) {
 	atomic_store_explicit(&recorder->clock_check_requested, true, memory_order_relaxed);
 	fast_path_close(recorder->fast_path);
@@ -493,7 +511,7 @@ void recorder_yield_query(struct recorder *recorder, unsigned name) {
 		bool later = recorder->legacy.list != LIST_NONE;
 		timer_yield_query(recorder->timer, name, later);
 		pause_counting(recorder);
-		if (recorder->builder.fragments != NULL) {
+		if (recorder->fragments.ring.gl != NULL) {
 			query_ring_yield(&recorder->fragments.ring, name, later);
 		}
 	}
@@ -506,7 +524,7 @@ void recorder_note_query(struct recorder *recorder, unsigned target, bool begins
 	fast_path_close(recorder->fast_path);
 	/* The list could run it at any time, with ours open. */
 	if (counter->enabled && counter->yielded && recorder->legacy.list != LIST_NONE) {
-		counter->enabled = false;
+		counter->enabled = counter->is_possible = false;
 		recorder->host.call->warn(
 		    "the program has occlusion queries in display lists; fragments are no longer counted");
 	}

@@ -73,6 +73,10 @@ void recorder_restart_clock(struct recorder *recorder);
 /* Asks the host again, in mid-frame, where the frame goes; what it has so far is ended. */
 void recorder_switch_capture(struct recorder *recorder);
 
+/* While `closely`, it times as much as CLOSE_LOOK_BUDGET allows, whatever its options are, and
+ * counts fragments if it `may_count`. What the frame has so far is ended. */
+void recorder_look_closely(struct recorder *recorder, bool closely, bool may_count);
+
 bool recorder_wants_stalls(const struct recorder *recorder);
 void recorder_stall(struct recorder *recorder, const char *name, enum stall_kind kind,
                     int64_t began);

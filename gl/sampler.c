@@ -87,9 +87,16 @@ static void set_odds(struct sampler *sampler) {
 struct sampler *sampler_create(const struct recorder_options *options, struct sampler_traits traits,
                                uint64_t seed) {
 	struct sampler *sampler = malloc(sizeof(*sampler));
-	if (sampler == NULL) {
-		return NULL;
+	if (sampler != NULL) {
+		*sampler = (struct sampler){.traits = traits, .random = seed};
+		sampler_restart(sampler, options);
 	}
+	return sampler;
+}
+
+void sampler_restart(struct sampler *sampler, const struct recorder_options *options) {
+	struct sampler_traits traits = sampler->traits;
+	uint64_t seed = sampler->random;
 	*sampler = (struct sampler){
 	    .plan = {.option = options->detail,
 	             .by_pass = options->detail == DETAIL_OPTION_PASS,
@@ -112,7 +119,6 @@ struct sampler *sampler_create(const struct recorder_options *options, struct sa
 		sampler->plan.single_calls = traits.costly_events ? FIRST_CALLS_COSTLY : FIRST_CALLS_CHEAP;
 	}
 	set_odds(sampler);
-	return sampler;
 }
 
 const struct frame_plan *sampler_current_plan(const struct sampler *sampler) {

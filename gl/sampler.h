@@ -66,6 +66,9 @@ struct sampler_traits {
 struct sampler *sampler_create(const struct recorder_options *options, struct sampler_traits traits,
                                uint64_t seed);
 
+/* Between two frames. */
+void sampler_restart(struct sampler *sampler, const struct recorder_options *options);
+
 void sampler_plan(struct sampler *sampler, struct frame_shape ended, struct prices prices);
 
 /* The plan in force. The address stays, and sampler_plan() changes what it holds. */

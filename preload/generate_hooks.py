@@ -16,7 +16,7 @@ VENDORS = (
 WORK_FLAGS = {"Draw": "FLAG_DRAW", "Dispatch": "FLAG_DISPATCH", "Clear": "FLAG_CLEAR", "Other": "0"}
 CLAUSES = (
     "vertices instances groups list style stateful note before after when stall ends boundary"
-    " copies pixels listed"
+    " copies pixels listed cropped"
 ).split()
 CONTEXT_VARIABLES = (
     "struct context *context = hook.context;\n"
@@ -76,7 +76,7 @@ class Hook:
         """What an experiment can do to the call."""
         stateful = "stateful" in self.clauses or self.clauses.get("style") in ("LIST", "BEGIN")
         if stateful or self.section not in ("Draw", "Dispatch"):
-            return "ABLE_ONLY_TO_CALL"
+            return "ABLE_TO_CROP" if "cropped" in self.clauses else "ABLE_ONLY_TO_CALL"
         counted = re.fullmatch(r"a\d+", self.clauses.get("vertices", ""))
         return "ABLE_TO_SHRINK" if counted else "ABLE_TO_SKIP"
 
@@ -229,7 +229,7 @@ def note(hook: Hook) -> str:
 
 def treated_call(hook: Hook, real: str) -> str:
     """The call of the real function, as an experiment wants it."""
-    if hook.ability == "ABLE_ONLY_TO_CALL":
+    if hook.ability in ("ABLE_ONLY_TO_CALL", "ABLE_TO_CROP"):
         return f"{real};"
     shrink = ""
     if hook.ability == "ABLE_TO_SHRINK":

@@ -131,8 +131,8 @@ void hook_stall_end(struct hook *hook, enum stall_kind kind) {
 	if (hook->stall_began != 0) {
 		recorder_stall(recorder_of(hook), hook->row->entry.name, kind, hook->stall_began);
 	}
-	if (is_in_experiment(hook)) {
-		experiment_note_stall(kind, clock_now() - hook->stall_began);
+	if (is_in_experiment(hook) && hook->stall_began != 0) {
+		experiment_note_stall(hook->context, kind, clock_now() - hook->stall_began);
 	}
 }
 
@@ -140,8 +140,8 @@ void hook_boundary_begin(struct hook *hook, enum boundary kind) {
 	if (need_recorder(hook) != NULL) {
 		hook->boundary_began = recorder_boundary_begin(recorder_of(hook), kind);
 		context_activity(hook->context)->in_swap = kind == BOUNDARY_SWAP;
-		if (kind == BOUNDARY_SWAP && is_in_experiment(hook)) {
-			experiment_before_swap(hook->context);
+		if (is_in_experiment(hook)) {
+			experiment_before_boundary(hook->context, kind);
 		}
 		if (replay != NULL) {
 			step_begin(hook->context, kind);
@@ -176,7 +176,7 @@ void hook_boundary_end(struct hook *hook, enum boundary kind, uintptr_t surface)
 	if (kind == BOUNDARY_SWAP) {
 		window_presented(&hook->context->tracker);
 		rebind_at_swap();
-		if (is_in_experiment(hook)) {
+		if (experiment_concerns(hook->context)) {
 			experiment_after_swap(hook->context);
 		}
 	}

@@ -59,7 +59,7 @@ static inline struct call hook_call(const struct hook *hook, unsigned list, int6
 /* Around a call that makes the GPU work. The second follows recorder_call_end(). */
 static inline void hook_work_begin(struct hook *hook, const struct call *call,
                                    enum ability ability) {
-	if (!LIKELY(!hook->context->in_experiment)) {
+	if (!LIKELY(!experiment_concerns(hook->context))) {
 		hook->treatment = experiment_call_begin(hook->context, call, ability);
 	}
 	recorder_call_begin(hook->context->recorder, call);

@@ -19,6 +19,9 @@
 /* In a status, under --cpu: the value of STACKS_VARIABLE. */
 #define STATUS_STACKS_KEY "stacks"
 
+/* In a status, while `glprof why` is at work: the folder of MESSAGE_STUDY, or "". */
+#define STATUS_STUDY_KEY "study"
+
 enum message_kind {
 	MESSAGE_REPLY,
 
@@ -42,6 +45,8 @@ enum message_kind {
 	MESSAGE_MARK, /* the bytes are its name */
 	MESSAGE_HIDDEN,
 	MESSAGE_SHOWN,
+	MESSAGE_STUDY, /* the bytes are a folder, with a slash at its end; see trials.h */
+	MESSAGE_END_STUDY,
 };
 
 struct message {

@@ -119,6 +119,17 @@ static int refuse(int option, const char *word) {
 	                                                  : fail_usage("unknown option %s", word);
 }
 
+/* Options may follow a process's id, so that moves to the end. */
+static int next_option(int argc, char **argv, const char *letters, const struct option *options) {
+	char *word = optind < argc - 1 ? argv[optind] : "";
+	if (current->takes_pid && word[0] != '\0' && word[strspn(word, "0123456789")] == '\0' &&
+	    argv[optind + 1][0] == '-') {
+		memmove(argv + optind, argv + optind + 1, (size_t)(argc - optind - 1) * sizeof(*argv));
+		argv[argc - 1] = word;
+	}
+	return getopt_long(argc, argv, letters + !current->takes_command, options, NULL);
+}
+
 int command_run(const struct command *command, int argc, char **argv) {
 	struct option_row rows[MAX_OPTIONS];
 	struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
@@ -143,8 +154,7 @@ int command_run(const struct command *command, int argc, char **argv) {
 		}
 	}
 	opterr = 0;
-	for (int option; (option = getopt_long(argc, argv, letters + !command->takes_command, options,
-	                                       NULL)) != -1;) {
+	for (int option; (option = next_option(argc, argv, letters, options)) != -1;) {
 		size_t i = 0;
 		while (i < count && options[i + 1].val != option) {
 			i++;

@@ -56,6 +56,7 @@ struct command {
 	int (*run)(int count, char **operands);
 	bool starts_programs;  /* so its own failures exit with EXIT_RUN_FAILED */
 	bool takes_command;    /* the first operand ends its options */
+	bool takes_pid;        /* unless it is a number */
 	const char **settings; /* if each setting is an option too: their values, by id */
 };
 

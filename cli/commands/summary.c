@@ -8,7 +8,7 @@ static uint64_t top = DEFAULT_TOP;
 
 /* One key, or two joined by a comma. A pass is a target. */
 static const char *option_keys(const struct option_row *row, char *text) {
-	enum { PASS = KEY_FUNCTION + 1 };
+	enum { FUNCTION = KEY_LOCATION + 1, PASS };
 	struct load_request *load = row->target;
 	SCOPED char *names = xstrdup(text);
 	bool is_pair = strchr(text, ',') != NULL;
@@ -17,9 +17,9 @@ static const char *option_keys(const struct option_row *row, char *text) {
 	for (int i = 0, index = 0; i <= is_pair && expected == NULL; i++) {
 		expected = option_keyword(&(struct option_row){.value = KEYS, .target = &index},
 		                          i == 0 ? strsep(&rest, ",") : rest);
-		expected = is_pair && index == KEY_FUNCTION ? "function alone, as it goes with no other key"
-		                                            : expected;
-		load->pair[i] = index == PASS ? KEY_TARGET : index;
+		expected = is_pair && index == FUNCTION ? "function alone, as it goes with no other key"
+		                                        : expected;
+		load->pair[i] = index == PASS ? KEY_TARGET : index == FUNCTION ? KEY_FUNCTION : index;
 		load->as_passes = index == PASS && !is_pair;
 	}
 	load->by = is_pair ? KEY_PAIR : (int)load->pair[0];

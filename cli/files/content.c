@@ -7,8 +7,6 @@
 #include "report/render/comparison.h"
 #include "util/message.h"
 
-NAMED_ARRAY(descriptions, struct description);
-
 void content_say(const char *what, const char *advice) {
 	say("the %s holds the program's shader sources or pictures; %s", what, advice);
 }
@@ -32,11 +30,7 @@ static bool clean_run(void *data, json_t *run) {
 	return true;
 }
 
-static void add_clean_frame(void *data, struct encoder *encoder, struct frame *frame) {
-	struct descriptions *clean = data;
-	if (frame == NULL) {
-		return;
-	}
+void content_remove(struct frame *frame, struct descriptions *clean) {
 	for (size_t i = clean->count; i < frame->description_count; i++) {
 		struct description description = frame->descriptions[i];
 		description.source = NULL;
@@ -46,7 +40,13 @@ static void add_clean_frame(void *data, struct encoder *encoder, struct frame *f
 	frame->step.picture_width = 0;
 	frame->descriptions = clean->items;
 	frame->description_count = clean->count;
-	encoder_add(encoder, frame);
+}
+
+static void add_clean_frame(void *data, struct encoder *encoder, struct frame *frame) {
+	if (frame != NULL) {
+		content_remove(frame, data);
+		encoder_add(encoder, frame);
+	}
 }
 
 bool content_copy_without(const char *from, struct output *to) {

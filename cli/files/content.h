@@ -20,4 +20,9 @@ void content_say_of_diff(const struct diff *diff, int format);
 /* Copies a report without them, and without any argument or variable that may be a secret. */
 bool content_copy_without(const char *from, struct output *to);
 
+NAMED_ARRAY(descriptions, struct description);
+
+/* From one frame of a report after the other. `clean` is empty at first. */
+void content_remove(struct frame *frame, struct descriptions *clean);
+
 #endif

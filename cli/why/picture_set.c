@@ -6,118 +6,133 @@
 #define MOST_TRIES 12
 
 struct shot {
-	uint64_t item, target; /* the first is 0 for a pass */
-	bool is_main;          /* its pass draws the scene */
+	uint64_t id; /* of its subject's selector */
+	uint64_t frame;
+	bool is_pass;
+	bool is_main; /* its pass draws the scene */
 	unsigned tries;
 	double score;
 	char *picture, *texture;
 };
 
+static void replace(char **kept, char *picture) {
+	free(*kept);
+	*kept = picture;
+}
+
+static void empty_shot(struct shot *shot) {
+	free(shot->picture);
+	free(shot->texture);
+	*shot = (struct shot){.id = shot->id};
+}
+
 void picture_set_finish(struct picture_set *picture_set) {
-	for (size_t i = 0; i < picture_set->shots.count; i++) {
-		free(picture_set->shots.items[i].picture);
-		free(picture_set->shots.items[i].texture);
+	ARRAY_EACH (shot, &picture_set->shots) {
+		empty_shot(shot);
 	}
 	array_finish(&picture_set->shots);
 	free(picture_set->frame);
 	free(picture_set->overdraw);
 }
 
-static struct shot *find_shot(const struct picture_set *picture_set, uint64_t item,
-                              uint64_t target) {
+static struct shot *find_shot(const struct picture_set *picture_set,
+                              const struct subject *subject) {
+	uint64_t id = selector_id(subject->selector);
 	ARRAY_EACH (shot, &picture_set->shots) {
-		if (shot->item == item && (item != 0 || shot->target == target)) {
+		if (shot->id == id) {
 			return shot;
 		}
 	}
 	return NULL;
 }
 
-struct request {
-	const char *item, *target;
-	unsigned tries;
-};
+static bool is_pass(const struct subject *subject) {
+	return subject->mask == 1U << KEY_TARGET;
+}
+
+static struct description target_of(const struct answer *answer, const struct subject *subject) {
+	return titles_describe(&answer->view->summary->titles, or_empty(subject->keys[KEY_TARGET]),
+	                       KEY_TARGET);
+}
 
 /* In a moving scene an item may be out of sight, so each is tried several times. */
-static void consider(struct request *best, const struct picture_set *picture_set,
-                     const struct titles *titles, const char *item, const char *target) {
-	const struct shot *shot = find_shot(picture_set, trial_key(item), trial_key(target));
-	unsigned tries = shot == NULL ? 0 : item == NULL && shot->score > 0 ? MOST_TRIES : shot->tries;
-	if (target != NULL && titles_describe(titles, target, KEY_TARGET).width > 0 &&
-	    tries < best->tries) {
-		*best = (struct request){item, target, tries};
+static const struct subject *least_tried(const struct picture_set *picture_set,
+                                         const struct answer *answer, unsigned fewest) {
+	const struct subject *best = NULL;
+	for (int passes = 1; passes >= 0; passes--) {
+		const struct subject_list *list = passes ? &answer->passes : &answer->items;
+		ARRAY_EACH (subject, list) {
+			const struct shot *shot = find_shot(picture_set, subject);
+			unsigned tries = shot == NULL                ? 0
+			                 : passes && shot->score > 0 ? MOST_TRIES
+			                                             : shot->tries;
+			bool is_wanted = subject < list->items + PICTURED ||
+			                 (passes && subject->keys[KEY_TARGET] == answer->main_target);
+			if (is_wanted && tries < fewest && target_of(answer, subject).width > 0) {
+				best = subject;
+				fewest = tries;
+			}
+		}
 	}
+	return best;
 }
 
 bool picture_set_order(struct picture_set *picture_set, const struct answer *answer,
                        bool only_first, struct trial_order *order) {
-	const struct titles *titles = &answer->watched->titles;
-	struct request request = {.tries = only_first ? 1 : MOST_TRIES};
-	consider(&request, picture_set, titles, NULL, answer->main_target);
-	for (size_t i = 0; i < PICTURED; i++) {
-		if (i < answer->items.count) {
-			consider(&request, picture_set, titles, answer->items.items[i].item->name,
-			         answer->items.items[i].target);
-		}
-		if (i < answer->passes.count) {
-			consider(&request, picture_set, titles, NULL, answer->passes.items[i].target);
-		}
-	}
-	if (request.target == NULL || picture_set->closed) {
+	const struct subject *subject = least_tried(picture_set, answer, only_first ? 1 : MOST_TRIES);
+	if (subject == NULL || picture_set->closed) {
 		return false;
 	}
-	struct description target = titles_describe(titles, request.target, KEY_TARGET);
-	*order = (struct trial_order){
-	    0, trial_key(request.item), trial_key(request.target),       ARM_PICTURE,
-	    1, (int32_t)target.width,   .height = (int32_t)target.height};
-	struct shot *shot = find_shot(picture_set, order->item, order->target);
-	if (shot == NULL) {
-		array_add(&picture_set->shots,
-		          ((struct shot){.item = order->item, .target = order->target}));
-		shot = &picture_set->shots.items[picture_set->shots.count - 1];
+	order->selectors[order->selector_count++] =
+	    selector_of(subject->keys, subject->mask | 1U << KEY_TARGET);
+	order->width = (int32_t)target_of(answer, subject).width;
+	order->height = (int32_t)target_of(answer, subject).height;
+	if (find_shot(picture_set, subject) == NULL) {
+		array_add(&picture_set->shots, (struct shot){.id = selector_id(subject->selector)});
 	}
+	struct shot *shot = find_shot(picture_set, subject);
 	shot->tries++;
-	shot->is_main = request.item == NULL && request.target == answer->main_target;
+	shot->is_pass = is_pass(subject);
+	shot->is_main = shot->is_pass && subject->keys[KEY_TARGET] == answer->main_target;
 	picture_set->pending = (size_t)(shot - picture_set->shots.items);
 	return true;
 }
 
-static void replace(char **kept, char *picture) {
-	if (picture != NULL) {
-		free(*kept);
-		*kept = picture;
-	}
-}
-
-void picture_set_add(struct picture_set *picture_set, uint8_t *bytes, size_t size) {
+void picture_set_add(struct picture_set *picture_set, uint8_t *bytes, size_t size, uint64_t frame) {
 	struct shot *shot = &picture_set->shots.items[picture_set->pending];
 	struct readback readback = readback_parse(bytes, size);
 	double covered = readback_covered(&readback);
 	double score =
 	    covered * (1.1 - covered) * (1.1 - covered); /* a third of the screen shows most */
-	if (shot->texture == NULL) {
-		shot->texture = thumbnail_of_texture(&readback);
-	}
-	if (score > shot->score) {
+	if (score > shot->score || shot->picture == NULL) {
 		shot->score = score;
-		replace(&shot->picture, thumbnail_of_highlight(&readback));
+		shot->frame = frame;
+		replace(&shot->picture, score > 0 ? thumbnail_of_highlight(&readback) : NULL);
+		replace(&shot->texture, shot->is_pass ? NULL : thumbnail_of_texture(&readback));
 	}
-	if (shot->is_main) {
-		replace(&picture_set->overdraw, thumbnail_of_overdraw(&readback));
-	}
-	if (shot->is_main || picture_set->frame == NULL) {
+	if (readback.frame.pixels != NULL && (shot->is_main || picture_set->frame == NULL)) {
+		picture_set->frame_number = frame;
 		replace(&picture_set->frame, thumbnail_of_frame(&readback));
+		replace(&picture_set->overdraw, shot->is_main ? thumbnail_of_overdraw(&readback) : NULL);
 	}
 }
 
-void picture_set_illustrate(const struct picture_set *picture_set, struct answer *answer) {
+void picture_set_illustrate(struct picture_set *picture_set, struct answer *answer) {
+	const struct frame_set *play = &answer->view->selection->frames;
+	if (!frame_set_has(play, picture_set->frame_number)) {
+		replace(&picture_set->frame, NULL);
+		replace(&picture_set->overdraw, NULL);
+	}
+	ARRAY_EACH (shot, &picture_set->shots) {
+		if ((shot->picture != NULL || shot->texture != NULL) && !frame_set_has(play, shot->frame)) {
+			empty_shot(shot);
+		}
+	}
 	answer->frame_picture = picture_set->frame;
 	answer->overdraw_picture = picture_set->overdraw;
 	for (int passes = 0; passes < 2; passes++) {
-		struct subject_list *list = passes ? &answer->passes : &answer->items;
-		ARRAY_EACH (each, list) {
-			const struct shot *shot = find_shot(
-			    picture_set, passes ? 0 : trial_key(each->item->name), trial_key(each->target));
+		ARRAY_EACH (each, passes ? &answer->passes : &answer->items) {
+			const struct shot *shot = find_shot(picture_set, each);
 			each->picture = shot != NULL ? shot->picture : NULL;
 			each->texture = shot != NULL ? shot->texture : NULL;
 		}

@@ -1,59 +1,75 @@
 #ifndef CLI_WHY_STUDY_H
 #define CLI_WHY_STUDY_H
 
-/* Plans the trials of `glprof why`, one after the other, and keeps their results. */
+/* Leads one study of `glprof why` from its warm-up to its last picture, and keeps its results. */
 
-#include <stdatomic.h>
-
-#include "cli/files/output.h"
 #include "cli/why/picture_set.h"
+#include "cli/why/plan.h"
+#include "protocol/channel.h"
 #include "report/analyze/load.h"
 
-struct altered_frames {
-	enum arm arm;
-	struct trial_result result;
-};
-
-/* Set the first three members, and zero the rest. */
-struct study {
+struct study_request {
 	const char *folder; /* with a folder of reports for each process */
 	struct range_end warm_up;
 	double seconds; /* 0 for as long as is usual */
+	struct question question;
+	bool watches_to_the_end; /* of a demo whose play is not marked */
+	bool no_content;
+};
 
-	int64_t began_ns, trials_began_ns, review_ns; /* the second is 0 in the warm-up */
-	int64_t stacks_end_ns;                        /* until then stacks are wanted */
+enum stage {
+	STAGE_WARM_UP,
+	STAGE_WATCH, /* until the first frames can be read; with a demo, for all of its first run */
+	STAGE_TRIALS,
+	STAGE_LAST_LOOK, /* pictures and stacks */
+	STAGE_DONE,
+};
+
+struct study {
+	struct study_request request;
 	uint64_t thread; /* the one that is studied, with its process in the upper half */
-	uint64_t frames, first_frame;
-	unsigned short random[3];
+	enum stage stage;
+	bool run_is_over; /* nothing more is wanted of this run of the program */
+	bool wants_stacks;
 	struct trial_order order; /* the last */
-	double frame_ms;          /* of late */
+	struct situation situation;
+
+	/* In the program's own time. */
+	int64_t now_ns, stage_began_ns, review_ns;
+	int64_t spent_ns; /* on trials, since this play began */
+	uint64_t first_frame, play_frame, frames;
+	unsigned restarts, runs;
+
+	struct plan plan;
 	size_t step;
-	struct round round; /* the trials that are planned */
-	enum round_kind kind;
-	size_t played; /* of those */
-	struct round_list rounds[ROUND_KINDS];
-	ARRAY(struct altered_frames) log;
-	unsigned facts;
+	unsigned lap_facts;
+	struct trial_result counted; /* the last that had counts */
+	struct round_list rounds;
+	ARRAY(struct frame) log; /* a line for each trial */
+
+	char *report;               /* NULL until it has frames */
 	struct loaded_run *watched; /* as far as the report has them; or NULL */
 	struct answer answer;       /* valid if any were */
 	struct picture_set picture_set;
-	bool over, done; /* with the trials; with the last pictures too */
 };
 
+void study_init(struct study *study, struct study_request request);
 void study_finish(struct study *study);
 
-/* Takes the result of the last order, and its pictures, and gives the next. */
-struct trial_order study_advance(struct study *study, const struct trial_result *result,
-                                 uint8_t *pictures, size_t size);
+/* Tells the user what is about to happen. */
+void study_announce(const struct study *study, const char *afterwards);
 
-/* NULL if there is none. The caller frees it. */
-char *study_find_report(const struct study *study);
+/* Takes a MESSAGE_TRIAL, and answers it. One thread is studied; but a launcher's splash screen
+ * gives way to its game. `now_ns` must stand still while the program is stopped. */
+void study_serve(struct study *study, struct message *message, int client, int64_t now_ns);
+
+/* Whether the program has gone without a swap for too long. */
+bool study_has_stalled(const struct study *study, int64_t now_ns);
+
+/* After a run of a demo. Returns whether another is to follow. */
+bool study_prepare_run(struct study *study);
 
 /* Reads the report again, and renews the answer. Returns false if there is none yet. */
 bool study_review(struct study *study);
-
-/* Writes the report of a study: the frames that were watched, a line for each trial, and the answer
- * with its pictures. Says what goes wrong. */
-bool record_write(const struct study *study, struct output *output);
 
 #endif

@@ -163,9 +163,9 @@ const char *names_add_module(struct names *names, const char *path, const char *
 }
 
 void names_describe(struct names *names, struct description description) {
-	const char **texts[] = {&description.defines,  &description.samplers,
-	                        &description.uniforms, &description.constants,
-	                        &description.source,   &description.attachments};
+	const char **texts[] = {&description.defines,    &description.samplers, &description.uniforms,
+	                        &description.constants,  &description.values,   &description.source,
+	                        &description.attachments};
 	HOLD_LOCK(&names->lock);
 	size_t count = names->description_count;
 	size_t at = 0;

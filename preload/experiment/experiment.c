@@ -1,40 +1,44 @@
 #include "preload/experiment/experiment.h"
 
-#include <sys/syscall.h>
-
-#include "preload/base/launcher.h"
-#include "preload/base/usage.h"
+#include "preload/experiment/filtering.h"
 #include "preload/experiment/lists.h"
 #include "preload/experiment/pictures.h"
 #include "preload/experiment/stores.h"
 #include "preload/experiment/suppress.h"
 #include "preload/experiment/targets.h"
+#include "preload/experiment/trial.h"
+#include "preload/experiment/twins.h"
+#include "preload/experiment/variants.h"
 #include "util/clock.h"
 #include "util/scope.h"
 
-#define FRAMES_TO_RETRY 60
+enum work_kind { WORK_DRAW, WORK_CLEAR, WORK_COPY, WORK_DISPATCH, WORK_BARRIER, WORK_KINDS };
 
-/* All zero is ready to ask for an order. */
-struct running_trial {
-	struct trial_order order;
-	struct trial_result result;
-	struct buffer pictures;
-	bool has_texture;
-	int64_t swap_began_cpu_ns;
-	int64_t deducted_ns; /* of calls that were made, but count as left out */
-	/* For the call that is being made. */
-	enum suppression suppression;
-	bool diverted;
-	struct diversion diversion;
-	int64_t hidden_since_ns;   /* 0 unless its time goes to the driver */
-	int64_t deducted_since_ns; /* 0 unless it is taken off the trial */
-	bool names_target;
-	unsigned named_target;
+/* What a trial takes from one call. */
+enum loss { LOSE_NOTHING, LOSE_PIXELS, LOSE_GEOMETRY, LOSE_ALL };
+
+/* The last three take it only from the calls that they select. */
+static const enum loss losses[ARM_COUNT][WORK_KINDS] = {
+    [ARM_NO_PIXELS] = {LOSE_PIXELS, LOSE_PIXELS},
+    [ARM_NO_GEOMETRY] = {LOSE_GEOMETRY, LOSE_PIXELS},
+    [ARM_NO_DRAWS] = {LOSE_ALL, LOSE_PIXELS, LOSE_ALL, LOSE_ALL},
+    [ARM_DELAYED] = {LOSE_ALL, LOSE_PIXELS, LOSE_ALL, LOSE_ALL},
+    [ARM_NO_DISPATCHES] = {[WORK_DISPATCH] = LOSE_ALL},
+    [ARM_NO_COPIES] = {[WORK_COPY] = LOSE_ALL},
+    [ARM_ITEMS] = {LOSE_ALL, [WORK_DISPATCH] = LOSE_ALL},
+    [ARM_PASSES] = {LOSE_ALL, LOSE_PIXELS, LOSE_ALL},
+    [ARM_NO_SHADOWS] = {LOSE_ALL, LOSE_PIXELS, LOSE_ALL},
 };
 
-static __thread __attribute__((tls_model("initial-exec"))) struct running_trial trial;
-static __thread __attribute__((tls_model("initial-exec"))) unsigned swaps;
-static atomic_bool others_draw;
+/* One call, with what is known of it. */
+struct subject {
+	const struct call *call;
+	const struct item *item;
+	enum ability ability;
+	enum work_kind kind;
+	unsigned spared; /* the fact for which it must keep its pixels, or 0 */
+	bool stores;     /* it may, or it decides what another call stores */
+};
 
 void experiment_yield_query(const struct context *context, unsigned name) {
 	if (context->experiment_gl != NULL && context->experiment_gl->empty_query == name) {
@@ -42,285 +46,289 @@ void experiment_yield_query(const struct context *context, unsigned name) {
 	}
 }
 
-void experiment_note_target(unsigned framebuffer) {
-	trial.names_target = true;
-	trial.named_target = framebuffer;
-}
-
-void experiment_note_stall(enum stall_kind kind, int64_t ns) {
-	trial.result.facts |= kind == STALL_READBACK ? FACT_READS_BACK : 0;
-	trial.result.driver_ns += kind != STALL_WAIT && kind != STALL_READBACK ? ns : 0;
-}
-
-static struct size picture_size_of_order(void) {
-	return (struct size){trial.order.width, trial.order.height};
-}
-
-/* What a trial takes from one call. */
-enum loss { LOSE_NOTHING, LOSE_PIXELS, LOSE_GEOMETRY, LOSE_ALL };
-
-static enum loss loss_of(const struct call *call, const struct item *item) {
-	bool draws = call->entry->flags & FLAG_DRAW;
-	bool dispatches = call->entry->flags & FLAG_DISPATCH;
-	bool fills = draws || call->entry->category == CATEGORY_OTHER;
-	enum key key = trial.order.arm == ARM_ITEMS ? KEY_PROGRAM : KEY_TARGET;
-	switch (trial.order.arm) {
-	case ARM_NO_PIXELS:
-		return fills ? LOSE_PIXELS : LOSE_NOTHING;
-	case ARM_NO_GEOMETRY:
-		return draws ? LOSE_GEOMETRY : fills ? LOSE_PIXELS : LOSE_NOTHING;
-	case ARM_NO_DRAWS:
-		return draws ? LOSE_ALL : fills ? LOSE_PIXELS : LOSE_NOTHING;
-	case ARM_NO_DISPATCHES:
-		return dispatches ? LOSE_ALL : LOSE_NOTHING;
-	case ARM_ITEMS:
-	case ARM_PASSES:
-		if (!trial_leaves_out(trial.order.seed, trial_key(item->keys[key]))) {
-			return LOSE_NOTHING;
-		}
-		return draws || dispatches ? LOSE_ALL : fills ? LOSE_PIXELS : LOSE_NOTHING;
-	default:
-		return LOSE_NOTHING;
+void experiment_note_target(const struct context *context, unsigned framebuffer) {
+	if (context->in_experiment) {
+		context->experiment_gl->names_target = true;
+		context->experiment_gl->named_target = framebuffer;
 	}
 }
 
-/* A call that may store is always made, whole. Where it is one of the things that a trial leaves
- * out, it runs on an idle GPU and its time is deducted. */
-static void keep_whole(const struct experiment_gl *gl, enum loss loss) {
-	if (loss == LOSE_ALL && trial.order.arm != ARM_NO_DRAWS) {
-		trial.result.facts |= FACT_DEDUCTED_CALLS;
-		gl->Finish();
-		trial.deducted_since_ns = clock_now();
-	} else if (loss != LOSE_NOTHING) {
-		trial.result.facts |= FACT_STORING_DRAWS;
-	}
+void experiment_note_stall(struct context *context, enum stall_kind kind, int64_t ns) {
+	trial_note(context->experiment_gl, kind == STALL_READBACK ? FACT_READS_BACK : 0);
+	trial_tally.calls_ns += kind != STALL_WAIT ? ns : 0;
 }
 
-static enum treatment take_away(struct experiment_gl *gl, const struct call *call,
-                                enum ability ability, enum loss loss) {
-	if (loss == LOSE_ALL && ability != ABLE_ONLY_TO_CALL) {
+static enum work_kind kind_of(const struct entry_point *entry) {
+	return entry->flags & FLAG_DRAW            ? WORK_DRAW
+	       : entry->flags & FLAG_DISPATCH      ? WORK_DISPATCH
+	       : entry->flags & FLAG_CLEAR         ? WORK_CLEAR
+	       : entry->category == CATEGORY_OTHER ? WORK_COPY
+	                                           : WORK_BARRIER;
+}
+
+static bool selects_calls(const struct trial_order *order) {
+	return order->arm == ARM_ITEMS || order->arm == ARM_PASSES || order->arm == ARM_NO_SHADOWS;
+}
+
+static bool has_no_draws(const struct trial_order *order) {
+	return order->arm == ARM_NO_DRAWS || order->arm == ARM_DELAYED;
+}
+
+static bool is_selected(const struct trial_order *order, const struct item *item) {
+	struct selector own = selector_of(item->keys, ~0U);
+	bool is = false;
+	for (uint32_t i = 0; !is && i < order->selector_count && i < MOST_SELECTORS; i++) {
+		is = selector_picks(&order->selectors[i], &own);
+	}
+	return is;
+}
+
+static bool may_change(const struct call *call, unsigned effects) {
+	return call->entry->style == CALL_LIST && list_effects & effects;
+}
+
+/* A call whose result is needed is always made, whole. To count as left out, it runs on an idle GPU
+ * and its time is deducted. */
+static enum treatment deduct(struct experiment_gl *gl) {
+	gl->Finish();
+	gl->deducted_since_ns = clock_now();
+	return TREAT_AS_IS;
+}
+
+/* Arms that are compared with each other set the same state, and only its values differ. */
+static enum treatment take_away(struct experiment_gl *gl, const struct subject *subject,
+                                enum loss loss) {
+	bool draws = subject->kind == WORK_DRAW;
+	bool loses_vertices = loss == LOSE_ALL || loss == LOSE_GEOMETRY;
+	bool shrinks = loss == LOSE_GEOMETRY && subject->ability == ABLE_TO_SHRINK;
+	if (loses_vertices && !shrinks && subject->ability != ABLE_ONLY_TO_CALL) {
 		return TREAT_SKIP;
 	}
-	bool shrinks = loss == LOSE_GEOMETRY && ability == ABLE_TO_SHRINK;
-	bool can_hide = ability != ABLE_ONLY_TO_CALL || gl->context->abilities.hides_blocks;
-	enum suppression wanted = loss == LOSE_NOTHING                          ? SUPPRESS_NONE
-	                          : loss == LOSE_PIXELS || shrinks || !can_hide ? SUPPRESS_SCISSOR
-	                                                                        : SUPPRESS_CONDITION;
-	trial.suppression = suppress_begin(
-	    gl, wanted, call->entry->style == CALL_LIST && list_effects & LISTS_SET_SCISSOR);
-	trial.result.facts |=
-	    wanted != SUPPRESS_NONE && trial.suppression == SUPPRESS_NONE ? FACT_UNHIDDEN_DRAWS : 0;
-	if (loss == LOSE_ALL) {
-		trial.result.facts |=
-		    trial.suppression == SUPPRESS_CONDITION ? FACT_HIDDEN_DRAWS : FACT_UNHIDDEN_DRAWS;
-		trial.hidden_since_ns = clock_now();
+	struct suppression wanted = {.relaxes_depth = draws && selects_calls(&gl->order)};
+	if (draws && subject->ability == ABLE_ONLY_TO_CALL && gl->context->abilities.hides_blocks) {
+		wanted.condition = loses_vertices ? CONDITION_FALSE : CONDITION_TRUE;
+	}
+	if (!selects_calls(&gl->order) || !draws || subject->ability == ABLE_ONLY_TO_CALL) {
+		wanted.scissor = loss != LOSE_NOTHING ? BOX_PIXEL : BOX_WIDER;
+	}
+	struct suppression got = suppress_begin(gl, wanted, subject->call);
+	if (got.condition == CONDITION_FALSE) {
+		trial_note(gl, FACT_HIDDEN_DRAWS);
+	} else if (loss == LOSE_ALL || (loss != LOSE_NOTHING && got.scissor != BOX_PIXEL)) {
+		trial_note(gl, FACT_UNHIDDEN_DRAWS);
 	}
 	return shrinks ? TREAT_SHRINK : TREAT_AS_IS;
 }
 
+static enum treatment leave_out(struct experiment_gl *gl, const struct subject *subject) {
+	const struct trial_order *order = &gl->order;
+	bool is_meant = !selects_calls(order) || is_selected(order, subject->item);
+	enum loss loss = is_meant ? losses[order->arm][subject->kind] : LOSE_NOTHING;
+	if (subject->ability == ABLE_TO_CROP && subject->spared == 0 && !subject->stores) {
+		return take_away(gl, subject, loss == LOSE_ALL ? LOSE_PIXELS : LOSE_NOTHING);
+	}
+	if (subject->kind != WORK_DRAW && subject->kind != WORK_CLEAR) {
+		trial_note(gl,
+		           subject->kind == WORK_DISPATCH && loss == LOSE_ALL ? FACT_DEDUCTED_CALLS : 0);
+		return loss == LOSE_ALL ? deduct(gl) : TREAT_AS_IS;
+	}
+	bool is_alone = loss == LOSE_ALL && selects_calls(order);
+	if (subject->stores) {
+		trial_note(gl, is_alone               ? FACT_DEDUCTED_CALLS
+		               : loss != LOSE_NOTHING ? FACT_STORING_DRAWS
+		                                      : 0);
+		return is_alone ? deduct(gl) : TREAT_AS_IS;
+	}
+	if (is_alone && draw_makes_stencil_mask(gl, trial_frame(gl))) {
+		return deduct(gl);
+	}
+	if (order->arm == ARM_NO_SHADOWS && subject->kind == WORK_DRAW && loss == LOSE_NOTHING &&
+	    !(list_effects & LISTS_SET_PROGRAM)) {
+		variant_begin(gl, subject->item);
+	}
+	return take_away(gl, subject, loss);
+}
+
+static void halve(struct experiment_gl *gl, const struct subject *subject) {
+	struct size target = {subject->item->target_width, subject->item->target_height};
+	struct size window = trial_window(gl);
+	if (!follows_window(target.width, target.height, window.width, window.height)) {
+		return;
+	}
+	enum box_change change = gl->order.is_control ? BOX_WIDER : BOX_HALF;
+	bool draws = subject->kind == WORK_DRAW;
+	struct suppression wanted = {
+	    .scissor = !draws || suppress_finds_cropping(gl) ? change : BOX_AS_IS,
+	    .viewport = draws ? change : BOX_AS_IS,
+	    .target = target,
+	};
+	bool halves = suppress_begin(gl, wanted, subject->call).viewport != BOX_AS_IS;
+	trial_note(gl, halves ? FACT_APPLIED : 0);
+}
+
+static void try_setting(struct experiment_gl *gl, const struct subject *subject) {
+	bool draws = subject->kind == WORK_DRAW;
+	bool applies = false;
+	if (gl->order.arm == ARM_HALF_SIZE) {
+		halve(gl, subject);
+	} else if (gl->order.arm == ARM_ONE_SAMPLE && subject->kind != WORK_COPY) {
+		applies = !may_change(subject->call, LISTS_SET_TARGET) && twin_divert(gl, subject->item);
+	} else if (gl->order.arm == ARM_BILINEAR && draws) {
+		applies = !(list_effects & LISTS_SET_SAMPLER) && filtering_begin(gl);
+	}
+	trial_note(gl, applies ? FACT_APPLIED : 0);
+}
+
 /* A call that changes state can be made only once, so it is missing from that frame. */
-static enum treatment photograph(struct experiment_gl *gl, const struct call *call,
-                                 const struct item *item, enum ability ability, bool stores) {
-	const struct trial_order *order = &trial.order;
-	if (!(call->entry->flags & FLAG_DRAW) || trial_key(item->keys[KEY_TARGET]) != order->target ||
-	    (order->item != 0 && trial_key(item->keys[KEY_PROGRAM]) != order->item)) {
+static enum treatment photograph(struct experiment_gl *gl, const struct subject *subject) {
+	if (subject->kind != WORK_DRAW || trial_is_warming(gl) || gl->has_coverage ||
+	    !is_selected(&gl->order, subject->item)) {
 		return TREAT_AS_IS;
 	}
-	if (order->item != 0 && !trial.has_texture) {
-		picture_of_texture(&trial.pictures, gl);
-		trial.has_texture = true;
+	if (!gl->has_texture) {
+		trial_take_picture(gl, picture_of_texture);
+		gl->has_texture = true;
 	}
-	if (stores || (call->entry->style == CALL_LIST && list_effects & LISTS_SET_TARGET)) {
+	if (subject->stores || may_change(subject->call, LISTS_SET_TARGET)) {
 		return TREAT_AS_IS;
 	}
-	if (ability != ABLE_ONLY_TO_CALL) {
+	if (subject->ability != ABLE_ONLY_TO_CALL) {
 		return TREAT_TWICE;
 	}
-	experiment_before_repeat(gl->context);
+	coverage_divert(gl);
 	return TREAT_AS_IS;
 }
 
 bool experiment_before_repeat(struct context *context) {
-	trial.diverted =
-	    coverage_divert(context->experiment_gl, picture_size_of_order(), &trial.diversion);
-	return trial.diverted;
-}
-
-/* A context that never swaps would else record a frame that is partly altered. */
-static void follow_captures(struct experiment_gl *gl) {
-	bool suspended = gl->context->reporter->captures.suspended;
-	if (gl->suspended != suspended) {
-		gl->suspended = suspended;
-		recorder_switch_capture(gl->context->recorder);
-	}
+	return coverage_divert(context->experiment_gl);
 }
 
 static bool is_observed(const struct context *context, const struct call *call) {
 	const struct bindings *bindings = &context->tracker.bindings;
-	unsigned effects = LISTS_LEAVE_OBSERVER | (call->entry->style == CALL_LIST ? LISTS_OBSERVE : 0);
 	return bindings->open_queries > 0 || bindings->modes & (MODE_FEEDBACK | MODE_SELECTION) ||
-	       list_effects & effects || (half_blocks && call->entry->style != CALL_PLAIN);
+	       list_effects & LISTS_LEAVE_OBSERVER || may_change(call, LISTS_OBSERVE) ||
+	       (half_blocks && call->entry->style != CALL_PLAIN);
 }
 
-/* Returns the fact for which a call that is no dispatch must be left alone, or 0. `stores` is set
- * if it may store, or decides what another does. */
-static unsigned judge(struct experiment_gl *gl, const struct call *call, bool *stores) {
-	struct context *context = gl->context;
-	unsigned framebuffer =
-	    trial.names_target ? trial.named_target : context->tracker.bindings.draw_framebuffer;
-	bool draws = call->entry->flags & FLAG_DRAW;
-	trial.names_target = false;
-	*stores = draws && draw_may_store(context);
-	if (draws || call->entry->category == CATEGORY_OTHER) {
-		*stores |= target_decides_stores(gl, framebuffer, swaps, *stores);
-		if (!target_is_redrawn(gl, framebuffer, swaps)) {
-			return FACT_KEPT_TARGETS;
-		}
+/* Returns the fact for which a draw, a clear or a copy must keep its pixels, or 0. */
+static unsigned judge(struct experiment_gl *gl, struct subject *subject) {
+	const struct bindings *bindings = &gl->context->tracker.bindings;
+	unsigned framebuffer = gl->names_target ? gl->named_target : bindings->draw_framebuffer;
+	unsigned frame = trial_frame(gl);
+	bool draws = subject->kind == WORK_DRAW;
+	bool stores = draws && draw_may_store(gl);
+	subject->stores = target_decides_stores(gl, framebuffer, frame, stores) || stores;
+	if (draws) {
+		draw_note_stencil(gl, frame);
+		trial_note(gl, bindings->modes & MODE_DEPTH_TEST ? FACT_DEPTH_TEST : 0);
 	}
-	return is_observed(context, call) ? FACT_OBSERVED_DRAWS : 0;
+	/* Strokes that are missing from a texture matter if the program is to run on. */
+	bool paints =
+	    draws && bindings->modes & MODE_BLEND && !gl->context->reporter->process->experiments;
+	return !target_is_redrawn(gl, framebuffer, frame, !paints) ? FACT_KEPT_TARGETS
+	       : is_observed(gl->context, subject->call)           ? FACT_OBSERVED_DRAWS
+	                                                           : 0;
+}
+
+static enum treatment treat(struct experiment_gl *gl, struct subject *subject) {
+	enum arm arm = gl->order.arm;
+	bool has_target = subject->kind != WORK_DISPATCH && subject->kind != WORK_BARRIER;
+	unsigned spared = subject->spared = has_target ? judge(gl, subject) : 0;
+	trial_note(gl, subject->kind == WORK_COPY       ? FACT_COPIES
+	               : subject->kind == WORK_DISPATCH ? FACT_DISPATCHES
+	                                                : spared);
+	bool is_setting = arm == ARM_HALF_SIZE || arm == ARM_ONE_SAMPLE || arm == ARM_BILINEAR;
+	if (arm == ARM_WATCH || arm == ARM_KEPT_HEAP ||
+	    (spared != 0 && (subject->kind != WORK_COPY || is_setting)) ||
+	    (subject->item = recorder_identify(gl->context->recorder, subject->call)) == NULL) {
+		return TREAT_AS_IS;
+	}
+	if (is_setting && has_target && !subject->stores) {
+		try_setting(gl, subject);
+	}
+	return is_setting           ? TREAT_AS_IS
+	       : arm == ARM_PICTURE ? photograph(gl, subject)
+	                            : leave_out(gl, subject);
 }
 
 enum treatment experiment_call_begin(struct context *context, const struct call *call,
                                      enum ability ability) {
 	NO_CANCELLING();
-	context->tracker.bindings.scissor_changes +=
-	    call->entry->style == CALL_LIST && list_effects & LISTS_SET_SCISSOR;
 	struct experiment_gl *gl =
-	    recorder_may_call_gl(context->recorder) ? experiment_gl_of(context) : NULL;
-	if (gl == NULL) {
-		return TREAT_AS_IS;
+	    recorder_may_call_gl(context->recorder) ? trial_follow(context) : NULL;
+	enum treatment treatment = TREAT_AS_IS;
+	if (gl != NULL && gl->order.arm != ARM_UNCHANGED) {
+		experiment_call_end(context); /* of one that never returned */
+		if (trial_tally.calls++ == 0) {
+			trial_first_call(gl);
+		}
+		trial_tally.vertices += work_vertices(call->work);
+		gl->timed_since_ns = has_no_draws(&gl->order) ? clock_now() : 0;
+		treatment = treat(gl, &(struct subject){call, .ability = ability, kind_of(call->entry)});
 	}
-	experiment_call_end(context); /* of one that never returned */
-	follow_captures(gl);
-	if (gl->suspended && trial.order.arm == ARM_WATCH && call->entry->category <= CATEGORY_RENDER) {
-		others_draw = true;
+	if (gl != NULL) {
+		gl->names_target = false;
+		trial_tally.has_drawn |= call->entry->flags & FLAG_DRAW;
 	}
-	bool dispatches = call->entry->flags & FLAG_DISPATCH;
-	bool stores = true;
-	unsigned spared = dispatches ? 0 : judge(gl, call, &stores);
-	trial.result.facts |= spared | (dispatches ? FACT_DISPATCHES : 0);
-	if (spared != 0 || trial.order.arm == ARM_WATCH) {
-		return TREAT_AS_IS;
+	if (may_change(call, LISTS_SET_RASTER)) {
+		forget_raster(&context->tracker);
 	}
-	/* In every arm, so that all bear its cost. */
-	const struct item *item = recorder_identify(context->recorder, call);
-	if (item == NULL) {
-		return TREAT_AS_IS;
-	}
-	if (trial.order.arm == ARM_PICTURE) {
-		return photograph(gl, call, item, ability, stores);
-	}
-	enum loss loss = loss_of(call, item);
-	if (stores) {
-		keep_whole(gl, loss);
-		return TREAT_AS_IS;
-	}
-	return take_away(gl, call, ability, loss);
+	return treatment;
 }
 
 void experiment_call_end(struct context *context) {
-	if (context->experiment_gl == NULL || !recorder_may_call_gl(context->recorder)) {
+	struct experiment_gl *gl = context->experiment_gl;
+	if (gl == NULL || !recorder_may_call_gl(context->recorder)) {
 		return;
 	}
 	NO_CANCELLING();
-	suppress_end(context->experiment_gl, trial.suppression);
-	if (trial.diverted) {
-		coverage_restore(context->experiment_gl, &trial.diversion);
+	suppress_end(gl);
+	coverage_restore(gl);
+	twin_restore(gl);
+	filtering_end(gl);
+	variant_end(gl);
+	if (gl->deducted_since_ns != 0) {
+		gl->Finish();
+		trial_deduct(gl, clock_now() - gl->deducted_since_ns);
 	}
-	if (trial.hidden_since_ns != 0) {
-		trial.result.driver_ns += clock_now() - trial.hidden_since_ns;
+	if (gl->timed_since_ns != 0) {
+		trial_tally.calls_ns += (gl->deducted_since_ns ?: clock_now()) - gl->timed_since_ns;
 	}
-	if (trial.deducted_since_ns != 0) {
-		context->experiment_gl->Finish();
-		trial.deducted_ns += clock_now() - trial.deducted_since_ns;
-	}
-	trial.suppression = SUPPRESS_NONE;
-	trial.diverted = false;
-	trial.hidden_since_ns = trial.deducted_since_ns = 0;
+	gl->timed_since_ns = gl->deducted_since_ns = 0;
+}
+
+/* NULL if there is nothing to do, or it cannot be done now. */
+static struct experiment_gl *settle(struct context *context) {
+	experiment_call_end(context);
+	return recorder_may_call_gl(context->recorder) ? trial_follow(context) : NULL;
 }
 
 void experiment_before_switch(struct context *context) {
-	if (context->experiment_gl != NULL && recorder_may_call_gl(context->recorder)) {
-		NO_CANCELLING();
-		experiment_call_end(context);
-		picture_of_coverage(&trial.pictures, context->experiment_gl, picture_size_of_order());
-	}
-}
-
-void experiment_before_swap(struct context *context) {
-	experiment_before_switch(context);
-	if (trial.order.arm == ARM_PICTURE && recorder_may_call_gl(context->recorder) &&
-	    experiment_gl_of(context) != NULL) {
-		NO_CANCELLING();
-		picture_of_window(&trial.pictures, context->experiment_gl);
-	}
-	trial.swap_began_cpu_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
-}
-
-/* Without an answer, the program runs on unaltered. */
-static struct trial_order exchange(const struct process *process) {
-	struct trial_order order = {.arm = ARM_WATCH, .frames = FRAMES_TO_RETRY};
-	SCOPED struct buffer bytes = {0};
-	struct message reply = {0};
-	trial.result.thread = (uint64_t)getpid() << 32 | (uint64_t)syscall(SYS_gettid);
-	trial.result.facts |= others_draw ? FACT_OTHER_THREADS : 0;
-	buffer_add(&bytes, &trial.result, sizeof(trial.result));
-	buffer_add(&bytes, trial.pictures.items, trial.pictures.count);
-	if (launcher_send(process, MESSAGE_TRIAL, bytes.items, bytes.count, -1, &reply) &&
-	    reply.bytes.count == sizeof(order)) {
-		memcpy(&order, reply.bytes.items, sizeof(order));
-	}
-	array_finish(&reply.bytes);
-	array_finish(&trial.pictures);
-	return order;
-}
-
-/* `result` holds absolute readings until stop_clocks() turns them into durations. */
-static void start_clocks(struct trial_result *result, const struct process *process) {
-	int64_t waited_ns = usage_queue_wait_ns();
-	result->busy_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) + waited_ns;
-	result->own_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + waited_ns;
-	result->start_ns = clock_now() - process->started_ns;
-	result->driver_ns = trial.deducted_ns = 0;
-}
-
-static void stop_clocks(struct trial_result *result, const struct process *process) {
-	result->wall_ns = clock_now() - process->started_ns - result->start_ns - trial.deducted_ns;
-	int64_t waited_ns = usage_queue_wait_ns();
-	result->busy_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) + waited_ns - result->busy_ns;
-	result->own_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + waited_ns - result->own_ns;
-}
-
-/* A trial begins and ends with an idle GPU, so that it has all its own work and no other. */
-void experiment_after_swap(struct context *context) {
-	struct trial_result *result = &trial.result;
-	result->driver_ns += clock_read(CLOCK_THREAD_CPUTIME_ID) - trial.swap_began_cpu_ns;
-	swaps++;
-	bool leads = trial.order.has_lead && result->lead_ns == 0;
-	result->frames += !leads;
-	if ((!leads && result->frames < trial.order.frames) ||
-	    !recorder_may_call_gl(context->recorder) || experiment_gl_of(context) == NULL) {
-		return;
-	}
 	NO_CANCELLING();
-	struct reporter *reporter = context->reporter;
-	bool was_altered = trial.order.arm != ARM_WATCH;
-	if (was_altered) {
-		context->experiment_gl->Finish();
+	struct experiment_gl *gl = settle(context);
+	if (gl != NULL) {
+		trial_take_picture(gl, picture_of_coverage);
+		trial_flushed(gl);
 	}
-	stop_clocks(result, reporter->process);
-	if (leads) {
-		result->lead_ns = max64(result->wall_ns, 1);
-		start_clocks(result, reporter->process);
+}
+
+void experiment_before_boundary(struct context *context, enum boundary kind) {
+	NO_CANCELLING();
+	struct experiment_gl *gl = settle(context);
+	if (gl == NULL) {
 		return;
 	}
-	trial = (struct running_trial){.order = exchange(reporter->process)};
-	if (was_altered != (trial.order.arm != ARM_WATCH)) {
-		reporter->captures.suspended = !was_altered;
-		context->experiment_gl->Finish();
+	twins_resolve(gl);
+	trial_flushed(gl);
+	if (kind == BOUNDARY_SWAP) {
+		trial_take_picture(gl, picture_of_coverage);
+		trial_before_swap(gl);
 	}
-	follow_captures(context->experiment_gl);
-	recorder_restart_clock(context->recorder);
-	result->first_frame = reporter->captures.next_frame;
-	start_clocks(result, reporter->process);
+}
+
+void experiment_after_swap(struct context *context) {
+	if (recorder_may_call_gl(context->recorder)) {
+		NO_CANCELLING();
+		trial_after_swap(context);
+	}
 }

@@ -7,7 +7,6 @@ struct experiment_gl *experiment_gl_of(struct context *context) {
 	}
 	struct experiment_gl *gl = context->experiment_gl;
 	gl->context = context;
-	gl->scissor_changes = context->tracker.bindings.scissor_changes - 1;
 #define LOAD(name) (void)CONTEXT_FUNCTION(context, gl->name, "gl" #name);
 	EXPERIMENT_FUNCTIONS(LOAD)
 #undef LOAD

@@ -5,7 +5,9 @@
 
 #include <GL/gl.h>
 
-#include "preload/window/context.h"
+#include "preload/track/bindings.h"
+#include "preload/window/thread.h"
+#include "protocol/trials.h"
 
 /* Each may be called only in a version that has it. */
 #define EXPERIMENT_FUNCTIONS(X) \
@@ -51,27 +53,158 @@
 	X(GetProgramResourceiv) \
 	X(GetActiveUniform) \
 	X(GetUniformLocation) \
-	X(GetUniformiv)
+	X(GetUniformiv) \
+	X(GetFloatv) \
+	X(GetFloati_v) \
+	X(GetIntegeri_v) \
+	X(IsEnabledi) \
+	X(Viewport) \
+	X(ViewportIndexedfv) \
+	X(DepthFunc) \
+	X(PixelTransferf) \
+	X(DrawBuffers) \
+	X(RenderbufferStorageMultisample) \
+	X(BlitFramebuffer) \
+	X(GenSamplers) \
+	X(DeleteSamplers) \
+	X(BindSampler) \
+	X(SamplerParameteri) \
+	X(GetSamplerParameteriv) \
+	X(GetTexParameteriv) \
+	X(GetAttachedShaders) \
+	X(GetShaderiv) \
+	X(GetShaderSource) \
+	X(CreateShader) \
+	X(ShaderSource) \
+	X(CompileShader) \
+	X(AttachShader) \
+	X(DeleteShader) \
+	X(CreateProgram) \
+	X(LinkProgram) \
+	X(UseProgram) \
+	X(DeleteProgram) \
+	X(GetActiveAttrib) \
+	X(GetAttribLocation) \
+	X(BindAttribLocation) \
+	X(GetActiveUniformBlockName) \
+	X(GetActiveUniformBlockiv) \
+	X(GetUniformBlockIndex) \
+	X(UniformBlockBinding) \
+	X(GetUniformfv) \
+	X(Uniform1fv) \
+	X(Uniform2fv) \
+	X(Uniform3fv) \
+	X(Uniform4fv) \
+	X(Uniform1iv) \
+	X(Uniform2iv) \
+	X(Uniform3iv) \
+	X(Uniform4iv) \
+	X(UniformMatrix2fv) \
+	X(UniformMatrix3fv) \
+	X(UniformMatrix4fv)
 
-struct scissor {
-	GLint box[4];
-	bool enabled;
+/* See suppress.h. A control has BOX_WIDER and CONDITION_TRUE, which cost as much to set as the
+ * others do, and take nothing away. */
+struct suppression {
+	enum box_change { BOX_AS_IS, BOX_WIDER, BOX_HALF, BOX_PIXEL } scissor, viewport;
+	enum condition { CONDITION_NONE, CONDITION_TRUE, CONDITION_FALSE } condition;
+	/* A draw that wants the depth that an earlier one left is shown without that one too. */
+	bool relaxes_depth;
+	struct size target; /* for BOX_HALF */
 };
 
+struct boxes {
+	GLfloat viewport[4];
+	GLint scissor[4];
+	bool scissors;
+};
+
+/* See targets.h. */
 #define RECENT_USES 512
 struct recent_use {
 	uint32_t key, frame, history;
 };
 
+/* See twins.h. */
+#define MOST_TWINS 64 /* with the targets that need none */
+#define TWIN_COLOURS 4
+enum { TWIN_SINGLE, TWIN_MULTIPLE, TWIN_KINDS };
+struct twin {
+	const char *target;
+	struct size size;
+	GLuint framebuffers[TWIN_KINDS], images[TWIN_KINDS][TWIN_COLOURS + 1];
+	bool is_ready, is_unresolved;
+};
+
+/* See filtering.h. */
+#define SAMPLER_PARAMETERS 7
+#define MOST_SAMPLER_PAIRS 32
+#define KNOWN_FILTERS 1024
+struct sampler_pair {
+	GLint values[SAMPLER_PARAMETERS];
+	GLuint same, cheap;
+};
+struct known_filter {
+	GLuint texture, sampler;
+	const struct sampler_pair *pair;
+};
+
+/* See variants.h. */
+#define MOST_VARIANTS 128 /* with the programs that need none */
+#define MOST_UNIFORM_PAIRS 4096
+struct uniform_pair {
+	GLint from, to;
+	GLenum type;
+};
+struct variant {
+	const char *name;
+	GLuint original, program;
+	struct {
+		struct uniform_pair *items; /* a part of the context's */
+		size_t count;
+	} uniforms;
+	bool is_ready;
+};
+
 struct experiment_gl {
 	struct context *context;
-	bool suspended;         /* as the captures were at its last call */
-	struct scissor scissor; /* the program's, as of `scissor_changes` */
-	unsigned scissor_changes;
-	struct recent_use drawn[RECENT_USES], deciding[RECENT_USES]; /* see targets.h */
+
+	/* As of its last call. */
+	struct trial_order order;
+	unsigned serial;
+	bool suspended;
+	bool has_texture, has_coverage; /* the order's pictures have been taken */
+
+	/* For the call that is being made. */
+	bool names_target;
+	unsigned named_target;
+	int64_t timed_since_ns, deducted_since_ns; /* or 0 */
+	struct suppression suppression;
+	struct diversion {
+		GLint framebuffer, faces[2][4];
+		bool is_on, tested;
+	} diversion;
+	bool is_at_twin;
+	unsigned filtered_units;
+	GLuint replaced_program;
+
+	/* What is known of the program. */
+	struct boxes boxes[MAX_VIEWPORTS];
+	unsigned box_count;
+	struct recent_use drawn[RECENT_USES], deciding[RECENT_USES];
 	bool has_tested_stores;
+	unsigned mask_needed_until; /* a frame */
+	unsigned links;             /* of the process, when its programs were last asked about */
+	struct known_filter known_filters[KNOWN_FILTERS];
+
+	/* Our own objects. */
 	GLuint empty_query;
-	GLuint framebuffer, renderbuffer;            /* for coverage; 0 between pictures */
+	GLuint framebuffer, renderbuffer; /* for coverage; 0 between pictures */
+	struct twin twins[MOST_TWINS];
+	struct sampler_pair sampler_pairs[MOST_SAMPLER_PAIRS];
+	struct variant variants[MOST_VARIANTS];
+	struct uniform_pair uniform_pairs[MOST_UNIFORM_PAIRS];
+	size_t uniform_pair_count;
 #define MEMBER(name) __typeof__(gl##name) *name; // NOLINT(bugprone-macro-parentheses)
 	EXPERIMENT_FUNCTIONS(MEMBER)
 #undef MEMBER

@@ -4,7 +4,7 @@ atomic_uint list_effects;
 
 /* A push without its pop keeps our state for later; a pop without its push undoes ours. */
 static const unsigned effects_if_uneven[BRACKET_COUNT] = {
-    [BRACKET_ATTRIBUTES] = LISTS_SET_SCISSOR | LISTS_SET_TARGET,
+    [BRACKET_ATTRIBUTES] = LISTS_SET_RASTER | LISTS_SET_TARGET,
     [BRACKET_OBSERVER] = LISTS_LEAVE_OBSERVER,
 };
 

@@ -17,23 +17,54 @@ static bool fits(struct size size) {
 	       size.height <= MAX_PICTURE_SIDE;
 }
 
+/* What changes pixels on their way to the program. */
+static const struct {
+	GLenum name;
+	GLfloat plain;
+	enum { IN_ANY, WITH_LISTS, WITH_INVERT } where;
+} packing[] = {
+    {GL_PACK_ALIGNMENT, 1, IN_ANY},        {GL_PACK_ROW_LENGTH, 0, IN_ANY},
+    {GL_PACK_SKIP_ROWS, 0, IN_ANY},        {GL_PACK_SKIP_PIXELS, 0, IN_ANY},
+    {GL_PACK_INVERT_MESA, 0, WITH_INVERT}, {GL_RED_SCALE, 1, WITH_LISTS},
+    {GL_GREEN_SCALE, 1, WITH_LISTS},       {GL_BLUE_SCALE, 1, WITH_LISTS},
+    {GL_ALPHA_SCALE, 1, WITH_LISTS},       {GL_RED_BIAS, 0, WITH_LISTS},
+    {GL_GREEN_BIAS, 0, WITH_LISTS},        {GL_BLUE_BIAS, 0, WITH_LISTS},
+    {GL_ALPHA_BIAS, 0, WITH_LISTS},        {GL_INDEX_SHIFT, 0, WITH_LISTS},
+    {GL_INDEX_OFFSET, 0, WITH_LISTS},      {GL_MAP_COLOR, 0, WITH_LISTS},
+    {GL_MAP_STENCIL, 0, WITH_LISTS},
+};
+
+/* Exchanges GL's values with these. */
+static void swap_packing(const struct experiment_gl *gl, GLfloat values[LENGTH(packing)]) {
+	const bool has[] = {true, gl->context->has_lists, gl->context->abilities.inverts_packing};
+	for (size_t i = 0; i < LENGTH(packing); i++) {
+		GLfloat wanted = values[i];
+		if (has[packing[i].where]) {
+			gl->GetFloatv(packing[i].name, &values[i]);
+		}
+		if (values[i] != wanted && packing[i].where == WITH_LISTS) {
+			gl->PixelTransferf(packing[i].name, wanted);
+		} else if (values[i] != wanted) {
+			gl->PixelStorei(packing[i].name, (GLint)wanted);
+		}
+	}
+}
+
 /* From the read framebuffer, or else from the bound texture. */
 static void add_picture(struct buffer *out, const struct experiment_gl *gl, enum picture_kind kind,
                         struct size size, bool from_texture) {
-	static const GLenum packing[] = {GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS,
-	                                 GL_PACK_SKIP_PIXELS};
 	struct picture_header header = {kind, (uint32_t)size.width, (uint32_t)size.height};
 	char *room = fits(size) ? buffer_room(out, sizeof(header) + picture_size(header)) : NULL;
 	if (room == NULL) {
 		return;
 	}
-	GLint saved[LENGTH(packing)];
+	GLfloat saved[LENGTH(packing)];
 	GLint buffer = experiment_gl_integer(gl, GL_PIXEL_PACK_BUFFER_BINDING);
 	gl->BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 	for (size_t i = 0; i < LENGTH(packing); i++) {
-		saved[i] = experiment_gl_integer(gl, packing[i]);
-		gl->PixelStorei(packing[i], packing[i] == GL_PACK_ALIGNMENT);
+		saved[i] = packing[i].plain;
 	}
+	swap_packing(gl, saved);
 	memcpy(room, &header, sizeof(header));
 	room = memset(room + sizeof(header), 0, picture_size(header));
 	if (from_texture) {
@@ -44,9 +75,7 @@ static void add_picture(struct buffer *out, const struct experiment_gl *gl, enum
 		               room);
 	}
 	out->count += sizeof(header) + picture_size(header);
-	for (size_t i = 0; i < LENGTH(packing); i++) {
-		gl->PixelStorei(packing[i], saved[i]);
-	}
+	swap_packing(gl, saved);
 	gl->BindBuffer(GL_PIXEL_PACK_BUFFER, (GLuint)buffer);
 }
 
@@ -227,13 +256,19 @@ static bool has_third_face(const struct experiment_gl *gl) {
 	        experiment_gl_integer(gl, GL_ACTIVE_STENCIL_FACE_EXT) != GL_FRONT);
 }
 
-bool coverage_divert(struct experiment_gl *gl, struct size size, struct diversion *diversion) {
+static struct size coverage_size(const struct experiment_gl *gl) {
+	return (struct size){gl->order.width, gl->order.height};
+}
+
+bool coverage_divert(struct experiment_gl *gl) {
+	struct diversion *diversion = &gl->diversion;
+	struct size size = coverage_size(gl);
 	if (!experiment_gl_has(gl, 30, 30) || !gl->context->abilities.reads_stencil || !fits(size) ||
 	    has_third_face(gl) ||
 	    max64(size.width, size.height) > experiment_gl_integer(gl, GL_MAX_RENDERBUFFER_SIZE) ||
 	    gl->context->tracker.bindings.modes &
 	        (MODE_CONDITIONAL | MODE_MULTIVIEW |
-	         (experiment_gl_has(gl, 41, NEVER) ? 0 : MODE_MANY_SCISSORS))) {
+	         (experiment_gl_has(gl, 41, NEVER) ? 0 : MODE_INDEXED_BOXES))) {
 		return false;
 	}
 	diversion->framebuffer = experiment_gl_integer(gl, GL_DRAW_FRAMEBUFFER_BINDING);
@@ -250,10 +285,15 @@ bool coverage_divert(struct experiment_gl *gl, struct size size, struct diversio
 		clear_counter(gl);
 	}
 	gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, gl->framebuffer);
-	return true;
+	return diversion->is_on = true;
 }
 
-void coverage_restore(struct experiment_gl *gl, const struct diversion *diversion) {
+void coverage_restore(struct experiment_gl *gl) {
+	struct diversion *diversion = &gl->diversion;
+	if (!diversion->is_on) {
+		return;
+	}
+	diversion->is_on = false;
 	for (int face = 0; face < 2; face++) {
 		set_face(gl, faces[face], diversion->faces[face]);
 	}
@@ -261,14 +301,19 @@ void coverage_restore(struct experiment_gl *gl, const struct diversion *diversio
 	gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)diversion->framebuffer);
 }
 
-void picture_of_coverage(struct buffer *out, struct experiment_gl *gl, struct size size) {
-	if (gl->framebuffer == 0) {
-		return;
+void picture_of_coverage(struct buffer *out, struct experiment_gl *gl) {
+	if (gl->framebuffer != 0) {
+		GLuint before = bind_for_reading(gl, gl->framebuffer);
+		add_picture(out, gl, PICTURE_COVERAGE, coverage_size(gl), false);
+		bind_for_reading(gl, before);
+		coverage_discard(gl);
 	}
-	GLuint before = bind_for_reading(gl, gl->framebuffer);
-	add_picture(out, gl, PICTURE_COVERAGE, size, false);
-	bind_for_reading(gl, before);
-	gl->DeleteFramebuffers(1, &gl->framebuffer);
-	gl->DeleteRenderbuffers(1, &gl->renderbuffer);
-	gl->framebuffer = gl->renderbuffer = 0;
+}
+
+void coverage_discard(struct experiment_gl *gl) {
+	if (gl->framebuffer != 0) {
+		gl->DeleteFramebuffers(1, &gl->framebuffer);
+		gl->DeleteRenderbuffers(1, &gl->renderbuffer);
+		gl->framebuffer = gl->renderbuffer = 0;
+	}
 }

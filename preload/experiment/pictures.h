@@ -5,7 +5,6 @@
  * `out` as trials.h has it. Where one cannot be had without a GL error, nothing is added. */
 
 #include "preload/experiment/experiment_gl.h"
-#include "protocol/trials.h"
 
 /* Before a swap. */
 void picture_of_window(struct buffer *out, struct experiment_gl *gl);
@@ -13,15 +12,13 @@ void picture_of_window(struct buffer *out, struct experiment_gl *gl);
 /* Before a draw: the largest colour texture that it samples. */
 void picture_of_texture(struct buffer *out, struct experiment_gl *gl);
 
-/* A draw between these two goes to a stencil buffer of our own, which counts its pixels. */
-struct diversion {
-	GLint framebuffer, faces[2][4];
-	bool tested;
-};
-bool coverage_divert(struct experiment_gl *gl, struct size size, struct diversion *diversion);
-void coverage_restore(struct experiment_gl *gl, const struct diversion *diversion);
+/* A draw between these two goes to a stencil buffer of our own, which counts its pixels. It has the
+ * size that the order gives. */
+bool coverage_divert(struct experiment_gl *gl);
+void coverage_restore(struct experiment_gl *gl);
 
-/* Ends the counting, if there is any. */
-void picture_of_coverage(struct buffer *out, struct experiment_gl *gl, struct size size);
+/* Both end the counting, if there is any. */
+void picture_of_coverage(struct buffer *out, struct experiment_gl *gl);
+void coverage_discard(struct experiment_gl *gl);
 
 #endif

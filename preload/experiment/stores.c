@@ -2,9 +2,9 @@
 
 #include "preload/experiment/lists.h"
 #include "preload/track/bindings.h"
-#include "util/scope.h"
 
 static atomic_bool any_program_stores, unlisted;
+static atomic_uint links;
 
 static bool is_image(GLint type) {
 	return type >= GL_IMAGE_1D && type <= GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY;
@@ -28,29 +28,48 @@ static bool ask_driver(const struct experiment_gl *gl, GLuint program) {
 	return stores;
 }
 
-void stores_learn(struct context *context, unsigned program) {
-	if (!context->in_experiment || !context->abilities.shaders_store) {
-		return;
+void stores_forget(struct context *context, unsigned program) {
+	LOCKED struct object_table *table = tracker_lock(&context->tracker, OBJECT_PROGRAM);
+	struct object *object = object_find(table, OBJECT_PROGRAM, program);
+	if (object != NULL) {
+		object->code.never_stores = false;
+		object->code.is_unasked = true;
+		links++;
 	}
-	NO_CANCELLING();
-	bool can_ask = context->abilities.lists_resources && recorder_may_call_gl(context->recorder);
-	const struct experiment_gl *gl = can_ask ? experiment_gl_of(context) : NULL;
-	GLint linked = gl == NULL;
-	if (gl != NULL && gl->IsProgram(program)) {
+}
+
+/* After a failed link, a program goes on running what it had before. */
+static bool never_stores(const struct experiment_gl *gl, GLuint program) {
+	GLint linked = 0;
+	if (gl->context->abilities.lists_resources && gl->IsProgram(program)) {
 		gl->GetProgramiv(program, GL_LINK_STATUS, &linked);
 	}
-	/* Else it goes on running what it had before. */
-	if (linked) {
-		bool stores = gl == NULL || ask_driver(gl, program);
-		struct object_table *table = tracker_lock(&context->tracker, OBJECT_PROGRAM);
-		struct object *object = object_find(table, OBJECT_PROGRAM, program);
-		if (object != NULL) {
-			object->code.never_stores = !stores;
+	bool stores = linked ? ask_driver(gl, program) : !gl->context->abilities.lists_resources;
+	if (stores) {
+		any_program_stores = true;
+	}
+	return linked && !stores;
+}
+
+static void ask_about_new_programs(struct experiment_gl *gl) {
+	struct tracker *tracker = &gl->context->tracker;
+	SCOPED ARRAY(GLuint) programs = {0};
+	gl->links = links;
+	struct object_table *table = tracker_lock(tracker, OBJECT_PROGRAM);
+	for (struct object *object = table->objects; object != NULL; object = object->hh.next) {
+		if (object_kind_of(object) == OBJECT_PROGRAM && object->code.is_unasked) {
+			object->code.is_unasked = !array_append(&programs, object_name_of(object));
+		}
+	}
+	tracker_unlock(&table);
+	ARRAY_EACH (program, &programs) {
+		bool never = never_stores(gl, *program);
+		table = tracker_lock(tracker, OBJECT_PROGRAM);
+		struct object *object = object_find(table, OBJECT_PROGRAM, *program);
+		if (object != NULL && !object->code.is_unasked) {
+			object->code.never_stores = never;
 		}
 		tracker_unlock(&table);
-		if (stores) {
-			any_program_stores = true;
-		}
 	}
 }
 
@@ -80,11 +99,14 @@ static bool pipeline_may_store(struct tracker *tracker, unsigned pipeline) {
 	return may;
 }
 
-bool draw_may_store(struct context *context) {
-	struct tracker *tracker = &context->tracker;
+bool draw_may_store(struct experiment_gl *gl) {
+	struct tracker *tracker = &gl->context->tracker;
 	const struct shading *shading = &tracker->bindings.shading;
-	if (!context->abilities.shaders_store) {
+	if (!gl->context->abilities.shaders_store) {
 		return false;
+	}
+	if (gl->links != links) {
+		ask_about_new_programs(gl);
 	}
 	/* The tracker does not follow what a list does as it runs. */
 	if (list_effects & LISTS_SET_PROGRAM) {

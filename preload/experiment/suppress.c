@@ -1,57 +1,157 @@
 #include "preload/experiment/suppress.h"
 
-/* Where there are several viewports, only the first is touched, as only that one is read. */
-static void set_scissor(const struct experiment_gl *gl, struct scissor scissor) {
-	const GLint *box = scissor.box;
-	if (experiment_gl_has(gl, 41, NEVER)) {
-		gl->ScissorIndexed(0, box[0], box[1], box[2], box[3]);
-		(scissor.enabled ? gl->Enablei : gl->Disablei)(GL_SCISSOR_TEST, 0);
-	} else {
-		gl->Scissor(box[0], box[1], box[2], box[3]);
-		experiment_gl_switch(gl, GL_SCISSOR_TEST, scissor.enabled);
+#include "preload/experiment/lists.h"
+
+#define WHOLE_SIDE (1 << 15)
+
+/* Then each viewport has a box and a scissor of its own. */
+static bool is_indexed(const struct experiment_gl *gl) {
+	return gl->context->tracker.bindings.modes & MODE_INDEXED_BOXES ||
+	       list_effects & LISTS_INDEX_BOXES;
+}
+
+static bool can_set_boxes(const struct experiment_gl *gl) {
+	return !is_indexed(gl) || experiment_gl_has(gl, 41, NEVER);
+}
+
+/* Asking at every draw would make a threaded driver wait, so the tracker follows what it can. */
+static void learn_raster(struct experiment_gl *gl) {
+	struct raster *raster = &gl->context->tracker.bindings.raster;
+	bool indexed = is_indexed(gl) && can_set_boxes(gl);
+	if (!raster->is_known) {
+		gl->GetIntegerv(GL_VIEWPORT, raster->viewport);
+		gl->GetIntegerv(GL_SCISSOR_BOX, raster->scissor);
+		raster->scissors = gl->IsEnabled(GL_SCISSOR_TEST);
+		raster->depth_test = (GLenum)experiment_gl_integer(gl, GL_DEPTH_FUNC);
+	}
+	gl->box_count = indexed ? MAX_VIEWPORTS : 1;
+	for (GLuint i = 0; indexed && !raster->is_known && i < MAX_VIEWPORTS; i++) {
+		gl->GetFloati_v(GL_VIEWPORT, i, gl->boxes[i].viewport);
+		gl->GetIntegeri_v(GL_SCISSOR_BOX, i, gl->boxes[i].scissor);
+		gl->boxes[i].scissors = gl->IsEnabledi(GL_SCISSOR_TEST, i);
+	}
+	for (int i = 0; !indexed && i < 4; i++) {
+		gl->boxes->viewport[i] = (GLfloat)raster->viewport[i];
+		gl->boxes->scissor[i] = raster->scissor[i];
+		gl->boxes->scissors = raster->scissors;
+	}
+	raster->is_known = true;
+}
+
+bool suppress_finds_cropping(struct experiment_gl *gl) {
+	const struct raster *raster = &gl->context->tracker.bindings.raster;
+	learn_raster(gl);
+	bool covers = raster->scissor[0] == 0 && raster->scissor[1] == 0 &&
+	              memcmp(raster->scissor, raster->viewport, sizeof(raster->scissor)) == 0;
+	return gl->box_count > 1 || (raster->scissors && !covers);
+}
+
+static struct boxes with_scissor(struct boxes boxes, enum box_change change, struct size target) {
+	GLint *box = boxes.scissor;
+	if (change == BOX_AS_IS) {
+		return boxes;
+	}
+	if (!boxes.scissors) {
+		target = change == BOX_HALF ? target : (struct size){WHOLE_SIDE, WHOLE_SIDE};
+		memcpy(box, (GLint[]){0, 0, target.width, target.height}, sizeof(boxes.scissor));
+	}
+	for (int i = 0; i < 4; i++) {
+		bool is_side = i >= 2;
+		box[i] = change == BOX_PIXEL  ? is_side
+		         : change == BOX_HALF ? box[i] / 2
+		                              : box[i] + (is_side && box[i] < INT32_MAX);
+	}
+	boxes.scissors = true;
+	return boxes;
+}
+
+static void set_scissors(const struct experiment_gl *gl, enum box_change change) {
+	for (GLuint i = 0; i < gl->box_count; i++) {
+		struct boxes boxes = with_scissor(gl->boxes[i], change, gl->suppression.target);
+		const GLint *box = boxes.scissor;
+		if (gl->box_count > 1) {
+			gl->ScissorIndexed(i, box[0], box[1], box[2], box[3]);
+			(boxes.scissors ? gl->Enablei : gl->Disablei)(GL_SCISSOR_TEST, i);
+		} else {
+			gl->Scissor(box[0], box[1], box[2], box[3]);
+			experiment_gl_switch(gl, GL_SCISSOR_TEST, boxes.scissors);
+		}
 	}
 }
 
-/* Asking at every draw would make a threaded driver wait. */
-static void learn_scissor(struct experiment_gl *gl) {
-	unsigned changes = gl->context->tracker.bindings.scissor_changes;
-	if (gl->scissor_changes != changes) {
-		gl->GetIntegerv(GL_SCISSOR_BOX, gl->scissor.box);
-		gl->scissor.enabled = gl->IsEnabled(GL_SCISSOR_TEST);
-		gl->scissor_changes = changes;
+static void set_viewports(const struct experiment_gl *gl, enum box_change change) {
+	for (GLuint i = 0; i < gl->box_count; i++) {
+		GLfloat box[4];
+		for (int j = 0; j < 4; j++) {
+			box[j] = gl->boxes[i].viewport[j] / (change == BOX_HALF ? 2.0F : 1) +
+			         (GLfloat)(change == BOX_WIDER && j == 2);
+		}
+		if (gl->box_count > 1) {
+			gl->ViewportIndexedfv(i, box);
+		} else {
+			gl->Viewport((GLint)box[0], (GLint)box[1], (GLint)box[2], (GLint)box[3]);
+		}
 	}
 }
 
-static void begin_false_condition(struct experiment_gl *gl) {
+static void begin_condition(struct experiment_gl *gl, enum condition condition) {
 	if (gl->empty_query == 0) {
 		gl->GenQueries(1, &gl->empty_query);
 		gl->BeginQuery(GL_SAMPLES_PASSED, gl->empty_query);
 		gl->EndQuery(GL_SAMPLES_PASSED);
 	}
-	gl->BeginConditionalRender(gl->empty_query, GL_QUERY_WAIT);
+	gl->BeginConditionalRender(gl->empty_query, condition == CONDITION_TRUE ? GL_QUERY_WAIT_INVERTED
+	                                                                        : GL_QUERY_WAIT);
 }
 
-enum suppression suppress_begin(struct experiment_gl *gl, enum suppression wanted,
-                                bool call_sets_scissor) {
-	unsigned modes = gl->context->tracker.bindings.modes;
-	if (wanted == SUPPRESS_CONDITION && experiment_gl_has(gl, 30, NEVER) &&
-	    !(modes & MODE_CONDITIONAL)) {
-		begin_false_condition(gl);
-		return SUPPRESS_CONDITION;
-	}
-	if (wanted == SUPPRESS_NONE || call_sets_scissor ||
-	    (modes & MODE_MANY_SCISSORS && !experiment_gl_has(gl, 41, NEVER))) {
-		return SUPPRESS_NONE;
-	}
-	learn_scissor(gl);
-	set_scissor(gl, (struct scissor){{0, 0, 1, 1}, true});
-	return SUPPRESS_SCISSOR;
+static bool can_set_condition(const struct experiment_gl *gl, enum condition condition) {
+	return experiment_gl_has(gl, condition == CONDITION_TRUE ? 45 : 30, NEVER) &&
+	       !(gl->context->tracker.bindings.modes & MODE_CONDITIONAL);
 }
 
-void suppress_end(struct experiment_gl *gl, enum suppression suppression) {
-	if (suppression == SUPPRESS_CONDITION) {
+struct suppression suppress_begin(struct experiment_gl *gl, struct suppression wanted,
+                                  const struct call *call) {
+	const struct raster *raster = &gl->context->tracker.bindings.raster;
+	unsigned effects = call != NULL && call->entry->style == CALL_LIST ? list_effects : 0;
+	learn_raster(gl);
+	if (effects & LISTS_SET_SCISSOR || !can_set_boxes(gl)) {
+		wanted.scissor = BOX_AS_IS;
+	}
+	if (effects & LISTS_SET_VIEWPORT || !can_set_boxes(gl)) {
+		wanted.viewport = BOX_AS_IS;
+	}
+	if (!can_set_condition(gl, wanted.condition)) {
+		wanted.condition = CONDITION_NONE;
+	}
+	wanted.relaxes_depth &= raster->depth_test == GL_EQUAL && !(effects & LISTS_SET_DEPTH);
+	gl->suppression = wanted;
+	if (wanted.scissor != BOX_AS_IS) {
+		set_scissors(gl, wanted.scissor);
+	}
+	if (wanted.viewport != BOX_AS_IS) {
+		set_viewports(gl, wanted.viewport);
+	}
+	if (wanted.relaxes_depth) {
+		gl->DepthFunc(raster->is_reversed ? GL_GEQUAL : GL_LEQUAL);
+	}
+	if (wanted.condition != CONDITION_NONE) {
+		begin_condition(gl, wanted.condition);
+	}
+	return wanted;
+}
+
+void suppress_end(struct experiment_gl *gl) {
+	if (gl->suppression.condition != CONDITION_NONE) {
 		gl->EndConditionalRender();
-	} else if (suppression == SUPPRESS_SCISSOR) {
-		set_scissor(gl, gl->scissor);
 	}
+	if (gl->suppression.relaxes_depth) {
+		gl->DepthFunc(GL_EQUAL);
+	}
+	if (gl->suppression.viewport != BOX_AS_IS) {
+		set_viewports(gl, BOX_AS_IS);
+	}
+	if (gl->suppression.scissor != BOX_AS_IS) {
+		set_scissors(gl, BOX_AS_IS);
+	}
+	gl->suppression = (struct suppression){0};
 }

@@ -6,16 +6,13 @@
 
 #include "preload/experiment/experiment_gl.h"
 
-enum suppression {
-	SUPPRESS_NONE,
-	SUPPRESS_SCISSOR,   /* one pixel remains */
-	SUPPRESS_CONDITION, /* no vertex does */
-};
+/* Returns what is in force, which is less where the context or the call forbids a part. `call` is
+ * NULL for one of our own. */
+struct suppression suppress_begin(struct experiment_gl *gl, struct suppression wanted,
+                                  const struct call *call);
+void suppress_end(struct experiment_gl *gl);
 
-/* Returns the suppression that is in force, which is a lesser one where the context lacks the
- * wanted one. */
-enum suppression suppress_begin(struct experiment_gl *gl, enum suppression wanted,
-                                bool call_sets_scissor);
-void suppress_end(struct experiment_gl *gl, enum suppression suppression);
+/* Whether the program's scissor would crop the viewport, or the half of it. */
+bool suppress_finds_cropping(struct experiment_gl *gl);
 
 #endif

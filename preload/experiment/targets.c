@@ -9,9 +9,6 @@
 
 void target_attach(struct context *context, unsigned framebuffer, GLenum point,
                    enum object_kind kind, unsigned name, uint64_t part) {
-	if (!context->in_experiment) {
-		return;
-	}
 	struct object_table *table = tracker_lock(&context->tracker, kind);
 	const struct object *image = name != 0 ? object_get(table, kind, name) : NULL;
 	uint32_t id =
@@ -53,14 +50,17 @@ static uint32_t recall(struct recent_use *uses, uint32_t key, unsigned frame, bo
 	return history;
 }
 
-bool target_is_redrawn(struct experiment_gl *gl, unsigned framebuffer, unsigned frame) {
+bool target_is_redrawn(struct experiment_gl *gl, unsigned framebuffer, unsigned frame,
+                       bool renews) {
 	if (framebuffer == 0) {
 		return true;
 	}
+	/* A context that draws for another one may fill a ring of textures, and at a lower rate. */
+	frame /= gl->context->surface_count == 0 ? 2 : 1;
 	uint32_t images[MAX_ATTACHMENTS];
 	read_images(images, gl, framebuffer);
 	uint32_t key = (uint32_t)XXH3_64bits(images, sizeof(images));
-	return __builtin_popcount(recall(gl->drawn, key, frame, true) >> 1) >= FEWEST_REDRAWS;
+	return __builtin_popcount(recall(gl->drawn, key, frame, renews) >> 1) >= FEWEST_REDRAWS;
 }
 
 bool target_decides_stores(struct experiment_gl *gl, unsigned framebuffer, unsigned frame,
@@ -79,4 +79,17 @@ bool target_decides_stores(struct experiment_gl *gl, unsigned framebuffer, unsig
 		recall(gl->deciding, key, frame, true);
 	}
 	return recall(gl->deciding, key, frame, false) != 0;
+}
+
+void draw_note_stencil(struct experiment_gl *gl, unsigned frame) {
+	const struct bindings *bindings = &gl->context->tracker.bindings;
+	if (bindings->modes & MODE_STENCIL_TEST && bindings->modes & MODE_STENCIL_NEEDED) {
+		gl->mask_needed_until = frame + RECENT_FRAMES;
+	}
+}
+
+bool draw_makes_stencil_mask(const struct experiment_gl *gl, unsigned frame) {
+	const struct bindings *bindings = &gl->context->tracker.bindings;
+	return frame < gl->mask_needed_until && bindings->modes & MODE_STENCIL_TEST &&
+	       bindings->modes & MODE_STENCIL_WRITTEN;
 }

@@ -7,10 +7,11 @@
 #include "util/scope.h"
 #include "util/text.h"
 
-static struct capture *capture_create(const struct captures *captures, const char *pattern) {
+static struct capture *capture_create(const struct captures *captures, const char *pattern,
+                                      bool is_private) {
 	struct capture *capture = calloc(1, sizeof(*capture));
 	if (capture == NULL ||
-	    !report_init(&capture->report, captures->process, captures->journal, pattern)) {
+	    !report_init(&capture->report, captures->process, captures->journal, pattern, is_private)) {
 		free(capture);
 		return NULL;
 	}
@@ -23,8 +24,9 @@ bool captures_init(struct captures *captures, const struct process *process,
 	captures->process = process;
 	captures->journal = journal;
 	captures->names = names;
+	captures->is_study_wanted = captures->is_studied = process->experiments;
 	captures->range = process->settings.frames;
-	captures->main = capture_create(captures, process->settings.text[SETTING_OUTPUT]);
+	captures->main = capture_create(captures, process->settings.text[SETTING_OUTPUT], false);
 	captures->all = captures->main;
 	captures->current = process->settings.capture == CAPTURE_OPTION_START ? captures->main : NULL;
 	return captures->main != NULL;
@@ -40,7 +42,7 @@ uint64_t captures_number_frame(struct captures *captures) {
 
 /* With the lock held. */
 static struct capture *capture_for(struct captures *captures, uint64_t number) {
-	struct capture *capture = captures->suspended ? NULL : captures->current;
+	struct capture *capture = captures->suspended ? NULL : captures->study ?: captures->current;
 	return range_is_all(&captures->range) || range_has(&captures->range, number, clock_now()) ||
 	               capture != captures->main
 	           ? capture
@@ -77,6 +79,10 @@ void captures_mark(struct captures *captures, const char *name) {
 	captures->marks = marks;
 }
 
+const char *captures_take_marks(struct captures *captures, const struct capture *capture) {
+	return capture->report.file.is_private ? NULL : atomic_exchange(&captures->marks, NULL);
+}
+
 void captures_lose_frame(struct captures *captures) {
 	struct capture *capture = captures_admit(captures, captures_number_frame(captures));
 	if (capture != NULL) {
@@ -86,7 +92,7 @@ void captures_lose_frame(struct captures *captures) {
 }
 
 bool captures_start(struct captures *captures, const char *path) {
-	struct capture *capture = path != NULL ? capture_create(captures, path) : captures->main;
+	struct capture *capture = path != NULL ? capture_create(captures, path, false) : captures->main;
 	if (capture == NULL) {
 		return false;
 	}
@@ -101,6 +107,34 @@ bool captures_start(struct captures *captures, const char *path) {
 void captures_stop(struct captures *captures) {
 	HOLD_LOCK(&captures->lock);
 	captures->current = NULL;
+}
+
+bool captures_want_study(struct captures *captures, const char *folder) {
+	HOLD_LOCK(&captures->lock);
+	if (captures->is_study_wanted || strlen(folder) >= sizeof(captures->study_folder)) {
+		return false;
+	}
+	memcpy(captures->study_folder, folder, strlen(folder) + 1);
+	return captures->is_study_wanted = true;
+}
+
+void captures_begin_study(struct captures *captures) {
+	HOLD_LOCK(&captures->lock);
+	if (captures->is_study_wanted && !captures->is_studied) {
+		SCOPED struct buffer pattern = {0};
+		buffer_printf(&pattern, "%s%%p/", captures->study_folder);
+		captures->study = capture_create(captures, buffer_text(&pattern), true);
+		if (captures->study != NULL) {
+			LL_PREPEND(captures->all, captures->study);
+		}
+		captures->is_studied = true;
+	}
+}
+
+void captures_end_study(struct captures *captures) {
+	HOLD_LOCK(&captures->lock);
+	captures->study = NULL;
+	captures->is_study_wanted = captures->is_studied = captures->suspended = false;
 }
 
 struct capture *captures_list(struct captures *captures) {
@@ -131,8 +165,8 @@ void captures_measure_pace(struct captures *captures) {
 
 bool captures_remove_if_over(struct captures *captures, struct capture *capture) {
 	HOLD_LOCK(&captures->lock);
-	bool over =
-	    capture != captures->main && capture != captures->current && capture->frames_coming == 0;
+	bool over = capture != captures->main && capture != captures->current &&
+	            capture != captures->study && capture->frames_coming == 0;
 	if (over) {
 		LL_DELETE(captures->all, capture);
 	}

@@ -3,6 +3,7 @@
 
 /* Decides which frames are recorded, and into which report. Safe from any thread. */
 
+#include <limits.h>
 #include <stdatomic.h>
 
 #include "preload/base/names.h"
@@ -27,7 +28,10 @@ struct captures {
 	struct activity activity;
 	_Atomic uint64_t next_frame;
 	atomic_uint last_context;
-	atomic_bool suspended; /* while `glprof why` alters frames */
+	/* `glprof why` has asked for a study; that has begun; it is altering frames. */
+	atomic_bool is_study_wanted, is_studied, suspended;
+	char study_folder[PATH_MAX]; /* of `glprof why PID` */
+	struct capture *study;       /* has the frames that it watches, in place of `current` */
 	struct capture *main;
 	/* The writer's: when it saw `next_frame` change, and how long ago that was at the last stop. */
 	uint64_t seen_frame;
@@ -55,12 +59,21 @@ bool captures_expect_frame(struct captures *captures);
 /* Names the frame that ends next. */
 void captures_mark(struct captures *captures, const char *name);
 
+/* The marks of a frame that ends. They wait for one that goes into a report of the user's. */
+const char *captures_take_marks(struct captures *captures, const struct capture *capture);
+
 /* Counts a frame that could not even be measured. */
 void captures_lose_frame(struct captures *captures);
 
 /* `path` is a pattern like GLPROF_OUTPUT, or NULL for the run's own report. */
 bool captures_start(struct captures *captures, const char *path);
 void captures_stop(struct captures *captures);
+
+/* For `glprof why PID`. The first returns false if there is a study already. Between the other two,
+ * frames go to a report in that folder, and not to the user's. Each may be called again. */
+bool captures_want_study(struct captures *captures, const char *folder);
+void captures_begin_study(struct captures *captures);
+void captures_end_study(struct captures *captures);
 
 /* For the writer. The list from the result on stays as it is until the writer changes it. */
 struct capture *captures_list(struct captures *captures);

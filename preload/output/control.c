@@ -39,6 +39,10 @@ static void add_status(struct buffer *out, struct captures *captures) {
 		buffer_add_text(out, ",\"" STATUS_STACKS_KEY "\":");
 		text_add_json(out, captures->process->stacks);
 	}
+	if (captures->is_study_wanted) {
+		buffer_add_text(out, ",\"" STATUS_STUDY_KEY "\":");
+		text_add_json(out, captures->study_folder);
+	}
 	pace_add_json(out, &captures->pace);
 	buffer_printf(out, ",\"framesInFlight\":%u}", (unsigned)captures->main->frames_coming);
 }
@@ -52,6 +56,10 @@ static void obey(struct message *request, struct captures *captures,
 		captures->silent_at_stop = captures_silence(captures);
 	} else if (request->kind == MESSAGE_MARK) {
 		captures_mark(captures, buffer_text(&request->bytes));
+	} else if (request->kind == MESSAGE_STUDY) {
+		captures_want_study(captures, buffer_text(&request->bytes));
+	} else if (request->kind == MESSAGE_END_STUDY && !captures->process->experiments) {
+		captures_end_study(captures);
 	} else if (request->kind == MESSAGE_HIDDEN) {
 		captures->activity.hidden_ns = clock_now();
 		captures->activity.shown_ns = 0;
@@ -88,7 +96,7 @@ void control_serve(struct checked_fd *listener, struct captures *captures,
 		struct message request;
 		SCOPED struct buffer reply = {0};
 		channel_set_timeout(client, REQUEST_TIMEOUT_NS);
-		if (channel_receive(client, &request, MARK_SIZE)) {
+		if (channel_receive(client, &request, PATH_MAX)) {
 			obey(&request, captures, before_seal, data);
 			add_status(&reply, captures);
 			channel_send(client, MESSAGE_REPLY, reply.items, reply.count, -1);

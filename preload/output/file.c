@@ -17,6 +17,9 @@
 #define ROOM_FOR_ENDING 4096
 
 static void announce(struct report_file *file) {
+	if (file->is_private) {
+		return;
+	}
 	const char *path = buffer_text(&file->path);
 	bool has_sources = file->process->settings.text[SETTING_SHADERS][0] != '\0';
 	log_message(LOG_INFO, "recording to %s%s", path,
@@ -108,7 +111,7 @@ static bool copy(int from, int to, off_t size) {
 /* A file that was removed is still ours to read, and so can be written again. */
 static int restore_if_removed(struct report_file *file, int fd) {
 	struct stat status;
-	if (!file->regular || fstat(fd, &status) != 0 || status.st_nlink > 0) {
+	if (!file->regular || file->is_private || fstat(fd, &status) != 0 || status.st_nlink > 0) {
 		return fd;
 	}
 	file->gone = true;
@@ -138,7 +141,7 @@ static void complain(struct report_file *file) {
 	int cause = errno;
 	log_message(LOG_WARN, "cannot write %s: %s; frames are lost until it can be written",
 	            buffer_text(&file->path), strerror_r(cause, text, sizeof(text)));
-	if (cause != EPIPE) {
+	if (cause != EPIPE && !file->is_private) {
 		launcher_tell_failure(file->process, cause, buffer_text(&file->path));
 	}
 	file->complained = true;

@@ -12,7 +12,8 @@ struct report_file {
 	char *pattern;
 	struct buffer path;
 	struct checked_fd fd;
-	void *hold; /* a mapping, which keeps the file's lock while it is closed */
+	void *hold;      /* a mapping, which keeps the file's lock while it is closed */
+	bool is_private; /* to `glprof why PID`: nobody else is told of it */
 	bool claimed, regular, complained;
 	bool gone; /* what was stored is no longer there */
 	off_t size;

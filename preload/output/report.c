@@ -52,11 +52,12 @@ static void encode(void *data, struct frame *frame) {
 }
 
 bool report_init(struct report *report, const struct process *process, struct journal *journal,
-                 const char *pattern) {
-	*report = (struct report){.file = {.process = process, .pattern = strdup(pattern)},
-	                          .filter = {.sink = encode, .data = report},
-	                          .journal = journal};
-	if (report->file.pattern != NULL && journal->header != NULL) {
+                 const char *pattern, bool is_private) {
+	*report = (struct report){
+	    .file = {.process = process, .pattern = strdup(pattern), .is_private = is_private},
+	    .filter = {.sink = encode, .data = report},
+	    .journal = journal};
+	if (report->file.pattern != NULL && journal->header != NULL && !is_private) {
 		SCOPED struct buffer path = {0};
 		bool unique = pattern_expand(process, pattern, &path);
 		report->file.journaled = journal_add_report(journal, buffer_text(&path), unique);
@@ -104,7 +105,7 @@ void report_add(struct report *report, struct frame *frame, struct names *names,
 	}
 	if (report->encoder == NULL) {
 		LOG_ONCE(LOG_WARN, "out of memory; frames are lost");
-	} else if (report->file.process->settings.keep == KEEP_HITCHES) {
+	} else if (report->file.process->settings.keep == KEEP_HITCHES && !report->file.is_private) {
 		hitch_filter_add(&report->filter, frame, now);
 	} else {
 		encode(report, frame);
@@ -133,7 +134,8 @@ static void add_mean(struct buffer *out, const char *before, int64_t total_ns, u
 
 void report_say_summary(struct report *report) {
 	/* `glprof run` prints a fuller one. */
-	if (report->frames_stored == 0 || report->file.gone || launcher_listens(report->file.process)) {
+	if (report->frames_stored == 0 || report->file.gone || report->file.is_private ||
+	    launcher_listens(report->file.process)) {
 		return;
 	}
 	SCOPED struct buffer text = {0};
@@ -155,7 +157,7 @@ void report_say_summary(struct report *report) {
 static void say_loss(struct report *report) {
 	uint64_t made = report->frames + report->lost;
 	uint64_t lost = made - (report->file.gone ? 0 : report->frames_stored);
-	if (lost > report->lost_said && report->frames_stored > 0) {
+	if (lost > report->lost_said && report->frames_stored > 0 && !report->file.is_private) {
 		SCOPED struct buffer text = {0};
 		buffer_printf(&text, "%" PRIu64 " of %" PRIu64 " frames were lost from %s", lost, made,
 		              buffer_text(&report->file.path));

@@ -42,7 +42,7 @@ struct report {
 };
 
 bool report_init(struct report *report, const struct process *process, struct journal *journal,
-                 const char *pattern);
+                 const char *pattern, bool is_private);
 
 /* For any thread: a frame has ended, and will be added or refused. Sets its `journaled`. */
 void report_expect(struct report *report, struct frame *frame);

@@ -7,12 +7,15 @@
 #include "preload/link/hook_table.h"
 #include "preload/output/writer.h"
 
+struct running_trial;
+
 struct reporter {
 	const struct process *process;
 	struct journal journal;
 	struct names names;
 	struct captures captures;
 	struct writer writer;
+	_Atomic(struct running_trial *) trial; /* NULL until `glprof why` comes */
 	_Atomic(char *) run;       /* the JSON text of the run key, from the first context on */
 	_Atomic int64_t gpu_bytes; /* the size of all GL objects, which the trackers add to */
 };

@@ -2,6 +2,7 @@
 
 #include "preload/track/bindings.h"
 
+#include "util/number.h"
 #include "util/scope.h"
 
 #define MAX_VERTEX_ARRAY (1U << 20)
@@ -34,6 +35,21 @@ void bind_textures_by_name(struct tracker *tracker, unsigned first, int count,
 	}
 }
 
+void bind_viewports(struct tracker *tracker, unsigned first, int count, const float *boxes) {
+	struct size *others = &tracker->bindings.other_viewports;
+	set_indexed_box(tracker, true);
+	for (int i = 0; boxes != NULL && i < count && i < MAX_VIEWPORTS; i++, boxes += 4) {
+		struct size reach = {(int)clamp(boxes[0] + boxes[2], 0, 1 << 30),
+		                     (int)clamp(boxes[1] + boxes[3], 0, 1 << 30)};
+		if (first == 0 && i == 0) {
+			set_viewport(tracker, reach);
+		} else {
+			*others = size_larger(*others, reach);
+			tracker->scope = 0;
+		}
+	}
+}
+
 void bind_element_buffer(struct tracker *tracker, unsigned vertex_array, unsigned buffer) {
 	__typeof__(&tracker->bindings.element_buffers) buffers = &tracker->bindings.element_buffers;
 	if (vertex_array >= buffers->count) {
@@ -50,6 +66,12 @@ void bind_element_buffer(struct tracker *tracker, unsigned vertex_array, unsigne
 static void unbind_among(unsigned *bound, size_t count, unsigned name) {
 	for (size_t i = 0; i < count; i++) {
 		bound[i] = bound[i] == name ? 0 : bound[i];
+	}
+}
+
+void samplers_deleted(struct tracker *tracker, int count, const unsigned *names) {
+	for (int i = 0; names != NULL && i < count; i++) {
+		unbind_among(tracker->bindings.samplers, MAX_SAMPLER_UNITS, names[i]);
 	}
 }
 

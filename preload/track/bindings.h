@@ -7,7 +7,6 @@
 #include <GL/gl.h>
 
 #include "preload/track/tracker.h"
-#include "util/number.h"
 
 static inline bool shading_is_fixed(const struct shading *shading) {
 	return (shading->program | shading->pipeline | shading->assembly[0] | shading->assembly[1]) ==
@@ -69,20 +68,78 @@ static inline void enable_assembly(struct tracker *tracker, GLenum target, bool 
 	}
 }
 
-static inline void set_capability(struct tracker *tracker, GLenum capability, bool enabled) {
-	tracker->bindings.scissor_changes += capability == GL_SCISSOR_TEST;
-	enable_assembly(tracker, capability, enabled);
-}
-
 static inline void set_mode(struct tracker *tracker, unsigned mode, bool on) {
 	unsigned *modes = &tracker->bindings.modes;
 	*modes = on ? *modes | mode : *modes & ~mode;
 }
 
-static inline void set_indexed_scissor(struct tracker *tracker, bool is_scissor) {
-	tracker->bindings.scissor_changes += is_scissor;
-	tracker->bindings.modes |= is_scissor ? MODE_MANY_SCISSORS : 0;
+static inline void forget_raster(struct tracker *tracker) {
+	tracker->bindings.raster.is_known = false;
 }
+
+/* The values of the other indices are not followed. */
+static inline void note_boxes(struct tracker *tracker, bool is_valid) {
+	tracker->bindings.raster.is_known &=
+	    is_valid && !(tracker->bindings.modes & MODE_INDEXED_BOXES);
+}
+
+static inline void set_capability(struct tracker *tracker, GLenum capability, bool enabled) {
+	switch (capability) {
+	case GL_SCISSOR_TEST:
+		tracker->bindings.raster.scissors = enabled;
+		note_boxes(tracker, true);
+		break;
+	case GL_BLEND:
+		set_mode(tracker, MODE_BLEND, enabled);
+		break;
+	case GL_DEPTH_TEST:
+		set_mode(tracker, MODE_DEPTH_TEST, enabled);
+		break;
+	case GL_STENCIL_TEST:
+		set_mode(tracker, MODE_STENCIL_TEST, enabled);
+		break;
+	default:
+		enable_assembly(tracker, capability, enabled);
+	}
+}
+
+static inline void set_scissor(struct tracker *tracker, int x, int y, int width, int height) {
+	memcpy(tracker->bindings.raster.scissor, (int[]){x, y, width, height}, 4 * sizeof(int));
+	note_boxes(tracker, width >= 0 && height >= 0);
+}
+
+static inline void set_indexed_box(struct tracker *tracker, bool is_box) {
+	tracker->bindings.modes |= is_box ? MODE_INDEXED_BOXES : 0;
+	tracker->bindings.raster.is_known &= !is_box;
+}
+
+static inline void set_depth_test(struct tracker *tracker, GLenum test) {
+	struct raster *raster = &tracker->bindings.raster;
+	raster->depth_test = test;
+	raster->is_known &= test >= GL_NEVER && test <= GL_ALWAYS;
+	raster->is_reversed = test == GL_GREATER || test == GL_GEQUAL ||
+	                      (raster->is_reversed && test != GL_LESS && test != GL_LEQUAL);
+}
+
+static inline void set_stencil_test(struct tracker *tracker, GLenum test, int reference) {
+	set_mode(tracker, MODE_STENCIL_NEEDED,
+	         test == GL_LESS ||
+	             (reference == 0 ? test == GL_NOTEQUAL : test == GL_EQUAL || test == GL_LEQUAL));
+}
+
+static inline void set_stencil_steps(struct tracker *tracker, GLenum a, GLenum b, GLenum c) {
+	set_mode(tracker, MODE_STENCIL_WRITTEN, a != GL_KEEP || b != GL_KEEP || c != GL_KEEP);
+}
+
+/* `samplers` may be NULL, for none. */
+static inline void bind_samplers(struct tracker *tracker, unsigned first, int count,
+                                 const unsigned *samplers) {
+	for (int i = 0; i < count && first < MAX_SAMPLER_UNITS - (unsigned)i; i++) {
+		tracker->bindings.samplers[first + (unsigned)i] = samplers != NULL ? samplers[i] : 0;
+	}
+}
+
+void samplers_deleted(struct tracker *tracker, int count, const unsigned *names);
 
 /* A timer sees nothing that an experiment must spare. `step` is 1 as a query begins, else -1. */
 static inline int query_step(GLenum target, int step) {
@@ -214,17 +271,14 @@ static inline void bind_renderbuffer(struct tracker *tracker, unsigned renderbuf
 }
 
 static inline void bind_viewport(struct tracker *tracker, int x, int y, int width, int height) {
+	memcpy(tracker->bindings.raster.viewport, (int[]){x, y, width, height}, 4 * sizeof(int));
+	note_boxes(tracker, width >= 0 && height >= 0);
+	tracker->bindings.other_viewports = (struct size){0};
 	set_viewport(tracker, (struct size){(int)((unsigned)x + (unsigned)width),
 	                                    (int)((unsigned)y + (unsigned)height)});
 }
 
-/* Only the first of several viewports counts. `box` is x, y, width and height. */
-static inline void bind_viewports(struct tracker *tracker, unsigned first, int count,
-                                  const float *box) {
-	if (first == 0 && count > 0 && box != NULL) {
-		set_viewport(tracker, (struct size){(int)clamp(box[0] + box[2], 0, 1 << 30),
-		                                    (int)clamp(box[1] + box[3], 0, 1 << 30)});
-	}
-}
+/* Each of the `boxes` is x, y, width and height. */
+void bind_viewports(struct tracker *tracker, unsigned first, int count, const float *boxes);
 
 #endif

@@ -7,7 +7,7 @@
 
 /* Where a call is made. It has no padding, since its bytes are hashed. */
 struct scope {
-	uint64_t group, location, framebuffer;
+	uint64_t group, location, framebuffer, texture;
 	struct size window;
 };
 
@@ -15,7 +15,7 @@ struct identity_cache {
 	struct cached_name names[NAME_CACHE_SIZE];
 };
 
-enum { NAME_SITE = 1, NAME_WINDOW, NAME_FRAMEBUFFER, NAME_PROGRAM, NAME_FIXED };
+enum { NAME_SITE = 1, NAME_WINDOW, NAME_FRAMEBUFFER, NAME_PROGRAM, NAME_FIXED, NAME_TEXTURE };
 
 static struct cached_name name_of(struct tracker *tracker, struct cache_key key);
 
@@ -55,6 +55,18 @@ static void describe_fixed(struct tracker *tracker, struct cached_name *entry) {
 	names_describe(names, material);
 }
 
+static void describe_texture(struct tracker *tracker, struct cached_name *entry) {
+	unsigned texture = entry->key.shading.texture;
+	struct size size = tracker_copy(tracker, OBJECT_TEXTURE, texture).storage.size;
+	entry->name =
+	    names_if_lasting(tracker->names, "texture %u %dx%d", texture, size.width, size.height);
+	if (entry->name != NULL) {
+		names_describe(tracker->names,
+		               (struct description){entry->name, .texture = texture, (uint32_t)size.width,
+		                                    (uint32_t)size.height, DESCRIBES_MATERIAL});
+	}
+}
+
 static void describe(struct tracker *tracker, struct cached_name *entry) {
 	struct names *names = tracker->names;
 	const struct cache_key *key = &entry->key;
@@ -69,6 +81,8 @@ static void describe(struct tracker *tracker, struct cached_name *entry) {
 		framebuffer_describe(tracker, entry);
 	} else if (key->kind == NAME_PROGRAM) {
 		program_describe(tracker, entry);
+	} else if (key->kind == NAME_TEXTURE) {
+		describe_texture(tracker, entry);
 	} else {
 		describe_fixed(tracker, entry);
 	}
@@ -79,7 +93,8 @@ static struct cached_name name_of(struct tracker *tracker, struct cache_key key)
 	unsigned generation = sites_generation();
 	if (key.kind > NAME_WINDOW) {
 		generation +=
-		    tracker->shared->generation + (key.kind != NAME_FIXED ? tracker->own->generation : 0);
+		    tracker->shared->generation +
+		    (key.kind != NAME_FIXED && key.kind != NAME_TEXTURE ? tracker->own->generation : 0);
 	}
 	struct cached_name *set =
 	    &tracker->cache
@@ -146,9 +161,14 @@ static struct item *identify_afresh(struct tracker *tracker, const struct call *
 	            .name,
 	    [KEY_LOCATION] = (const char *)(uintptr_t)scope->location,
 	};
+	if (scope->texture != 0) {
+		struct cache_key key = {.kind = NAME_TEXTURE, .shading.texture = (unsigned)scope->texture};
+		keys[KEY_TEXTURE] = name_of(tracker, key).name;
+	}
 	struct item *item = item_table_get(items, keys);
 	if (item != NULL) {
-		item->target_pixels = (int64_t)target.size.width * target.size.height;
+		item->target_width = target.size.width;
+		item->target_height = target.size.height;
 	}
 	return item;
 }
@@ -165,6 +185,9 @@ struct item *identify_call(struct tracker *tracker, const struct call *call,
 	}
 	if (scope.framebuffer == 0 && has_target(call->entry->category)) {
 		scope.window = window_in_use(tracker);
+	}
+	if (tracker->names_textures && call->entry->category == CATEGORY_RENDER) {
+		scope.texture = tracker->bindings.shading.texture;
 	}
 	tracker->scope = XXH3_64bits(&scope, sizeof(scope));
 	uint64_t digest =

@@ -32,6 +32,10 @@ struct size {
 	int width, height;
 };
 
+static inline struct size size_larger(struct size a, struct size b) {
+	return (struct size){(int)max64(a.width, b.width), (int)max64(a.height, b.height)};
+}
+
 struct object {
 	UT_hash_handle hh;
 	uint64_t key;
@@ -52,7 +56,7 @@ struct object {
 			const char *shader_label;
 			unsigned members[MAX_MEMBERS];
 			bool deleted, described;
-			bool never_stores; /* for the experiments */
+			bool never_stores, is_unasked; /* for the experiments */
 		} code;
 		struct {
 			uint64_t key, hash;
@@ -78,6 +82,14 @@ struct object_table {
 	unsigned retired[MAX_RETIRED];
 	unsigned retirements, births;
 };
+
+static inline enum object_kind object_kind_of(const struct object *object) {
+	return (enum object_kind)(object->key >> 32);
+}
+
+static inline unsigned object_name_of(const struct object *object) {
+	return (unsigned)object->key;
+}
 
 struct object_table *object_table_create(void);
 struct object_table *object_table_retain(struct object_table *table);

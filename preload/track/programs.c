@@ -263,16 +263,16 @@ void pipeline_stages(struct tracker *tracker, unsigned pipeline, unsigned stages
 }
 
 static void describe_code(struct tracker *tracker, struct object *object) {
-	struct buffer lists[4] = {0};
+	struct buffer lists[5] = {0};
 	for (size_t i = 0; i < LENGTH(lists); i++) {
-		words_select(&lists[i], object->code.words, "dsuc"[i]);
+		words_select(&lists[i], object->code.words, "dsucv"[i]);
 	}
 	names_describe(tracker->names,
 	               (struct description){
 	                   names_format(tracker->names, HASH_FORMAT, SHOWN_HASH(object->code.hash)),
 	                   buffer_text(&lists[0]), buffer_text(&lists[1]), buffer_text(&lists[2]),
-	                   buffer_text(&lists[3]), .source = object->code.source,
-	                   .kind = DESCRIBES_SHADER});
+	                   buffer_text(&lists[3]), buffer_text(&lists[4]),
+	                   .source = object->code.source, .kind = DESCRIBES_SHADER});
 	for (size_t i = 0; i < LENGTH(lists); i++) {
 		array_finish(&lists[i]);
 	}

@@ -62,16 +62,14 @@ void framebuffers_deleted(struct tracker *tracker, int count, const unsigned *na
 	objects_deleted(tracker, OBJECT_FRAMEBUFFER, count, names);
 }
 
-static struct size larger(struct size a, struct size b) {
-	return (struct size){(int)max64(a.width, b.width), (int)max64(a.height, b.height)};
-}
-
 struct size window_size(const struct tracker *tracker) {
-	return larger(tracker->window, tracker->window_this_frame);
+	return size_larger(tracker->window, tracker->window_this_frame);
 }
 
 struct size window_in_use(struct tracker *tracker) {
-	tracker->window_this_frame = larger(tracker->window_this_frame, tracker->bindings.viewport);
+	tracker->window_this_frame =
+	    size_larger(tracker->window_this_frame,
+	                size_larger(tracker->bindings.viewport, tracker->bindings.other_viewports));
 	return window_size(tracker);
 }
 

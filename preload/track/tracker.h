@@ -14,6 +14,8 @@
 #define MAX_TEXTURE_UNITS 192
 #define TEXTURE_TARGETS 10
 #define BUFFER_TARGETS 13
+#define MAX_SAMPLER_UNITS 16
+#define MAX_VIEWPORTS 16
 #define MAX_GROUP_DEPTH 64
 
 /* Everything that decides an event's program. */
@@ -33,8 +35,23 @@ enum mode {
 	MODE_FEEDBACK = 1,
 	MODE_SELECTION = 2,
 	MODE_CONDITIONAL = 4,
-	MODE_MULTIVIEW = 8, /* these two at any time so far */
-	MODE_MANY_SCISSORS = 16,
+	MODE_MULTIVIEW = 8,      /* these two at any time so far */
+	MODE_INDEXED_BOXES = 16, /* a viewport or a scissor was set by its index */
+	/* These are only hints: neither a display list nor glPopAttrib is followed. */
+	MODE_BLEND = 32,
+	MODE_DEPTH_TEST = 64,
+	MODE_STENCIL_TEST = 128,
+	MODE_STENCIL_WRITTEN = 256,
+	MODE_STENCIL_NEEDED = 512, /* the test fails where the buffer has 0 */
+};
+
+/* What experiments change for one call, and put back. */
+struct raster {
+	int viewport[4], scissor[4];
+	bool scissors;
+	unsigned depth_test;
+	bool is_reversed; /* the last test that had a direction let the greater depth win */
+	bool is_known;    /* else the driver must be asked */
 };
 
 struct bindings {
@@ -43,12 +60,14 @@ struct bindings {
 	bool assembly_enabled[2];
 	unsigned unit, units_used, renderbuffer, vertex_array;
 	unsigned draw_framebuffer, read_framebuffer;
-	struct size viewport;
+	struct size viewport, other_viewports; /* how far they reach */
+	struct raster raster;
 	struct unpacking unpacking;
-	unsigned modes, scissor_changes;
+	unsigned modes;
 	int open_queries; /* but for timers */
 	unsigned buffers[BUFFER_TARGETS];
 	ARRAY(unsigned) element_buffers; /* by vertex array, which owns that binding */
+	unsigned samplers[MAX_SAMPLER_UNITS];
 	unsigned textures[MAX_TEXTURE_UNITS][TEXTURE_TARGETS];
 };
 
@@ -78,7 +97,9 @@ struct tracker {
 	_Atomic int64_t *gpu_bytes;
 	struct recorder *recorder; /* is told of passes and allocations */
 
-	bool compiling; /* state changes go into a display list, and do not happen */
+	bool compiling;      /* state changes go into a display list, and do not happen */
+	bool names_textures; /* items have KEY_TEXTURE */
+	uint64_t uploaded_bytes;
 	struct bindings bindings;
 	struct known_target {
 		unsigned texture, generation, target;

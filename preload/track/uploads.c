@@ -64,7 +64,7 @@ static uint64_t hash_of(struct pixels pixels, uint64_t size, struct unpacking un
 void pixels_uploaded(struct tracker *tracker, int64_t texture, int level, struct pixels pixels) {
 	bool from_buffer = bound_buffer(tracker, GL_PIXEL_UNPACK_BUFFER) != 0;
 	uint64_t size = texture < 0 || pixels.data == NULL || from_buffer ? 0 : size_of(pixels);
-	recorder_upload(tracker->recorder, size);
+	bytes_uploaded(tracker, true, (int64_t)size);
 	uint64_t which = (uint64_t)tracker->shared->generation << 32 | (uint32_t)texture;
 	if (size == 0 || level != 0 || texture == 0 || tracker->compiling ||
 	    which == tracker->last_filled) {

@@ -27,7 +27,9 @@ static inline void set_unpacking(struct tracker *tracker, GLenum name, int value
 void pixels_uploaded(struct tracker *tracker, int64_t texture, int level, struct pixels pixels);
 
 static inline void bytes_uploaded(struct tracker *tracker, bool any, int64_t size) {
-	recorder_upload(tracker->recorder, any ? (uint64_t)max64(size, 0) : 0);
+	uint64_t bytes = any ? (uint64_t)max64(size, 0) : 0;
+	tracker->uploaded_bytes += bytes;
+	recorder_upload(tracker->recorder, bytes);
 }
 
 #endif

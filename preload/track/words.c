@@ -1,6 +1,8 @@
 #include "preload/track/words.h"
 
-#define MOST_BYTES 4096
+#include <stdio.h>
+
+#define MOST_BYTES 8192
 #define LONGEST_NAME 48
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define SPACES " \t\r\n"
@@ -14,6 +16,15 @@ static void add(struct buffer *words, char letter, const char *name, size_t leng
 	word[length + 2] = ' ';
 	if (memmem(buffer_text(words), words->count, word, length + 3) == NULL) {
 		buffer_add(words, word + 1, length + 2);
+	}
+}
+
+static void add_value(struct buffer *words, const char *name, size_t length, const char *value) {
+	char text[LONGEST_NAME + 1];
+	size_t digits = strspn(value, "0123456789");
+	if (digits > 0 && strchr(SPACES "/", value[digits]) != NULL) {
+		int size = snprintf(text, sizeof(text), "%.*s=%.*s", (int)length, name, (int)digits, value);
+		add(words, 'v', text, (size_t)size);
 	}
 }
 
@@ -31,17 +42,32 @@ static void add_uniform(struct buffer *words, const char *at) {
 	add(words, samples ? 's' : 'u', name, length);
 }
 
+struct define {
+	const char *name, *value;
+	size_t length; /* of the name; 0 if the line has none */
+	bool is_switch;
+};
+
+static struct define define_at(const char *line) {
+	if (strncmp(line, "#define ", strlen("#define ")) != 0) {
+		return (struct define){line, .value = line};
+	}
+	const char *name = line + strlen("#define ");
+	size_t length = strspn(name, NAME_LETTERS);
+	const char *value = name + length + strspn(name + length, " \t");
+	return (struct define){name, value, name[length] != '(' ? length : 0,
+	                       strchr("\r\n/", value[strspn(value, "01") == 1]) != NULL};
+}
+
 void words_add(struct buffer *words, const char *source) {
 	for (const char *line = source; *line != '\0';) {
 		line += strspn(line, SPACES);
 		size_t length = strcspn(line, "\n;/");
 		const char *uniform = memmem(line, length, "uniform ", strlen("uniform "));
-		if (strncmp(line, "#define ", strlen("#define ")) == 0) {
-			const char *name = line + strlen("#define ");
-			size_t name_length = strspn(name, NAME_LETTERS);
-			const char *value = name + name_length + strspn(name + name_length, " \t");
-			bool is_switch = strchr("\r\n/", value[strspn(value, "01") == 1]) != NULL;
-			add(words, is_switch ? 'd' : 'c', name, name[name_length] != '(' ? name_length : 0);
+		struct define define = define_at(line);
+		if (define.length > 0) {
+			add(words, define.is_switch ? 'd' : 'c', define.name, define.length);
+			add_value(words, define.name, define.length, define.value);
 		} else if (uniform != NULL && line[0] != '#' && line[0] != '*') {
 			add_uniform(words, uniform + strlen("uniform "));
 		}
@@ -66,4 +92,37 @@ void words_select(struct buffer *out, const char *words, char letter) {
 		}
 		words += length;
 	}
+}
+
+static bool is_asked_if_defined(const char *source, const char *name) {
+	static const char *const questions[] = {"ifdef ", "defined(", "defined ("};
+	bool is = false;
+	for (size_t i = 0; i < LENGTH(questions); i++) {
+		char text[2 * LONGEST_NAME];
+		snprintf(text, sizeof(text), "%s%s", questions[i], name);
+		is |= strstr(source, text) != NULL;
+	}
+	return is;
+}
+
+/* One such as NO_SHADOWS is off already. */
+bool source_switch_off(char *source, const char *word) {
+	bool had_any = false;
+	for (char *line = source; (line = strstr(line, "#define ")) != NULL; line++) {
+		struct define define = define_at(line);
+		char name[LONGEST_NAME + 1];
+		snprintf(name, sizeof(name), "%.*s", (int)define.length, define.name);
+		if (!define.is_switch || strcasestr(name, word) == NULL ||
+		    strcasestr(name, "no_") != NULL || strcasestr(name, "disable") != NULL) {
+			continue;
+		}
+		if (is_asked_if_defined(source, name)) {
+			line[0] = line[1] = '/';
+			had_any = true;
+		} else if (define.value[0] == '1') {
+			line[define.value - line] = '0';
+			had_any = true;
+		}
+	}
+	return had_any;
 }

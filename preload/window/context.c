@@ -28,9 +28,7 @@ struct context *context_create(struct reporter *reporter, const void *provider,
 	    .provider = provider,
 	    .swap_interval = NOT_KNOWN,
 	    .step = NO_STEP,
-	    .in_experiment = reporter->process->experiments,
 	};
-	context->fast_path.never_opens = context->in_experiment;
 	if (!tracker_init(&context->tracker, sharing != NULL ? &sharing->tracker : NULL)) {
 		free(context);
 		return NULL;
@@ -99,7 +97,7 @@ static void expect(void *data, void *capture, struct frame *frame) {
 	}
 	/* The lines of a context that loads in the background have their numbers from long ago. */
 	if (context->surface_count > 0 || frame->boundary == BOUNDARY_API || activity->swaps == 0) {
-		frame->marks = atomic_exchange(&context->reporter->captures.marks, NULL);
+		frame->marks = captures_take_marks(&context->reporter->captures, capture);
 		activity_flag_turn(activity, frame);
 	}
 	if (frame->interruption == INTERRUPTION_NONE) {

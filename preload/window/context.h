@@ -38,7 +38,8 @@ struct context {
 	struct gl_size_queries sizes;
 	struct gl_abilities abilities;
 	struct experiment_gl *experiment_gl; /* one block */
-	bool in_experiment, in_list;
+	bool in_experiment;                  /* it has heard of a study that is going on */
+	bool in_list;
 	int list_brackets[BRACKET_COUNT]; /* that the list being made has opened */
 	uintptr_t surfaces[MAX_SURFACES]; /* the last that it swapped */
 	unsigned surface_count;

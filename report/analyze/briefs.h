@@ -66,7 +66,19 @@ static inline double brief_figure(const struct brief *brief, int figure) {
 
 struct brief brief_of(const struct frame_row *row);
 
-/* Compares two pointers to briefs. */
+NAMED_ARRAY(brief_list, struct brief);
+
+/* A trial of `glprof why` stands for no frame. But it shows what the program drew between two
+ * frames that were recorded, and so where a scene ends. */
+struct brief brief_of_trial(const struct frame *line);
+
+/* Adds both in order. A trial gets the times of the recorded neighbour whose calls are more like
+ * its own. */
+void briefs_join_trials(struct brief_list *out, const struct brief_list *frames,
+                        const struct brief_list *trials);
+
+/* The first compares two briefs, and the second two pointers to them. */
+int brief_order(const void *a, const void *b);
 int briefs_by_number(const void *a, const void *b);
 
 #endif

@@ -152,10 +152,8 @@ static void add_page_faults(struct buffer *out, const struct summary *summary) {
 		buffer_printf(out, ", and spent %.1f ms a frame in the kernel",
 		              thread->kernel_ns / 1e6 / thread->frames);
 	}
-	buffer_printf(out,
-	              ". If glibc gives its heap back in every frame, this cures it: "
-	              "MALLOC_TRIM_THRESHOLD_=1000000000 MALLOC_TOP_PAD_=67108864%c",
-	              '\0');
+	buffer_printf(
+	    out, ". If glibc gives its heap back in every frame, this cures it: " HEAP_CURE "%c", '\0');
 }
 
 static void add_warnings(struct buffer *out, const struct view *view) {

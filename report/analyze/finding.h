@@ -6,6 +6,8 @@
 
 #include "report/analyze/view.h"
 
+#define HEAP_CURE "MALLOC_TRIM_THRESHOLD_=1000000000 MALLOC_TOP_PAD_=67108864"
+
 struct finding {
 	struct buffer frames;  /* which frames count, and why */
 	struct buffer verdict; /* may be empty, like the next two */

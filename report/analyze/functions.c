@@ -23,6 +23,36 @@ static struct node_time *time_nodes(const struct cpu_profile *profile) {
 	return times;
 }
 
+/* Whatever runs below the driver is the driver's, libc too; and the same for glprof. A driver's own
+ * threads show by their names where their code cannot be unwound. */
+static struct cpu_share owner_of(const struct stack_tree *tree, uint32_t leaf, const char **entry) {
+	static const char *const driver_threads[] = {"llvmpipe", "gl0", "gdrv", "zinkfq"};
+	const struct call_node *nodes = tree->nodes.items;
+	struct cpu_share owner = {nodes[leaf].module != NULL ? nodes[leaf].module
+	                                                     : nodes[leaf].function,
+	                          .kind = nodes[leaf].kind};
+	bool decided = false;
+	*entry = NULL;
+	for (uint32_t at = leaf; at != NO_NODE; at = nodes[at].parent) {
+		enum node_kind kind = nodes[at].kind;
+		for (size_t i = 0; kind == NODE_THREAD && i < LENGTH(driver_threads); i++) {
+			kind = strstr(nodes[at].function, driver_threads[i]) != NULL ? NODE_DRIVER : kind;
+		}
+		*entry = kind == NODE_ENTRY ? nodes[at].function : *entry;
+		if (!decided && (kind == NODE_DRIVER || kind == NODE_ENTRY || kind == NODE_GLPROF)) {
+			owner = kind == NODE_GLPROF ? (struct cpu_share){"glprof", .kind = kind}
+			                            : (struct cpu_share){"the GL driver", .kind = NODE_DRIVER};
+			decided = true;
+		}
+	}
+	return owner;
+}
+
+static bool is_own(const struct stack_tree *tree, uint32_t leaf) {
+	enum node_kind kind = owner_of(tree, leaf, &(const char *){NULL}).kind;
+	return kind != NODE_DRIVER && kind != NODE_GLPROF;
+}
+
 /* By the intern index of a function's title. */
 struct tallies {
 	struct function_tally {
@@ -78,15 +108,15 @@ static double mean_sample_ms(const struct cpu_profile *profile) {
 	return ms / fmax((double)profile->samples.count, 1);
 }
 
-void functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
-                    struct intern_table *strings) {
+static void rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
+                 struct intern_table *strings, bool only_own) {
 	SCOPED struct tallies tallies = {0};
 	SCOPED struct node_time *times = time_nodes(profile);
 	double ns_a_ms = 1e6 * frames / fmax(profile->frames, 1);
 	double unseen_ns = UNSEEN_SAMPLES * mean_sample_ms(profile) * ns_a_ms;
 	*ranking = (struct ranking){0};
 	for (uint32_t node = 0; node < profile->tree.nodes.count; node++) {
-		if (times[node].samples > 0) {
+		if (times[node].samples > 0 && (!only_own || is_own(&profile->tree, node))) {
 			add_node(&tallies, profile, node, times[node], ns_a_ms, strings);
 		}
 	}
@@ -105,29 +135,14 @@ void functions_rank(struct ranking *ranking, const struct cpu_profile *profile, 
 	array_sort(&ranking->items, by_own_time);
 }
 
-/* Whatever runs below the driver is the driver's, libc too; and the same for glprof. A driver's own
- * threads show by their names where their code cannot be unwound. */
-static struct cpu_share owner_of(const struct stack_tree *tree, uint32_t leaf, const char **entry) {
-	static const char *const driver_threads[] = {"llvmpipe", "gl0", "gdrv", "zinkfq"};
-	const struct call_node *nodes = tree->nodes.items;
-	struct cpu_share owner = {nodes[leaf].module != NULL ? nodes[leaf].module
-	                                                     : nodes[leaf].function,
-	                          .kind = nodes[leaf].kind};
-	bool decided = false;
-	*entry = NULL;
-	for (uint32_t at = leaf; at != NO_NODE; at = nodes[at].parent) {
-		enum node_kind kind = nodes[at].kind;
-		for (size_t i = 0; kind == NODE_THREAD && i < LENGTH(driver_threads); i++) {
-			kind = strstr(nodes[at].function, driver_threads[i]) != NULL ? NODE_DRIVER : kind;
-		}
-		*entry = kind == NODE_ENTRY ? nodes[at].function : *entry;
-		if (!decided && (kind == NODE_DRIVER || kind == NODE_ENTRY || kind == NODE_GLPROF)) {
-			owner = kind == NODE_GLPROF ? (struct cpu_share){"glprof", .kind = kind}
-			                            : (struct cpu_share){"the GL driver", .kind = NODE_DRIVER};
-			decided = true;
-		}
-	}
-	return owner;
+void functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
+                    struct intern_table *strings) {
+	rank(ranking, profile, frames, strings, false);
+}
+
+void functions_rank_own(struct ranking *ranking, const struct cpu_profile *profile,
+                        struct intern_table *strings) {
+	rank(ranking, profile, 1, strings, true);
 }
 
 static void add_share(struct share_list *list, struct cpu_share share, struct node_time time,

@@ -11,6 +11,10 @@
 void functions_rank(struct ranking *ranking, const struct cpu_profile *profile, double frames,
                     struct intern_table *strings);
 
+/* For one frame, and without the time below the driver or glprof. */
+void functions_rank_own(struct ranking *ranking, const struct cpu_profile *profile,
+                        struct intern_table *strings);
+
 #define DRIVER_THREADS "(its own threads)" /* among the entry points */
 
 struct cpu_share {

@@ -32,6 +32,9 @@ static bool read_into(struct summary *summary, struct input *input,
 	if (!input_check(input)) {
 		return false;
 	}
+	for (size_t i = 0; i < request->trial_count; i++) {
+		summary_add(summary, &request->trials[i]);
+	}
 	load_analyse(summary, input->reader);
 	return true;
 }
@@ -66,6 +69,24 @@ static bool fits_request(const struct summary *summary, const struct input *inpu
 	return summary->lines > 0;
 }
 
+/* Returns false if there are none, or if no frame that was recorded would count. */
+static bool select_among_trials(struct selection *selection, const struct summary *judged,
+                                struct frame_choice choice) {
+	SCOPED struct brief_list rows = {0};
+	if (judged->trials.count == 0) {
+		return false;
+	}
+	briefs_join_trials(&rows, &judged->briefs, &judged->trials);
+	select_frames(selection, rows.items, rows.count, choice);
+	ARRAY_EACH (frame, &judged->briefs) {
+		if (frame_set_has(&selection->frames, frame->number)) {
+			return true;
+		}
+	}
+	selection_finish(selection);
+	return false;
+}
+
 /* Which scene is play shows only in the whole run, so what was skipped is read as well. */
 static bool choose_frames(struct loaded_run *run, const struct load_request *request) {
 	const struct summary *judged = &run->whole;
@@ -75,11 +96,15 @@ static bool choose_frames(struct loaded_run *run, const struct load_request *req
 		choice.first = judged->briefs.items[0].number;
 		judged = &run->play;
 		if (!input_read_again(&run->input) ||
-		    !read_into(&run->play, &run->input, &(struct load_request){0}, NULL)) {
+		    !read_into(&run->play, &run->input,
+		               &(struct load_request){.trials = request->trials, request->trial_count},
+		               NULL)) {
 			return false;
 		}
 	}
-	select_frames(&run->selection, judged->briefs.items, judged->briefs.count, choice);
+	if (choice.is_exact || !select_among_trials(&run->selection, judged, choice)) {
+		select_frames(&run->selection, judged->briefs.items, judged->briefs.count, choice);
+	}
 	summary_finish(&run->play);
 	return true;
 }

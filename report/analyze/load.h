@@ -15,6 +15,8 @@ struct load_request {
 	enum key by, pair[2];
 	unsigned more_keys; /* a bit for each that is ranked too */
 	size_t top;
+	const struct frame *trials; /* lines of `glprof why` that the report does not have yet */
+	size_t trial_count;
 	bool as_passes;
 	bool finds_peaks;  /* for the page, which then reads the input again */
 	bool keeps_series; /* for run_load() */

@@ -22,7 +22,8 @@ struct draft {
 struct sorter {
 	const struct ranking_source *source;
 	enum key key;
-	unsigned mask; /* a bit for the key, or for both of a pair */
+	unsigned mask;                 /* a bit for the key, or for both of a pair */
+	struct item_grouping grouping; /* for KEY_PAIR, in place of the source's pair */
 	ARRAY(struct draft) drafts;
 	ARRAY(uint32_t) positions; /* by intern index + 1: the draft's position + 1 */
 	/* Of mixed events that have several values of the key, or no time. */
@@ -51,10 +52,12 @@ static const char *join_pair(const struct sorter *sorter, struct intern_table *s
 }
 
 static struct draft *draft_of(struct sorter *sorter, const struct item_stats *stats) {
-	bool paired = (int)sorter->key == KEY_PAIR;
+	const struct item_grouping *grouping = &sorter->grouping;
+	bool paired = (int)sorter->key == KEY_PAIR && grouping->name_of == NULL;
 	struct intern_table *strings = &sorter->source->titles->strings;
-	const char *name =
-	    paired ? join_pair(sorter, strings, stats, false) : stats->id.keys[sorter->key];
+	const char *name = grouping->name_of != NULL ? grouping->name_of(grouping->data, stats->id.keys)
+	                   : paired                  ? join_pair(sorter, strings, stats, false)
+	                                             : stats->id.keys[sorter->key];
 	size_t index = name != NULL ? (size_t)intern_index(name) + 1 : 0;
 	while (sorter->positions.count <= index) {
 		array_add(&sorter->positions, 0);
@@ -193,9 +196,9 @@ static void set_interval(struct rank_item *item, const struct busy_time *busy,
 	item->high_ns = least(item->high_ns, most(busy->high_ns, item->ns));
 }
 
-void ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key) {
-	struct sorter sorter = {.source = source, .key = key};
-	sorter.mask = (int)key == KEY_PAIR ? 1U << source->pair[0] | 1U << source->pair[1] : 1U << key;
+static void rank(struct ranking *ranking, struct sorter sorter) {
+	const struct ranking_source *source = sorter.source;
+	enum key key = sorter.key;
 	*ranking = (struct ranking){.counts_are_exact = true};
 	EACH_ITEM(stats, source->totals) {
 		add_item(&sorter, stats);
@@ -216,6 +219,17 @@ void ranking_init(struct ranking *ranking, const struct ranking_source *source, 
 	array_sort(&ranking->items, by_time);
 	array_finish(&sorter.drafts);
 	array_finish(&sorter.positions);
+}
+
+void ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key) {
+	unsigned mask =
+	    (int)key == KEY_PAIR ? 1U << source->pair[0] | 1U << source->pair[1] : 1U << key;
+	rank(ranking, (struct sorter){source, key, .mask = mask});
+}
+
+void ranking_init_grouped(struct ranking *ranking, const struct ranking_source *source,
+                          struct item_grouping grouping) {
+	rank(ranking, (struct sorter){source, (enum key)KEY_PAIR, grouping.mask, .grouping = grouping});
 }
 
 /* The errors of sampling shrink with the root of a run's length. */

@@ -55,6 +55,16 @@ struct ranking_source {
 
 void ranking_init(struct ranking *ranking, const struct ranking_source *source, enum key key);
 
+/* Ranks groups of the caller's choice. `name_of` gives a string of the source's titles, or NULL; it
+ * may look at the keys in `mask`. */
+struct item_grouping {
+	unsigned mask;
+	const char *(*name_of)(void *data, const char *const keys[KEY_COUNT]);
+	void *data;
+};
+void ranking_init_grouped(struct ranking *ranking, const struct ranking_source *source,
+                          struct item_grouping grouping);
+
 /* One more than the number of items that are clearly costlier. */
 size_t ranking_place(const struct ranking *ranking, size_t index);
 

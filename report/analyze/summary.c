@@ -1,5 +1,7 @@
 #include "report/analyze/summary.h"
 
+#include <math.h>
+
 #include "report/analyze/item_totals.h"
 #include "report/analyze/rows.h"
 #include "util/number.h"
@@ -23,6 +25,7 @@ void summary_init(struct summary *summary, struct frame_request request, unsigne
 void summary_finish(struct summary *summary) {
 	array_finish(&summary->rows);
 	array_finish(&summary->briefs);
+	array_finish(&summary->trials);
 	array_finish(&summary->contexts);
 	array_finish(&summary->stalls);
 	array_finish(&summary->memory);
@@ -192,6 +195,9 @@ void summary_add(struct summary *summary, const struct frame *frame) {
 	stack_tree_add(&summary->cpu.tree, frame);
 	if (frame->experiment != NULL) {
 		summary->experiments++;
+		if (frame->experiment_calls > 0) {
+			array_add(&summary->trials, brief_of_trial(frame));
+		}
 		return;
 	}
 	steps_add(&summary->steps, frame);
@@ -328,4 +334,14 @@ double summary_ranked_frames(const struct summary *summary) {
 
 double summary_overhead_share(const struct summary *summary) {
 	return summary->overhead_ns / most(summary->paced_ns, 1);
+}
+
+/* Waiting behind its own threads is the program's affair, so no more counts than other processes
+ * can explain. */
+double summary_waiting_share(const struct summary *summary) {
+	const struct contention *sum = &summary->contention;
+	int64_t queued_ns = min64(sum->queue_wait_ns, 2 * sum->others_ran_ns);
+	return summary->probes > 0
+	           ? (double)add_ns(queued_ns, sum->stolen_ns) / (double)max64(sum->ran_ns, NS_PER_MS)
+	           : NAN;
 }

@@ -60,8 +60,9 @@ struct summary {
 
 	const char *source, *gpu, *driver;
 	uint64_t lines;               /* that count */
-	ARRAY(struct brief) briefs;   /* one for each, after summary_analyse() */
+	struct brief_list briefs;     /* one for each, after summary_analyse() */
 	ARRAY(struct frame_row) rows; /* the same; but with `in_blocks`, only of the last ones */
+	struct brief_list trials;     /* of `glprof why`, if their calls were counted */
 	size_t rows_left;             /* by the last block */
 	ARRAY(uint32_t) contexts;
 	ARRAY(struct stall_total) stalls;
@@ -120,5 +121,8 @@ double summary_ranked_frames(const struct summary *summary);
 
 /* The part of the frame time that profiling took. */
 double summary_overhead_share(const struct summary *summary);
+
+/* For how long other processes held the program up, as a part of its CPU time; or NAN. */
+double summary_waiting_share(const struct summary *summary);
 
 #endif

@@ -4,7 +4,9 @@
 #include "util/text.h"
 
 #define WORDS_A_TITLE 3
-#define MAIN_SHARE 0.66 /* of a pass's calls */
+#define HASH_DIGITS 6
+#define SMALLEST_SHADOW_MAP 256 /* that has colours */
+#define MAIN_SHARE 0.66         /* of a pass's calls */
 #define TIMES "\xc3\x97"
 
 struct word {
@@ -40,6 +42,8 @@ void titles_add(struct titles *titles, const struct description *description) {
 	if (titles_find(titles, description->name) != NULL && description->attachments == NULL) {
 		return;
 	}
+	json_decref(titles->namesakes);
+	titles->namesakes = NULL;
 	titles->shaders += description->kind == DESCRIBES_SHADER;
 	EACH_WORD(word, titles, description) {
 		json_object_setn_new_nocheck(titles->word_counts, word.text, word.length,
@@ -54,6 +58,7 @@ void titles_finish(struct titles *titles) {
 	array_finish(&titles->descriptions);
 	json_decref(titles->positions);
 	json_decref(titles->word_counts);
+	json_decref(titles->namesakes);
 	intern_table_finish(&titles->strings);
 }
 
@@ -88,6 +93,12 @@ static json_int_t commonness(struct word word) {
 	return word.shaders + (word.kind == WORD_CONSTANT ? 2 : 0);
 }
 
+/* Shaders that are shared with OpenGL ES define these away. */
+static bool is_qualifier(struct word word) {
+	static const char *const qualifiers[] = {"lowp", "mediump", "highp"};
+	return name_index(qualifiers, LENGTH(qualifiers), word.text, word.length) >= 0;
+}
+
 /* Keeps the rarest, and of those the first. */
 static void offer(struct word best[WORDS_A_TITLE], struct word word) {
 	for (int i = 0; i < WORDS_A_TITLE; i++) {
@@ -109,7 +120,8 @@ static void add_shader(struct buffer *out, const struct titles *titles, const ch
 			continue;
 		}
 		EACH_WORD(word, titles, description) {
-			if ((size_t)word.shaders < titles->shaders || titles->shaders == 1) {
+			if (((size_t)word.shaders < titles->shaders || titles->shaders == 1) &&
+			    !is_qualifier(word)) {
 				word.kind = list;
 				offer(best, word);
 				if (word.kind == WORD_SWITCH) {
@@ -127,6 +139,65 @@ static void add_shader(struct buffer *out, const struct titles *titles, const ch
 	for (int i = 0; i < WORDS_A_TITLE && best[i].length > 0; i++) {
 		buffer_printf(out, "%s%.*s", i == 0 ? "shader with " : ", ", (int)best[i].length,
 		              best[i].text);
+	}
+}
+
+static void find_namesakes(struct titles *titles) {
+	titles->namesakes = json_object();
+	for (size_t i = 0; i < titles->descriptions.count; i++) {
+		SCOPED struct buffer title = {0};
+		if (titles->descriptions.items[i].kind == DESCRIBES_SHADER) {
+			add_shader(&title, titles, titles->descriptions.items[i].name);
+			if (json_object_get(titles->namesakes, buffer_text(&title)) == NULL) {
+				json_object_set_new_nocheck(titles->namesakes, title.items, json_array());
+			}
+			json_array_append_new(json_object_get(titles->namesakes, title.items),
+			                      json_integer((json_int_t)i));
+		}
+	}
+}
+
+static bool has_word(const char *text, struct word word) {
+	for (const char *at = text;
+	     at != NULL && (at = memmem(at, strlen(at), word.text, word.length)) != NULL; at++) {
+		if ((at == text || at[-1] == ' ') && strchr(" ", at[word.length]) != NULL) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Variants of one source have the same words. They differ in the values of their defines; and those
+ * that do not, in their hashes. */
+static void add_difference(struct buffer *title, struct titles *titles, const char *name) {
+	const struct description *own = titles_find(titles, name);
+	if (titles->namesakes == NULL) {
+		find_namesakes(titles);
+	}
+	json_auto_t *rivals = json_copy(json_object_get(titles->namesakes, buffer_text(title)));
+	int added = 0;
+	for (struct word word = first_word(titles, own != NULL ? or_empty(own->values) : "");
+	     word.length > 0 && added < WORDS_A_TITLE;
+	     word = first_word(titles, word.text + word.length)) {
+		size_t before = json_array_size(rivals);
+		for (size_t i = before; i-- > 0;) {
+			if (!has_word(titles->descriptions.items[json_integer_value(json_array_get(rivals, i))]
+			                  .values,
+			              word)) {
+				json_array_remove(rivals, i);
+			}
+		}
+		if (json_array_size(rivals) < before) {
+			buffer_printf(title, "%s%.*s",
+			              title->count == 0 ? "shader with "
+			              : added == 0      ? "; "
+			                                : ", ",
+			              (int)word.length, word.text);
+			added++;
+		}
+	}
+	if (json_array_size(rivals) > 1 && title->count > 0) {
+		buffer_printf(title, " (%.*s)", HASH_DIGITS, name);
 	}
 }
 
@@ -157,6 +228,7 @@ const char *title_of_program(struct titles *titles, const char *name, const char
 		add_material(&title, &description);
 	} else {
 		add_shader(&title, titles, name);
+		add_difference(&title, titles, name);
 	}
 	return keep(titles, &title, name);
 }
@@ -193,6 +265,41 @@ static const struct item_stats *main_item(const struct item_totals *totals, cons
 	return own > MAIN_SHARE * all && leader->id.keys[key] != NULL ? leader : NULL;
 }
 
+static bool is_square(const struct titles *titles, const char *target) {
+	struct description description = titles_describe(titles, or_empty(target), KEY_TARGET);
+	return description.kind == DESCRIBES_FRAMEBUFFER && description.width == description.height;
+}
+
+/* A shader that lights the scene speaks of shadows too, but it draws elsewhere as well. */
+static bool makes_shadows(const struct titles *titles, const char *program,
+                          const struct item_totals *totals) {
+	const struct description *shader = titles_find(titles, or_empty(program));
+	bool makes = shader != NULL && (strcasestr(or_empty(shader->samplers), "shadow") != NULL ||
+	                                strcasestr(or_empty(shader->uniforms), "shadow") != NULL ||
+	                                strcasestr(or_empty(shader->defines), "shadow") != NULL);
+	for (const struct item_stats *stats = totals->items; makes && stats != NULL;
+	     stats = stats->hh.next) {
+		makes = stats->id.keys[KEY_PROGRAM] != program || stats->id.mixed != 0 ||
+		        is_square(titles, stats->id.keys[KEY_TARGET]);
+	}
+	return makes;
+}
+
+bool target_is_shadow_map(const struct titles *titles, const char *name,
+                          const struct item_totals *totals) {
+	struct description target = titles_describe(titles, name, KEY_TARGET);
+	if (!is_square(titles, name)) {
+		return false;
+	}
+	bool is = strcmp(or_empty(target.attachments), DEPTH_ONLY) == 0;
+	for (const struct item_stats *stats = totals->items;
+	     !is && target.width >= SMALLEST_SHADOW_MAP && stats != NULL; stats = stats->hh.next) {
+		is =
+		    draws_of(stats, name) > 0 && makes_shadows(titles, stats->id.keys[KEY_PROGRAM], totals);
+	}
+	return is;
+}
+
 const char *title_of_target(struct titles *titles, const char *name,
                             const struct item_totals *totals) {
 	struct description target = titles_describe(titles, name, KEY_TARGET);
@@ -206,7 +313,7 @@ const char *title_of_target(struct titles *titles, const char *name,
 	const struct item_stats *program = main_item(totals, name, KEY_PROGRAM);
 	if (group != NULL) {
 		buffer_printf(&title, " (%s)", group->id.keys[KEY_GROUP]);
-	} else if (strcmp(kind, DEPTH_ONLY) == 0 && target.width == target.height) {
+	} else if (target_is_shadow_map(titles, name, totals)) {
 		buffer_add_text(&title, " (probably a shadow map)");
 	} else if (program != NULL && target.kind != DESCRIBES_WINDOW) {
 		buffer_printf(

@@ -15,6 +15,8 @@ struct titles {
 	json_t *positions;   /* of the descriptions, by name */
 	json_t *word_counts; /* the number of shaders that have each */
 	size_t shaders;
+	json_t
+	    *namesakes; /* by the words of a title: the positions of its shaders; NULL until needed */
 	struct intern_table strings;
 };
 
@@ -31,5 +33,8 @@ struct description titles_describe(const struct titles *titles, const char *name
 const char *title_of_program(struct titles *titles, const char *name, const char *label);
 const char *title_of_target(struct titles *titles, const char *name,
                             const struct item_totals *totals);
+
+bool target_is_shadow_map(const struct titles *titles, const char *name,
+                          const struct item_totals *totals);
 
 #endif

@@ -127,15 +127,10 @@ static void keep_window(struct run *run, const struct summary *summary) {
 	}
 }
 
-/* Waiting behind its own threads is the program's affair, so no more counts than other processes
- * can explain. */
 static void keep_contention(struct run *run, const struct summary *summary) {
 	const struct contention *sum = &summary->contention;
-	int64_t queued_ns = min64(sum->queue_wait_ns, 2 * sum->others_ran_ns);
 	run->probe_ms = summary->probes > 0 ? to_ms(sum->probe_ns) / (double)summary->probes : NAN;
-	run->waiting = summary->probes > 0 ? (double)add_ns(queued_ns, sum->stolen_ns) /
-	                                         (double)max64(sum->ran_ns, NS_PER_MS)
-	                                   : NAN;
+	run->waiting = summary_waiting_share(summary);
 }
 
 /* Several captures of one process have the same run key. */

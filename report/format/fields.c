@@ -59,6 +59,8 @@ static const struct field frame_fields[] = {
     {KEY(frame, "uploadedBytes", uploaded_bytes, NUMBER), .traits = NOT_IN_CSV | NOT_IN_PAGE},
     {KEY(frame, "fragmentsCounted", fragments_counted, BOOL), .traits = NOT_SHOWN},
     {KEY(frame, "experiment", experiment, TEXT), .traits = NOT_IN_CSV | NOT_IN_PAGE},
+    {KEY(frame, "experimentCalls", experiment_calls, NUMBER), .traits = NOT_SHOWN},
+    {KEY(frame, "experimentVertices", experiment_vertices, NUMBER), .traits = NOT_SHOWN},
     {KEY(frame, "marks", marks, TEXT), .traits = NOT_IN_CSV},
     {KEY(frame, "swapInterval", swap_interval, NUMBER), .traits = NOT_SHOWN, .fallback = NOT_KNOWN},
     {KEY(frame, "interruption", interruption, KEYWORD), WORDS(interruption_names),
@@ -114,6 +116,7 @@ static const struct field event_fields[] = {
     {KEY(event, "site", keys[KEY_SITE], TEXT), .traits = FIELD_REPEATS},
     {KEY(event, "program", keys[KEY_PROGRAM], TEXT), .traits = FIELD_REPEATS},
     {KEY(event, "label", keys[KEY_LABEL], TEXT), .traits = FIELD_REPEATS},
+    {KEY(event, "texture", keys[KEY_TEXTURE], TEXT), .traits = FIELD_REPEATS | NOT_IN_CSV},
     {KEY(event, "mixed", mixed, BITS), WORDS(key_names), .traits = FIELD_REPEATS | NOT_SHOWN},
     {KEY(event, "split", split, BOOL), .traits = FIELD_REPEATS | NOT_SHOWN},
     {KEY(event, "commonName", common_name, TEXT), .traits = FIELD_REPEATS | NOT_IN_CSV},
@@ -141,6 +144,7 @@ static const struct field tally_entry_fields[] = {
     {KEY(tally_entry, "site", keys[KEY_SITE], TEXT), .traits = FIELD_REPEATS},
     {KEY(tally_entry, "program", keys[KEY_PROGRAM], TEXT), .traits = FIELD_REPEATS},
     {KEY(tally_entry, "label", keys[KEY_LABEL], TEXT), .traits = FIELD_REPEATS},
+    {KEY(tally_entry, "texture", keys[KEY_TEXTURE], TEXT), .traits = FIELD_REPEATS},
 };
 OBJECT_TYPE(tally_entry, "an entry of a tally");
 
@@ -185,6 +189,7 @@ static const struct field description_fields[] = {
     {KEY(description, "samplers", samplers, TEXT)},
     {KEY(description, "uniforms", uniforms, TEXT)},
     {KEY(description, "constants", constants, TEXT)},
+    {KEY(description, "values", values, TEXT)},
     {KEY(description, "source", source, TEXT)},
     {KEY(description, "attachments", attachments, TEXT)},
 };

@@ -14,7 +14,8 @@ const char *const description_kind_names[] = {"", "shader", "material", "window"
 const char *const caveat_names[CAVEAT_COUNT] = {"computeUntimed", "lateBarriers",  "wholePasses",
                                                 "unknownContext", "unhookedCalls", "bridgedSites",
                                                 "someFragments",  "lostNames"};
-const char *const key_names[] = {"call", "program", "label", "group", "target", "site", "location"};
+const char *const key_names[] = {"call",   "program", "label",    "group",
+                                 "target", "site",    "location", "texture"};
 const char *const stall_kind_names[] = {"compile", "upload", "readback", "map", "wait"};
 const char *const node_kind_names[] = {"thread", "program",   "library",    "entry",  "driver",
                                        "glprof", "generated", "notUnwound", "asleep", "queued"};

@@ -102,10 +102,12 @@ enum key {
 	KEY_TARGET,
 	KEY_SITE,
 	KEY_LOCATION,
+	KEY_TEXTURE, /* only in the frames that `glprof why` watches */
 	KEY_COUNT
 };
 
-#define ALL_KEYS ((1U << KEY_COUNT) - 1)
+/* Those that any report can be ranked by. */
+#define ALL_KEYS ((1U << KEY_TEXTURE) - 1)
 
 enum stall_kind {
 	STALL_COMPILE,
@@ -225,6 +227,7 @@ struct module {
 struct description {
 	const char *name;
 	const char *defines, *samplers, *uniforms, *constants; /* names, joined by spaces */
+	const char *values; /* "NAME=3" for each define that is a whole number */
 	const char *source;
 	const char *attachments; /* only for a target: "colour and depth" */
 	const char *site;        /* this and the next two are what a fixed-function material goes by */
@@ -290,6 +293,8 @@ struct step_facts {
 struct frame {
 	const char *source, *gpu, *driver, *context_name;
 	const char *experiment; /* NULL unless `glprof why` has altered the frame */
+	uint64_t experiment_calls,
+	    experiment_vertices; /* that the program asked for then; 0 is unknown */
 	uint64_t number;
 	uint32_t context, thread, surface;
 	uint8_t boundary, detail, timing, caveats;

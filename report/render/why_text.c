@@ -1,209 +1,189 @@
-#include <math.h>
+/* The sentences of the answer. */
 
-#include "report/render/table.h"
 #include "report/render/why.h"
 
-#define ROWS 10
 #define CPU_NAMES 3
-#define PLUS_MINUS "\xc2\xb1"
+#define CHANGES_SAID 4
+#define BUSY_SHARE 0.25 /* of the program's CPU time; a quiet machine has a tenth at most */
 
 const char *const arm_names[ARM_COUNT] = {
-    "watch",    "unchanged",     "control",        "no pixels",       "no geometry",
-    "no draws", "no dispatches", "items left out", "passes left out", "picture"};
+    "watch",           "picture",         "unchanged",        "control",
+    "no pixels",       "no geometry",     "no draws",         "no dispatches",
+    "no copies",       "delayed",         "items left out",   "passes left out",
+    "no shadows",      "half resolution", "no multisampling", "bilinear filtering",
+    "no heap trimming"};
 
-static int digits_for(const struct answer *answer) {
+int why_digits(const struct answer *answer) {
 	double ms = answer->diagnosis.frame_ms;
 	return ms >= 10 ? 1 : ms >= 1 ? 2 : 3;
 }
 
+static void add_sentence(struct buffer *out, const char *text) {
+	buffer_add(out, text, strlen(text) + 1);
+}
+
+/* What a frame takes in the experiment that shows the limit. */
+static double left_ms(const struct diagnosis *diagnosis, enum arm arm) {
+	const struct saving *parts = diagnosis->parts;
+	if (diagnosis->limit == LIMIT_PRESENT) {
+		return parts[LIMIT_PRESENT].ms;
+	}
+	double saved_ms = arm == ARM_NO_PIXELS     ? parts[LIMIT_FILL].ms
+	                  : arm == ARM_NO_GEOMETRY ? parts[LIMIT_FILL].ms + parts[LIMIT_GEOMETRY].ms
+	                                           : diagnosis->arms[arm].ms;
+	return arm == ARM_NO_DRAWS
+	           ? parts[LIMIT_PRESENT].ms + parts[LIMIT_PROGRAM].ms + parts[LIMIT_CAPPED].ms
+	           : fmax(diagnosis->frame_ms - saved_ms, 0);
+}
+
 static void add_limit(struct buffer *out, const struct answer *answer) {
 	static const struct {
-		const char *subject, *experiment, *advice;
+		const char *subject, *experiment;
 		enum arm arm;
 	} texts[LIMIT_COUNT] = {
-	    {"fill", "with no pixels", "A lower resolution will help.", ARM_NO_PIXELS},
-	    {"geometry", "with no pixels and almost no vertices",
-	     "Simpler models or a shorter view distance will help more than a lower resolution.",
+	    {"fill", "with no pixels a frame", ARM_NO_PIXELS},
+	    {"geometry", "with no pixels and almost no vertices a frame", ARM_NO_GEOMETRY},
+	    {"compute", "with no dispatches a frame", ARM_NO_DISPATCHES},
+	    {"copies", "with no blits, copies or mipmaps a frame", ARM_NO_COPIES},
+	    {"the driver's work on each call", "with no pixels and almost no vertices a frame still",
 	     ARM_NO_GEOMETRY},
-	    {"compute", "with no dispatches",
-	     "Fewer work groups or a lighter compute shader will help.", ARM_NO_DISPATCHES},
-	    {"the driver's work on each call", "with no pixels and almost no vertices",
-	     "Fewer calls, state changes and uploads will help, and so may a threaded driver "
-	     "(mesa_glthread=true).",
-	     ARM_NO_GEOMETRY},
-	    {"the program's own code", "even with no draws",
-	     "No graphics setting will help much; glprof run --cpu shows where that time goes.",
-	     ARM_NO_DRAWS},
-	    {"a frame limiter, or by waiting", "even with no draws",
-	     "The program is idle for most of that; lift its limit, and ask again.", ARM_NO_DRAWS},
+	    {"showing the frame", "even with no draws the swap", ARM_NO_DRAWS},
+	    {"the program's own code", "even with no draws a frame", ARM_NO_DRAWS},
+	    {"a frame limiter, or by waiting", "even with no draws a frame", ARM_NO_DRAWS},
 	};
 	const struct diagnosis *diagnosis = &answer->diagnosis;
 	enum limit limit = diagnosis->limit;
-	if (diagnosis->withheld) {
-		buffer_printf(out,
-		              "Too much of the GPU's work could not be altered to say what limits the "
-		              "program; glprof summary has its times.%c",
-		              '\0');
-		return;
-	}
 	if (limit == LIMIT_COUNT) {
-		buffer_printf(out,
-		              "Too few frames to say what limits the program; give it a longer --duration, "
-		              "or a scene that lasts.%c",
-		              '\0');
+		add_sentence(
+		    out, diagnosis->withheld
+		             ? "Too much of the GPU's work could not be altered to say what limits the "
+		               "program; glprof summary has its times."
+		             : "Too few frames of play to say what limits the program; give it a longer "
+		               "--duration, or a scene that lasts.");
 		return;
 	}
-	enum arm arm = texts[limit].arm;
-	double left_ms = diagnosis->frame_ms -
-	                 (diagnosis->tried[arm] ? diagnosis->arms[arm] : diagnosis->parts[limit]).ms;
-	buffer_printf(out, "Limited by %s: %s a frame %s %.*f ms instead of %.*f. %s%c",
-	              texts[limit].subject, texts[limit].experiment,
-	              diagnosis->tried[arm] ? "takes" : "would take about", digits_for(answer), left_ms,
-	              digits_for(answer), diagnosis->frame_ms, texts[limit].advice, '\0');
+	buffer_printf(out, "Limited by %s: %s takes %.*f ms %s %.*f.%s%c", texts[limit].subject,
+	              texts[limit].experiment, why_digits(answer), left_ms(diagnosis, texts[limit].arm),
+	              limit == LIMIT_PRESENT ? "of the frame's" : "instead of", why_digits(answer),
+	              diagnosis->frame_ms,
+	              limit == LIMIT_CAPPED ? " Lift its limit or vsync, and ask again." : "", '\0');
 	if (!diagnosis->clear) {
 		buffer_printf(out, "It may as well be %s; a longer --duration may tell them apart.%c",
 		              texts[diagnosis->runner_up].subject, '\0');
 	}
 }
 
-static void add_saving(struct buffer *out, const struct answer *answer, const char *kind,
-                       const struct subject *subject) {
-	if (subject->significant) {
-		buffer_printf(out, "Leaving out the %s \"%s\" saves %.*f " PLUS_MINUS "%.*f ms.%c", kind,
-		              subject->item->title, digits_for(answer), subject->saving.ms,
-		              digits_for(answer), subject->saving.margin, '\0');
+static void add_ms(struct buffer *out, const struct answer *answer, struct saving saving) {
+	buffer_printf(out, "%.*f " PLUS_MINUS "%.*f ms (%.0f%%)", why_digits(answer), saving.ms,
+	              why_digits(answer), saving.margin, 100 * saving.ms / answer->diagnosis.frame_ms);
+}
+
+static void add_changes(struct buffer *out, const struct answer *answer) {
+	const struct remedy *changes = answer->changes.items;
+	size_t said = 0;
+	for (; said < answer->changes.count && said < CHANGES_SAID && changes[said].significant;
+	     said++) {
+		buffer_printf(out, "%s: that saves ", changes[said].advice);
+		add_ms(out, answer, changes[said].saving);
+		add_sentence(out, ".");
+	}
+	if (said == 0 && answer->diagnosis.clear && answer->diagnosis.limit != LIMIT_CAPPED) {
+		add_sentence(out, "None of the settings that were tried made a clear difference.");
 	}
 }
 
+/* glprof's own time is no part of the answer. */
 static void add_cpu_time(struct buffer *out, const struct answer *answer) {
-	const struct summary *watched = answer->watched;
+	const struct summary *watched = answer->view->summary;
 	const struct share_list *entries = &watched->cpu_shares.entry_points;
-	const struct ranking *functions = &watched->rankings[KEY_FUNCTION];
+	struct intern_table strings = {0};
+	struct ranking functions;
+	functions_rank_own(&functions, &watched->cpu, &strings);
+	double all_ms = watched->cpu_shares.ms;
+	ARRAY_EACH (owner, &watched->cpu_shares.owners) {
+		all_ms -= owner->kind == NODE_GLPROF ? owner->ms : 0;
+	}
 	bool of_driver = answer->diagnosis.limit == LIMIT_DRIVER;
-	size_t count = of_driver ? entries->count : functions->items.count;
+	size_t count = of_driver ? entries->count : functions.items.count;
 	for (size_t i = 0; i < count && i < CPU_NAMES; i++) {
-		double ms = of_driver ? entries->items[i].ms
-		                      : functions->items.items[i].ns / 1e6 / summary_ranked_frames(watched);
 		buffer_printf(out, "%s%s, about %.0f%%", i == 0 ? "Most CPU time goes to " : "; ",
-		              of_driver ? entries->items[i].name : functions->items.items[i].name,
-		              100 * ms / watched->cpu_shares.ms);
+		              of_driver ? entries->items[i].name : functions.items.items[i].name,
+		              100 * (of_driver ? entries->items[i].ms : functions.items.items[i].ns / 1e6) /
+		                  all_ms);
 	}
 	buffer_add(out, ".", count > 0 ? 2 : 0);
+	array_finish(&functions.items);
+	intern_table_finish(&strings);
 }
 
-/* No one can do without the pass that draws the scene itself. */
+static void add_item(struct buffer *out, const struct answer *answer) {
+	const struct subject *items = answer->items.items;
+	if (answer->items.count == 0 || !items[0].significant) {
+		return;
+	}
+	buffer_printf(out, "The costliest item is \"%s\", at ", items[0].title);
+	add_ms(out, answer, items[0].saving);
+	if (answer->items.count > 1 && items[1].significant && !subjects_have_leader(&answer->items)) {
+		buffer_printf(out, "; \"%s\" may cost as much", items[1].title);
+	}
+	add_sentence(out, ".");
+}
+
 void why_add_sentences(struct buffer *out, const struct answer *answer) {
 	add_limit(out, answer);
-	for (size_t i = 0; i < answer->passes.count; i++) {
-		const char *name = answer->passes.items[i].item->name;
-		if (name != answer->window && name != answer->main_target) {
-			add_saving(out, answer, "pass", &answer->passes.items[i]);
-			break;
-		}
+	add_changes(out, answer);
+	if (answer->alike[0] != NULL) {
+		buffer_printf(out,
+		              "Work is done twice: the passes \"%s\" and \"%s\" make the same draws.%c",
+		              answer->alike[0]->title, answer->alike[1]->title, '\0');
 	}
 	if (answer->diagnosis.limit == LIMIT_PROGRAM || answer->diagnosis.limit == LIMIT_DRIVER) {
 		add_cpu_time(out, answer);
 	}
-	if (answer->items.count > 0) {
-		add_saving(out, answer, "item", &answer->items.items[0]);
-	}
+	add_item(out, answer);
 }
 
 void why_add_notes(struct buffer *out, const struct answer *answer) {
-	static const char *const texts[FACT_COUNT] = {
-	    NULL,
-	    "Draws inside the program's own queries, transform feedback or selection were left alone, "
-	    "so their cost counts as the program's. Their results may still have changed what it drew.",
-	    "The program reads pixels or buffers back, and may have taken another path in altered "
-	    "frames.",
-	    "Dispatches, and draws that can store to buffers or images, were never left out. They ran "
-	    "alone, and their time was deducted.",
-	    "Display lists and glBegin blocks cannot be left out, only hidden, so their savings lack "
-	    "the cost of the calls themselves.",
-	    "Some draws could not even be hidden, so their savings are too low.",
-	    "Other threads draw too, and their work was not altered.",
-	    "Draws that can store, and all calls that share their depth buffer, kept their pixels and "
-	    "vertices, so that cost counts as the program's.",
-	    "Draws into textures that are not redrawn in most frames were left alone, since the "
-	    "program keeps them.",
+	static const struct {
+		enum fact fact;
+		const char *text;
+	} notes[] = {
+	    {FACT_OBSERVED_DRAWS,
+	     "Draws inside the program's own queries, transform feedback or selection were left alone, "
+	     "so their cost counts as the driver's. Their results may still have changed what it "
+	     "drew."},
+	    {FACT_READS_BACK, "The program reads pixels or buffers back, and may have taken another "
+	                      "path in altered frames."},
+	    {FACT_DEDUCTED_CALLS,
+	     "Dispatches, and draws that can store to buffers or images, were never left out. They ran "
+	     "alone, and their time was deducted."},
+	    {FACT_HIDDEN_DRAWS,
+	     "Display lists and glBegin blocks cannot be left out, only hidden, so their savings lack "
+	     "the cost of the calls themselves."},
+	    {FACT_UNHIDDEN_DRAWS, "Some draws could not even be hidden, so their savings are too low."},
+	    {FACT_STORING_DRAWS,
+	     "Draws that can store, and all calls that share their depth buffer, kept their pixels and "
+	     "vertices, so that cost counts as the driver's."},
+	    {FACT_KEPT_TARGETS,
+	     "Draws into textures that are not redrawn in most frames were left alone, since the "
+	     "program keeps them."},
 	};
-	for (int i = 0; i < FACT_COUNT; i++) {
-		if (answer->facts & 1U << i && texts[i] != NULL) {
-			buffer_add(out, texts[i], strlen(texts[i]) + 1);
+	double waiting = summary_waiting_share(answer->view->summary);
+	if (waiting > BUSY_SHARE) {
+		buffer_printf(
+		    out,
+		    "The machine was busy: other processes held the program up for %.0f%% as long as it "
+		    "ran. On a quiet one the limit may be another.%c",
+		    100 * waiting, '\0');
+	}
+	if (answer->may_be_menu) {
+		add_sentence(out,
+		             "Only one scene was seen, and it is flat. If that was a menu, start the game "
+		             "with glprof run, play, and ask with glprof why PID.");
+	}
+	for (size_t i = 0; i < LENGTH(notes); i++) {
+		if (answer->facts & notes[i].fact) {
+			add_sentence(out, notes[i].text);
 		}
-	}
-}
-
-static void add_saving_cell(struct table *table, const struct answer *answer, struct saving saving,
-                            bool shown) {
-	int digits = digits_for(answer) + (answer->diagnosis.frame_ms < 100);
-	if (!isfinite(saving.margin)) {
-		table_cell(table, "too few frames");
-	} else if (shown) {
-		table_cell(table, "%.*f " PLUS_MINUS "%.*f", digits, saving.ms, digits, saving.margin);
-	} else {
-		table_cell(table, "under %.*f", digits, fmax(saving.ms, 0) + saving.margin);
-	}
-}
-
-static void add_count_cell(struct table *table, double count, int digits) {
-	if (count > 0) {
-		table_cell(table, "%.*f", digits, count);
-	} else {
-		table_cell(table, "-");
-	}
-}
-
-static void print_subjects(FILE *out, const struct answer *answer, const struct subject_list *list,
-                           const char *heading) {
-	if (list->count == 0) {
-		return;
-	}
-	struct table *table = table_create((const char *[]){
-	    "saves ms", "calls", "vertices", "fragments", "screens", "ns a fragment", heading, NULL});
-	for (const struct subject *each = list->items;
-	     each < list->items + list->count && each < list->items + ROWS; each++) {
-		add_saving_cell(table, answer, each->saving, each->significant);
-		add_count_cell(table, each->calls, 1);
-		add_count_cell(table, each->vertices, 0);
-		add_count_cell(table, each->fragments, 0);
-		add_count_cell(table, each->screens, 2);
-		add_count_cell(table, each->ns_a_fragment, each->ns_a_fragment < 1 ? 3 : 1);
-		bool named = each->item->aside != NULL;
-		table_cell(table, "%s%s%s%s", each->item->title, named ? " [" : "",
-		           named ? each->item->name : "", named ? "]" : "");
-	}
-	table_print(table, out);
-}
-
-void why_print(FILE *out, const struct answer *answer) {
-	SCOPED struct buffer text = {0};
-	print_line(out, STYLE_BOLD, "%s on %s", answer->watched->source, answer->watched->gpu);
-	why_add_sentences(&text, answer);
-	BUFFER_EACH_STRING (sentence, &text) {
-		print_line(out, sentence == text.items ? STYLE_BOLD_CYAN : NULL, "%s", sentence);
-	}
-	struct table *table = table_create((const char *[]){"saves ms", "<experiment", NULL});
-	for (int arm = 0; arm < ARM_COUNT; arm++) {
-		struct saving saving = answer->diagnosis.arms[arm];
-		if (answer->diagnosis.tried[arm]) {
-			add_saving_cell(table, answer, saving,
-			                arm == ARM_CONTROL || diagnosis_shows(&answer->diagnosis, arm));
-			table_cell(table, "%s%s", arm_names[arm],
-			           arm == ARM_CONTROL ? ", which changes nothing" : "");
-		}
-	}
-	table_print(table, out);
-	print_subjects(out, answer, &answer->passes, "<pass");
-	print_subjects(out, answer, &answer->items, "<item");
-	fputc('\n', out);
-	print_line(out, STYLE_FAINT,
-	           "All figures are for one frame, with 95%% intervals, from %zu trials. \"under\" is "
-	           "within the noise.",
-	           answer->trials);
-	buffer_clear(&text);
-	why_add_notes(&text, answer);
-	BUFFER_EACH_STRING (note, &text) {
-		print_line(out, STYLE_YELLOW, "%s", note);
 	}
 }

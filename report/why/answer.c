@@ -1,157 +1,141 @@
 #include "report/why/answer.h"
 
 #include <math.h>
+#include <sys/param.h>
 
-#include "util/text.h"
-
-#define SETTLED_ROUNDS 12
-#define SETTLED_OF_ITSELF 0.1
-#define SETTLED_OF_FRAME 0.015
+#define FEWEST_CLEAR_ROUNDS 6
+#define SETTLED_ROUNDS 20
 #define SETTLED_SUBJECTS 3
-#define SURE_MARGINS 1.35 /* 99%: of many subjects, one would pass 95% by chance */
-#define BLIND_SHARE 0.3   /* of a frame */
+#define BLIND_SHARE 0.3 /* of a frame */
+#define LIMITER_SHARE 0.1
+#define COMPARED_PASSES 6
+#define WINDOW_WEIGHT 1.2 /* so that it wins over a pass with the same draws */
 
-static bool is_depth_only(const struct summary *watched, const char *target) {
-	const struct description *description = titles_find(&watched->titles, target);
-	return description != NULL && description->attachments != NULL &&
-	       strcmp(description->attachments, DEPTH_ONLY) == 0;
-}
-
-/* That of the busiest item of one program, or with NULL of any. Colour shows more than depth. */
-static const char *best_target(const struct summary *watched, const char *program) {
-	const char *best = NULL;
+/* The window, and the target with most draws that is not there for its depth alone. */
+static void find_targets(struct answer *answer) {
+	const struct summary *watched = answer->view->summary;
 	double most = 0;
-	EACH_ITEM(stats, &watched->totals) {
-		const char *const *keys = stats->id.keys;
-		if (keys[KEY_TARGET] == NULL || keys[KEY_PROGRAM] == NULL ||
-		    (program != NULL && keys[KEY_PROGRAM] != program)) {
-			continue;
+	ARRAY_EACH (target, &watched->rankings[KEY_TARGET].items) {
+		struct description description =
+		    titles_describe(&watched->titles, target->name, KEY_TARGET);
+		bool is_window = description.kind == DESCRIBES_WINDOW;
+		answer->window = is_window && answer->window == NULL ? target->name : answer->window;
+		double draws = 0;
+		EACH_ITEM(stats, &watched->totals) {
+			bool counts = stats->id.keys[KEY_TARGET] == target->name && stats->id.mixed == 0 &&
+			              stats->id.category == CATEGORY_RENDER;
+			draws += counts ? item_stats_calls(stats) * (is_window ? WINDOW_WEIGHT : 1) : 0;
 		}
-		double weight =
-		    item_stats_calls(stats) * (is_depth_only(watched, keys[KEY_TARGET]) ? 1e-6 : 1);
-		best = weight > most ? keys[KEY_TARGET] : best;
-		most = fmax(most, weight);
-	}
-	return best;
-}
-
-static const char *window_of(const struct summary *watched) {
-	const struct ranking *targets = &watched->rankings[KEY_TARGET];
-	for (size_t i = 0; i < targets->items.count; i++) {
-		if (titles_describe(&watched->titles, targets->items.items[i].name, KEY_TARGET).kind ==
-		    DESCRIBES_WINDOW) {
-			return targets->items.items[i].name;
+		if (draws > most && strcmp(or_empty(description.attachments), DEPTH_ONLY) != 0 &&
+		    !target_is_shadow_map(&watched->titles, target->name, &watched->totals)) {
+			most = draws;
+			answer->main_target = target->name;
 		}
 	}
-	return NULL;
 }
 
-static struct subject subject_of(const struct answer *answer, const struct rank_item *item,
-                                 enum key key, struct saving saving) {
-	const struct summary *watched = answer->watched;
-	double frames = summary_ranked_frames(watched);
-	struct description window =
-	    titles_describe(&watched->titles, or_empty(answer->window), KEY_TARGET);
-	struct subject subject = {item, saving, .calls = item->calls / frames,
-	                          .vertices = item->vertices / frames};
-	subject.significant = saving.ms > SURE_MARGINS * saving.margin;
-	subject.fragments = watched->totals.has_fragments ? item->fragments / frames : NAN;
-	subject.screens = window.width > 0 ? subject.fragments / window.width / window.height : NAN;
-	subject.ns_a_fragment =
-	    subject.significant && subject.fragments > 0 ? 1e6 * saving.ms / subject.fragments : NAN;
-	subject.target = key == KEY_TARGET ? item->name : best_target(watched, item->name);
-	return subject;
-}
-
-static int by_saving(const void *a, const void *b) {
-	const struct subject *left = a;
-	const struct subject *right = b;
-	/* Where experiments show nothing, the order is that of the GPU times. */
-	double lead =
-	    left->significant ? left->saving.ms - right->saving.ms : left->item->ns - right->item->ns;
-	return ORDER(right->significant, left->significant) ?: ORDER(0, lead);
-}
-
-/* The subjects are the costliest by the watched frames, which the trials' noise has no part in. */
-static void fit_subjects(struct subject_list *list, const struct answer *answer, enum key key,
-                         const struct round_list *rounds) {
-	const struct ranking *ranking = &answer->watched->rankings[key];
-	SCOPED struct factor *factors = xcalloc(ranking->items.count, sizeof(*factors));
-	const struct rank_item *items[MOST_FACTORS];
-	size_t count = 0;
-	size_t capacity = savings_capacity(rounds);
-	list->count = 0;
-	ARRAY_EACH (item, &ranking->items) {
-		if (item->kind != ITEM_NAMED) {
-			continue;
-		}
-		if (count < capacity) {
-			items[list->count++] = item;
-		}
-		factors[count++] = (struct factor){trial_key(item->name), item->ns / 1e6};
-	}
-	struct saving savings[MOST_FACTORS];
-	savings_fit(savings, list->count, factors, count, rounds);
-	for (size_t i = 0; i < list->count; i++) {
-		list->items[i] = subject_of(answer, items[i], key, savings[i]);
-	}
-	qsort(list->items, list->count, sizeof(*list->items), by_saving);
-}
-
-/* GPU work that no experiment could touch would pass for the program's own time. */
+/* GPU work that no experiment could touch would pass for some other part of the frame. */
 static void withhold_if_blind(struct answer *answer) {
 	struct diagnosis *diagnosis = &answer->diagnosis;
-	const struct summary *watched = answer->watched;
-	bool blames_program = diagnosis->limit == LIMIT_PROGRAM || diagnosis->limit == LIMIT_CAPPED;
+	const struct summary *watched = answer->view->summary;
+	bool blames_cpu = diagnosis->limit >= LIMIT_DRIVER && diagnosis->limit != LIMIT_COUNT;
 	double gpu_share = watched->gpu_time.mean / fmax(watched->frame_time.mean, 1e-6);
 	double tested_share = diagnosis->arms[ARM_NO_DRAWS].ms / diagnosis->frame_ms;
-	if (blames_program && answer->facts & SPARING_FACTS && gpu_share - tested_share > BLIND_SHARE) {
+	if (blames_cpu && answer->facts & SPARING_FACTS && gpu_share - tested_share > BLIND_SHARE) {
 		diagnosis->withheld = true;
 		diagnosis->limit = LIMIT_COUNT;
-		/* The savings of draws that store come from deducting their time, and so still hold. */
-		if ((answer->facts & SPARING_FACTS) != FACT_STORING_DRAWS) {
-			answer->items.count = answer->passes.count = 0;
+		diagnosis->clear = false;
+	}
+}
+
+static void find_alike_passes(struct answer *answer) {
+	const struct subject *passes = answer->passes.items;
+	for (size_t i = 1; i < answer->passes.count && i < COMPARED_PASSES; i++) {
+		for (size_t j = 0; j < i && answer->alike[0] == NULL; j++) {
+			if (passes[i].significant && passes_draw_alike(answer->view, passes[i].keys[KEY_TARGET],
+			                                               passes[j].keys[KEY_TARGET])) {
+				answer->alike[0] = &passes[j];
+				answer->alike[1] = &passes[i];
+			}
 		}
 	}
 }
 
-void answer_init(struct answer *answer, const struct summary *watched,
-                 const struct round_list rounds[ROUND_KINDS], unsigned facts) {
-	*answer = (struct answer){watched, .facts = facts, .window = window_of(watched),
-	                          .main_target = best_target(watched, NULL)};
-	struct round_list calm[ROUND_KINDS] = {0};
-	for (int kind = 0; kind < ROUND_KINDS; kind++) {
-		rounds_without_hitches(&calm[kind], &rounds[kind]);
-		for (size_t i = 0; i < calm[kind].count; i++) {
-			answer->trials += calm[kind].items[i].count;
+static void fit(struct subject_list *list, const struct answer *answer, enum grouping grouping,
+                const struct round_list *play, struct reference reference) {
+	const struct diagnosis *diagnosis = &answer->diagnosis;
+	SCOPED struct round_list rounds = {0};
+	struct description window =
+	    titles_describe(&answer->view->summary->titles, or_empty(answer->window), KEY_TARGET);
+	rounds_select(&rounds, play, grouping == GROUP_BY_PASS ? ROUND_PASSES : ROUND_ITEMS, 0,
+	              reference);
+	subjects_list(list, answer->view, grouping, (double)window.width * window.height,
+	              answer->frames_a_swap);
+	/* A limiter would hide what half of all things cost together. */
+	bool has_limiter = diagnosis->parts[LIMIT_CAPPED].ms > LIMITER_SHARE * diagnosis->frame_ms;
+	ARRAY_EACH (round, &rounds) {
+		for (size_t i = 0; has_limiter && i < round->count; i++) {
+			round->trials[i].ms -= round->trials[i].slept_ms;
 		}
 	}
-	diagnose(&answer->diagnosis, &calm[ROUND_FRAME], watched->categories[CATEGORY_COMPUTE].mean,
-	         summary_timing(watched) == TIMING_ASYNC);
-	fit_subjects(&answer->items, answer, KEY_PROGRAM, &calm[ROUND_ITEMS]);
-	fit_subjects(&answer->passes, answer, KEY_TARGET, &calm[ROUND_PASSES]);
+	/* But where it sets the pace whatever is drawn, leaving one out saves nothing. */
+	bool is_futile = diagnosis->limit == LIMIT_CAPPED &&
+	                 !saving_is_real(diagnosis->arms[ARM_NO_DRAWS], 1, diagnosis->frame_ms);
+	subjects_fit(list, &rounds, is_futile ? INFINITY : diagnosis->frame_ms);
+}
+
+void answer_init(struct answer *answer, const struct view *view, const struct round_list *rounds,
+                 struct question question) {
+	const struct summary *watched = view->summary;
+	SCOPED struct round_list play = {0};
+	SCOPED struct round_list whole_frames = {0};
+	struct reference reference = {watched->briefs.items,
+	                              question.repeats ? watched->briefs.count : 0};
+	sort_items(watched->briefs.items, reference.count, sizeof(struct brief), brief_order);
+	*answer = (struct answer){view, .frames.first = NO_FRAME};
+	answer->frames_a_swap = rounds_of_play(&play, rounds, &view->selection->frames);
+	ARRAY_EACH (round, &play) {
+		struct frame_span *frames = &answer->frames;
+		answer->facts |= round->facts;
+		answer->trials += round->count;
+		frames->first = MIN(frames->first, round->trials[0].frames.first);
+		frames->last = MAX(frames->last, round->trials[round->count - 1].frames.last);
+	}
+	find_targets(answer);
+	rounds_select(&whole_frames, &play, ROUND_FRAME, 0, reference);
+	diagnose(&answer->diagnosis, &whole_frames, summary_timing(watched) == TIMING_ASYNC);
+	answer->diagnosis.clear &= whole_frames.count >= FEWEST_CLEAR_ROUNDS;
 	withhold_if_blind(answer);
-	answer->diagnosis.clear &=
-	    !answer->diagnosis.withheld && calm[ROUND_FRAME].count >= SETTLED_ROUNDS / 2;
-	for (int kind = 0; kind < ROUND_KINDS; kind++) {
-		array_finish(&calm[kind]);
-	}
+	fit(&answer->items, answer, question.grouping, &play, reference);
+	fit(&answer->passes, answer, GROUP_BY_PASS, &play, reference);
+	find_alike_passes(answer);
+	changes_init(&answer->changes,
+	             &(struct remedy_sources){view, &answer->diagnosis, &answer->passes, answer->window,
+	                                      answer->main_target, !question.is_attached},
+	             &play, reference);
+	answer->may_be_menu = answer->trials > 0 && !(answer->facts & FACT_DEPTH_TEST) &&
+	                      view->selection->basis == BASIS_ONE_SCENE && !question.is_attached;
 }
 
-static bool is_precise(struct saving saving, double frame_ms) {
-	return saving.margin <= fmax(SETTLED_OF_ITSELF * saving.ms, SETTLED_OF_FRAME * frame_ms);
+static bool are_settled(const struct subject_list *list, double frame_ms) {
+	const struct subject *items = list->items;
+	bool settled = subjects_have_leader(list) || !items[0].significant;
+	for (size_t i = 0; i < SETTLED_SUBJECTS && i < list->count; i++) {
+		settled &= saving_is_precise(items[i].saving, frame_ms);
+	}
+	return settled;
 }
 
 bool answer_is_settled(const struct answer *answer) {
 	const struct diagnosis *diagnosis = &answer->diagnosis;
-	bool settled = diagnosis->clear && answer->trials >= (size_t)SETTLED_ROUNDS * 4 * MOST_TRIALS &&
-	               diagnosis->limit != LIMIT_COUNT &&
-	               is_precise(diagnosis->parts[diagnosis->limit], diagnosis->frame_ms);
-	for (size_t i = 0; i < SETTLED_SUBJECTS; i++) {
-		settled &= i >= answer->items.count ||
-		           is_precise(answer->items.items[i].saving, diagnosis->frame_ms);
-		settled &= i >= answer->passes.count ||
-		           is_precise(answer->passes.items[i].saving, diagnosis->frame_ms);
+	bool settled = diagnosis->clear && diagnosis->rounds >= SETTLED_ROUNDS &&
+	               !answer->may_be_menu && diagnosis->limit != LIMIT_COUNT &&
+	               saving_is_precise(diagnosis->parts[diagnosis->limit], diagnosis->frame_ms) &&
+	               are_settled(&answer->items, diagnosis->frame_ms) &&
+	               (answer->passes.count < 2 || are_settled(&answer->passes, diagnosis->frame_ms));
+	ARRAY_EACH (change, &answer->changes) {
+		settled &= change->rounds == 0 ? change->idle_rounds > 0
+		                               : saving_is_precise(change->saving, diagnosis->frame_ms);
 	}
 	return settled;
 }

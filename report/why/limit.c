@@ -1,51 +1,113 @@
 #include "report/why/limit.h"
 
+#include "report/analyze/stats.h"
 #include "util/number.h"
 
-/* Less work for the GPU shortens a frame by more than this only if the frame waits for the GPU. */
+/* Shares of a frame. */
+#define GPU_BACKLOG 0.15
 #define GPU_RELIEF 0.1
+#define STEADY_PACE 0.03 /* between the quartiles */
 
-const char *const limit_names[LIMIT_COUNT] = {"fill",   "geometry", "compute",
-                                              "driver", "program",  "capped"};
+const char *const limit_names[LIMIT_COUNT] = {"fill",   "geometry", "compute", "copies",
+                                              "driver", "present",  "program", "capped"};
 
-static double unchanged_ms(const struct round *round) {
-	return (round_find(round, ARM_UNCHANGED)->ms + round_find(round, ARM_CONTROL)->ms) / 2;
+static const bool is_on_gpu[LIMIT_COUNT] = {
+    [LIMIT_FILL] = true, [LIMIT_GEOMETRY] = true, [LIMIT_COMPUTE] = true, [LIMIT_COPIES] = true};
+
+/* What is decided once for all rounds. */
+struct rules {
+	enum arm whole; /* that the frame with no pixels is compared with */
+	bool is_paced;
+};
+
+struct parts {
+	double ms[LIMIT_COUNT];
+};
+
+static double ms_of(const struct round *round, enum arm arm) {
+	return (round_find(round, arm) ?: round_find(round, ARM_CONTROL))->ms;
 }
 
-/* Each arm takes away one thing more than the last. The parts add up to the frame. */
-static double part_of(const struct round *round, enum limit part, double compute_ms) {
+/* The parts add up to the unchanged frame, so none holds what the experiments themselves cost. */
+static struct parts parts_of(const struct round *round, struct rules rules) {
+	bool is_paced = rules.is_paced;
 	const struct trial *bare = round_find(round, ARM_NO_DRAWS);
-	const struct trial *no_dispatches = round_find(round, ARM_NO_DISPATCHES);
-	double no_pixels_ms = round_find(round, ARM_NO_PIXELS)->ms;
-	double no_geometry_ms = round_find(round, ARM_NO_GEOMETRY)->ms;
-	compute_ms = no_dispatches != NULL ? unchanged_ms(round) - no_dispatches->ms : compute_ms;
-	double rest_ms = bare->ms - bare->driver_ms - compute_ms;
-	double idle_ms = clamp(bare->idle_ms, 0, most(rest_ms, 0));
-	return (double[LIMIT_COUNT]){
-	    [LIMIT_FILL] = unchanged_ms(round) - no_pixels_ms,
-	    [LIMIT_GEOMETRY] = no_pixels_ms - no_geometry_ms,
-	    [LIMIT_COMPUTE] = compute_ms,
-	    [LIMIT_DRIVER] = no_geometry_ms - bare->ms + bare->driver_ms,
+	double control_ms = ms_of(round, ARM_CONTROL);
+	/* A swap that comes sooner may have to wait for the one before it. */
+	double swap_ms =
+	    is_paced ? 0 : least(bare->swap_ms, round_find(round, ARM_NO_GEOMETRY)->swap_ms);
+	double rest_ms = most(bare->ms - bare->calls_ms - (is_paced ? 0 : bare->swap_ms), 0);
+	double idle_ms = is_paced ? rest_ms : clamp(bare->idle_ms, 0, rest_ms);
+	struct parts parts = {{
+	    [LIMIT_FILL] = ms_of(round, rules.whole) - ms_of(round, ARM_NO_PIXELS),
+	    [LIMIT_GEOMETRY] = ms_of(round, ARM_NO_PIXELS) - ms_of(round, ARM_NO_GEOMETRY),
+	    [LIMIT_COMPUTE] = control_ms - ms_of(round, ARM_NO_DISPATCHES),
+	    [LIMIT_COPIES] = control_ms - ms_of(round, ARM_NO_COPIES),
+	    [LIMIT_PRESENT] = swap_ms,
 	    [LIMIT_PROGRAM] = rest_ms - idle_ms,
 	    [LIMIT_CAPPED] = idle_ms,
-	}[part];
+	}};
+	double driver_ms = ms_of(round, ARM_UNCHANGED);
+	for (int part = 0; part < LIMIT_COUNT; part++) {
+		driver_ms -= parts.ms[part];
+	}
+	parts.ms[LIMIT_DRIVER] = driver_ms;
+	return parts;
 }
 
-static void measure_arms(struct diagnosis *diagnosis, const struct round_list *rounds,
-                         double *values) {
-	for (size_t i = 1; i < LENGTH(frame_arms); i++) {
-		enum arm arm = frame_arms[i];
-		size_t count = 0;
-		ARRAY_EACH (round, rounds) {
-			const struct trial *trial = round_find(round, arm);
-			if (trial != NULL) {
-				values[count++] = (arm == ARM_CONTROL ? round_find(round, ARM_UNCHANGED)->ms
-				                                      : unchanged_ms(round)) -
-				                  trial->ms;
-			}
-		}
-		diagnosis->arms[arm] = saving_of(values, count);
-		diagnosis->tried[arm] = count > 0;
+/* The mean of an expression in `round`, over the rounds that have that arm. */
+#define OVER_ROUNDS(rounds, arm, value) \
+	({ \
+		SCOPED double *values = xcalloc((rounds)->count, sizeof(*values)); \
+		size_t count = 0; \
+		ARRAY_EACH (round, rounds) { \
+			const struct trial *trial = round_find(round, arm); \
+			if (trial != NULL) { \
+				values[count++] = (value); \
+			} \
+		} \
+		saving_of(values, count); \
+	})
+
+static struct distribution describe(const struct round_list *rounds, enum arm arm,
+                                    bool of_backlog) {
+	SCOPED double *values = xcalloc(rounds->count, sizeof(*values));
+	for (size_t i = 0; i < rounds->count; i++) {
+		const struct trial *trial = round_find(&rounds->items[i], arm);
+		values[i] = of_backlog ? trial->backlog_ms / trial->ms : trial->ms;
+	}
+	return stats_describe(values, rounds->count);
+}
+
+static bool is_steady(const struct round_list *rounds) {
+	struct distribution times = describe(rounds, ARM_NO_DRAWS, false);
+	return times.p75 - times.p25 < STEADY_PACE * times.median;
+}
+
+/* A limiter that spins, and vsync, make up for a delay. So does a window system that copies the
+ * last frame meanwhile, but not so steadily. */
+static bool has_limiter(const struct round_list *rounds, bool is_in_swap) {
+	struct saving absorbed = OVER_ROUNDS(
+	    rounds, ARM_DELAYED, 1 - (trial->ms - ms_of(round, ARM_NO_DRAWS)) / trial->delay_ms);
+	return absorbed.ms > 0.5 && absorbed.ms - absorbed.margin > 0.25 &&
+	       (!is_in_swap || is_steady(rounds));
+}
+
+static void measure_arms(struct diagnosis *diagnosis, const struct round_list *rounds) {
+	for (enum arm arm = ARM_CONTROL; arm <= ARM_NO_COPIES; arm++) {
+		enum arm base = arm == ARM_CONTROL ? ARM_UNCHANGED : ARM_CONTROL;
+		diagnosis->arms[arm] = OVER_ROUNDS(rounds, arm, ms_of(round, base) - trial->ms);
+		diagnosis->tried[arm] = round_find(&rounds->items[rounds->count - 1], arm) != NULL ||
+		                        isfinite(diagnosis->arms[arm].margin);
+	}
+	diagnosis->frame_ms = OVER_ROUNDS(rounds, ARM_UNCHANGED, trial->ms).ms;
+	diagnosis->page_faults = OVER_ROUNDS(rounds, ARM_UNCHANGED, trial->page_faults).ms;
+}
+
+static void measure_parts(struct saving *parts, const struct round_list *rounds,
+                          struct rules rules) {
+	for (int part = 0; part < LIMIT_COUNT; part++) {
+		parts[part] = OVER_ROUNDS(rounds, ARM_UNCHANGED, parts_of(round, rules).ms[part]);
 	}
 }
 
@@ -54,10 +116,7 @@ static double proven_ms(struct saving part) {
 	return fmax(part.ms - part.margin, part.ms / 4);
 }
 
-/* With `gpu_only`, among the parts that are the GPU's work. */
 static enum limit largest_but(const struct saving *parts, bool gpu_only, enum limit other) {
-	static const bool is_on_gpu[LIMIT_COUNT] = {
-	    [LIMIT_FILL] = true, [LIMIT_GEOMETRY] = true, [LIMIT_COMPUTE] = true};
 	enum limit best = other == LIMIT_FILL ? LIMIT_GEOMETRY : LIMIT_FILL;
 	for (enum limit each = 0; each < LIMIT_COUNT; each++) {
 		bool competes = each != other && (is_on_gpu[each] || !gpu_only);
@@ -68,41 +127,38 @@ static enum limit largest_but(const struct saving *parts, bool gpu_only, enum li
 
 /* While other threads run. It may wait for them, or they may have nothing to do with it. */
 static bool mostly_sleeps(const struct round_list *rounds) {
-	double lead_ms = 0;
-	for (size_t i = 0; i < rounds->count; i++) {
-		const struct trial *bare = round_find(&rounds->items[i], ARM_NO_DRAWS);
-		lead_ms += bare->ms - 3 * bare->own_ms;
-	}
-	return lead_ms > 0;
+	return OVER_ROUNDS(rounds, ARM_NO_DRAWS, trial->ms - 3 * trial->own_ms).ms > 0;
 }
 
-void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, double compute_ms,
-              bool overlaps) {
-	*diagnosis = (struct diagnosis){.limit = LIMIT_COUNT};
+void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, bool overlaps) {
+	*diagnosis = (struct diagnosis){.limit = LIMIT_COUNT, .rounds = rounds->count};
+	struct saving *parts = diagnosis->parts;
 	if (rounds->count == 0) {
 		return;
 	}
-	SCOPED double *values = xcalloc(rounds->count, sizeof(*values));
-	measure_arms(diagnosis, rounds, values);
-	struct saving *parts = diagnosis->parts;
+	measure_arms(diagnosis, rounds);
+	/* A control is faster where its calls make the driver start on the pixels sooner. */
+	struct saving control = diagnosis->arms[ARM_CONTROL];
+	struct rules rules = {.whole = control.ms > control.margin / 2 ? ARM_UNCHANGED : ARM_CONTROL};
+	measure_parts(parts, rounds, rules);
+	diagnosis->bare_ms = parts[LIMIT_PROGRAM].ms + parts[LIMIT_PRESENT].ms;
+	rules.is_paced = has_limiter(rounds, parts[LIMIT_PRESENT].ms > parts[LIMIT_PROGRAM].ms);
+	measure_parts(parts, rounds, rules);
+
+	double relief_ms = 0;
 	for (int part = 0; part < LIMIT_COUNT; part++) {
-		for (size_t i = 0; i < rounds->count; i++) {
-			values[i] = part_of(&rounds->items[i], part, compute_ms);
-		}
-		parts[part] = saving_of(values, rounds->count);
-		diagnosis->frame_ms += parts[part].ms;
+		relief_ms += is_on_gpu[part] ? parts[part].ms : 0;
 	}
-	double relief_ms = parts[LIMIT_FILL].ms + parts[LIMIT_GEOMETRY].ms + parts[LIMIT_COMPUTE].ms;
-	bool gpu_only = overlaps && relief_ms > GPU_RELIEF * diagnosis->frame_ms;
-	enum limit first = largest_but(parts, gpu_only, LIMIT_COUNT);
-	diagnosis->runner_up = largest_but(parts, gpu_only, first);
-	for (size_t i = 0; i < rounds->count; i++) {
-		values[i] = part_of(&rounds->items[i], first, compute_ms) -
-		            part_of(&rounds->items[i], diagnosis->runner_up, compute_ms);
-	}
-	struct saving lead = saving_of(values, rounds->count);
+	bool has_backlog = overlaps && describe(rounds, ARM_UNCHANGED, true).median > GPU_BACKLOG;
+	diagnosis->waits_for_gpu = has_backlog && relief_ms > GPU_RELIEF * diagnosis->frame_ms;
+	enum limit first = largest_but(parts, diagnosis->waits_for_gpu, LIMIT_COUNT);
+	enum limit second = largest_but(parts, diagnosis->waits_for_gpu, first);
+	struct saving lead =
+	    OVER_ROUNDS(rounds, ARM_UNCHANGED,
+	                parts_of(round, rules).ms[first] - parts_of(round, rules).ms[second]);
 	diagnosis->clear = lead.ms > lead.margin;
-	if (first == LIMIT_PROGRAM && mostly_sleeps(rounds)) {
+	diagnosis->runner_up = second;
+	if (first == LIMIT_PROGRAM && !rules.is_paced && mostly_sleeps(rounds)) {
 		diagnosis->runner_up = LIMIT_CAPPED;
 		diagnosis->clear = false;
 	}

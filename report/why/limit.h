@@ -11,7 +11,9 @@ enum limit {
 	LIMIT_FILL,
 	LIMIT_GEOMETRY,
 	LIMIT_COMPUTE,
+	LIMIT_COPIES,
 	LIMIT_DRIVER,
+	LIMIT_PRESENT,
 	LIMIT_PROGRAM,
 	LIMIT_CAPPED,
 	LIMIT_COUNT
@@ -21,24 +23,23 @@ extern const char *const limit_names[LIMIT_COUNT];
 struct diagnosis {
 	enum limit limit; /* LIMIT_COUNT with too few rounds */
 	enum limit runner_up;
-	bool clear;    /* the two can be told apart */
-	bool withheld; /* the limit, as too much of the work could not be altered */
-	double frame_ms;
+	bool clear;         /* the two can be told apart */
+	bool withheld;      /* the limit, as too much of the work could not be altered */
+	bool waits_for_gpu; /* whose queue grows while the program goes on */
+	size_t rounds;
+	double frame_ms, page_faults;
+	double bare_ms; /* of a frame with no draws, without the time in which the program sleeps */
 	struct saving parts[LIMIT_COUNT];
-	struct saving arms[ARM_COUNT]; /* against the unchanged frames */
+	/* Each against the control, and that one against the unchanged frames. */
+	struct saving arms[ARM_COUNT];
 	bool tried[ARM_COUNT];
 };
 
-/* Beyond its own noise and the control's. */
 static inline bool diagnosis_shows(const struct diagnosis *diagnosis, enum arm arm) {
-	struct saving control = diagnosis->arms[ARM_CONTROL];
-	double ms = fabs(diagnosis->arms[arm].ms);
-	return ms > diagnosis->arms[arm].margin && ms > fmax(fabs(control.ms), control.margin);
+	return fabs(diagnosis->arms[arm].ms) > diagnosis->arms[arm].margin;
 }
 
-/* `compute_ms` serves where dispatches were left alone. With `overlaps`, a GPU works while the
- * program does. */
-void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, double compute_ms,
-              bool overlaps);
+/* With `overlaps`, a GPU works while the program does. */
+void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, bool overlaps);
 
 #endif

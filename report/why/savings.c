@@ -4,9 +4,15 @@
 
 #include "report/analyze/stats.h"
 
-#define MOST_COLUMNS (MOST_FACTORS + 1)
+#define MOST_COLUMNS (MOST_SELECTORS + 1)
 #define FEWEST_ROUNDS 3
+#define FEWEST_FACTORS 6
 #define RIDGE 1e-9
+
+#define FALSE_NAMES 0.004 /* the chance of any among all candidates, in either direction */
+#define LEAST_SHARE 0.02  /* of a frame */
+#define PRECISE_OF_ITSELF 0.1
+#define PRECISE_OF_FRAME 0.015
 
 /* One round, less its own means. The last column stands for all the factors that are not wanted. */
 struct block {
@@ -14,19 +20,33 @@ struct block {
 };
 
 struct design {
-	const struct factor *factors;
-	size_t wanted, count, columns;
+	const uint64_t *ids;
+	size_t wanted, columns;
 	double inverse[MOST_COLUMNS][MOST_COLUMNS];
 	double effects[MOST_COLUMNS];
 };
 
 struct saving saving_of(const double *values, size_t count) {
 	if (count < FEWEST_ROUNDS) {
-		return (struct saving){count > 0 ? (values[0] + values[count - 1]) / 2 : 0, INFINITY};
+		return (struct saving){count > 0 ? (values[0] + values[count - 1]) / 2 : 0, INFINITY, 0};
 	}
 	struct estimate estimate = stats_estimate(values, count);
 	return (struct saving){estimate.mean,
-	                       student_margin(estimate.variance, estimate.freedom, WHY_CONFIDENCE)};
+	                       student_margin(estimate.variance, estimate.freedom, WHY_CONFIDENCE),
+	                       estimate.freedom};
+}
+
+bool saving_is_real(struct saving saving, size_t candidates, double frame_ms) {
+	if (!(saving.ms > saving.margin) || saving.ms < LEAST_SHARE * frame_ms) {
+		return false;
+	}
+	double widening = student_margin(1, saving.freedom, 1 - FALSE_NAMES / (double)candidates) /
+	                  student_margin(1, saving.freedom, WHY_CONFIDENCE);
+	return saving.ms > widening * saving.margin;
+}
+
+bool saving_is_precise(struct saving saving, double frame_ms) {
+	return saving.margin <= fmax(PRECISE_OF_ITSELF * saving.ms, PRECISE_OF_FRAME * frame_ms);
 }
 
 static size_t freedom_of(const struct round_list *rounds) {
@@ -34,21 +54,31 @@ static size_t freedom_of(const struct round_list *rounds) {
 }
 
 size_t savings_capacity(const struct round_list *rounds) {
-	return (size_t)min64((int64_t)freedom_of(rounds) / 3, MOST_FACTORS);
+	return (size_t)min64(max64((int64_t)freedom_of(rounds) / 3, FEWEST_FACTORS), MOST_SELECTORS);
+}
+
+static size_t column_of(const struct design *design, uint64_t id) {
+	size_t column = 0;
+	while (column < design->wanted && design->ids[column] != id) {
+		column++;
+	}
+	return column;
 }
 
 static struct block block_of(const struct design *design, const struct round *round) {
 	struct block block = {0};
 	double means[MOST_COLUMNS] = {0};
 	double mean_ms = 0;
-	for (size_t t = 0; t < round->count; t++) {
-		for (size_t i = 0; i < design->count; i++) {
-			bool own = i < design->wanted;
-			double x = trial_leaves_out(round->trials[t].seed, design->factors[i].key) *
-			           (own ? 1 : design->factors[i].likely_ms);
-			block.x[t][own ? i : design->wanted] += x;
-			means[own ? i : design->wanted] += x / (double)round->count;
+	for (size_t i = 0; i < round->factor_count; i++) {
+		size_t column = column_of(design, round->factors[i].id);
+		for (size_t t = 0; t < round->count; t++) {
+			double x = (round->trials[t].left_out >> i & 1) *
+			           (column < design->wanted ? 1 : round->factors[i].likely_ms);
+			block.x[t][column] += x;
+			means[column] += x / (double)round->count;
 		}
+	}
+	for (size_t t = 0; t < round->count; t++) {
 		mean_ms += round->trials[t].ms / (double)round->count;
 	}
 	for (size_t t = 0; t < round->count; t++) {
@@ -121,25 +151,29 @@ static void add_variances(double *variances, const struct design *design,
 	}
 }
 
-void savings_fit(struct saving *savings, size_t wanted, const struct factor *factors, size_t count,
+void savings_fit(struct saving *savings, const uint64_t *ids, size_t count,
                  const struct round_list *rounds) {
-	struct design design = {factors, wanted, count, .columns = wanted + (count > wanted)};
+	struct design design = {ids, count, .columns = count + 1};
 	double variances[MOST_COLUMNS] = {0};
+	double taken_part[MOST_COLUMNS] = {0}; /* in so many rounds */
 	solve(&design, rounds);
-	for (size_t r = 0; r < rounds->count; r++) {
-		add_variances(variances, &design, &rounds->items[r]);
+	ARRAY_EACH (round, rounds) {
+		add_variances(variances, &design, round);
+		for (size_t i = 0; i < round->factor_count; i++) {
+			taken_part[column_of(&design, round->factors[i].id)]++;
+		}
 	}
 	double freedom = (double)freedom_of(rounds);
 	double left = freedom - (double)design.columns;
-	double groups = (double)rounds->count;
-	for (size_t i = 0; i < wanted; i++) {
-		/* A large inverse shows a factor that has hardly varied. */
-		bool known = rounds->count >= FEWEST_ROUNDS && left > 0 && design.inverse[i][i] < 2;
-		savings[i] = (struct saving){known ? design.effects[i] : 0, INFINITY};
+	for (size_t i = 0; i < count; i++) {
+		/* A large inverse shows a factor that has hardly varied on its own. */
+		bool known = taken_part[i] >= FEWEST_ROUNDS && left > 0 && design.inverse[i][i] < 2;
+		savings[i] =
+		    (struct saving){known ? design.effects[i] : 0, INFINITY, fmin(taken_part[i] - 1, left)};
 		if (known) {
 			savings[i].margin =
-			    student_margin(variances[i] * freedom / left * groups / (groups - 1),
-			                   fmin(groups - 1, left), WHY_CONFIDENCE);
+			    student_margin(variances[i] * freedom / left * taken_part[i] / (taken_part[i] - 1),
+			                   savings[i].freedom, WHY_CONFIDENCE);
 		}
 	}
 }

@@ -113,9 +113,10 @@ SCENARIO(shaded) {
 }
 
 TEST_EACH(experiments_leave_all_state_and_their_page_shows_the_item, 2) {
-	const char *answer = output_of(WHY "--json -- $SELF shaded %d | jq -c '[.experiments[].name], "
-	                                   "(.passes, .items | map([.title, .callsPerFrame]) | sort)'",
-	                               _i);
+	const char *answer =
+	    output_of(WHY "--json -- $SELF shaded %d | jq -c '[.experiments[:4][].name], "
+	                  "(.passes, .items | map([.title, .callsPerFrame]) | sort)'",
+	              _i);
 	ck_assert_str_eq(
 	    answer, "[\"control\",\"no pixels\",\"no geometry\",\"no draws\"]\n"
 	            "[[\"depth only, 128×128 (probably a shadow map)\",2],[\"the window, 64×64\",2]]\n"
@@ -203,10 +204,10 @@ TEST_EACH(lists_keep_their_effects_and_what_the_program_reads_stays_true, 2) {
 }
 
 /* Each scene has one cost. How often the whole answer is right is a benchmark. */
-TEST_EACH(the_largest_part_of_a_plain_scene_is_what_it_was_built_for, 4) {
-	static const char *const limits[] = {"fill", "geometry", "compute", "program"};
+TEST_EACH(the_largest_part_of_a_plain_scene_is_what_it_was_built_for, 5) {
+	static const char *const limits[] = {"fill", "geometry", "compute", "copies", "program"};
 	ck_assert_str_eq(
-	    output_of("glprof why --skip 5 --duration 3 -o r.gz --json -- \"$BUILD/bench/limited\" %s "
+	    output_of("glprof why --skip 5 --duration 2 -o r.gz --json -- \"$BUILD/bench/limited\" %s "
 	              "| jq -r '.parts | max_by(.savedMs) | .name'",
 	              limits[_i]),
 	    limits[_i]);

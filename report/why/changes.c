@@ -1,0 +1,134 @@
+#include "report/why/changes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "report/analyze/finding.h"
+
+#define OPTIONAL_PASSES 2
+#define FAULTS_A_MS 20 /* which take a percent or two */
+#define TIMES "\xc3\x97"
+
+/* A smaller window cannot be tried. Its swap would copy a quarter of the pixels. */
+#define SWAP_SAVED 0.75
+#define SWAP_DOUBT 0.1
+
+static PRINTF(2, 3) const
+    char *format(const struct remedy_sources *sources, const char *text, ...) {
+	SCOPED char *made = NULL;
+	va_list arguments;
+	va_start(arguments, text);
+	memory_checked(vasprintf(&made, text, arguments) >= 0 ? made : NULL);
+	va_end(arguments);
+	return intern((struct intern_table *)&sources->view->summary->titles.strings, made,
+	              strlen(made), SIZE_MAX);
+}
+
+static void add(struct remedy_list *list, struct remedy change) {
+	change.id =
+	    XXH3_64bits_withSeed(change.passes, change.pass_count * sizeof(*change.passes), change.arm);
+	list->items[list->count++] = change;
+}
+
+static int by_digests(const void *a, const void *b) {
+	return memcmp(a, b, sizeof(struct selector));
+}
+
+static void add_passes(struct remedy_list *list, const struct remedy_sources *sources) {
+	const struct summary *watched = sources->view->summary;
+	struct remedy shadows = {.name = "no shadows", "Turn shadows off", ARM_NO_SHADOWS};
+	size_t others = 0;
+	ARRAY_EACH (pass, sources->passes) {
+		const char *target = pass->keys[KEY_TARGET];
+		if (target == sources->window || target == sources->main_target) {
+			continue;
+		}
+		if (target_is_shadow_map(&watched->titles, target, &watched->totals)) {
+			if (shadows.pass_count < MOST_CHANGED_PASSES) {
+				shadows.passes[shadows.pass_count++] = pass->selector;
+			}
+		} else if (pass->significant && others++ < OPTIONAL_PASSES) {
+			add(list,
+			    (struct remedy){
+			        .name = format(sources, "no pass %s", pass->name),
+			        format(sources, "Turn off the effect that needs the pass \"%s\"", pass->title),
+			        ARM_PASSES,
+			        {pass->selector},
+			        1});
+		}
+	}
+	qsort(shadows.passes, shadows.pass_count, sizeof(*shadows.passes), by_digests);
+	if (shadows.pass_count > 0) {
+		add(list, shadows);
+	}
+}
+
+static void list_candidates(struct remedy_list *list, const struct remedy_sources *sources) {
+	struct description window =
+	    titles_describe(&sources->view->summary->titles, or_empty(sources->window), KEY_TARGET);
+	list->count = 0;
+	if (window.width > 0) {
+		add(list, (struct remedy){
+		              .name = "half resolution",
+		              format(sources, "Lower the resolution from %u" TIMES "%u to %u" TIMES "%u",
+		                     window.width, window.height, window.width / 2, window.height / 2),
+		              ARM_HALF_SIZE});
+	}
+	add(list, (struct remedy){
+	              .name = "no multisampling", "Turn multisampling (MSAA) off", ARM_ONE_SAMPLE});
+	add(list, (struct remedy){.name = "bilinear filtering",
+	                          "Set texture filtering to bilinear, with no anisotropy",
+	                          ARM_BILINEAR});
+	if (sources->may_pad_heap &&
+	    sources->diagnosis->page_faults > FAULTS_A_MS * sources->diagnosis->frame_ms) {
+		add(list,
+		    (struct remedy){.name = "no heap trimming", "Start it with " HEAP_CURE, ARM_KEPT_HEAP});
+	}
+	add_passes(list, sources);
+}
+
+static void price(struct remedy *change, const struct diagnosis *diagnosis,
+                  const struct round_list *rounds) {
+	SCOPED double *values = xcalloc(rounds->count, sizeof(*values));
+	double control_ms = 0;
+	ARRAY_EACH (round, rounds) {
+		const struct trial *trials = round->trials;
+		if (round->facts & FACT_APPLIED || change->pass_count > 0) {
+			control_ms += trials[!trials[0].is_control].ms;
+			values[change->rounds++] =
+			    (trials[0].is_control ? 1 : -1) * (trials[0].ms - trials[1].ms);
+		} else {
+			change->idle_rounds++;
+		}
+	}
+	change->saving = saving_of(values, change->rounds);
+	/* Its rounds may have fallen on lighter frames than those that gave the frame time. */
+	double scale =
+	    control_ms > 0 ? fmax(diagnosis->frame_ms * (double)change->rounds / control_ms, 1) : 1;
+	change->saving.ms *= scale;
+	change->saving.margin *= scale;
+	double swap_ms = diagnosis->waits_for_gpu ? 0 : diagnosis->parts[LIMIT_PRESENT].ms;
+	if (change->arm == ARM_HALF_SIZE) {
+		change->saving.ms += SWAP_SAVED * swap_ms;
+		change->saving.margin = hypot(change->saving.margin, SWAP_DOUBT * swap_ms);
+	}
+}
+
+static int by_saving(const void *a, const void *b) {
+	const struct remedy *left = a;
+	const struct remedy *right = b;
+	return ORDER(right->significant, left->significant) ?: ORDER(right->saving.ms, left->saving.ms);
+}
+
+void changes_init(struct remedy_list *list, const struct remedy_sources *sources,
+                  const struct round_list *rounds, struct reference reference) {
+	list_candidates(list, sources);
+	ARRAY_EACH (change, list) {
+		SCOPED struct round_list own = {0};
+		rounds_select(&own, rounds, ROUND_CHANGE, change->id, reference);
+		price(change, sources->diagnosis, &own);
+		change->significant =
+		    saving_is_real(change->saving, list->count, sources->diagnosis->frame_ms);
+	}
+	qsort(list->items, list->count, sizeof(*list->items), by_saving);
+}
