@@ -88,4 +88,5 @@ foreach(name reader settings)
 endforeach()
 
 # These compare times on llvmpipe, whose threads need the processors to themselves.
-set_tests_properties(mesa/times.c mesa/why.c mesa/identity.c PROPERTIES RUN_SERIAL ON)
+set_tests_properties(mesa/times.c mesa/why.c mesa/why_answers.c mesa/identity.c
+	PROPERTIES RUN_SERIAL ON)

@@ -237,7 +237,7 @@ void subjects_list(struct subject_list *list, const struct view *view, enum grou
 	list->count = 0;
 	ARRAY_EACH (item, &ranking.items) {
 		double fragments = watched->totals.has_fragments ? item->fragments / frames : NAN;
-		if (item->kind == ITEM_NAMED && list->count < MOST_SELECTORS) {
+		if (item->kind == ITEM_NAMED && item->calls > 0 && list->count < MOST_SELECTORS) {
 			list->items[list->count++] =
 			    (struct subject){.name = item->name,
 			                     .gpu_ms = item->ns / 1e6 / frames,

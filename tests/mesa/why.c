@@ -1,10 +1,6 @@
 /* glprof why, on scenes that check what it leaves behind. They run until it ends them. */
 
-#include "tests/mesa/mesa.h"
-#include "util/clock.h"
-
-#define WHY "glprof why --skip 5 --duration 2 -o r.gz "
-#define SIDE 64
+#include "tests/mesa/why.h"
 
 static GLuint program_with(const char *declarations, const char *colour) {
 	char fragment[512];
@@ -18,17 +14,6 @@ static GLuint program_with(const char *declarations, const char *colour) {
 	    GL_FRAGMENT_SHADER, fragment);
 }
 
-static GLuint depth_target(void) {
-	GLuint framebuffer, texture;
-	glGenTextures(1, &texture);
-	glBindTexture(GL_TEXTURE_2D, texture);
-	glTexStorage2D(GL_TEXTURE_2D, 1, GL_DEPTH_COMPONENT24, 128, 128);
-	glGenFramebuffers(1, &framebuffer);
-	glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, texture, 0);
-	return framebuffer;
-}
-
 static void bind_green_texture(void) {
 	GLuint texture;
 	glGenTextures(1, &texture);
@@ -39,57 +24,14 @@ static void bind_green_texture(void) {
 	glActiveTexture(GL_TEXTURE1);
 }
 
-struct state {
-	GLint values[20][4];
-};
-
-static struct state read_state(void) {
-	static const GLenum names[] = {GL_SCISSOR_BOX,
-	                               GL_SCISSOR_TEST,
-	                               GL_STENCIL_TEST,
-	                               GL_STENCIL_FAIL,
-	                               GL_STENCIL_BACK_PASS_DEPTH_PASS,
-	                               GL_STENCIL_WRITEMASK,
-	                               GL_RASTERIZER_DISCARD,
-	                               GL_DRAW_FRAMEBUFFER_BINDING,
-	                               GL_READ_FRAMEBUFFER_BINDING,
-	                               GL_RENDERBUFFER_BINDING,
-	                               GL_ACTIVE_TEXTURE,
-	                               GL_PACK_ALIGNMENT,
-	                               GL_PACK_ROW_LENGTH,
-	                               GL_PIXEL_PACK_BUFFER_BINDING,
-	                               GL_READ_BUFFER,
-	                               GL_DRAW_BUFFER0};
-	struct state state = {0};
-	for (size_t i = 0; i < LENGTH(names); i++) {
-		glGetIntegerv(names[i], state.values[i]);
-	}
-	return state;
-}
-
-#define KEEPS_STATE(calls) \
-	do { \
-		struct state before = read_state(); \
-		calls; \
-		struct state after = read_state(); \
-		EXPECT(memcmp(&before, &after, sizeof(before)) == 0 && glGetError() == GL_NO_ERROR); \
-	} while (0)
-
-static void set_odd_state(int frame) {
-	glScissor(0, 0, SIDE + frame % 5, SIDE);
-	(frame % 2 ? glEnable : glDisable)(GL_SCISSOR_TEST);
-	glStencilMask((GLuint)frame % 200);
-	glStencilOpSeparate(GL_BACK, GL_ZERO, GL_KEEP, frame % 3 ? GL_INVERT : GL_INCR);
-	glPixelStorei(GL_PACK_ROW_LENGTH, 1000 + frame % 7);
-}
-
-/* A shadow map, and a green triangle in the lower left of the window. Variant 1 is OpenGL ES. */
+/* A shadow map, and a green triangle in the lower left of the window. Variant 0 would flip and tint
+ * what is read; 1 is OpenGL ES. */
 SCENARIO(shaded) {
 	static const GLfloat corners[] = {-1, -1, 0.2F, -1, -1, 0.2F};
 	GLuint buffer;
 	EXPECT(headless_open(&headless, SIDE, variant ? EGL_OPENGL_ES_API : EGL_OPENGL_API,
 	                     (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE}) == NULL);
-	GLuint shadows = depth_target();
+	GLuint shadows = make_depth_target();
 	GLuint plain = program_with("#define DEPTH_PASS", "vec4(0)");
 	GLuint mossy = program_with("#define TAU 6.28\n#define MOSS\nuniform lowp sampler2D leaves;",
 	                            "texture2D(leaves, vec2(0))");
@@ -100,6 +42,10 @@ SCENARIO(shaded) {
 	glEnableVertexAttribArray(0);
 	glGenBuffers(1, &buffer);
 	glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
+	if (variant == 0) {
+		glPixelStorei(GL_PACK_INVERT_MESA, GL_TRUE);
+		glPixelTransferf(GL_GREEN_SCALE, 0);
+	}
 	for (int frame = 0;; frame++) {
 		set_odd_state(frame);
 		for (int pass = 0; pass < 2; pass++) {

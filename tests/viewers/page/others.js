@@ -46,6 +46,14 @@ export async function why(page) {
   assert.match(await tile.locator("pre").innerText(), /<\/script>.*gl_FragColor/s);
 }
 
+export async function whyByTexture(page) {
+  const tile = page.locator(".subject", { hasText: "texture 2 (8×8)" });
+  await tile.getByText("Source").click();
+  assert.match(await tile.locator("pre").innerText(), /gl_FragColor/);
+  await tile.getByRole("button", { name: "texture 2" }).click();
+  assert.match(await page.textContent("#item"), /sprite/);
+}
+
 export async function different(page) {
   assert.match(await page.textContent("h1"), /: different$/);
   const green = (alt) => page.getByAltText(alt).evaluate((image) => {

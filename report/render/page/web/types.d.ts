@@ -44,7 +44,7 @@ interface Stacks { nodes: number[]; samples: number[]; stride: number }
 
 interface Saving { name: string; significant: boolean; savedMs: number | null; lowMs: number | null; highMs: number | null }
 interface Subject extends Saving {
-  title: string; callsPerFrame: number; verticesPerFrame: number;
+  title: string; keys?: Record<string, string | null>; callsPerFrame: number; verticesPerFrame: number;
   fragmentsPerFrame: number | null; screens: number | null; nsPerFragment: number | null;
   picture: string | null; texture: string | null;
 }

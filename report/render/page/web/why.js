@@ -51,13 +51,20 @@ export function subjectFacts(subject) {
 
 /** @param {Run} run @param {string} title @param {string} key @param {Subject[]} subjects */
 function subjectCard(run, title, key, subjects) {
-  /** @param {Subject} subject */
-  const link = (subject) => button(subject.title, () => {
-    go({ table: key, item: subject.name });
-    document.getElementById("item")?.scrollIntoView({ block: "nearest" });
-  }, { class: "link" });
+  /** Before 0.8, an answer had one key for each list. @param {Subject} subject */
+  const keysOf = (subject) => subject.keys ?? { [key]: subject.name };
+  /** The table of costs has no textures. @param {Subject} subject */
+  const link = (subject) => {
+    const [table, item] = Object.entries(keysOf(subject)).find(([each]) => each !== "texture") ?? [];
+    if (table === undefined || !item) return subject.title;
+    return button(subject.title, () => {
+      go({ table, item });
+      document.getElementById("item")?.scrollIntoView({ block: "nearest" });
+    }, { class: "link" });
+  };
   const shown = subjects.filter((subject, i) => subject.picture !== null && (subject.significant || i < 3)).slice(0, 6);
-  const tiles = shown.map((subject) => element("div", { class: "subject" }, element("h3", {}, link(subject)), ...subjectFacts(subject), sourceOf(run, subject.name)));
+  const tiles = shown.map((subject) => element("div", { class: "subject" }, element("h3", {}, link(subject)), ...subjectFacts(subject),
+    sourceOf(run, keysOf(subject).program ?? "")));
   const rest = subjects.filter((subject) => !shown.includes(subject));
   const table = sortableTable(key, [
     { title: "name", value: (subject) => subject.title, show: link },
@@ -72,7 +79,7 @@ function subjectCard(run, title, key, subjects) {
 export function whyCards(run, why) {
   const scale = OVERDRAW_SCALE.map(([colour, text]) => element("span", { class: "key" }, element("i", { class: "swatch", style: `background: ${colour}` }), text));
   const experiments = sortableTable("experiments", [
-    { title: "experiment", value: (each) => each.name },
+    { title: "experiment", value: (each) => each.name, show: ({ name }) => (name === "control" ? "control, which takes nothing away" : name) },
     { title: "saves", value: (each) => each.savedMs ?? 0, show: (each) => describeSaving(each, each.name === "control" || each.significant) },
   ], why.experiments);
   const answer = card("Why it is slow", [], ...why.answer.map((text, i) => element("p", { class: i === 0 ? "verdict" : "" }, text)),
