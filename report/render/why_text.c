@@ -31,9 +31,8 @@ static double left_ms(const struct diagnosis *diagnosis, enum arm arm) {
 	double saved_ms = arm == ARM_NO_PIXELS     ? parts[LIMIT_FILL].ms
 	                  : arm == ARM_NO_GEOMETRY ? parts[LIMIT_FILL].ms + parts[LIMIT_GEOMETRY].ms
 	                                           : diagnosis->arms[arm].ms;
-	return arm == ARM_NO_DRAWS
-	           ? parts[LIMIT_PRESENT].ms + parts[LIMIT_PROGRAM].ms + parts[LIMIT_CAPPED].ms
-	           : fmax(diagnosis->frame_ms - saved_ms, 0);
+	double bare_ms = parts[LIMIT_PRESENT].ms + parts[LIMIT_PROGRAM].ms + parts[LIMIT_CAPPED].ms;
+	return arm == ARM_NO_DRAWS ? bare_ms : fmax(diagnosis->frame_ms - saved_ms, bare_ms);
 }
 
 static void add_limit(struct buffer *out, const struct answer *answer) {

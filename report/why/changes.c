@@ -87,26 +87,30 @@ static void list_candidates(struct remedy_list *list, const struct remedy_source
 	add_passes(list, sources);
 }
 
+/* A change saves more in a heavier scene, so its share of the control varies far less than its time
+ * does. That share is measured, and applied to the usual frame. */
 static void price(struct remedy *change, const struct diagnosis *diagnosis,
                   const struct round_list *rounds) {
-	SCOPED double *values = xcalloc(rounds->count, sizeof(*values));
+	SCOPED double *saved = xcalloc(rounds->count, sizeof(*saved));
+	SCOPED double *controls = xcalloc(rounds->count, sizeof(*controls));
 	double control_ms = 0;
 	ARRAY_EACH (round, rounds) {
 		const struct trial *trials = round->trials;
 		if (round->facts & FACT_APPLIED || change->pass_count > 0) {
-			control_ms += trials[!trials[0].is_control].ms;
-			values[change->rounds++] =
-			    (trials[0].is_control ? 1 : -1) * (trials[0].ms - trials[1].ms);
+			control_ms += controls[change->rounds] = trials[!trials[0].is_control].ms;
+			saved[change->rounds] = controls[change->rounds] - trials[trials[0].is_control].ms;
+			change->rounds++;
 		} else {
 			change->idle_rounds++;
 		}
 	}
-	change->saving = saving_of(values, change->rounds);
-	/* Its rounds may have fallen on lighter frames than those that gave the frame time. */
-	double scale =
-	    control_ms > 0 ? fmax(diagnosis->frame_ms * (double)change->rounds / control_ms, 1) : 1;
-	change->saving.ms *= scale;
-	change->saving.margin *= scale;
+	change->saving = saving_as_share(saved, controls, change->rounds);
+	/* The other controls cost much, and would make the share too small. */
+	bool has_cheap_control = change->arm == ARM_HALF_SIZE || change->arm == ARM_PASSES;
+	double whole_ms =
+	    fmax(diagnosis->frame_ms, has_cheap_control ? 0 : control_ms / (double)change->rounds);
+	change->saving.ms *= whole_ms;
+	change->saving.margin = whole_ms > 0 ? change->saving.margin * whole_ms : INFINITY;
 	double swap_ms = diagnosis->waits_for_gpu ? 0 : diagnosis->parts[LIMIT_PRESENT].ms;
 	if (change->arm == ARM_HALF_SIZE) {
 		change->saving.ms += SWAP_SAVED * swap_ms;

@@ -36,6 +36,21 @@ struct saving saving_of(const double *values, size_t count) {
 	                       estimate.freedom};
 }
 
+struct saving saving_as_share(const double *values, const double *wholes, size_t count) {
+	SCOPED double *shares = xcalloc(count, sizeof(*shares));
+	double sum = 0;
+	double whole = RIDGE;
+	for (size_t i = 0; i < count; i++) {
+		sum += values[i];
+		whole += wholes[i];
+	}
+	/* A ratio of sums is as uncertain as what it leaves unexplained. */
+	for (size_t i = 0; i < count; i++) {
+		shares[i] = (sum + (double)count * (values[i] - sum / whole * wholes[i])) / whole;
+	}
+	return saving_of(shares, count);
+}
+
 bool saving_is_real(struct saving saving, size_t candidates, double frame_ms) {
 	if (!(saving.ms > saving.margin) || saving.ms < LEAST_SHARE * frame_ms) {
 		return false;

@@ -25,6 +25,9 @@ void savings_fit(struct saving *savings, const uint64_t *ids, size_t count,
 /* Of independent values. */
 struct saving saving_of(const double *values, size_t count);
 
+/* The same, but in place of milliseconds, the part that they are of the sum of `wholes`. */
+struct saving saving_as_share(const double *values, const double *wholes, size_t count);
+
 /* Whether a saving is worth naming: it matters in such a frame, and the best of so many candidates
  * would hardly look as good by chance. */
 bool saving_is_real(struct saving saving, size_t candidates, double frame_ms);

@@ -188,3 +188,19 @@ TEST_EACH(a_reference_takes_the_scenes_own_change_away_and_does_no_harm, 2) {
 	ck_assert_double_eq_tol(savings[1].ms, 2, 0.15);
 	ck_assert_double_lt(savings[1].margin, savings[0].margin * (_i == 0 ? 0.2 : 1.1));
 }
+
+TEST(a_share_is_precise_however_much_the_scene_varies_and_its_interval_holds) {
+	enum { ROUNDS = 30, RUNS = 200 };
+	int held = 0;
+	for (int run = 0; run < RUNS; run++) {
+		double wholes[ROUNDS], saved[ROUNDS];
+		for (int i = 0; i < ROUNDS; i++) {
+			wholes[i] = 5 + 50 * erand48(seed);
+			saved[i] = 0.4 * wholes[i] + noise(1);
+		}
+		struct saving share = saving_as_share(saved, wholes, ROUNDS);
+		ck_assert_double_lt(share.margin, 0.025);
+		held += fabs(share.ms - 0.4) <= share.margin;
+	}
+	ck_assert_int_ge(held, RUNS * 9 / 10);
+}
