@@ -91,8 +91,9 @@ def play_dsda_doom(
     return on_screen(bench, dsda_doom_command(bench, size, frames), env)
 
 
-def neverball_command(bench: Bench, size: str = "320x240") -> list[str]:
+def neverball_command(bench: Bench, size: str = "320x240", anisotropy: int = 8) -> list[str]:
     options = "fullscreen 0\nvsync 0\nwidth {}\nheight {}\nplayer test\n".format(*size.split("x"))
+    options += f"aniso {anisotropy}\n"
     for home in (".neverball", ".neverball-dev"):
         (bench.scratch / home).mkdir(exist_ok=True)
         (bench.scratch / home / "neverballrc").write_text(options)

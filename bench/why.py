@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import titles
 from harness import Bench, Json, Table, json_in, run_text
@@ -25,7 +26,7 @@ class Title:
     sizes: tuple[tuple[int, int], tuple[int, int]]  # in software; on a GPU
     skip_s: int = 2
     length_s: int = 12  # of a whole run
-    without_shadows: Callable[[Bench, str], list[str]] | None = None
+    setting: tuple[str, Callable[[Bench, str], list[str]]] | None = None  # a change, really made
 
 
 TITLES = {
@@ -41,7 +42,12 @@ TITLES = {
         ((800, 600), (1920, 1080)),
         length_s=25,
     ),
-    "neverball": Title(titles.neverball_command, titles.NEVERBALL[0], ((640, 480), (1280, 720))),
+    "neverball": Title(
+        titles.neverball_command,
+        titles.NEVERBALL[0],
+        ((640, 480), (1280, 720)),
+        setting=("bilinear filtering", partial(titles.neverball_command, anisotropy=0)),
+    ),
     "godot": Title(titles.godot_command, "godot3", ((640, 480), (1920, 1080))),
     "minetest": Title(
         titles.minetest_command,
@@ -49,7 +55,7 @@ TITLES = {
         ((480, 360), (1920, 1080)),
         skip_s=12,
         length_s=22,
-        without_shadows=lambda bench, size: titles.minetest_command(bench, size, shadows=False),
+        setting=("no shadows", partial(titles.minetest_command, shadows=False)),
     ),
 }
 
@@ -128,7 +134,7 @@ def said_share(answers: Sequence[Json], name: str) -> str:
     return percentages(
         [
             sum(each["savedMs"] for each in answer["changes"] if each["name"] == name)
-            / answer["frameMs"]
+            / (answer["frameMs"] or 1)
             for answer in answers
         ]
     )
@@ -146,14 +152,15 @@ def check_title(bench: Bench, name: str) -> None:
     halved = f"{width // 2}x{height // 2}"
     Table.row(
         f"{name}, {size}",
-        commonest([answer["limit"] for answer in answers]),
+        commonest([str(answer["limit"]) for answer in answers]),
         commonest([answer["items"][0]["title"] for answer in answers]),
         said_share(answers, "half resolution"),
         true_share(bench, title, size, lambda: title.command(bench, halved)),
     )
-    if (plain := title.without_shadows) is not None:
-        truth = true_share(bench, title, size, lambda: plain(bench, size))
-        Table.row("its shadows", "", "", said_share(answers, "no shadows"), truth)
+    if title.setting is not None:
+        change, changed = title.setting
+        truth = true_share(bench, title, size, lambda: changed(bench, size))
+        Table.row(change, "", "", said_share(answers, change), truth)
 
 
 def run(bench: Bench) -> None:

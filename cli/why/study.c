@@ -30,6 +30,7 @@
 #define LOADING_NS (120 * NS_PER_S)
 #define STALL_NS (5 * NS_PER_S)
 #define STALL_FRAMES 50
+#define LOADING_SHARE 0.1 /* of a core */
 
 /* The kinds of round come first. */
 enum { STEP_WATCH = ROUND_CHANGE + 1, STEP_PICTURE, STEP_FIRST_PICTURE };
@@ -372,6 +373,13 @@ static bool is_silent_for(const struct study *study, int64_t now_ns, int64_t ns,
 	return now_ns - study->now_ns > ns + (int64_t)(frames * study->situation.frame_ms * 1e6);
 }
 
+/* 0 if it cannot be read. */
+static int64_t read_cpu_ns(const struct study *study) {
+	clockid_t clock;
+	pid_t pid = (pid_t)(study->thread >> 32);
+	return pid != 0 && clock_getcpuclockid(pid, &clock) == 0 ? clock_read(clock) : 0;
+}
+
 void study_serve(struct study *study, struct message *message, int client, int64_t now_ns) {
 	struct trial_result result;
 	struct trial_order order = watch(STRIDE_FRAMES);
@@ -393,8 +401,11 @@ void study_serve(struct study *study, struct message *message, int client, int64
 	}
 	if (is_same_process && !study->run_is_over) {
 		bool is_spent = study->stage == STAGE_TRIALS && (study->runs == 0 || is_in_play(study));
+		/* The time in which a level loads is not spent on trials. */
+		is_spent &= !is_silent_for(study, now_ns, TAKEOVER_NS, TAKEOVER_FRAMES);
 		study->spent_ns += is_spent ? now_ns - study->now_ns : 0;
 		study->now_ns = now_ns;
+		study->cpu_ns = read_cpu_ns(study);
 		keep_result(study, &result, (uint8_t *)message->bytes.items + sizeof(result),
 		            message->bytes.count - sizeof(result));
 		advance(study);
@@ -405,10 +416,12 @@ void study_serve(struct study *study, struct message *message, int client, int64
 
 bool study_has_stalled(const struct study *study, int64_t now_ns) {
 	const struct range_end *warm_up = &study->request.warm_up;
-	bool may_load = study->stage == STAGE_WARM_UP || study->request.question.repeats;
+	bool is_starting = (study->stage == STAGE_WARM_UP || study->request.question.repeats) &&
+	                   !study->request.question.is_attached;
+	bool is_working = (double)(read_cpu_ns(study) - study->cpu_ns) >
+	                  LOADING_SHARE * (double)(now_ns - study->now_ns);
 	int64_t loading_ns = LOADING_NS + (warm_up->kind == RANGE_TIME ? (int64_t)warm_up->value : 0);
-	return is_silent_for(study, now_ns,
-	                     may_load && !study->request.question.is_attached ? loading_ns : STALL_NS,
+	return is_silent_for(study, now_ns, is_starting || is_working ? loading_ns : STALL_NS,
 	                     STALL_FRAMES);
 }
 

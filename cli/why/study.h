@@ -37,6 +37,7 @@ struct study {
 	/* In the program's own time. */
 	int64_t now_ns, stage_began_ns, review_ns;
 	int64_t spent_ns; /* on trials, since this play began */
+	int64_t cpu_ns;   /* that the process had used by `now_ns` */
 	uint64_t first_frame, play_frame, frames;
 	unsigned restarts, runs;
 
@@ -63,7 +64,7 @@ void study_announce(const struct study *study, const char *afterwards);
  * gives way to its game. `now_ns` must stand still while the program is stopped. */
 void study_serve(struct study *study, struct message *message, int client, int64_t now_ns);
 
-/* Whether the program has gone without a swap for too long. */
+/* Whether the program has gone without a swap for too long. One that works may be loading. */
 bool study_has_stalled(const struct study *study, int64_t now_ns);
 
 /* After a run of a demo. Returns whether another is to follow. */

@@ -152,9 +152,10 @@ TEST(draws_on_a_thread_that_never_swaps_count) {
 	                 "[\"fill\",\"costly\"]");
 }
 
-#define MENU_NS (2 * NS_PER_S)
+#define MENU_NS NS_PER_S
+#define LOADED_NS (7 * NS_PER_S)
 
-/* The menu lasts as long as play. */
+/* Between the two it loads, and does not swap. */
 SCENARIO(menu_then_play) {
 	struct load menu;
 	open_gl(SIDE);
@@ -164,6 +165,8 @@ SCENARIO(menu_then_play) {
 	prepare_loads();
 	for (int64_t began = clock_now(), frame = 0;; frame++) {
 		bool is_menu = clock_now() - began < MENU_NS;
+		while (!is_menu && clock_now() - began < LOADED_NS) {
+		}
 		glBindFramebuffer(GL_FRAMEBUFFER, is_menu ? 0 : target);
 		(is_menu ? glDisable : glEnable)(GL_DEPTH_TEST);
 		glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
@@ -177,7 +180,7 @@ SCENARIO(menu_then_play) {
 }
 
 TEST(the_answer_is_about_play_and_summary_agrees) {
-	ck_assert_str_eq(output_of("glprof why --skip 5 --duration 4 -o r.gz --json -- $SELF "
+	ck_assert_str_eq(output_of("glprof why --skip 5 --duration 3 -o r.gz --json -- $SELF "
 	                           "menu_then_play | jq -c '[.items[].title]'"),
 	                 "[\"costly\",\"cheap\"]");
 	ck_assert_str_eq(
