@@ -15,7 +15,7 @@ struct trial_order {
 	uint32_t selector_count, arm;
 	/* The first are not timed. The others begin and end with an idle GPU. */
 	uint32_t warm_frames, frames;
-	uint32_t is_control;   /* for the arms that do what a setting would */
+	uint32_t is_control;   /* of a change: it is all prepared, and not made */
 	int32_t width, height; /* of the target that is pictured */
 	uint32_t delay_ns;     /* for ARM_DELAYED */
 };

@@ -16,14 +16,14 @@ static int run(int count, char **operands) {
 	if (count == 0) {
 		return fail_usage("why needs a command, or the id of a process");
 	}
-	if (!remote_parse_pid(operands[0], &pid)) {
+	if (strcmp(operands[-1], "--") == 0 || !remote_parse_pid(operands[0], &pid)) {
 		return why_run(&request, operands);
 	}
 	const struct replay_request *replay = &request.replay;
 	if (count > 1 || replay->fps != 0 || replay->demo != NULL || replay->home != NULL ||
-	    replay->screen.width != 0) {
+	    replay->screen.width != 0 || request.warm_up.skip.from.kind == RANGE_MARK) {
 		return fail_usage(
-		    "a process that is running takes no arguments, fixed step, demo, home or screen");
+		    "a process that is running takes no arguments, mark, fixed step, demo, home or screen");
 	}
 	return why_attach(&request, pid);
 }

@@ -45,7 +45,10 @@ static void serve_client(struct study *study, int listener, int64_t now_ns) {
 
 /* Until the study is done, the user has had enough, or the program no longer swaps. */
 static void serve(struct study *study, int listener, pid_t pid) {
+	/* The program waits for each order, so Ctrl-Z cannot be a pause. */
 	sigset_t ending = signals_that_end();
+	sigaddset(&ending, SIGTSTP);
+	sigprocmask(SIG_BLOCK, &ending, NULL);
 	SCOPED_FD int signals = signalfd(-1, &ending, SFD_CLOEXEC | SFD_NONBLOCK);
 	struct pollfd events[] = {{listener, POLLIN, 0}, {signals, POLLIN, 0}};
 	struct signalfd_siginfo info;
@@ -89,6 +92,8 @@ static bool study_process(struct study *study, pid_t pid) {
 	if (!is_granted) {
 		return false;
 	}
+	/* With nobody to ask, it ends the study between two frames. One that does not swap is told. */
+	await_report(study);
 	json_decref(remote_ask(pid, MESSAGE_END_STUDY));
 	await_report(study);
 	bool has_answer = study->stage != STAGE_WARM_UP && study_review(study);

@@ -84,5 +84,5 @@ bool study_conclude(const struct study *study, struct output *output, bool as_js
 	if (written && has_content) {
 		content_say("report", CONTENT_OPTION);
 	}
-	return written;
+	return written && study->answer.diagnosis.rounds > 0;
 }

@@ -109,9 +109,10 @@ static void plan_change(struct plan *plan, const struct answer *answer) {
 		if (needs_trial(change, turn / list->count, answer->diagnosis.frame_ms)) {
 			plan->round.change = change->id;
 			memcpy(plan->selectors, change->passes, sizeof(change->passes));
-			add_trial(&plan->round, (struct trial){change->arm, .is_control = true});
+			uint32_t passes = (1U << change->pass_count) - 1;
 			add_trial(&plan->round,
-			          (struct trial){change->arm, .left_out = (1U << change->pass_count) - 1});
+			          (struct trial){change->arm, .is_control = true, .left_out = passes});
+			add_trial(&plan->round, (struct trial){change->arm, .left_out = passes});
 		}
 	}
 }

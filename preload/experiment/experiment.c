@@ -46,6 +46,19 @@ void experiment_yield_query(const struct context *context, unsigned name) {
 	}
 }
 
+void experiment_yield_target(struct context *context, enum object_kind kind, unsigned name) {
+	struct experiment_gl *gl = context->experiment_gl;
+	if (!context->in_experiment || name == 0 || !recorder_may_call_gl(context->recorder)) {
+		return;
+	}
+	if (name == (kind == OBJECT_FRAMEBUFFER ? gl->framebuffer : gl->renderbuffer)) {
+		coverage_discard(gl);
+	}
+	if (twins_have_name(gl, kind, name)) {
+		twins_delete(gl);
+	}
+}
+
 void experiment_note_target(const struct context *context, unsigned framebuffer) {
 	if (context->in_experiment) {
 		context->experiment_gl->names_target = true;
@@ -123,7 +136,8 @@ static enum treatment take_away(struct experiment_gl *gl, const struct subject *
 static enum treatment leave_out(struct experiment_gl *gl, const struct subject *subject) {
 	const struct trial_order *order = &gl->order;
 	bool is_meant = !selects_calls(order) || is_selected(order, subject->item);
-	enum loss loss = is_meant ? losses[order->arm][subject->kind] : LOSE_NOTHING;
+	enum loss loss =
+	    is_meant && !order->is_control ? losses[order->arm][subject->kind] : LOSE_NOTHING;
 	if (subject->ability == ABLE_TO_CROP && subject->spared == 0 && !subject->stores) {
 		return take_away(gl, subject, loss == LOSE_ALL ? LOSE_PIXELS : LOSE_NOTHING);
 	}
@@ -142,7 +156,7 @@ static enum treatment leave_out(struct experiment_gl *gl, const struct subject *
 	if (is_alone && draw_makes_stencil_mask(gl, trial_frame(gl))) {
 		return deduct(gl);
 	}
-	if (order->arm == ARM_NO_SHADOWS && subject->kind == WORK_DRAW && loss == LOSE_NOTHING &&
+	if (order->arm == ARM_NO_SHADOWS && subject->kind == WORK_DRAW && !is_meant &&
 	    !(list_effects & LISTS_SET_PROGRAM)) {
 		variant_begin(gl, subject->item);
 	}
@@ -222,9 +236,9 @@ static unsigned judge(struct experiment_gl *gl, struct subject *subject) {
 		draw_note_stencil(gl, frame);
 		trial_note(gl, bindings->modes & MODE_DEPTH_TEST ? FACT_DEPTH_TEST : 0);
 	}
-	/* Strokes that are missing from a texture matter if the program is to run on. */
+	/* Strokes that are missing from an image matter if the program is to run on. */
 	bool paints =
-	    draws && bindings->modes & MODE_BLEND && !gl->context->reporter->process->experiments;
+	    draws && !gl->context->reporter->process->experiments && suppress_finds_blending(gl);
 	return !target_is_redrawn(gl, framebuffer, frame, !paints) ? FACT_KEPT_TARGETS
 	       : is_observed(gl->context, subject->call)           ? FACT_OBSERVED_DRAWS
 	                                                           : 0;
@@ -318,7 +332,7 @@ void experiment_before_boundary(struct context *context, enum boundary kind) {
 	if (gl == NULL) {
 		return;
 	}
-	twins_resolve(gl);
+	twins_resolve(gl, trial_frame(gl));
 	trial_flushed(gl);
 	if (kind == BOUNDARY_SWAP) {
 		trial_take_picture(gl, picture_of_coverage);

@@ -48,6 +48,9 @@ void experiment_note_stall(struct context *context, enum stall_kind kind, int64_
 /* The program takes that query name for itself. Safe without `why`. */
 void experiment_yield_query(const struct context *context, unsigned name);
 
+/* The same for the name of a framebuffer or a renderbuffer that it is about to bind. */
+void experiment_yield_target(struct context *context, enum object_kind kind, unsigned name);
+
 /* The call that begins next names a framebuffer of its own. Safe without `why`. */
 void experiment_note_target(const struct context *context, unsigned framebuffer);
 

@@ -68,6 +68,7 @@
 	X(GenSamplers) \
 	X(DeleteSamplers) \
 	X(BindSampler) \
+	X(IsSampler) \
 	X(SamplerParameteri) \
 	X(GetSamplerParameteriv) \
 	X(GetTexParameteriv) \
@@ -133,6 +134,7 @@ struct twin {
 	const char *target;
 	struct size size;
 	GLuint framebuffers[TWIN_KINDS], images[TWIN_KINDS][TWIN_COLOURS + 1];
+	unsigned resolved_frame;
 	bool is_ready, is_unresolved;
 };
 

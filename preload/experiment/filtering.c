@@ -70,6 +70,10 @@ bool filtering_begin(struct experiment_gl *gl) {
 	for (unsigned unit = 0; unit < units && unit < MAX_SAMPLER_UNITS; unit++) {
 		unsigned texture = (unsigned)bound_texture_at(&gl->context->tracker, unit, GL_TEXTURE_2D);
 		unsigned sampler = bindings->samplers[unit];
+		/* One that another context has deleted could not be put back. */
+		if (sampler != 0 && !gl->IsSampler(sampler)) {
+			continue;
+		}
 		struct known_filter *known = &gl->known_filters[(texture + sampler * 61) % KNOWN_FILTERS];
 		if (texture != 0 && (known->texture != texture || known->sampler != sampler)) {
 			*known = (struct known_filter){texture, sampler, pair_for(gl, unit)};

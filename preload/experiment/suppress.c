@@ -22,6 +22,7 @@ static void learn_raster(struct experiment_gl *gl) {
 		gl->GetIntegerv(GL_VIEWPORT, raster->viewport);
 		gl->GetIntegerv(GL_SCISSOR_BOX, raster->scissor);
 		raster->scissors = gl->IsEnabled(GL_SCISSOR_TEST);
+		raster->blends = gl->IsEnabled(GL_BLEND);
 		raster->depth_test = (GLenum)experiment_gl_integer(gl, GL_DEPTH_FUNC);
 	}
 	gl->box_count = indexed ? MAX_VIEWPORTS : 1;
@@ -36,6 +37,11 @@ static void learn_raster(struct experiment_gl *gl) {
 		gl->boxes->scissors = raster->scissors;
 	}
 	raster->is_known = true;
+}
+
+bool suppress_finds_blending(struct experiment_gl *gl) {
+	learn_raster(gl);
+	return gl->context->tracker.bindings.raster.blends;
 }
 
 bool suppress_finds_cropping(struct experiment_gl *gl) {

@@ -12,6 +12,8 @@ struct suppression suppress_begin(struct experiment_gl *gl, struct suppression w
                                   const struct call *call);
 void suppress_end(struct experiment_gl *gl);
 
+bool suppress_finds_blending(struct experiment_gl *gl);
+
 /* Whether the program's scissor would crop the viewport, or the half of it. */
 bool suppress_finds_cropping(struct experiment_gl *gl);
 

@@ -52,7 +52,7 @@ static uint32_t recall(struct recent_use *uses, uint32_t key, unsigned frame, bo
 
 bool target_is_redrawn(struct experiment_gl *gl, unsigned framebuffer, unsigned frame,
                        bool renews) {
-	if (framebuffer == 0) {
+	if (framebuffer == 0 && gl->context->reporter->process->experiments) {
 		return true;
 	}
 	/* A context that draws for another one may fill a ring of textures, and at a lower rate. */

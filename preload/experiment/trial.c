@@ -100,6 +100,7 @@ struct experiment_gl *trial_follow(struct context *context) {
 	if (gl == NULL) {
 		return NULL;
 	}
+	bool suspended = captures->suspended;
 	bool is_studied = captures->is_studied;
 	bool begins = is_studied && !context->in_experiment;
 	if (is_studied != context->in_experiment) {
@@ -107,9 +108,10 @@ struct experiment_gl *trial_follow(struct context *context) {
 	}
 	if (is_studied && (begins || gl->serial != trial->serial)) {
 		adopt_order(gl, trial);
+		suspended = captures->suspended;
 	}
 	/* A context that never swaps would else record a frame that is partly altered. */
-	if (gl->suspended != captures->suspended) {
+	if (gl->suspended != suspended) {
 		gl->suspended = !gl->suspended;
 		recorder_switch_capture(context->recorder);
 	}
@@ -251,11 +253,11 @@ static bool send_result(const struct reporter *reporter, const struct buffer *by
 	       channel_receive(fd, reply, sizeof(struct trial_order));
 }
 
-/* Returns whether there was an answer. Without one, the program runs on unaltered. */
+/* With the lock held. Returns whether there was an answer. Without one, the program runs on
+ * unaltered. */
 static bool exchange(struct running_trial *trial, const struct reporter *reporter) {
 	struct trial_order order = {.arm = ARM_WATCH, .frames = FRAMES_TO_RETRY};
 	struct message reply = {0};
-	HOLD_LOCK(&trial->lock);
 	struct buffer *bytes = &trial->pictures;
 	if (buffer_room(bytes, sizeof(trial->result)) != NULL) {
 		memmove(bytes->items + sizeof(trial->result), bytes->items, bytes->count);
@@ -275,6 +277,19 @@ static bool exchange(struct running_trial *trial, const struct reporter *reporte
 	return answered;
 }
 
+/* Returns whether recording has been switched on or off. No thread may act on the order before that
+ * is known, since its queries would collide with the recorder's. */
+static bool take_order(struct running_trial *trial, struct reporter *reporter) {
+	struct captures *captures = &reporter->captures;
+	HOLD_LOCK(&trial->lock);
+	bool answered = exchange(trial, reporter);
+	if (!reporter->process->experiments) {
+		(answered ? captures_begin_study : captures_end_study)(captures);
+	}
+	bool suspends = captures->is_studied && trial->order.arm != ARM_WATCH;
+	return atomic_exchange(&captures->suspended, suspends) != suspends;
+}
+
 /* glibc gives back only what lies beyond the pad. */
 static void pad_heap(struct running_trial *trial, const struct experiment_gl *gl) {
 	bool keeps_heap = gl->order.arm == ARM_KEPT_HEAP && !gl->order.is_control;
@@ -292,12 +307,7 @@ static void turn_over(struct running_trial *trial, struct context *context) {
 	result->facts = atomic_exchange(&trial->facts, 0);
 	result->end_frame = captures->next_frame;
 	result->uploaded_bytes = context->tracker.uploaded_bytes - trial->uploaded_before;
-	bool answered = exchange(trial, context->reporter);
-	if (!context->reporter->process->experiments) {
-		(answered ? captures_begin_study : captures_end_study)(captures);
-	}
-	bool suspends = captures->is_studied && trial->order.arm != ARM_WATCH;
-	bool switches = atomic_exchange(&captures->suspended, suspends) != suspends;
+	bool switches = take_order(trial, context->reporter);
 	struct experiment_gl *gl = trial_follow(context);
 	*result = (struct trial_result){.first_frame = captures->next_frame};
 	trial->uploaded_before = context->tracker.uploaded_bytes;

@@ -98,10 +98,12 @@ void twin_restore(struct experiment_gl *gl) {
 	}
 }
 
-void twins_resolve(struct experiment_gl *gl) {
+void twins_resolve(struct experiment_gl *gl, unsigned frame) {
+	bool is_control = gl->order.arm == ARM_ONE_SAMPLE && gl->order.is_control;
 	for (struct twin *twin = gl->twins; twin < gl->twins + MOST_TWINS && twin->target != NULL;
 	     twin++) {
-		if (twin->is_unresolved) {
+		if (is_control && twin->is_unresolved && twin->resolved_frame != frame) {
+			twin->resolved_frame = frame;
 			struct size size = twin->size;
 			gl->BindFramebuffer(GL_READ_FRAMEBUFFER, twin->framebuffers[TWIN_MULTIPLE]);
 			gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, twin->framebuffers[TWIN_SINGLE]);
@@ -111,6 +113,20 @@ void twins_resolve(struct experiment_gl *gl) {
 			twin->is_unresolved = false;
 		}
 	}
+}
+
+bool twins_have_name(const struct experiment_gl *gl, enum object_kind kind, GLuint name) {
+	bool has = false;
+	for (const struct twin *twin = gl->twins; twin < gl->twins + MOST_TWINS && twin->target != NULL;
+	     twin++) {
+		for (int which = 0; which < TWIN_KINDS; which++) {
+			for (size_t i = 0; i < LENGTH(twin->images[which]); i++) {
+				has |= name == (kind == OBJECT_FRAMEBUFFER ? twin->framebuffers[which]
+				                                           : twin->images[which][i]);
+			}
+		}
+	}
+	return has;
 }
 
 void twins_delete(struct experiment_gl *gl) {

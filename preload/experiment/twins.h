@@ -10,10 +10,11 @@
 bool twin_divert(struct experiment_gl *gl, const struct item *item);
 void twin_restore(struct experiment_gl *gl);
 
-/* At the end of a frame. The program resolves its own targets in either trial, so the control has
- * to resolve the twins too. */
-void twins_resolve(struct experiment_gl *gl);
+/* At a flush or a swap. The program resolves its own targets in either trial, so the control has
+ * to resolve the twins too, once a frame. */
+void twins_resolve(struct experiment_gl *gl, unsigned frame);
 
+bool twins_have_name(const struct experiment_gl *gl, enum object_kind kind, GLuint name);
 void twins_delete(struct experiment_gl *gl);
 
 #endif

@@ -167,7 +167,15 @@ static const struct variant *variant_of(struct experiment_gl *gl, GLuint program
 	}
 	if (variant->name == NULL) {
 		*variant = (struct variant){name, program, .program = gl->CreateProgram()};
+		/* The program must not hear of one that fails to compile. */
+		bool reports = experiment_gl_has(gl, 43, 32) && gl->IsEnabled(GL_DEBUG_OUTPUT);
+		if (reports) {
+			gl->Disable(GL_DEBUG_OUTPUT);
+		}
 		variant->is_ready = build(gl, program, variant);
+		if (reports) {
+			gl->Enable(GL_DEBUG_OUTPUT);
+		}
 	}
 	return variant->is_ready ? variant : NULL;
 }

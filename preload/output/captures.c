@@ -42,7 +42,7 @@ uint64_t captures_number_frame(struct captures *captures) {
 
 /* With the lock held. */
 static struct capture *capture_for(struct captures *captures, uint64_t number) {
-	struct capture *capture = captures->suspended ? NULL : captures->study ?: captures->current;
+	struct capture *capture = captures->suspended && captures->is_studied ? NULL : captures->study ?: captures->current;
 	return range_is_all(&captures->range) || range_has(&captures->range, number, clock_now()) ||
 	               capture != captures->main
 	           ? capture

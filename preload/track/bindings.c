@@ -37,7 +37,7 @@ void bind_textures_by_name(struct tracker *tracker, unsigned first, int count,
 
 void bind_viewports(struct tracker *tracker, unsigned first, int count, const float *boxes) {
 	struct size *others = &tracker->bindings.other_viewports;
-	set_indexed_box(tracker, true);
+	set_indexed_box(tracker);
 	for (int i = 0; boxes != NULL && i < count && i < MAX_VIEWPORTS; i++, boxes += 4) {
 		struct size reach = {(int)clamp(boxes[0] + boxes[2], 0, 1 << 30),
 		                     (int)clamp(boxes[1] + boxes[3], 0, 1 << 30)};

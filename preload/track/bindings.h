@@ -90,7 +90,7 @@ static inline void set_capability(struct tracker *tracker, GLenum capability, bo
 		note_boxes(tracker, true);
 		break;
 	case GL_BLEND:
-		set_mode(tracker, MODE_BLEND, enabled);
+		tracker->bindings.raster.blends = enabled;
 		break;
 	case GL_DEPTH_TEST:
 		set_mode(tracker, MODE_DEPTH_TEST, enabled);
@@ -108,9 +108,14 @@ static inline void set_scissor(struct tracker *tracker, int x, int y, int width,
 	note_boxes(tracker, width >= 0 && height >= 0);
 }
 
-static inline void set_indexed_box(struct tracker *tracker, bool is_box) {
-	tracker->bindings.modes |= is_box ? MODE_INDEXED_BOXES : 0;
-	tracker->bindings.raster.is_known &= !is_box;
+static inline void set_indexed_box(struct tracker *tracker) {
+	tracker->bindings.modes |= MODE_INDEXED_BOXES;
+	forget_raster(tracker);
+}
+
+static inline void set_indexed_capability(struct tracker *tracker, GLenum capability) {
+	tracker->bindings.modes |= capability == GL_SCISSOR_TEST ? MODE_INDEXED_BOXES : 0;
+	forget_raster(tracker);
 }
 
 static inline void set_depth_test(struct tracker *tracker, GLenum test) {

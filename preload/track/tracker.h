@@ -38,16 +38,16 @@ enum mode {
 	MODE_MULTIVIEW = 8,      /* these two at any time so far */
 	MODE_INDEXED_BOXES = 16, /* a viewport or a scissor was set by its index */
 	/* These are only hints: neither a display list nor glPopAttrib is followed. */
-	MODE_BLEND = 32,
-	MODE_DEPTH_TEST = 64,
-	MODE_STENCIL_TEST = 128,
-	MODE_STENCIL_WRITTEN = 256,
-	MODE_STENCIL_NEEDED = 512, /* the test fails where the buffer has 0 */
+	MODE_DEPTH_TEST = 32,
+	MODE_STENCIL_TEST = 64,
+	MODE_STENCIL_WRITTEN = 128,
+	MODE_STENCIL_NEEDED = 256, /* the test fails where the buffer has 0 */
 };
 
 /* What experiments change for one call, and put back. */
 struct raster {
 	int viewport[4], scissor[4];
+	bool blends; /* which they only read */
 	bool scissors;
 	unsigned depth_test;
 	bool is_reversed; /* the last test that had a direction let the greater depth win */

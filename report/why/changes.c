@@ -131,7 +131,9 @@ void changes_init(struct remedy_list *list, const struct remedy_sources *sources
 		SCOPED struct round_list own = {0};
 		rounds_select(&own, rounds, ROUND_CHANGE, change->id, reference);
 		price(change, sources->diagnosis, &own);
+		/* A price beyond the whole frame shows that the experiment has gone wrong. */
 		change->significant =
+		    change->saving.ms - change->saving.margin < sources->diagnosis->frame_ms &&
 		    saving_is_real(change->saving, list->count, sources->diagnosis->frame_ms);
 	}
 	qsort(list->items, list->count, sizeof(*list->items), by_saving);

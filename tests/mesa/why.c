@@ -180,6 +180,8 @@ TEST(a_program_that_gives_no_answer_gets_a_reason_and_its_status) {
 	struct outcome outcome = shell("glprof why -- \"$BUILD/bench/scene\" mixed 1 5");
 	ck_assert_int_eq(outcome.status, 125);
 	ASSERT_HAS(outcome.err, "ended in its warm-up");
+	ck_assert_int_eq(
+	    shell("glprof why --skip 5 -o r.gz -- \"$BUILD/bench/scene\" mixed 1 14").status, 125);
 	ck_assert_int_eq(shell("glprof why -- sh -c 'exit 7'").status, 7);
 	ck_assert_int_eq(shell("glprof why -- ./none").status, 127);
 	ck_assert_str_eq(output_of("ls -A | grep glprof- || true"), "");

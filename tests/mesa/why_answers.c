@@ -219,6 +219,56 @@ TEST(the_price_of_shadows_includes_looking_them_up) {
 	ck_assert_str_eq(ask("shadows", 0, SAVING("changes", "name", "no shadows") " > 0.5"), "true");
 }
 
+#define SKINNED \
+	"#version 110\n#define SHADOW_PASS\nattribute vec4 position; uniform vec4 bones[200]; " \
+	"uniform int bone; void main() { gl_Position = position + bones[bone]; }"
+#define NEEDS_SHADOWS \
+	"#version 110\n#define USE_SHADOWS\n#ifdef USE_SHADOWS\nuniform vec4 bias;\n#endif\nvoid " \
+	"main() { gl_FragColor = bias; }"
+
+/* What would make a control costly: a shadow pass with many uniforms, and many flushes of a
+ * multisampled target. One shader does not compile without shadows. The program picks the names of
+ * its framebuffers itself. */
+SCENARIO(awkward) {
+	open_gl(SIDE);
+	GLuint target = make_target(4 * SIDE, 4 * SIDE, 4);
+	GLuint map = make_depth_target();
+	GLuint skinned = load_program(GL_VERTEX_SHADER, SKINNED, 0, NULL);
+	GLuint fragile = load_program(GL_FRAGMENT_SHADER, NEEDS_SHADOWS, 0, NULL);
+	glViewport(0, 0, SIDE, SIDE);
+	prepare_loads();
+	for (GLuint frame = 0;; frame++) {
+		glBindFramebuffer(GL_FRAMEBUFFER, map);
+		glUseProgram(skinned);
+		for (int i = 0; i < 300; i++) {
+			glDrawArrays(GL_TRIANGLES, TRIANGLE_TINY, 3);
+		}
+		glBindFramebuffer(GL_FRAMEBUFFER, target);
+		glUseProgram(fragile);
+		for (int i = 0; i < 12; i++) {
+			glDrawArrays(GL_TRIANGLES, TRIANGLE_TINY, 3);
+			glFlush();
+		}
+		GLuint own = map + 1 + frame % 4;
+		GLint type = GL_NONE;
+		glBindFramebufferEXT(GL_FRAMEBUFFER, own);
+		glGetFramebufferAttachmentParameteriv(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
+		                                      GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, &type);
+		EXPECT(type == GL_NONE);
+		glBindFramebuffer(GL_FRAMEBUFFER, 0);
+		glDeleteFramebuffers(1, &own);
+		load_run(&costly, steps);
+		end_frame();
+	}
+}
+
+TEST(what_a_control_costs_is_no_saving_and_the_program_sees_nothing_of_it) {
+	ck_assert_str_eq(ask("awkward", 0,
+	                     ".frameMs as $all | [.experiments[] | select(.name | "
+	                     "test(\"shadows|multisampling\")) | .savedMs < $all / 2]"),
+	                 "[true,true]");
+}
+
 /* A limiter that never sleeps. */
 SCENARIO(spins) {
 	open_gl(SIDE);
@@ -242,7 +292,7 @@ SCENARIO(short_play) {
 	glObjectLabel(GL_PROGRAM, costly.program, -1, "costly");
 	for (int frame = 0;; frame++) {
 		load_run(&cheap, 0);
-		load_run(&costly, 100 + frame % 20 * 20);
+		load_run(&costly, 20 + frame % 20 * 4);
 		end_frame();
 	}
 }

@@ -39,7 +39,7 @@ SCENARIO(played) {
 		bool checks = access("finish", F_OK) == 0;
 		set_odd_state(frame);
 		glBindFramebuffer(GL_FRAMEBUFFER, canvas);
-		glEnable(GL_BLEND);
+		frame % 2 ? glEnable(GL_BLEND) : glEnablei(GL_BLEND, 0);
 		KEEPS_STATE(glRectf(-1, -1, 1, 1));
 		EXPECT(!checks || red_at(SIDE - 1, SIDE - 1) == (GLfloat)frame);
 		glBindFramebuffer(GL_FRAMEBUFFER, 0);
@@ -62,9 +62,9 @@ TEST(it_answers_twice_and_leaves_the_pixels_and_the_programs_own_report_whole) {
 	ck_assert_str_eq(output_of(START("") "for i in 1 2; do " ASK
 	                                     "-o why$i.gz | jq '.trials > 20'; done; " FINISH),
 	                 "true\ntrue");
-	ck_assert_str_eq(
-	    output_of("glprof summary --json game.gz | jq -c '[.complete, .experimentFrames]'"),
-	    "[true,0]");
+	ck_assert_str_eq(output_of("glprof summary --frames all --json game.gz | jq -c '[.complete, "
+	                           ".experimentFrames, .calls == 3 * .frames + 1]'"),
+	                 "[true,0,true]");
 	ck_assert_str_eq(output_of("glprof summary --json why2.gz | jq '.experimentFrames > 20'"),
 	                 "true");
 	ck_assert_str_eq(output_of("ls -A | grep glprof- || true"), "");
@@ -89,9 +89,16 @@ TEST(a_second_study_is_refused_and_the_program_outlives_one_that_is_killed) {
 	ASSERT_HAS(text, "it runs on afterwards");
 }
 
+TEST(ctrl_z_ends_the_study_with_an_answer) {
+	ASSERT_HAS(output_of(START("") "glprof why $(cat pid) --duration 60 -o a.gz 2>said & sleep "
+	                               "1.5; kill -TSTP $!; wait $!; " FINISH),
+	           "Limited by");
+}
+
 TEST(a_process_without_glprof_is_refused) {
 	struct outcome outcome = shell("glprof why $$");
 	ck_assert_int_eq(outcome.status, 125);
 	ASSERT_HAS(outcome.err, "glprof");
+	ck_assert_int_eq(shell("glprof why -- $$").status, 127);
 	ASSERT_HAS(shell("glprof why $$ --fixed-step 60").err, "takes no arguments");
 }
