@@ -208,8 +208,9 @@ static void start_clocks(struct running_trial *trial, const struct process *proc
 	result->page_faults = count_page_faults();
 	result->busy_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) + waited_ns;
 	result->own_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + waited_ns;
-	result->first_ns = result->slept_ns = result->swap_ns = result->swap_cpu_ns =
-	    trial_tally.calls_ns = trial->deducted_ns = 0;
+	result->first_ns = result->slept_ns = result->swap_ns = result->swap_cpu_ns = 0;
+	trial_tally.calls_ns = 0;
+	trial->deducted_ns = 0;
 	HOLD_LOCK(&trial->lock);
 	trial->flushes.count = 0;
 	result->start_ns = clock_now() - process->started_ns;

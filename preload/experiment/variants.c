@@ -84,7 +84,9 @@ static bool pair_uniforms(struct experiment_gl *gl, GLuint program, struct varia
 		                     name);
 		char *index = length > 0 && name[length - 1] == ']' ? strrchr(name, '[') : name + length;
 		for (GLint i = 0; i < size; i++) {
-			snprintf(index, 16, size > 1 ? "[%d]" : "", i);
+			if (size > 1) {
+				snprintf(index, 16, "[%d]", i);
+			}
 			struct uniform_pair pair = {gl->GetUniformLocation(program, name),
 			                            gl->GetUniformLocation(variant->program, name), type};
 			if (pair.from < 0 || pair.to < 0) {

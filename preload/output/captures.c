@@ -115,7 +115,8 @@ bool captures_want_study(struct captures *captures, const char *folder) {
 		return false;
 	}
 	memcpy(captures->study_folder, folder, strlen(folder) + 1);
-	return captures->is_study_wanted = true;
+	captures->is_study_wanted = true;
+	return true;
 }
 
 void captures_begin_study(struct captures *captures) {
