@@ -3,6 +3,7 @@
 #include "report/render/why.h"
 
 #define CPU_NAMES 3
+#define LEAST_CPU_SHARE 0.02 /* of a function that is named after the first */
 #define CHANGES_SAID 4
 #define BUSY_SHARE 0.25 /* of the program's CPU time; a quiet machine has a tenth at most */
 
@@ -105,10 +106,14 @@ static void add_cpu_time(struct buffer *out, const struct answer *answer) {
 	bool of_driver = answer->diagnosis.limit == LIMIT_DRIVER;
 	size_t count = of_driver ? entries->count : functions.items.count;
 	for (size_t i = 0; i < count && i < CPU_NAMES; i++) {
+		double share =
+		    (of_driver ? entries->items[i].ms : functions.items.items[i].ns / 1e6) / all_ms;
+		if (i > 0 && share < LEAST_CPU_SHARE) {
+			break;
+		}
 		buffer_printf(out, "%s%s, about %.0f%%", i == 0 ? "Most CPU time goes to " : "; ",
 		              of_driver ? entries->items[i].name : functions.items.items[i].name,
-		              100 * (of_driver ? entries->items[i].ms : functions.items.items[i].ns / 1e6) /
-		                  all_ms);
+		              100 * share);
 	}
 	buffer_add(out, ".", count > 0 ? 2 : 0);
 	array_finish(&functions.items);
