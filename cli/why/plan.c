@@ -17,6 +17,8 @@
 #define NOTABLE_SHARE 0.25
 #define FEWEST_CHANGE_ROUNDS 8
 #define TURNS_TO_RETRY 16
+#define MOST_HEAP_ROUNDS 40
+#define HEAP_MS 400 /* for one frame of each round */
 
 struct trial_order order_of_length(enum arm arm, struct situation situation) {
 	double frames = SHORTEST_TRIAL_MS / situation.frame_ms;
@@ -101,20 +103,39 @@ static bool needs_trial(const struct remedy *change, size_t lap, double frame_ms
 	       lap % 4 == 0;
 }
 
+static void plan_pair(struct plan *plan, const struct remedy *change) {
+	plan->round.change = change->id;
+	memcpy(plan->selectors, change->passes, sizeof(change->passes));
+	uint32_t passes = (1U << change->pass_count) - 1;
+	add_trial(&plan->round, (struct trial){change->arm, .is_control = true, .left_out = passes});
+	add_trial(&plan->round, (struct trial){change->arm, .left_out = passes});
+}
+
 static void plan_change(struct plan *plan, const struct answer *answer) {
 	const struct remedy_list *list = &answer->changes;
 	for (size_t tries = 0; tries < list->count && plan->round.count == 0; tries++) {
 		size_t turn = plan->change_turn++;
 		const struct remedy *change = &list->items[turn % list->count];
-		if (needs_trial(change, turn / list->count, answer->diagnosis.frame_ms)) {
-			plan->round.change = change->id;
-			memcpy(plan->selectors, change->passes, sizeof(change->passes));
-			uint32_t passes = (1U << change->pass_count) - 1;
-			add_trial(&plan->round,
-			          (struct trial){change->arm, .is_control = true, .left_out = passes});
-			add_trial(&plan->round, (struct trial){change->arm, .left_out = passes});
+		if (change->arm != ARM_KEPT_HEAP &&
+		    needs_trial(change, turn / list->count, answer->diagnosis.frame_ms)) {
+			plan_pair(plan, change);
 		}
 	}
+}
+
+bool plan_heap_round(struct plan *plan, const struct answer *answer, struct situation situation) {
+	double rounds = clamp(HEAP_MS / situation.frame_ms, FEWEST_CHANGE_ROUNDS, MOST_HEAP_ROUNDS);
+	ARRAY_EACH (change, &answer->changes) {
+		if (change->arm == ARM_KEPT_HEAP && (double)plan->heap_rounds < rounds) {
+			plan->heap_rounds++;
+			plan->round = (struct round){.kind = ROUND_CHANGE};
+			plan->played = 0;
+			plan_pair(plan, change);
+			shuffle(plan, plan->round.trials, plan->round.count, sizeof(*plan->round.trials));
+			return true;
+		}
+	}
+	return false;
 }
 
 bool plan_round(struct plan *plan, enum round_kind kind, const struct answer *answer,

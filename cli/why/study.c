@@ -118,6 +118,7 @@ bool study_review(struct study *study) {
 	if (view->selection->first > study->play_frame && study->restarts++ < MOST_RESTARTS) {
 		study->play_frame = study->counted.end_frame;
 		study->spent_ns = 0;
+		study->plan.heap_rounds = 0;
 	}
 	study->situation.overlaps = summary_timing(view->summary) != TIMING_SYNC;
 	answer_init(&study->answer, view, &study->rounds, study->request.question);
@@ -341,7 +342,7 @@ static void go_on_with_trials(struct study *study) {
 		        ? watch(
 		              (uint32_t)(next < first ? min64((int64_t)(first - next), STRIDE_FRAMES) : 1))
 		        : watch_a_while(study);
-	} else {
+	} else if (!plan_heap_round(&study->plan, &study->answer, study->situation)) {
 		while (!begin_step(study, lap_steps[study->step++ % LENGTH(lap_steps)])) {
 		}
 	}
@@ -403,6 +404,7 @@ void study_serve(struct study *study, struct message *message, int client, int64
 		bool is_spent = study->stage == STAGE_TRIALS && (study->runs == 0 || is_in_play(study));
 		/* The time in which a level loads is not spent on trials. */
 		is_spent &= !is_silent_for(study, now_ns, TAKEOVER_NS, TAKEOVER_FRAMES);
+		is_spent &= study->order.arm != ARM_KEPT_HEAP; /* or it could take all of a short study */
 		study->spent_ns += is_spent ? now_ns - study->now_ns : 0;
 		study->now_ns = now_ns;
 		study->cpu_ns = read_cpu_ns(study);

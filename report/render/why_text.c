@@ -180,6 +180,13 @@ void why_add_notes(struct buffer *out, const struct answer *answer) {
 		    "ran. On a quiet one the limit may be another.%c",
 		    100 * waiting, '\0');
 	}
+	ARRAY_EACH (change, &answer->changes) {
+		if (change->significant && change->came_about) {
+			add_sentence(out,
+			             "Most page faults ended during the study, so the times here are "
+			             "shorter than the program's own. The heap's share was measured before.");
+		}
+	}
 	if (answer->may_be_menu) {
 		add_sentence(out,
 		             "Only one scene was seen, and it is flat. If that was a menu, start the game "

@@ -134,8 +134,9 @@ bool answer_is_settled(const struct answer *answer) {
 	               are_settled(&answer->items, diagnosis->frame_ms) &&
 	               (answer->passes.count < 2 || are_settled(&answer->passes, diagnosis->frame_ms));
 	ARRAY_EACH (change, &answer->changes) {
-		settled &= change->rounds == 0 ? change->idle_rounds > 0
-		                               : saving_is_precise(change->saving, diagnosis->frame_ms);
+		settled &= change->arm == ARM_KEPT_HEAP || /* which gets no more rounds */
+		           (change->rounds == 0 ? change->idle_rounds > 0
+		                                : saving_is_precise(change->saving, diagnosis->frame_ms));
 	}
 	return settled;
 }

@@ -6,7 +6,8 @@
 #include "report/analyze/finding.h"
 
 #define OPTIONAL_PASSES 2
-#define FAULTS_A_MS 20 /* which take a percent or two */
+#define FAULTS_A_MS 20   /* which take a percent or two */
+#define FAULTS_LEFT 0.33 /* of those before the other experiments */
 #define TIMES "\xc3\x97"
 
 /* A smaller window cannot be tried. Its swap would copy a quarter of the pixels. */
@@ -63,7 +64,18 @@ static void add_passes(struct remedy_list *list, const struct remedy_sources *so
 	}
 }
 
-static void list_candidates(struct remedy_list *list, const struct remedy_sources *sources) {
+static bool is_heap_worth_pricing(const struct summary *watched, const struct round_list *rounds) {
+	ARRAY_EACH (round, rounds) {
+		if (round_find(round, ARM_KEPT_HEAP) != NULL) {
+			return true;
+		}
+	}
+	return watched->thread.page_faults >
+	       FAULTS_A_MS * watched->frame_time.mean * watched->thread.frames;
+}
+
+static void list_candidates(struct remedy_list *list, const struct remedy_sources *sources,
+                            const struct round_list *rounds) {
 	struct description window =
 	    titles_describe(&sources->view->summary->titles, or_empty(sources->window), KEY_TARGET);
 	list->count = 0;
@@ -79,8 +91,7 @@ static void list_candidates(struct remedy_list *list, const struct remedy_source
 	add(list, (struct remedy){.name = "bilinear filtering",
 	                          "Set texture filtering to bilinear, with no anisotropy",
 	                          ARM_BILINEAR});
-	if (sources->may_pad_heap &&
-	    sources->diagnosis->page_faults > FAULTS_A_MS * sources->diagnosis->frame_ms) {
+	if (sources->may_pad_heap && is_heap_worth_pricing(sources->view->summary, rounds)) {
 		add(list,
 		    (struct remedy){.name = "no heap trimming", "Start it with " HEAP_CURE, ARM_KEPT_HEAP});
 	}
@@ -94,11 +105,13 @@ static void price(struct remedy *change, const struct diagnosis *diagnosis,
 	SCOPED double *saved = xcalloc(rounds->count, sizeof(*saved));
 	SCOPED double *controls = xcalloc(rounds->count, sizeof(*controls));
 	double control_ms = 0;
+	double faults = 0;
 	ARRAY_EACH (round, rounds) {
 		const struct trial *trials = round->trials;
 		if (round->facts & FACT_APPLIED || change->pass_count > 0) {
 			control_ms += controls[change->rounds] = trials[!trials[0].is_control].ms;
 			saved[change->rounds] = controls[change->rounds] - trials[trials[0].is_control].ms;
+			faults += trials[!trials[0].is_control].page_faults;
 			change->rounds++;
 		} else {
 			change->idle_rounds++;
@@ -106,11 +119,14 @@ static void price(struct remedy *change, const struct diagnosis *diagnosis,
 	}
 	change->saving = saving_as_share(saved, controls, change->rounds);
 	/* The other controls cost much, and would make the share too small. */
-	bool has_cheap_control = change->arm == ARM_HALF_SIZE || change->arm == ARM_PASSES;
+	bool has_cheap_control =
+	    change->arm == ARM_HALF_SIZE || change->arm == ARM_PASSES || change->arm == ARM_KEPT_HEAP;
 	double whole_ms =
 	    fmax(diagnosis->frame_ms, has_cheap_control ? 0 : control_ms / (double)change->rounds);
 	change->saving.ms *= whole_ms;
 	change->saving.margin = whole_ms > 0 ? change->saving.margin * whole_ms : INFINITY;
+	change->came_about = change->arm == ARM_KEPT_HEAP &&
+	                     diagnosis->page_faults * (double)change->rounds < FAULTS_LEFT * faults;
 	double swap_ms = diagnosis->waits_for_gpu ? 0 : diagnosis->parts[LIMIT_PRESENT].ms;
 	if (change->arm == ARM_HALF_SIZE) {
 		change->saving.ms += SWAP_SAVED * swap_ms;
@@ -126,7 +142,7 @@ static int by_saving(const void *a, const void *b) {
 
 void changes_init(struct remedy_list *list, const struct remedy_sources *sources,
                   const struct round_list *rounds, struct reference reference) {
-	list_candidates(list, sources);
+	list_candidates(list, sources, rounds);
 	ARRAY_EACH (change, list) {
 		SCOPED struct round_list own = {0};
 		rounds_select(&own, rounds, ROUND_CHANGE, change->id, reference);

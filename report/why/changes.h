@@ -20,6 +20,7 @@ struct remedy {
 	size_t rounds, idle_rounds; /* in which it had something to act on; and nothing */
 	struct saving saving;
 	bool significant;
+	bool came_about; /* by itself, through the other experiments */
 };
 
 struct remedy_list {

@@ -307,3 +307,34 @@ TEST(a_short_demo_is_played_again_until_there_is_an_answer) {
 	    output_of("glprof summary --json r.gz | jq -c '[.frames >= 180, .experimentFrames > 20]'"),
 	    "[true,true]");
 }
+
+#define SCRATCH_BLOCKS 400
+#define SCRATCH_SIZE (100 << 10)
+
+/* It draws while it holds scratch memory, which glibc gives back at the end of each frame. */
+SCENARIO(scratch) {
+	open_gl(SIDE);
+	prepare_loads();
+	for (int frame = 0;; frame++) {
+		char *volatile blocks[SCRATCH_BLOCKS];
+		int count = frame < 3 ? 0 : SCRATCH_BLOCKS; /* what the driver keeps comes first */
+		for (int i = 0; i < count; i++) {
+			blocks[i] = malloc(SCRATCH_SIZE);
+			for (int at = 0; at < SCRATCH_SIZE; at += 4096) {
+				blocks[i][at] = 1;
+			}
+		}
+		glClear(GL_COLOR_BUFFER_BIT);
+		load_run(&cheap, 0);
+		glFinish();
+		for (int i = 0; i < count; i++) {
+			free(blocks[i]);
+		}
+		end_frame();
+	}
+}
+
+TEST(the_heap_is_priced_before_other_experiments_can_stop_its_trimming) {
+	ck_assert_str_eq(ask("scratch", 0, SAVING("changes", "name", "no heap trimming") " > 0.4"),
+	                 "true");
+}

@@ -86,6 +86,6 @@ export function whyCards(run, why) {
     ...why.notes.map((text) => note(text)),
     element("div", { class: "subjects" }, ...picture(why.picture, "A frame"), ...picture(why.overdraw, "Times that a pixel is drawn:", ...scale), experiments));
   answer.id = "why";
-  return [answer, ...(why.passes.length > 0 ? [subjectCard(run, "What leaving out a pass saves", "target", why.passes)] : []),
+  return [answer, ...(why.passes.length > 1 ? [subjectCard(run, "What leaving out a pass saves", "target", why.passes)] : []),
     ...(why.items.length > 0 ? [subjectCard(run, "What leaving out an item saves", "program", why.items)] : [])];
 }
