@@ -18,7 +18,6 @@
 #define FEWEST_CHANGE_ROUNDS 8
 #define TURNS_TO_RETRY 16
 #define MOST_HEAP_ROUNDS 40
-#define HEAP_MS 400 /* for one frame of each round */
 
 struct trial_order order_of_length(enum arm arm, struct situation situation) {
 	double frames = SHORTEST_TRIAL_MS / situation.frame_ms;
@@ -96,6 +95,10 @@ static void plan_subjects(struct plan *plan, enum arm arm, const struct subject_
 }
 
 static bool needs_trial(const struct remedy *change, size_t lap, double frame_ms) {
+	if (change->arm == ARM_KEPT_HEAP) {
+		return change->rounds < MOST_HEAP_ROUNDS && !change->came_about &&
+		       !saving_is_precise(change->saving, frame_ms);
+	}
 	if (change->rounds == 0 && change->idle_rounds > 0) {
 		return lap % TURNS_TO_RETRY == 0; /* in case the scene has got something to act on */
 	}
@@ -116,17 +119,15 @@ static void plan_change(struct plan *plan, const struct answer *answer) {
 	for (size_t tries = 0; tries < list->count && plan->round.count == 0; tries++) {
 		size_t turn = plan->change_turn++;
 		const struct remedy *change = &list->items[turn % list->count];
-		if (change->arm != ARM_KEPT_HEAP &&
-		    needs_trial(change, turn / list->count, answer->diagnosis.frame_ms)) {
+		if (needs_trial(change, turn / list->count, answer->diagnosis.frame_ms)) {
 			plan_pair(plan, change);
 		}
 	}
 }
 
-bool plan_heap_round(struct plan *plan, const struct answer *answer, struct situation situation) {
-	double rounds = clamp(HEAP_MS / situation.frame_ms, FEWEST_CHANGE_ROUNDS, MOST_HEAP_ROUNDS);
+bool plan_heap_round(struct plan *plan, const struct answer *answer) {
 	ARRAY_EACH (change, &answer->changes) {
-		if (change->arm == ARM_KEPT_HEAP && (double)plan->heap_rounds < rounds) {
+		if (change->arm == ARM_KEPT_HEAP && plan->heap_rounds < MOST_HEAP_ROUNDS) {
 			plan->heap_rounds++;
 			plan->round = (struct round){.kind = ROUND_CHANGE};
 			plan->played = 0;

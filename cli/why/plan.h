@@ -23,9 +23,8 @@ struct plan {
 	size_t item_rounds, heap_rounds, change_turn;
 };
 
-/* The heap is priced before all else. glibc trims it only above the highest block in use, and
- * another experiment may make the driver keep a block up there. Returns false once it is done. */
-bool plan_heap_round(struct plan *plan, const struct answer *answer, struct situation situation);
+/* Returns false unless the heap's trimming is still to be priced. */
+bool plan_heap_round(struct plan *plan, const struct answer *answer);
 
 /* Returns false if there is nothing of that kind to try. */
 bool plan_round(struct plan *plan, enum round_kind kind, const struct answer *answer,

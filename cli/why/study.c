@@ -14,6 +14,7 @@
 #define REVIEW_NS NS_PER_S
 #define FIRST_REVIEW_NS (100 * NS_PER_MS)
 #define FIRST_FRAMES_NS (20 * NS_PER_S) /* in which they must reach the file */
+#define HEAP_SHARE 0.2                  /* of the time */
 #define MOST_RESTARTS 8
 #define MOST_RUNS 20
 
@@ -279,6 +280,14 @@ static bool begin_step(struct study *study, int step) {
 	return !is_spared && plan_round(&study->plan, step, answer, study->situation);
 }
 
+/* The heap is priced before all else. glibc trims it only above the highest block in use, and
+ * another experiment may make the driver keep a block up there. */
+static bool begin_heap_round(struct study *study) {
+	double seconds = least(study->request.seconds ?: INFINITY, (double)USUAL_NS / 1e9);
+	return study->runs <= 1 && (double)study->spent_ns < HEAP_SHARE * seconds * 1e9 &&
+	       plan_heap_round(&study->plan, &study->answer);
+}
+
 static bool is_warm(struct study *study) {
 	const struct range_end *end = &study->request.warm_up;
 	if (end->kind == RANGE_MARK && study->now_ns >= study->review_ns) {
@@ -342,7 +351,7 @@ static void go_on_with_trials(struct study *study) {
 		        ? watch(
 		              (uint32_t)(next < first ? min64((int64_t)(first - next), STRIDE_FRAMES) : 1))
 		        : watch_a_while(study);
-	} else if (!plan_heap_round(&study->plan, &study->answer, study->situation)) {
+	} else if (!begin_heap_round(study)) {
 		while (!begin_step(study, lap_steps[study->step++ % LENGTH(lap_steps)])) {
 		}
 	}
@@ -404,7 +413,6 @@ void study_serve(struct study *study, struct message *message, int client, int64
 		bool is_spent = study->stage == STAGE_TRIALS && (study->runs == 0 || is_in_play(study));
 		/* The time in which a level loads is not spent on trials. */
 		is_spent &= !is_silent_for(study, now_ns, TAKEOVER_NS, TAKEOVER_FRAMES);
-		is_spent &= study->order.arm != ARM_KEPT_HEAP; /* or it could take all of a short study */
 		study->spent_ns += is_spent ? now_ns - study->now_ns : 0;
 		study->now_ns = now_ns;
 		study->cpu_ns = read_cpu_ns(study);

@@ -182,9 +182,9 @@ void why_add_notes(struct buffer *out, const struct answer *answer) {
 	}
 	ARRAY_EACH (change, &answer->changes) {
 		if (change->significant && change->came_about) {
-			add_sentence(out,
-			             "Most page faults ended during the study, so the times here are "
-			             "shorter than the program's own. The heap's share was measured before.");
+			add_sentence(out, "The experiments happened to stop most page faults, as the MALLOC "
+			                  "variables would. So all times here are shorter than the program's "
+			                  "own, but the percentage for those variables holds.");
 		}
 	}
 	if (answer->may_be_menu) {

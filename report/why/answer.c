@@ -134,7 +134,7 @@ bool answer_is_settled(const struct answer *answer) {
 	               are_settled(&answer->items, diagnosis->frame_ms) &&
 	               (answer->passes.count < 2 || are_settled(&answer->passes, diagnosis->frame_ms));
 	ARRAY_EACH (change, &answer->changes) {
-		settled &= change->arm == ARM_KEPT_HEAP || /* which gets no more rounds */
+		settled &= change->arm == ARM_KEPT_HEAP || /* whose rounds are limited */
 		           (change->rounds == 0 ? change->idle_rounds > 0
 		                                : saving_is_precise(change->saving, diagnosis->frame_ms));
 	}

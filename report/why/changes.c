@@ -64,14 +64,18 @@ static void add_passes(struct remedy_list *list, const struct remedy_sources *so
 	}
 }
 
-static bool is_heap_worth_pricing(const struct summary *watched, const struct round_list *rounds) {
+static bool is_heap_worth_pricing(const struct remedy_sources *sources,
+                                  const struct round_list *rounds) {
+	const struct summary *watched = sources->view->summary;
 	ARRAY_EACH (round, rounds) {
 		if (round_find(round, ARM_KEPT_HEAP) != NULL) {
 			return true;
 		}
 	}
+	/* The first are known before any trial; the second are of all threads. */
 	return watched->thread.page_faults >
-	       FAULTS_A_MS * watched->frame_time.mean * watched->thread.frames;
+	           FAULTS_A_MS * watched->frame_time.mean * watched->thread.frames ||
+	       sources->diagnosis->page_faults > FAULTS_A_MS * sources->diagnosis->frame_ms;
 }
 
 static void list_candidates(struct remedy_list *list, const struct remedy_sources *sources,
@@ -91,7 +95,7 @@ static void list_candidates(struct remedy_list *list, const struct remedy_source
 	add(list, (struct remedy){.name = "bilinear filtering",
 	                          "Set texture filtering to bilinear, with no anisotropy",
 	                          ARM_BILINEAR});
-	if (sources->may_pad_heap && is_heap_worth_pricing(sources->view->summary, rounds)) {
+	if (sources->may_pad_heap && is_heap_worth_pricing(sources, rounds)) {
 		add(list,
 		    (struct remedy){.name = "no heap trimming", "Start it with " HEAP_CURE, ARM_KEPT_HEAP});
 	}

@@ -308,26 +308,36 @@ TEST(a_short_demo_is_played_again_until_there_is_an_answer) {
 	    "[true,true]");
 }
 
-#define SCRATCH_BLOCKS 400
+#ifndef __SANITIZE_ADDRESS__
+#define SCRATCH_BLOCKS 100
 #define SCRATCH_SIZE (100 << 10)
 
-/* It draws while it holds scratch memory, which glibc gives back at the end of each frame. */
+/* glibc gives its scratch memory back after each frame. The first frame with other pixels leaves a
+ * block on top of that, as a driver may. */
 SCENARIO(scratch) {
+	static void *volatile kept;
+	uint32_t usual = 0;
 	open_gl(SIDE);
 	prepare_loads();
+	glClearColor(0.3F, 0.6F, 0.9F, 1);
 	for (int frame = 0;; frame++) {
+		uint32_t pixel = 0;
+		glClear(GL_COLOR_BUFFER_BIT);
+		load_use(&cheap, 1);
+		glDrawArrays(GL_TRIANGLES, 0, 3);
+		glReadPixels(SIDE / 2, SIDE / 2, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &pixel);
+		usual = frame == 0 ? pixel : usual;
 		char *volatile blocks[SCRATCH_BLOCKS];
-		int count = frame < 3 ? 0 : SCRATCH_BLOCKS; /* what the driver keeps comes first */
-		for (int i = 0; i < count; i++) {
+		for (int i = 0; i < SCRATCH_BLOCKS; i++) {
 			blocks[i] = malloc(SCRATCH_SIZE);
 			for (int at = 0; at < SCRATCH_SIZE; at += 4096) {
 				blocks[i][at] = 1;
 			}
 		}
-		glClear(GL_COLOR_BUFFER_BIT);
-		load_run(&cheap, 0);
-		glFinish();
-		for (int i = 0; i < count; i++) {
+		if (pixel != usual && kept == NULL) {
+			kept = malloc(SCRATCH_SIZE);
+		}
+		for (int i = 0; i < SCRATCH_BLOCKS; i++) {
 			free(blocks[i]);
 		}
 		end_frame();
@@ -335,6 +345,11 @@ SCENARIO(scratch) {
 }
 
 TEST(the_heap_is_priced_before_other_experiments_can_stop_its_trimming) {
-	ck_assert_str_eq(ask("scratch", 0, SAVING("changes", "name", "no heap trimming") " > 0.4"),
-	                 "true");
+	ck_assert_str_eq(
+	    output_of(
+	        "glprof why --skip 5 --duration 4 -o r.gz --json -- $SELF scratch | jq -c '[" SAVING(
+	            "changes", "name",
+	            "no heap trimming") " > 0.4, any(.notes[]; test(\"page faults\"))]'"),
+	    "[true,true]");
 }
+#endif
