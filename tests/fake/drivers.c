@@ -17,7 +17,8 @@ static const struct {
     {"V3D 7.1.7.0", "Broadcom", TILER_SPLITS, false},
 };
 
-/* Two passes, of 1.02 and 3.02 ms. */
+/* Two passes, of 1.02 and 3.02 ms. The very first takes half a second, so that the GPU stays behind
+ * and never idles, even if this process has to wait for a core. */
 SCENARIO(tiled) {
 	fake.renderer = tilers[variant].renderer;
 	fake.vendor = tilers[variant].vendor;
@@ -34,7 +35,7 @@ SCENARIO(tiled) {
 			}
 			FAKE_GL(PUSHDEBUGGROUP, glPushDebugGroup)(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "part");
 			FAKE_GL(USEPROGRAM, glUseProgram)(1 + i / 2 % 2);
-			glDrawArrays(GL_TRIANGLES, 0, pass % 2 ? 300 : 100);
+			glDrawArrays(GL_TRIANGLES, 0, pass == 0 ? 50000 : pass % 2 ? 300 : 100);
 			FAKE_GL(POPDEBUGGROUP, glPopDebugGroup)();
 		}
 		if (pass % 2) {
