@@ -32,9 +32,12 @@ TEST(a_row_marks_its_frames_and_leads_to_the_worst) {
 	drive_page("rows");
 }
 
+/* Calls are sampled in random frames, and one recording in 25 has none in the script's range. */
 TEST(a_range_has_the_figures_of_summary_for_those_frames) {
-	output_of("glprof run --cpu --frames 200 -o r.gz -- \"$BUILD/bench/game\" 1 200 play && "
-	          "glprof html -o page.html r.gz");
+	output_of("for try in 1 2 3 4 5; do "
+	          "glprof run --cpu --frames 200 -o r.gz -- \"$BUILD/bench/game\" 1 200 play && "
+	          "glprof summary --json --by program --frames 50-149 r.gz | "
+	          "jq -e '.items[0].estimatedShare > 0' && break; done; glprof html -o page.html r.gz");
 	drive_page("ranges");
 }
 
