@@ -44,6 +44,17 @@ static void shuffle(struct plan *plan, void *items, size_t count, size_t size) {
 	}
 }
 
+static void begin_round(struct plan *plan, enum round_kind kind) {
+	plan->round = (struct round){.kind = kind};
+	plan->played = 0;
+}
+
+/* Returns false if it has no trials. */
+static bool shuffle_round(struct plan *plan) {
+	shuffle(plan, plan->round.trials, plan->round.count, sizeof(*plan->round.trials));
+	return plan_has_trials(plan);
+}
+
 static void add_trial(struct round *round, struct trial trial) {
 	round->trials[round->count++] = trial;
 }
@@ -129,11 +140,9 @@ bool plan_heap_round(struct plan *plan, const struct answer *answer) {
 	ARRAY_EACH (change, &answer->changes) {
 		if (change->arm == ARM_KEPT_HEAP && plan->heap_rounds < MOST_HEAP_ROUNDS) {
 			plan->heap_rounds++;
-			plan->round = (struct round){.kind = ROUND_CHANGE};
-			plan->played = 0;
+			begin_round(plan, ROUND_CHANGE);
 			plan_pair(plan, change);
-			shuffle(plan, plan->round.trials, plan->round.count, sizeof(*plan->round.trials));
-			return true;
+			return shuffle_round(plan);
 		}
 	}
 	return false;
@@ -141,8 +150,7 @@ bool plan_heap_round(struct plan *plan, const struct answer *answer) {
 
 bool plan_round(struct plan *plan, enum round_kind kind, const struct answer *answer,
                 struct situation situation) {
-	plan->round = (struct round){.kind = kind};
-	plan->played = 0;
+	begin_round(plan, kind);
 	if (kind == ROUND_FRAME) {
 		plan_frames(&plan->round, &answer->diagnosis, situation.facts);
 	} else if (kind == ROUND_ITEMS) {
@@ -154,8 +162,7 @@ bool plan_round(struct plan *plan, enum round_kind kind, const struct answer *an
 	} else {
 		plan_change(plan, answer);
 	}
-	shuffle(plan, plan->round.trials, plan->round.count, sizeof(*plan->round.trials));
-	return plan_has_trials(plan);
+	return shuffle_round(plan);
 }
 
 struct trial_order plan_order(const struct plan *plan, struct situation situation) {

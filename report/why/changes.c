@@ -111,11 +111,12 @@ static void price(struct remedy *change, const struct diagnosis *diagnosis,
 	double control_ms = 0;
 	double faults = 0;
 	ARRAY_EACH (round, rounds) {
-		const struct trial *trials = round->trials;
+		const struct trial *control = &round->trials[!round->trials[0].is_control];
+		const struct trial *altered = &round->trials[round->trials[0].is_control];
 		if (round->facts & FACT_APPLIED || change->pass_count > 0) {
-			control_ms += controls[change->rounds] = trials[!trials[0].is_control].ms;
-			saved[change->rounds] = controls[change->rounds] - trials[trials[0].is_control].ms;
-			faults += trials[!trials[0].is_control].page_faults;
+			control_ms += controls[change->rounds] = control->ms;
+			saved[change->rounds] = control->ms - altered->ms;
+			faults += control->page_faults;
 			change->rounds++;
 		} else {
 			change->idle_rounds++;
