@@ -1,5 +1,5 @@
 # What reads and presents reports. The model and write/ are part of `core`.
-add_folder_library(reports format/read format/json analyze compare why render render/json render/trace
+add_folder_library(reports format/read format/json analyze finding compare why render render/json render/trace
 	render/page)
 target_link_libraries(reports PUBLIC core PkgConfig::ZLIB PkgConfig::JANSSON PkgConfig::SMARTCOLS
 	PkgConfig::DW PkgConfig::PNG PkgConfig::PROTOBUF_C ${CMAKE_DL_LIBS} Threads::Threads m)

@@ -6,7 +6,7 @@ if(GLPROF_SANITIZE MATCHES "^(a|t)")
 	set(preload_first "${runtime}:")
 endif()
 
-add_library(support OBJECT support/main.c support/run.c support/sample.c support/scenario.c)
+add_library(support OBJECT support/finding.c support/main.c support/run.c support/sample.c support/scenario.c)
 target_compile_definitions(support PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}"
 	SOURCE_DIR="${PROJECT_SOURCE_DIR}" PRELOAD_FIRST="${preload_first}")
 target_link_libraries(support PUBLIC reports PkgConfig::CHECK)

@@ -28,7 +28,7 @@ void text_format_printable(struct buffer *out, const char *format, va_list args)
 void text_add_utf8(struct buffer *out, const char *text);
 
 /* Like text_add_printable(), with the `special` characters as character references, which make any
- * text inert in XML and in Markdown alike. */
+ * text inert in XML. */
 void text_add_markup(struct buffer *out, const char *text, const char *special);
 
 void text_add_base64(struct buffer *out, const uint8_t *bytes, size_t size);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/files/content.h"
+#include "cli/files/middle_run.h"
 #include "cli/files/sides.h"
 #include "report/format/json/value.h"
 #include "report/format/read/reader.h"
@@ -11,23 +12,42 @@
 #include "util/message.h"
 #include "util/path.h"
 
-#define TABLE_ROWS 1000
+#define TABLE_ROWS 500
 
-static json_t *file_to_json(const char *path, struct load_request request, int runs) {
-	SCOPED_BY(loaded_run_finish) struct loaded_run loaded;
+static struct load_request for_page(struct load_request request, int runs) {
 	request.more_keys = ALL_RANKINGS;
 	request.top = (size_t)(TABLE_ROWS / runs);
 	request.finds_peaks = true;
-	if (!load_report(&loaded, path, &request)) {
-		return NULL;
-	}
-	loaded.view.file = runs == 1 ? path_name(path) : path;
-	return page_run_to_json(&loaded, runs);
+	return request;
+}
+
+/* `which` says what the run is among others, or is NULL. */
+static bool add_loaded(json_t *data, struct loaded_run *loaded, int runs, const char *which) {
+	loaded->view.file = runs == 1 ? path_name(loaded->view.file) : loaded->view.file;
+	json_t *run = page_run_to_json(loaded, runs);
+	json_object_set_new(run, "which", json_text(which));
+	return json_array_append_new(json_object_get(data, "runs"), run) == 0;
 }
 
 static bool add_run(json_t *data, const char *path, struct load_request request, int runs) {
-	return json_array_append_new(json_object_get(data, "runs"),
-	                             file_to_json(path, request, runs)) == 0;
+	SCOPED_BY(loaded_run_finish) struct loaded_run loaded;
+	request = for_page(request, runs);
+	return load_report(&loaded, path, &request) && add_loaded(data, &loaded, runs, NULL);
+}
+
+/* It has the frames that it had among the others. */
+static bool add_from_spread(json_t *data, const struct spread *spread, struct load_request request,
+                            int runs, const char *place) {
+	SCOPED_BY(loaded_run_finish) struct loaded_run loaded;
+	SCOPED struct buffer which = {0};
+	const struct selection *selection = &spread->middle->selection;
+	request.shared = selection->basis == BASIS_SHARED ? &selection->frames : NULL;
+	if (spread->runs->count > 1) {
+		buffer_printf(&which, "This is %s, %s of %zu runs.", path_name(spread->middle->file), place,
+		              spread->pool.runs.count);
+	}
+	return middle_run_load(&loaded, spread, for_page(request, runs)) &&
+	       add_loaded(data, &loaded, runs, which.items);
 }
 
 static bool add_middle_run(json_t *data, const struct run_list *list, struct load_request request,
@@ -37,8 +57,7 @@ static bool add_middle_run(json_t *data, const struct run_list *list, struct loa
 	if (list->count > 1 && !request.warned) {
 		say("the page shows %s, the middle run of its folder", spread.middle->file);
 	}
-	request.warned = true;
-	return add_run(data, spread.middle->file, request, runs);
+	return add_from_spread(data, &spread, request, runs, "the middle one");
 }
 
 /* A folder that is given alone gets a tab for each of its titles. */
@@ -68,10 +87,22 @@ static bool add_folder(json_t *data, const char *folder, struct load_request req
 	return ok;
 }
 
+/* Runs that were played in pairs met the machine at different speeds, so only a pair compares. */
 static bool add_diff(json_t *data, const struct diff *diff, struct load_request request) {
+	SCOPED_BY(spread_finish) struct spread base;
+	SCOPED_BY(spread_finish) struct spread new;
+	const char *place = "the middle one";
+	spread_init(&base, diff->base);
+	spread_init(&new, diff->new);
+	ARRAY_EACH (run, &base.pool.runs) {
+		if (diff->method.paired && text_is_same(run->role.pair, new.middle->role.pair)) {
+			base.middle = run;
+			place = "which was played beside the new side's middle one";
+		}
+	}
 	return json_object_set_new(data, "diff", diff_to_json(diff)) == 0 &&
-	       add_middle_run(data, diff->base, request, 2) &&
-	       add_middle_run(data, diff->new, request, 2);
+	       add_from_spread(data, &base, request, 2, place) &&
+	       add_from_spread(data, &new, request, 2, "the middle one");
 }
 
 static bool add_comparison(json_t *data, char **paths, const struct page_request *request) {
@@ -97,9 +128,11 @@ static bool treat_content(json_t *data, bool removes) {
 		json_t *run = json_array_get(runs, i);
 		if (removes) {
 			json_object_clear(json_object_get(run, "sources"));
+			json_array_clear(json_object_get(run, "pictures"));
 			why_remove_pictures(json_object_get(run, "why"));
 		}
-		found |= json_object_size(json_object_get(run, "sources")) > 0 || run_has_pictures(run);
+		found |= json_object_size(json_object_get(run, "sources")) > 0 || run_has_pictures(run) ||
+		         json_array_size(json_object_get(run, "pictures")) > 0;
 	}
 	return found;
 }
@@ -132,7 +165,7 @@ bool html_write_data(const char *path, json_t *data, char *const *inputs, int co
 }
 
 bool html_write_night(const char *path, const struct diff *diff, const struct run_list *runs,
-                      json_t *links) {
+                      json_t *links, bool no_content) {
 	json_auto_t *data = json_pack("{s[] so}", "runs", "links", links);
 	struct load_request request = {.warned = true};
 	bool ok = diff != NULL ? add_diff(data, diff, request) : add_middle_run(data, runs, request, 1);
@@ -143,7 +176,7 @@ bool html_write_night(const char *path, const struct diff *diff, const struct ru
 		    summary, "file",
 		    json_string(path_name(text_at(summary, "file")))); /* a store can be moved */
 	}
-	treat_content(data, diff != NULL && diff->options.no_content);
+	treat_content(data, no_content);
 	return ok && html_write_data(path, json_incref(data), NULL, 0);
 }
 

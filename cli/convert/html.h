@@ -19,6 +19,6 @@ bool html_write_data(const char *path, json_t *data, char *const *inputs, int co
 
 /* The page of a comparison; or if that is NULL, of those runs. It takes `links`. */
 bool html_write_night(const char *path, const struct diff *diff, const struct run_list *runs,
-                      json_t *links);
+                      json_t *links, bool no_content);
 
 #endif

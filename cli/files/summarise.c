@@ -1,64 +1,62 @@
 #include "cli/files/summarise.h"
 
+#include "cli/base/shell.h"
+#include "cli/files/bug_report.h"
+#include "cli/files/middle_run.h"
 #include "cli/files/sides.h"
+#include "report/finding/finding.h"
 #include "report/format/json/value.h"
-#include "report/render/summary.h"
 #include "util/path.h"
 
-/* `spread` may be NULL. */
-static bool print(const struct view *view, const struct spread *spread, bool as_json) {
-	if (as_json) {
+static bool print(struct view *view, struct summary_request request) {
+	if (request.format == SUMMARY_JSON) {
 		json_t *json = summary_to_json(view);
-		if (spread != NULL) {
-			json_object_update_new(json, spread_to_json(spread, view));
+		if (request.layout.spread != NULL) {
+			json_object_update_new(json, spread_to_json(request.layout.spread, view));
 		}
 		return json_print(stdout, json);
 	}
-	if (spread != NULL) {
-		spread_print(stdout, spread, view);
+	struct sheet sheet = {stdout, request.format == SUMMARY_MARKDOWN};
+	if (!request.layout.has_own_key) {
+		view_choose_key(view);
 	}
-	summary_print(stdout, view);
+	summary_print(sheet, view, request.layout);
+	if (sheet.is_markdown) {
+		bug_report_print_setup(sheet, view);
+	}
 	return true;
 }
 
-static void borrow_samples(struct loaded_run *run, const struct spread *spread,
-                           struct load_request request) {
-	request.more_keys = 0;
-	ARRAY_EACH (each, &spread->pool.runs) {
-		SCOPED_BY(loaded_run_finish) struct loaded_run other = {0};
-		if (each != spread->middle && load_report(&other, each->file, &request)) {
-			loaded_run_borrow_samples(run, &other);
-		}
-	}
-}
-
-static bool summarise_file(const char *path, struct summary_request request,
-                           const struct spread *spread) {
-	SCOPED_BY(loaded_run_finish) struct loaded_run run;
-	request.load.more_keys = request.chooses ? ALL_KEYS : 0;
-	request.load.warned = spread != NULL;
-	bool ok = load_report(&run, path, &request.load);
-	if (ok && spread != NULL) {
-		borrow_samples(&run, spread, request.load);
-	}
-	if (ok && request.chooses) {
-		view_choose_key(&run.view);
-	}
-	return ok && print(&run.view, spread, request.json);
-}
-
 bool summarise(const char *path, struct summary_request request) {
-	if (!path_is_folder(path)) {
-		return summarise_file(path, request, NULL);
-	}
 	SCOPED_BY(run_list_finish) struct run_list runs = {0};
-	bool ok = runs_load_folder(&runs, path, &request.load) && !runs_are_mixed(&runs);
-	if (ok) {
-		SCOPED_BY(spread_finish) struct spread spread;
-		spread_init(&spread, &runs);
-		ok = summarise_file(spread.middle->file, request, &spread);
+	request.load.more_keys |= FINDING_KEYS;
+	if (!path_is_folder(path)) {
+		SCOPED_BY(loaded_run_finish) struct loaded_run run;
+		return load_report(&run, path, &request.load) && print(&run.view, request);
 	}
-	return ok;
+	if (!runs_load_folder(&runs, path, &request.load) || runs_are_mixed(&runs)) {
+		return false;
+	}
+	SCOPED_BY(spread_finish) struct spread spread;
+	SCOPED_BY(loaded_run_finish) struct loaded_run run;
+	spread_init(&spread, &runs);
+	request.layout.spread = &spread;
+	return middle_run_load(&run, &spread, request.load) && print(&run.view, request);
+}
+
+bool summarise_briefly(const char *path) {
+	return summarise(path, (struct summary_request){.load.top = SHORT_TOP});
+}
+
+void summarise_point_to_more(const char *path) {
+	SCOPED struct buffer command = {0};
+	buffer_add_text(&command, "glprof summary --full");
+	shell_add_word(&command, path);
+	print_line(stdout, STYLE_FAINT, "All figures: %s", buffer_text(&command));
+	buffer_clear(&command);
+	buffer_add_text(&command, "glprof html");
+	shell_add_word(&command, path);
+	print_line(stdout, STYLE_FAINT, "As a page:   %s", buffer_text(&command));
 }
 
 void summarise_parting(const struct path_list *reports) {
@@ -73,6 +71,6 @@ void summarise_parting(const struct path_list *reports) {
 	if (runs.count > 0) {
 		SCOPED_BY(spread_finish) struct spread spread;
 		spread_init(&spread, &runs);
-		parting_print(stdout, &spread.parting);
+		parting_print((struct sheet){.out = stdout}, &spread.parting);
 	}
 }

@@ -5,6 +5,7 @@
 
 #include "cli/ab/engine.h"
 #include "cli/base/shell.h"
+#include "cli/files/middle_run.h"
 #include "cli/nightly/creep.h"
 #include "cli/nightly/pages.h"
 #include "report/format/json/value.h"
@@ -181,7 +182,7 @@ static void record_comparison(struct night *night, const struct diff *diff) {
 
 static void forget_comparison(struct night *night) {
 	static const char *const keys[] = {"figure", "size",    "change", "low",
-	                                   "high",   "culprit", "runs"};
+	                                   "high",   "culprit", "runs",   "finding"};
 	for (size_t i = 0; i < LENGTH(keys); i++) {
 		json_object_del(night->record, keys[i]);
 	}
@@ -268,7 +269,9 @@ static bool conclude(struct night *night, struct diff *diff) {
 	const struct run_list *runs = &night->engine.sides.new;
 	SCOPED struct buffer repeat = {0};
 	bool becomes_baseline = deserves_baseline(night, diff);
+	json_object_set_new(night->record, "finding", middle_run_finding(runs));
 	if (diff != NULL) {
+		diff->options.finding = json_object_get(night->record, "finding");
 		add_repetition(&repeat, night);
 		diff->options.repeat = repeat.items;
 	}
@@ -289,7 +292,8 @@ static bool conclude(struct night *night, struct diff *diff) {
 	if (becomes_baseline) {
 		puts("\nThis night is the baseline from now on.");
 	}
-	bool has_pages = pages_write_night(night->folder, night->record, shown, runs);
+	bool has_pages = pages_write_night(night->folder, night->record, shown, runs,
+	                                   night->request->ab.options.no_content);
 	return night_write(night->folder, night->record) &&
 	       (!becomes_baseline || title_set_baseline(night->title_folder, night->folder)) &&
 	       has_pages;
@@ -352,7 +356,7 @@ static bool give_up(struct night *night, const char *verdict, int status, const 
 	forget_comparison(night);
 	set_outcome(night, verdict, status, cause);
 	night_print(stdout, night->record, false);
-	return pages_write_night(night->folder, night->record, NULL, NULL) &&
+	return pages_write_night(night->folder, night->record, NULL, NULL, true) &&
 	       night_write(night->folder, night->record);
 }
 

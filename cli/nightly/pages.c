@@ -31,7 +31,7 @@ static bool write_pictures(const char *folder, const struct diff *diff) {
 }
 
 bool pages_write_night(const char *folder, const json_t *night, const struct diff *diff,
-                       const struct run_list *runs) {
+                       const struct run_list *runs, bool no_content) {
 	SCOPED char *markdown = path_join(folder, NIGHT_MARKDOWN);
 	SCOPED char *page = path_join(folder, NIGHT_PAGE);
 	struct output output;
@@ -49,7 +49,8 @@ bool pages_write_night(const char *folder, const json_t *night, const struct dif
 	        html_write_night(page, diff, runs,
 	                         json_pack("[o o o]", link_to("All titles", "../../../" STORE_INDEX),
 	                                   link_to("History", "../../" TITLE_HISTORY),
-	                                   link_to("As Markdown", NIGHT_MARKDOWN))));
+	                                   link_to("As Markdown", NIGHT_MARKDOWN)),
+	                         no_content));
 }
 
 bool pages_write_history(const char *title_folder, double threshold) {

@@ -8,7 +8,7 @@
 
 /* `diff` and `runs` may be NULL. */
 bool pages_write_night(const char *folder, const json_t *night, const struct diff *diff,
-                       const struct run_list *runs);
+                       const struct run_list *runs, bool no_content);
 
 bool pages_write_history(const char *title_folder, double threshold);
 

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "report/format/json/value.h"
@@ -117,10 +118,23 @@ void machine_watch(struct machine *machine, const struct pid_list *program) {
 	machine->due_ns = clock_now() + PERIOD_NS;
 }
 
+/* Not every architecture gives a model. */
+static json_t *describe_processor(void) {
+	SCOPED struct buffer text = {0};
+	struct buffer words = {0};
+	char model[128];
+	const char *line = strstr(file_read(&text, "/proc/cpuinfo"), "model name");
+	if (line != NULL && sscanf(line, "model name : %127[^\n]", model) == 1) {
+		buffer_printf(&words, "%s, ", model);
+	}
+	buffer_printf(&words, "%d CPUs", get_nprocs());
+	return json_take_text(&words);
+}
+
 json_t *machine_state(const struct machine *machine) {
 	static const char *const keys[MACHINE_FIGURES] = MACHINE_KEYS;
 	SCOPED struct buffer causes = {0};
-	json_t *json = json_object();
+	json_t *json = json_pack("{so}", PROCESSOR_KEY, describe_processor());
 	for (int i = 0; i < MACHINE_FIGURES; i++) {
 		if (machine->samples[i] > 0) {
 			json_object_set_new(

@@ -56,8 +56,10 @@ static void explain_silence(const char *command, struct outcome result) {
 static void print_report(const char *path, bool summarises, bool warns) {
 	if (summarises && path_is_file(path)) {
 		putchar('\n');
-		summarise(path, (struct summary_request){.chooses = true, .load.top = DEFAULT_TOP});
+		summarise_briefly(path);
+		putchar('\n');
 		print_line(stdout, NULL, "Report: %s", path);
+		summarise_point_to_more(path);
 		fflush(stdout);
 	} else if (warns && access(path, F_OK) != 0) {
 		say("%s was recorded, and is not there now: it was removed, or lay inside a sandbox", path);

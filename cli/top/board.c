@@ -3,33 +3,43 @@
 #include <inttypes.h>
 
 #include "cli/top/terminal.h"
+#include "report/finding/finding.h"
 #include "report/render/screen.h"
 #include "util/number.h"
+#include "util/text.h"
 
 #define AXIS_COLUMNS 10
 #define SHARE_COLUMNS 20
-#define FIXED_ROWS 13 /* all but the graph, the items and the hitches */
+#define FIXED_ROWS 9   /* below the finding: all but the graph, the items and the hitches */
+#define FINDING_PART 3 /* it has at most one row in so many */
 
-static int draw_figures(const struct view *view, int row) {
-	const struct summary *summary = view->summary;
-	const struct distribution *times = &summary->frame_time;
-	SCOPED struct buffer verdict = {0};
-	int column = 0;
-	if (times->mean > 0) {
-		column = terminal_put(row, 0, INK_BOLD, "%.1f FPS", 1000 / times->mean);
-		column = terminal_put(row, column, INK_PLAIN, "  median %.2f ms  p99 %.2f ms  ",
-		                      times->median, times->p99);
+/* Returns the next row. A sentence is broken between words, and cut at the row `end`. */
+static int draw_sentence(const char *text, enum ink ink, int row, int end, int columns) {
+	while (*text != '\0' && row < end) {
+		size_t length = text_clip(text, strlen(text), (size_t)max64(columns, 1)) ?: 1;
+		const char *blank = text[length] != '\0' ? memrchr(text, ' ', length + 1) : NULL;
+		length = blank != NULL ? (size_t)(blank - text) : length;
+		terminal_put(row++, 0, ink, "%.*s", (int)length, text);
+		text += length + (blank != NULL);
 	}
-	if (summary->gpu_time.count > 0) {
-		terminal_put(row, column, INK_PLAIN, "GPU %s%.2f ms",
-		             summary->busy.at_most ? "at most " : "", summary->gpu_time.mean);
+	return row;
+}
+
+static int draw_finding(const struct board *board, int row, struct terminal_size size) {
+	const struct summary *summary = board->view->summary;
+	SCOPED struct buffer sentences = {0};
+	int end = row + size.rows / FINDING_PART;
+	int place = 0;
+	finding_add_sentences(&sentences, board->finding);
+	BUFFER_EACH_STRING (sentence, &sentences) {
+		row = draw_sentence(sentence, place++ == LIMIT_SENTENCE ? INK_ACCENT : INK_PLAIN, row, end,
+		                    size.columns);
 	}
-	finding_add_verdict(&verdict, summary);
-	column = terminal_put(row + 1, 0, INK_ACCENT, "%s%s", buffer_text(&verdict),
-	                      verdict.count > 0 ? "  " : "");
-	terminal_put(row + 1, column, INK_FAINT, "the last %.1f s, up to frame %" PRIu64,
-	             summary->paced_ns / 1e9, summary->rows.items[summary->rows.count - 1].number);
-	return row + 2;
+	terminal_put(row, 0, INK_FAINT,
+	             "The last %.1f s, up to frame %" PRIu64 ": median %.2f ms, p99 %.2f ms",
+	             summary->paced_ns / 1e9, summary->rows.items[summary->rows.count - 1].number,
+	             summary->frame_time.median, summary->frame_time.p99);
+	return row + 1;
 }
 
 /* Each column is the slowest frame of its stretch of time. */
@@ -108,9 +118,10 @@ static void draw_hitches(const struct recent *recent, int row, int end) {
 
 static void draw_view(const struct board *board, struct terminal_size size) {
 	const struct summary *summary = board->view->summary;
-	int spare = (int)max64(size.rows - FIXED_ROWS, 0);
+	int row = draw_finding(board, 2, size);
+	int spare = (int)max64(size.rows - row - FIXED_ROWS, 0);
 	int graph_rows = (int)min64(spare * 2 / 5, 12);
-	int row = draw_graph(summary, draw_figures(board->view, 2), graph_rows, size.columns);
+	row = draw_graph(summary, row, graph_rows, size.columns);
 	row = draw_categories(summary, row + 1);
 	draw_hitches(board->recent, draw_items(board->view, row, (spare - graph_rows + 1) * 3 / 5 + 1),
 	             size.rows - 1);

@@ -12,6 +12,7 @@ struct board {
 	bool has_controls;
 	const struct recent *recent;
 	const struct view *view; /* NULL while there are no frames */
+	const json_t *finding;   /* of that view; or of the whole report, once that is complete */
 };
 
 void board_draw(const struct board *board);

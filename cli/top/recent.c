@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "report/analyze/load.h"
-#include "report/render/summary.h"
+#include "report/finding/hitch_text.h"
 
 #define FEWEST_LATER_FRAMES 3
 

@@ -9,6 +9,8 @@
 #include "cli/top/board.h"
 #include "cli/top/terminal.h"
 #include "protocol/channel.h"
+#include "report/analyze/load.h"
+#include "report/finding/finding.h"
 #include "report/format/json/value.h"
 #include "report/format/read/input.h"
 #include "report/render/status_text.h"
@@ -31,7 +33,8 @@ struct top {
 	struct input input;
 	struct recent recent;
 	struct symbols symbols;
-	int by; /* KEY_COUNT for the one that tells most */
+	json_t *conclusion; /* the finding of the whole report, while it has no more to come */
+	int by;             /* KEY_COUNT for the one that tells most */
 	int64_t asked_ns, drawn_ns, message_ns;
 	int64_t advanced_ns; /* when the status last told of a new frame */
 };
@@ -71,6 +74,8 @@ static void take_status(struct top *top, json_t *status) {
 static struct view view_of(struct top *top) {
 	struct view view = {buffer_text(&top->path), top->input.reader, &top->recent.latest,
 	                    &top->symbols, .by = top->by};
+	view.why =
+	    top->input.reader != NULL ? json_object_get(reader_run(top->input.reader), "why") : NULL;
 	if (top->by == KEY_COUNT) {
 		view_choose_key(&view);
 	}
@@ -113,8 +118,10 @@ static void draw(struct top *top) {
 	}
 	add_notice(&notice, top);
 	top->drawn_ns = clock_now();
+	bool has_frames = latest->rows.count > 0;
+	json_auto_t *finding = json_incref(top->conclusion) ?: has_frames ? finding_of(&view) : NULL;
 	board_draw(&(struct board){buffer_text(&heading), buffer_text(&state), buffer_text(&notice),
-	                           top->pid != 0, &top->recent, latest->rows.count > 0 ? &view : NULL});
+	                           top->pid != 0, &top->recent, has_frames ? &view : NULL, finding});
 }
 
 /* What it prints stays on the terminal, for when top has ended. */
@@ -168,15 +175,28 @@ static bool attend(struct top *top, int wait_ms) {
 	return !top->quits && other_path(top) == NULL;
 }
 
+static json_t *conclude(const char *path) {
+	SCOPED_BY(loaded_run_finish) struct loaded_run run;
+	struct load_request request = {.more_keys = FINDING_KEYS, .warned = true, .quiet = true};
+	return load_report(&run, path, &request) ? finding_of(&run.view) : NULL;
+}
+
 /* At the end of the file. A report that says how its run ended has no more to come. */
 static bool await_frames(void *data) {
 	struct top *top = data;
 	enum exit_reason reason = reader_status(top->input.reader).exit_reason;
 	top->behind = false;
-	if ((reason != REASON_NONE && reason != REASON_SILENT) || top->ended) {
+	bool is_over = (reason != REASON_NONE && reason != REASON_SILENT) || top->ended;
+	if (is_over && !top->recent.ended) {
 		recent_end(&top->recent, top->input.reader);
+		top->conclusion = conclude(buffer_text(&top->path));
 	}
 	return attend(top, REDRAW_MS);
+}
+
+static void forget_conclusion(struct top *top) {
+	json_decref(top->conclusion);
+	top->conclusion = NULL;
 }
 
 static bool follow_report(struct top *top) {
@@ -184,6 +204,7 @@ static bool follow_report(struct top *top) {
 	bool goes_on = true;
 	top->behind = true;
 	for (const struct frame *frame; ok && goes_on && (frame = input_next(&top->input)) != NULL;) {
+		forget_conclusion(top);
 		recent_add(&top->recent, frame, top->input.reader);
 		goes_on = clock_now() - top->drawn_ns < 2 * NS_PER_MS * REDRAW_MS || attend(top, 0);
 	}
@@ -192,6 +213,7 @@ static bool follow_report(struct top *top) {
 		terminal_leave();
 		say("%s: %s", top->input.name, error);
 	}
+	forget_conclusion(top);
 	recent_finish(&top->recent);
 	recent_init(&top->recent);
 	symbols_finish(&top->symbols);

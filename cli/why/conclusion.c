@@ -2,11 +2,12 @@
 
 #include "cli/files/content.h"
 #include "cli/files/rewrite.h"
+#include "cli/files/summarise.h"
 #include "gl/options.h"
 #include "report/format/json/value.h"
-#include "report/render/table.h"
 #include "report/render/why.h"
 #include "util/message.h"
+#include "util/path.h"
 
 #define QUOTED(number) #number
 #define TEXT_OF(macro) QUOTED(macro)
@@ -63,6 +64,21 @@ static void add_frame(void *data, struct encoder *encoder, struct frame *frame) 
 	}
 }
 
+/* It is read back, so that every later command says the same. `path` is NULL if it cannot be. */
+static void print_answer(const struct study *study, const char *path) {
+	putchar('\n');
+	if (path != NULL && summarise_briefly(path)) {
+		putchar('\n');
+		summarise_point_to_more(path);
+		return;
+	}
+	json_auto_t *why = why_to_json(&study->answer, false);
+	struct view view = *study->answer.view;
+	view.why = why;
+	view.top = SHORT_TOP;
+	summary_print((struct sheet){.out = stdout}, &view, (struct summary_layout){0});
+}
+
 bool study_conclude(const struct study *study, struct output *output, bool as_json) {
 	struct progress progress = {.study = study};
 	bool written =
@@ -74,12 +90,7 @@ bool study_conclude(const struct study *study, struct output *output, bool as_js
 		json_object_set_new(json, "report", json_text(written ? output->name : NULL));
 		json_print(stdout, json);
 	} else {
-		putchar('\n');
-		why_print(stdout, &study->answer);
-	}
-	if (written && !as_json) {
-		print_line(stdout, NULL, "To see the %s: glprof html -o why.html %s",
-		           has_content ? "pictures" : "page", output->name);
+		print_answer(study, written && path_is_file(output->name) ? output->name : NULL);
 	}
 	if (written && has_content) {
 		content_say("report", CONTENT_OPTION);

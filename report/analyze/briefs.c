@@ -15,6 +15,7 @@ struct brief brief_of(const struct frame_row *row) {
 	    .frames = row->frames,
 	    .timing = row->timing,
 	    .interruption = row->interruption,
+	    .bound = row->bound,
 	    .timed = row->timed,
 	    .paced = row->paced,
 	    .hitch = row->hitch,

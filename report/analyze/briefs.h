@@ -35,7 +35,7 @@ struct brief {
 	struct narrow frame_ns, swap_ns, category_ns[CATEGORY_COUNT];
 	struct narrow calls, vertices, uploaded_bytes;
 	struct narrow running_ns, process_cpu_ns; /* 0 where they were not measured */
-	unsigned frames : 20, timing : 2, interruption : 3;
+	unsigned frames : 20, timing : 2, interruption : 3, bound : 3;
 	bool timed : 1, paced : 1, hitch : 1;
 };
 

@@ -25,7 +25,7 @@ static struct node_time *time_nodes(const struct cpu_profile *profile) {
 
 /* Whatever runs below the driver is the driver's, libc too; and the same for glprof. A driver's own
  * threads show by their names where their code cannot be unwound. */
-static struct cpu_share owner_of(const struct stack_tree *tree, uint32_t leaf, const char **entry) {
+struct cpu_share cpu_owner_of(const struct stack_tree *tree, uint32_t leaf, const char **entry) {
 	static const char *const driver_threads[] = {"llvmpipe", "gl0", "gdrv", "zinkfq"};
 	const struct call_node *nodes = tree->nodes.items;
 	struct cpu_share owner = {nodes[leaf].module != NULL ? nodes[leaf].module
@@ -45,11 +45,12 @@ static struct cpu_share owner_of(const struct stack_tree *tree, uint32_t leaf, c
 			decided = true;
 		}
 	}
+	*entry = owner.kind != NODE_DRIVER ? NULL : *entry != NULL ? *entry : DRIVER_THREADS;
 	return owner;
 }
 
 static bool is_own(const struct stack_tree *tree, uint32_t leaf) {
-	enum node_kind kind = owner_of(tree, leaf, &(const char *){NULL}).kind;
+	enum node_kind kind = cpu_owner_of(tree, leaf, &(const char *){NULL}).kind;
 	return kind != NODE_DRIVER && kind != NODE_GLPROF;
 }
 
@@ -173,18 +174,16 @@ void cpu_shares_init(struct cpu_shares *shares, const struct cpu_profile *profil
 		}
 		const char *entry;
 		uint32_t path[DEEPEST_STACK];
-		struct cpu_share owner = owner_of(&profile->tree, node, &entry);
+		struct cpu_share owner = cpu_owner_of(&profile->tree, node, &entry);
 		bool lost = stack_tree_path(&profile->tree, node, path) > 1 &&
 		            profile->tree.nodes.items[path[1]].kind == NODE_NOT_UNWOUND;
 		shares->ms += times[node].ms / frames;
 		shares->not_unwound_ms += lost ? times[node].ms / frames : 0;
 		shares->samples += times[node].samples;
 		add_share(&shares->owners, owner, times[node], frames);
-		if (owner.kind == NODE_DRIVER) {
-			add_share(
-			    &shares->entry_points,
-			    (struct cpu_share){entry != NULL ? entry : DRIVER_THREADS, .kind = NODE_ENTRY},
-			    times[node], frames);
+		if (entry != NULL) {
+			add_share(&shares->entry_points, (struct cpu_share){entry, .kind = NODE_ENTRY},
+			          times[node], frames);
 		}
 	}
 	array_sort(&shares->owners, by_share);

@@ -23,6 +23,10 @@ struct cpu_share {
 	double ms, margin_ms; /* a frame; half the width of the 95% interval */
 };
 
+/* Whose code a sample at that node is in, without times. `entry` is NULL unless it is the driver's.
+ */
+struct cpu_share cpu_owner_of(const struct stack_tree *tree, uint32_t leaf, const char **entry);
+
 NAMED_ARRAY(share_list, struct cpu_share);
 
 struct cpu_shares {

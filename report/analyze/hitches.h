@@ -32,6 +32,10 @@ struct hitch {
 	struct hitch_part parts[CAUSE_COUNT]; /* the largest first; they add up to the excess */
 };
 
+static inline int64_t hitch_excess_ns(const struct hitch *hitch) {
+	return hitch->row->frame_ns - hitch->usual_ns;
+}
+
 struct hitch hitch_diagnose(const struct neighbours *neighbours, int64_t usual_ns);
 
 const char *hitch_cause_name(int cause);

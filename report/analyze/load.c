@@ -140,7 +140,8 @@ bool load_report(struct loaded_run *run, const char *path, const struct load_req
 	                          request->as_passes,
 	                          NULL,
 	                          &run->selection,
-	                          ending_of(reader_status(input->reader), whole)};
+	                          ending_of(reader_status(input->reader), whole),
+	                          json_object_get(reader_run(input->reader), "why")};
 	if (run->selection.phases.count == 0) {
 		return true;
 	}

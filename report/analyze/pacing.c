@@ -36,7 +36,9 @@ static void analyse_context(struct pacing *pacing, struct frame_row **rows, size
 		}
 		struct neighbours neighbours = {rows + first, end - first, i - first, times.ns};
 		int64_t usual_ns = times.ns[(times.count - 1) / 2];
-		pacing->bound_frames[bound_of(&neighbours, usual_ns, rhythm)] += rows[i]->timed;
+		enum bound bound = bound_of(&neighbours, usual_ns, rhythm);
+		pacing->bound_frames[bound] += rows[i]->timed;
+		rows[i]->bound = rows[i]->timed ? bound + 1 : 0;
 		rows[i]->hitch = is_hitch(rows[i]->frame_ns, usual_ns);
 		if (!rows[i]->hitch) {
 			continue;
@@ -52,9 +54,8 @@ static void analyse_context(struct pacing *pacing, struct frame_row **rows, size
 static int by_excess(const void *a, const void *b) {
 	const struct hitch *left = a;
 	const struct hitch *right = b;
-	int64_t difference =
-	    (right->row->frame_ns - right->usual_ns) - (left->row->frame_ns - left->usual_ns);
-	return ORDER(difference, 0) ?: ORDER(left->row->number, right->row->number);
+	return ORDER(hitch_excess_ns(right), hitch_excess_ns(left))
+	           ?: ORDER(left->row->number, right->row->number);
 }
 
 void pacing_analyse(struct pacing *pacing, struct frame_row **rows, size_t count,

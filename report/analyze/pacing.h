@@ -13,8 +13,8 @@ struct pacing {
 	size_t hitch_count;          /* with those that were not kept */
 };
 
-/* Sets `hitch` in the rows, which must outlive `pacing` unless pacing_keep_worst() follows. The
- * list is as rows_by_context() gives it, and is used up. */
+/* Sets `hitch` and `bound` in the rows, which must outlive `pacing` unless pacing_keep_worst()
+ * follows. The list is as rows_by_context() gives it, and is used up. */
 void pacing_analyse(struct pacing *pacing, struct frame_row **rows, size_t count,
                     const struct cpu_profile *cpu);
 void pacing_keep_worst(struct pacing *pacing, size_t most);

@@ -39,6 +39,14 @@ struct rank_item {
 	bool many_sites;
 };
 
+static inline bool item_is_estimate(const struct rank_item *item) {
+	return item->estimated_ns > item->ns / 100;
+}
+
+static inline bool item_has_interval(const struct rank_item *item) {
+	return item->high_ns - item->low_ns > item->ns / 100;
+}
+
 struct ranking {
 	ARRAY(struct rank_item) items; /* the costliest first */
 	double unexplained_ns;         /* below 0 where the estimates add up to more than the total */

@@ -38,6 +38,7 @@ struct frame_row {
 	uint32_t context, surface, thread;
 	uint32_t frames; /* that it stands for; 0 once it has been joined to another row */
 	uint8_t boundary, timing, interruption;
+	uint8_t bound;    /* one more than its verdict, or 0 if it has none */
 	bool never_syncs; /* the program has asked for a swap interval of 0 */
 	bool timed;
 	bool flushed;      /* all its events were */

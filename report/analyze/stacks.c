@@ -5,6 +5,7 @@
 #define BLAMED_SHARE 0.6
 #define LEAST_EXPLAINED 0.4 /* of a hitch's excess */
 #define FEWEST_SAMPLES 2
+#define SECOND_SHARE 0.08 /* of the excess */
 
 void stack_tree_add(struct stack_tree *tree, const struct frame *frame) {
 	for (size_t i = 0; i < frame->stack_count; i++) {
@@ -153,6 +154,54 @@ static const char *main_library(const struct cpu_profile *profile, size_t first,
 	                                                                                      : NULL;
 }
 
+/* The function of a stripped file is called by that file and an offset. */
+static bool repeats_module(const struct call_node *node) {
+	return node->module != NULL && strncmp(node->function, node->module, strlen(node->module)) == 0;
+}
+
+/* Of a sample's path: the outermost function that has a name, and does not lead to `blamed`. */
+static uint32_t named_branch(const struct stack_tree *tree, uint32_t leaf, uint32_t blamed) {
+	const struct call_node *nodes = tree->nodes.items;
+	uint32_t found = NO_NODE;
+	for (uint32_t node = leaf; node != NO_NODE; node = nodes[node].parent) {
+		while (blamed != NO_NODE && blamed > node) {
+			blamed = nodes[blamed].parent;
+		}
+		if (blamed == node) {
+			break;
+		}
+		if (nodes[node].kind == NODE_DRIVER || nodes[node].kind == NODE_GLPROF ||
+		    nodes[node].kind == NODE_ENTRY) {
+			found = NO_NODE;
+		} else if (is_telling(&nodes[node]) && nodes[node].module != NULL &&
+		           !repeats_module(&nodes[node])) {
+			found = node;
+		}
+	}
+	return found;
+}
+
+/* In a stripped program, a smaller part that has a name often says more than the largest. */
+static void find_second(struct blame *blame, const struct cpu_profile *profile,
+                        struct frame_row *const *rows, size_t count, size_t at, double least_ms) {
+	const struct call_node *nodes = profile->tree.nodes.items;
+	size_t first = cpu_profile_seek(profile, rows[at]->start_ns);
+	size_t end = cpu_profile_seek(profile, row_end_ns(rows[at]));
+	for (size_t i = first; i < end; i += (end - first) / 32 | 1) {
+		const struct kept_sample *sample = &profile->samples.items[i];
+		uint32_t node =
+		    sample->thread == rows[at]->thread
+		        ? named_branch(&profile->tree, sample->node, (uint32_t)(blame->function - nodes))
+		        : NO_NODE;
+		double ms = node != NO_NODE ? excess_of(profile, rows, count, at, node) : 0;
+		if (ms > least_ms) {
+			least_ms = ms;
+			blame->second = &nodes[node];
+			blame->second_ms = weight_of(profile, rows[at], node).ms;
+		}
+	}
+}
+
 /* A node with over half of the excess lies on the path of one of a few evenly spread samples. */
 struct blame cpu_profile_blame(const struct cpu_profile *profile, struct frame_row *const *rows,
                                size_t count, size_t at, int64_t excess_ns) {
@@ -185,20 +234,22 @@ struct blame cpu_profile_blame(const struct cpu_profile *profile, struct frame_r
 				if (ms < least_ms || weight.samples < FEWEST_SAMPLES) {
 					break;
 				}
-				blame =
-				    (struct blame){node, caller, ms, .asleep = 2 * weight.asleep_ms > weight.ms};
+				blame = (struct blame){node, caller, weight.ms,
+				                       .asleep = 2 * weight.asleep_ms > weight.ms};
 			}
 			caller = node;
 		}
 	}
-	blame.library =
-	    blame.function != NULL ? main_library(profile, first, end, blame.function) : NULL;
+	if (blame.function != NULL) {
+		blame.library = main_library(profile, first, end, blame.function);
+		find_second(&blame, profile, rows, count, at, SECOND_SHARE * to_ms(excess_ns));
+	}
 	return blame;
 }
 
 void call_node_add_name(struct buffer *out, const struct call_node *node) {
 	buffer_add_text(out, node->function);
-	if (node->module != NULL && strncmp(node->function, node->module, strlen(node->module)) != 0) {
+	if (node->module != NULL && !repeats_module(node)) {
 		buffer_printf(out, " (%s)", node->module);
 	}
 }

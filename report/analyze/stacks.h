@@ -60,9 +60,11 @@ size_t cpu_profile_seek(const struct cpu_profile *profile, int64_t ns);
  * neighbours. `function` is NULL if there is none. */
 struct blame {
 	const struct call_node *function, *caller;
-	double ms;
+	double ms; /* all that the frame has of it, as a flame graph shows it */
 	bool asleep;
 	const char *library; /* another module, in whose many functions most of that lies; or NULL */
+	const struct call_node *second; /* one more that has a part in it, and a name; or NULL */
+	double second_ms;
 };
 
 struct blame cpu_profile_blame(const struct cpu_profile *profile, struct frame_row *const *rows,

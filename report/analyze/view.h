@@ -17,6 +17,7 @@ struct view {
 	const struct summary *whole;       /* with all phases, if `summary` is only of the play */
 	const struct selection *selection; /* this and the next are only for a whole report */
 	struct ending ending;
+	const json_t *why; /* the answer of `glprof why`, or NULL */
 };
 
 static inline const struct summary *view_whole(const struct view *view) {
@@ -30,7 +31,8 @@ const char *view_key_name(const struct view *view, char room[KEY_NAME_SIZE]);
 /* Which of the `top` costliest items is listed at that place. */
 size_t view_listed(const struct view *view, enum key key, size_t place);
 
-/* The ranking that tells most about this run. All must have been made. */
+/* The ranking that tells most about this run. Those by program, target and call must have been
+ * made. */
 void view_choose_key(struct view *view);
 
 /* The function behind an item of a ranking, where its calls have one site. */

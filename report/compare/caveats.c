@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "report/analyze/finding.h"
+#include "report/analyze/names.h"
 #include "report/compare/circumstances.h"
 #include "report/compare/pool.h"
 #include "util/text.h"

@@ -18,9 +18,10 @@ struct diff_options {
 	double threshold;            /* a fraction */
 	double limits[METRIC_COUNT]; /* milliseconds; 0 for none */
 	int gate;
-	const char *title;  /* for the headline, in place of the program's name; or NULL */
-	const char *repeat; /* the command that repeats the comparison, or NULL */
-	bool no_content;    /* leaves out shader sources and pictures */
+	const char *title;     /* for the headline, in place of the program's name; or NULL */
+	const char *repeat;    /* the command that repeats the comparison, or NULL */
+	const json_t *finding; /* of the new side by itself, or NULL */
+	bool no_content;       /* leaves out shader sources and pictures */
 };
 
 /* All zero is empty. */

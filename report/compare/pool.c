@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/analyze/finding.h"
+#include "report/analyze/names.h"
 #include "util/message.h"
 #include "util/text.h"
 

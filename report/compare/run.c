@@ -262,7 +262,7 @@ static void keep_work(struct run *run, const struct view *view) {
 	array_sort(&run->textures, by_texture_name);
 }
 
-static void run_init(struct run *run, const struct view *view) {
+void run_init(struct run *run, const struct view *view) {
 	const struct summary *summary = view->summary;
 	*run = (struct run){0};
 	run->file = intern(&run->strings, view->file, strlen(view->file), SIZE_MAX);

@@ -129,6 +129,9 @@ NAMED_ARRAY(run_list, struct run);
  * `kept_fd`, unless NULL, gets a descriptor through which even a pipe can be read again. */
 bool run_load(struct run *run, const char *path, const struct load_request *request, int *kept_fd);
 void run_finish(struct run *run);
+
+/* For a run that is all zero: what was recorded, and where, without any figure. */
+void run_init(struct run *run, const struct view *view);
 void run_list_finish(struct run_list *list);
 
 /* As JSON, without items, steps or series. Nightly stores hold this, so a key keeps its meaning.

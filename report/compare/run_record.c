@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/analyze/finding.h"
+#include "report/analyze/names.h"
 #include "report/compare/run.h"
 #include "report/format/json/value.h"
 

@@ -15,6 +15,7 @@ enum machine_figure {
 
 #define MACHINE_KEYS \
 	{ "load", "cpuMhz", "cpuCelsius", "gpuMhz", "gpuCelsius", "throttledShare" }
+#define PROCESSOR_KEY "processor"
 #define THROTTLED_BY_KEY "throttledBy"
 
 #endif

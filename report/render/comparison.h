@@ -46,10 +46,6 @@ bool interval_is_shown(struct difference d);
 /* One sentence without its full stop: what is wrong, or why it cannot tell. May add nothing. */
 void diff_add_cause(struct buffer *out, const struct diff *diff);
 
-/* Text that cannot become markup. */
-void markdown_print(FILE *out, const char *text);
-void markdown_print_row(FILE *out, const char *const *cells, size_t count);
-
 /* "GPU total +12.3%". Adds nothing if there is no such figure. */
 void diff_add_size(struct buffer *out, const struct diff *diff, bool with_interval);
 

@@ -1,3 +1,4 @@
+#include "report/finding/advice.h"
 #include "report/render/screen.h"
 
 #define MOST_OWNERS 8
@@ -7,16 +8,12 @@
 
 void print_thread(const struct screen *screen) {
 	const struct thread_time *thread = &screen->summary->thread;
-	double all_ns = thread->running_ns + thread->asleep_ns + thread->waiting_ns;
-	if (all_ns > 0) {
-		print_line(screen->out, NULL,
-		           "The render thread ran for %.0f%% of the time, slept or was blocked for %.0f%%, "
-		           "and waited for a core for %.0f%%.",
-		           percent(thread->running_ns, all_ns), percent(thread->asleep_ns, all_ns),
-		           percent(thread->waiting_ns, all_ns));
-	}
+	SCOPED struct buffer text = {0};
+	advice_add_thread(&text, screen->summary);
+	print_sentences(screen->sheet, NULL, &text);
 	if (thread->disk_bytes >= MIB) {
-		print_line(screen->out, NULL, "It read %.0f MiB from the disk.", thread->disk_bytes / MIB);
+		sheet_line(screen->sheet, NULL, "It read %.0f MiB from the disk.",
+		           thread->disk_bytes / MIB);
 	}
 }
 
@@ -44,9 +41,9 @@ void print_cpu_shares(const struct screen *screen) {
 			add_share(table, &shares->entry_points.items[j], shares->ms, "  ", "");
 		}
 	}
-	table_print(table, screen->out);
+	sheet_table(screen->sheet, table);
 	if (shares->not_unwound_ms > LEAST_SHARE * shares->ms) {
-		print_line(screen->out, STYLE_FAINT,
+		sheet_line(screen->sheet, STYLE_FAINT,
 		           "The callers of %.0f%% of that are unknown, as its code could not be unwound.",
 		           percent(shares->not_unwound_ms, shares->ms));
 	}
@@ -65,8 +62,9 @@ void print_functions(const struct screen *screen) {
 		table_cell(table, "~%.3f", item->total_ns / ns_a_ms);
 		table_cell(table, "%s", item->name);
 	}
-	table_print(table, screen->out);
+	sheet_table(screen->sheet, table);
 	if (ranking->items.count == 0) {
-		print_line(screen->out, NULL, "The report has no stacks; record it with glprof run --cpu.");
+		sheet_line(screen->sheet, NULL,
+		           "The report has no stacks; record it with glprof run --cpu.");
 	}
 }

@@ -1,78 +1,32 @@
 #include <math.h>
 
-#include "report/analyze/finding.h"
+#include "report/analyze/names.h"
 #include "report/format/json/value.h"
 #include "report/render/comparison.h"
 #include "report/render/png.h"
-#include "report/render/table.h"
+#include "report/render/summary.h"
 #include "util/text.h"
 
 #define COLUMNS 6
 #define UNSURE_CULPRITS 3   /* listed although they are within noise, if something is slower */
 #define TERMINAL_COLUMNS 38 /* of each picture */
 
-/* Text and Markdown say the same, and differ only in how a line and a table look. */
-struct sheet {
-	FILE *out;
-	bool markdown;
-	bool has_picture_files;
-	struct table *table;
-};
-
-void markdown_print(FILE *out, const char *text) {
-	SCOPED struct buffer inert = {0};
-	text_add_markup(&inert, text, "<>&\\`*_[]|~!#@$");
-	fputs(buffer_text(&inert), out);
-}
-
-static void print_sentence(const struct sheet *sheet, const char *style, const char *text) {
-	if (sheet->markdown) {
-		fputs(style != NULL ? "### " : "\n", sheet->out);
-		markdown_print(sheet->out, text);
-		fputc('\n', sheet->out);
-	} else {
-		print_line(sheet->out, style, "%s", text);
+static void add_row(struct table *table, const char *const cells[COLUMNS]) {
+	for (int i = 0; i < COLUMNS; i++) {
+		table_cell(table, "%s", cells[i]);
 	}
 }
 
-void markdown_print_row(FILE *out, const char *const *cells, size_t count) {
-	for (size_t i = 0; i < count; i++) {
-		fputs("| ", out);
-		markdown_print(out, cells[i]);
-		fputs(i + 1 < count ? " " : " |\n", out);
-	}
-}
-
-static void add_row(struct sheet *sheet, const char *const cells[COLUMNS]) {
-	if (sheet->markdown) {
-		markdown_print_row(sheet->out, cells, COLUMNS);
-	}
-	for (int i = 0; !sheet->markdown && i < COLUMNS; i++) {
-		table_cell(sheet->table, "%s", cells[i]);
-	}
-}
-
-static void begin_table(struct sheet *sheet, const char *heading, bool of_times) {
+static struct table *begin_table(const char *heading, bool of_times) {
 	const char *const *titles = of_times ? (const char *[]){"base ms", "new ms", "interval"}
 	                                     : (const char *[]){"base", "new", "spread"};
-	if (sheet->markdown) {
-		fprintf(sheet->out, "\n| %s | %s | %s | change | %s | |\n|---|--:|--:|--:|--:|---|\n",
-		        heading, titles[0], titles[1], titles[2]);
-		return;
-	}
 	char first[32];
 	snprintf(first, sizeof(first), "<%s", heading);
-	sheet->table =
-	    table_create((const char *[]){first, titles[0], titles[1], "change", titles[2], "<", NULL});
+	return table_create(
+	    (const char *[]){first, titles[0], titles[1], "change", titles[2], "<", NULL});
 }
 
-static void end_table(struct sheet *sheet) {
-	if (!sheet->markdown) {
-		table_print(sheet->table, sheet->out);
-	}
-}
-
-static void add_change(struct sheet *sheet, const char *name, struct difference d,
+static void add_change(struct table *table, const char *name, struct difference d,
                        const char *remark) {
 	char figures[4][48] = {""};
 	snprintf(figures[0], sizeof(figures[0]), "%.3f", d.base);
@@ -84,30 +38,30 @@ static void add_change(struct sheet *sheet, const char *name, struct difference 
 		snprintf(figures[3], sizeof(figures[3]), "%+.1f to %+.1f%%", 100 * d.low / d.base,
 		         100 * d.high / d.base);
 	}
-	add_row(sheet, (const char *[]){name, figures[0], figures[1], figures[2], figures[3], remark});
+	add_row(table, (const char *[]){name, figures[0], figures[1], figures[2], figures[3], remark});
 }
 
-static void print_metrics(struct sheet *sheet, const struct diff *diff) {
+static void print_metrics(struct sheet sheet, const struct diff *diff) {
 	if (diff->metric_count == 0) {
 		return;
 	}
-	begin_table(sheet, "a frame", true);
+	struct table *table = begin_table("a frame", true);
 	for (size_t i = 0; i < diff->metric_count; i++) {
 		const struct metric_change *change = &diff->metrics[i];
-		add_change(sheet, metric_titles[change->metric], change->difference,
+		add_change(table, metric_titles[change->metric], change->difference,
 		           diff->options.gate == GATE_TIME &&
 		                   (!metric_is_cpu_time(change->metric) || diff->cpu_evidence == change)
 		               ? verdict_table[change->verdict].name
 		               : "");
 	}
-	end_table(sheet);
+	sheet_table(sheet, table);
 }
 
-static void print_counts(struct sheet *sheet, const struct diff *diff) {
+static void print_counts(struct sheet sheet, const struct diff *diff) {
 	if (diff->count_count == 0) {
 		return;
 	}
-	begin_table(sheet, "work a frame", false);
+	struct table *table = begin_table("work a frame", false);
 	for (size_t i = 0; i < diff->count_count; i++) {
 		const struct count_change *change = &diff->counts[i];
 		char figures[4][48] = {""};
@@ -120,12 +74,12 @@ static void print_counts(struct sheet *sheet, const struct diff *diff) {
 		if (!diff->method.paired && diff->base->count + diff->new->count > 2) {
 			snprintf(figures[3], sizeof(figures[3]), "%.2f%%", 100 * change->spread);
 		}
-		add_row(sheet,
+		add_row(table,
 		        (const char *[]){
 		            work_titles[change->work], figures[0], figures[1], figures[2], figures[3],
 		            diff->options.gate == GATE_WORK ? verdict_table[change->verdict].name : ""});
 	}
-	end_table(sheet);
+	sheet_table(sheet, table);
 }
 
 static bool matters(const struct diff *diff, const struct culprit_list *culprits, size_t index) {
@@ -139,27 +93,21 @@ static bool matters(const struct diff *diff, const struct culprit_list *culprits
 	                                index < UNSURE_CULPRITS && diff_culprit(diff, NULL) == NULL);
 }
 
-static void print_culprits(struct sheet *sheet, const struct diff *diff, enum key key) {
+static void print_culprits(struct sheet sheet, const struct diff *diff, enum key key) {
 	const struct culprit_list *culprits = &diff->culprits[key];
-	bool begun = false;
+	struct table *table = begin_table(ranking_name(key), true);
 	for (size_t i = 0; i < culprits->count; i++) {
 		const struct culprit *culprit = &culprits->items[i];
 		if (!matters(diff, culprits, i)) {
 			continue;
 		}
-		if (!begun) {
-			begin_table(sheet, ranking_name(key), true);
-			begun = true;
-		}
 		SCOPED struct buffer remark = {0};
 		diff_add_remark(&remark, culprit);
 		SCOPED struct buffer name = {0};
 		culprit_add_name(&name, culprit);
-		add_change(sheet, buffer_text(&name), culprit->difference, buffer_text(&remark));
+		add_change(table, buffer_text(&name), culprit->difference, buffer_text(&remark));
 	}
-	if (begun) {
-		end_table(sheet);
-	}
+	sheet_table(sheet, table);
 }
 
 static bool shown_picture(struct picture *picture, const struct diff *diff, int side) {
@@ -191,45 +139,33 @@ static void paint_row(FILE *out, const struct picture *picture, size_t row, size
 	fputs("\033[0m  ", out);
 }
 
-static void print_pictures(const struct sheet *sheet, const struct diff *diff) {
+static void print_pictures(struct sheet sheet, const struct diff *diff, bool has_picture_files) {
 	static const char *const files[] = PICTURE_FILES;
 	SCOPED_BY(picture_finish) struct picture base = {0};
 	SCOPED_BY(picture_finish) struct picture new = {0};
 	if (!shown_picture(&base, diff, 0) || !shown_picture(&new, diff, 1)) {
 		return;
 	}
-	for (int side = 0; sheet->markdown && side < 2; side++) {
+	for (int side = 0; sheet.is_markdown && side < 2; side++) {
 		SCOPED struct buffer url = {0};
 		diff_add_picture(&url, diff, side, true);
-		fprintf(sheet->out, "\n![%s](%s)\n", side == 0 ? "Base" : "New",
-		        sheet->has_picture_files ? files[side] : buffer_text(&url));
+		fprintf(sheet.out, "\n![%s](%s)\n", side == 0 ? "Base" : "New",
+		        has_picture_files ? files[side] : buffer_text(&url));
 	}
-	if (!sheet->markdown && wants_colour(sheet->out)) {
+	if (!sheet.is_markdown && wants_colour(sheet.out)) {
 		size_t rows =
 		    (size_t)min64(TERMINAL_COLUMNS * base.height / base.width / 2 + 1, TERMINAL_COLUMNS);
-		fprintf(sheet->out, "\n%-*s  new\n", TERMINAL_COLUMNS, "base");
+		fprintf(sheet.out, "\n%-*s  new\n", TERMINAL_COLUMNS, "base");
 		for (size_t row = 0; row < rows; row++) {
-			paint_row(sheet->out, &base, row, rows);
-			paint_row(sheet->out, &new, row, rows);
-			fputc('\n', sheet->out);
+			paint_row(sheet.out, &base, row, rows);
+			paint_row(sheet.out, &new, row, rows);
+			fputc('\n', sheet.out);
 		}
-	}
-}
-
-/* Nothing can break out of an indented block. */
-static void print_code(FILE *out, const char *heading, const char *text) {
-	SCOPED char *copy = xstrdup(text);
-	fprintf(out, "\n%s\n\n", heading);
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n")) != NULL;) {
-		for (char *blank = line; (blank = strpbrk(blank, "\t\r")) != NULL;) {
-			*blank = ' ';
-		}
-		print_line(out, NULL, "    %s", line);
 	}
 }
 
 /* What a bug report needs beside the figures. */
-static void print_appendix(const struct sheet *sheet, const struct diff *diff) {
+static void print_appendix(struct sheet sheet, const struct diff *diff) {
 	for (int side = 0; side < 2; side++) {
 		const struct run *run = (side == 0 ? diff->base : diff->new)->items;
 		const char *facts[][2] = {{"", run->source},
@@ -249,45 +185,48 @@ static void print_appendix(const struct sheet *sheet, const struct diff *diff) {
 				comma = "; ";
 			}
 		}
-		print_sentence(sheet, NULL, buffer_text(&text));
+		sheet_line(sheet, NULL, "%s", buffer_text(&text));
 	}
 	if (diff->options.repeat != NULL) {
-		print_code(sheet->out, "To repeat this:", diff->options.repeat);
+		sheet_code(sheet, "To repeat this:", diff->options.repeat);
 	}
 	if (diff_shown_source(diff) != NULL) {
-		print_code(sheet->out, "The culprit's shader:", diff_shown_source(diff));
+		sheet_code(sheet, "The culprit's shader:", diff_shown_source(diff));
 	}
 }
 
-static void print_sheet(struct sheet *sheet, const struct diff *diff) {
+static void print_sheet(struct sheet sheet, const struct diff *diff, bool has_picture_files) {
 	SCOPED struct buffer sentences = {0};
 	SCOPED struct buffer culprit = {0};
 	diff_add_sentences(&sentences, diff);
 	diff_add_culprit(&culprit, diff);
+	sheet_title(sheet, diff_fails(diff, false) ? STYLE_BOLD_RED : STYLE_BOLD, sentences.items);
+	if (culprit.count > 0) {
+		sheet_line(sheet, NULL, "%s", buffer_text(&culprit));
+	}
 	BUFFER_EACH_STRING (sentence, &sentences) {
-		bool is_headline = sentence == sentences.items;
-		print_sentence(sheet,
-		               !is_headline              ? NULL
-		               : diff_fails(diff, false) ? STYLE_BOLD_RED
-		                                         : STYLE_BOLD,
-		               sentence);
-		if (is_headline && culprit.count > 0) {
-			print_sentence(sheet, NULL, buffer_text(&culprit));
+		if (sentence != sentences.items) {
+			sheet_line(sheet, NULL, "%s", sentence);
 		}
 	}
-	print_pictures(sheet, diff);
+	if (diff->options.finding != NULL) {
+		sheet_gap(sheet);
+		sheet_line(sheet, STYLE_BOLD, "The new side by itself:");
+		finding_print(sheet, diff->options.finding, false);
+	}
+	print_pictures(sheet, diff, has_picture_files);
 	print_metrics(sheet, diff);
 	print_counts(sheet, diff);
 	for (int key = 0; key < RANKING_COUNT; key++) {
 		print_culprits(sheet, diff, key);
 	}
-	if (sheet->markdown) {
+	if (sheet.is_markdown) {
 		print_appendix(sheet, diff);
 	}
 }
 
 void diff_print_beside_pictures(FILE *out, const struct diff *diff) {
-	print_sheet(&(struct sheet){out, true, .has_picture_files = true}, diff);
+	print_sheet((struct sheet){out, true}, diff, true);
 }
 
 void diff_print(FILE *out, const struct diff *diff, int format, bool strict) {
@@ -296,6 +235,6 @@ void diff_print(FILE *out, const struct diff *diff, int format, bool strict) {
 	} else if (format == DIFF_JUNIT) {
 		diff_print_junit(out, diff, strict);
 	} else {
-		print_sheet(&(struct sheet){out, .markdown = format == DIFF_MARKDOWN}, diff);
+		print_sheet((struct sheet){out, format == DIFF_MARKDOWN}, diff, false);
 	}
 }

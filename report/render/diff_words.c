@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/analyze/finding.h"
+#include "report/analyze/names.h"
 #include "report/render/comparison.h"
 
 #define MOST_RANGES 5
@@ -164,7 +164,7 @@ void culprit_add_name(struct buffer *out, const struct culprit *culprit) {
 
 void culprit_add_title(struct buffer *out, const struct culprit *culprit) {
 	if (culprit->item->kind == ITEM_NONE) {
-		buffer_add_text(out, "clears, copies and barriers");
+		buffer_add_text(out, REST_TITLE);
 	} else {
 		culprit_add_name(out, culprit);
 	}

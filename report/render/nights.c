@@ -2,7 +2,7 @@
 
 #include "report/format/json/value.h"
 #include "report/render/comparison.h"
-#include "report/render/table.h"
+#include "report/render/summary.h"
 
 #define MOST_FAILURES 20
 #define MINUTES_LENGTH 16 /* of a date and time */
@@ -15,28 +15,21 @@ static const char *reason_of(const json_t *night) {
 	return text_at(night, text_at(night, "culprit")[0] != '\0' ? "culprit" : "cause");
 }
 
+static void add_night(struct table *table, const json_t *night) {
+	const char *cells[] = {text_at(night, "title"), text_at(night, "verdict"),
+	                       text_at(night, "size"), reason_of(night)};
+	for (size_t i = 0; i < LENGTH(cells); i++) {
+		table_cell(table, "%s", cells[i]);
+	}
+}
+
 void nights_print_overview(FILE *out, const json_t *nights, bool as_markdown) {
-	struct table *table = NULL;
-	if (as_markdown) {
-		fputs("| title | verdict | change | culprit or cause |\n|---|---|---|---|\n", out);
-	} else {
-		table = table_create(
-		    (const char *[]){"<title", "<verdict", "<change", "<culprit or cause", NULL});
-	}
+	struct table *table =
+	    table_create((const char *[]){"<title", "<verdict", "<change", "<culprit or cause", NULL});
 	for (size_t i = 0; i < json_array_size(nights); i++) {
-		const json_t *night = json_array_get(nights, i);
-		const char *cells[] = {text_at(night, "title"), text_at(night, "verdict"),
-		                       text_at(night, "size"), reason_of(night)};
-		if (as_markdown) {
-			markdown_print_row(out, cells, LENGTH(cells));
-		}
-		for (size_t j = 0; !as_markdown && j < LENGTH(cells); j++) {
-			table_cell(table, "%s", cells[j]);
-		}
+		add_night(table, json_array_get(nights, i));
 	}
-	if (!as_markdown) {
-		table_print(table, out);
-	}
+	sheet_table((struct sheet){out, as_markdown}, table);
 }
 
 void nights_print_failures(FILE *out, const json_t *nights) {
@@ -47,13 +40,9 @@ void nights_print_failures(FILE *out, const json_t *nights) {
 		failures += has_failed(json_array_get(nights, --first));
 	}
 	for (const json_t *night; (night = json_array_get(nights, first++)) != NULL;) {
-		const char *cells[] = {text_at(night, "title"), text_at(night, "verdict"),
-		                       text_at(night, "size"), reason_of(night)};
 		if (has_failed(night)) {
 			table_cell(table, "%.*s", MINUTES_LENGTH, text_at(night, "started"));
-		}
-		for (size_t i = 0; has_failed(night) && i < LENGTH(cells); i++) {
-			table_cell(table, "%s", cells[i]);
+			add_night(table, night);
 		}
 	}
 	table_print(table, out);
@@ -62,17 +51,10 @@ void nights_print_failures(FILE *out, const json_t *nights) {
 void night_print(FILE *out, const json_t *night, bool as_markdown) {
 	SCOPED struct buffer headline = {0};
 	buffer_printf(&headline, "%s: %s", text_at(night, "title"), text_at(night, "verdict"));
-	if (as_markdown) {
-		fputs("### ", out);
-		markdown_print(out, buffer_text(&headline));
-		fputs("\n\n", out);
-		markdown_print(out, text_at(night, "cause"));
-		fputs(".\n", out);
-	} else {
-		print_line(out, has_failed(night) ? STYLE_BOLD_RED : STYLE_BOLD, "%s",
-		           buffer_text(&headline));
-		print_line(out, NULL, "%s.", text_at(night, "cause"));
-	}
+	struct sheet sheet = {out, as_markdown};
+	sheet_title(sheet, has_failed(night) ? STYLE_BOLD_RED : STYLE_BOLD, buffer_text(&headline));
+	sheet_line(sheet, NULL, "%s.", text_at(night, "cause"));
+	finding_print(sheet, json_object_get(night, "finding"), false);
 }
 
 void nights_print_junit(FILE *out, const json_t *nights, char *const *details) {

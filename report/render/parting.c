@@ -21,13 +21,13 @@ static const char *const causes[PARTING_CAUSES] = {
                       "program never set; or, without --home, a file that an earlier run changed",
 };
 
-void parting_print(FILE *out, const struct parting *parting) {
+void parting_print(struct sheet sheet, const struct parting *parting) {
 	SCOPED struct buffer text = {0};
 	if (parting->runs < 2) {
 		return;
 	}
 	if (parting->step == NULL) {
-		print_line(out, STYLE_GREEN,
+		sheet_line(sheet, STYLE_GREEN,
 		           "The %zu runs repeat: the same calls in all %" PRIu64
 		           " frames that they share, and the same pixels in the %" PRIu64
 		           " that were checked.",
@@ -42,7 +42,7 @@ void parting_print(FILE *out, const struct parting *parting) {
 		buffer_printf(&text, "; their pixels were last checked at frame %" PRIu64,
 		              parting->last_same->frame);
 	}
-	print_line(out, STYLE_YELLOW, "%s.", buffer_text(&text));
+	sheet_line(sheet, STYLE_YELLOW, "%s.", buffer_text(&text));
 	buffer_clear(&text);
 	buffer_printf(&text,
 	              "Among all %zu runs, %" PRIu64 " of %" PRIu64 " frames are known to differ",
@@ -56,8 +56,8 @@ void parting_print(FILE *out, const struct parting *parting) {
 		buffer_printf(&text, ". In the next stored picture, about %.0f%% of the window differs",
 		              ceil(100 * parting->picture_share));
 	}
-	print_line(out, STYLE_YELLOW, "%s.", buffer_text(&text));
-	print_line(out, STYLE_YELLOW, "The likely cause is %s.", causes[parting->cause]);
+	sheet_line(sheet, STYLE_YELLOW, "%s.", buffer_text(&text));
+	sheet_line(sheet, STYLE_YELLOW, "The likely cause is %s.", causes[parting->cause]);
 }
 
 json_t *parting_to_json(const struct parting *parting) {

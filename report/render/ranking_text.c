@@ -2,21 +2,13 @@
 
 #include "report/render/screen.h"
 
-bool item_is_estimate(const struct rank_item *item) {
-	return item->estimated_ns > item->ns / 100;
-}
-
-static bool has_interval(const struct rank_item *item) {
-	return item->high_ns - item->low_ns > item->ns / 100;
-}
-
 static void add_item(const struct screen *screen, struct table *table, const struct rank_item *item,
                      bool with_interval, const char *name) {
 	double frames = summary_ranked_frames(screen->view->summary);
 	double mean_ms = item->ns / 1e6 / frames;
 	bool exact = screen->summary->rankings[screen->view->by].counts_are_exact;
 	table_cell(table, "%s%.3f", item_is_estimate(item) ? "~" : "", mean_ms);
-	if (with_interval && has_interval(item)) {
+	if (with_interval && item_has_interval(item)) {
 		table_cell(table, "%.3f-%.3f", item->low_ns / 1e6 / frames, item->high_ns / 1e6 / frames);
 	} else if (with_interval) {
 		table_cell(table, " ");
@@ -69,7 +61,7 @@ static void print_table(const struct screen *screen, size_t shown, bool with_int
 		table_cell(table, " ");
 		table_cell(table, "unexplained: the total, less all of these");
 	}
-	table_print(table, screen->out);
+	sheet_table(screen->sheet, table);
 }
 
 void print_ranking(const struct screen *screen) {
@@ -82,20 +74,20 @@ void print_ranking(const struct screen *screen) {
 	for (size_t i = 0; i < shown; i++) {
 		const struct rank_item *item = &ranking->items.items[i];
 		any_estimate |= item_is_estimate(item);
-		any_interval |= has_interval(item);
+		any_interval |= item_has_interval(item);
 		any_merged |= item->kind == ITEM_MERGED;
 	}
 	print_table(screen, shown, any_interval);
 	if (any_estimate) {
-		print_line(screen->out, STYLE_FAINT,
+		sheet_line(screen->sheet, STYLE_FAINT,
 		           "~ estimated from samples. Items with the same place cannot be told apart.");
 	}
 	if (any_estimate && screen->summary->lending_runs > 0) {
-		print_line(screen->out, STYLE_FAINT, "The samples are those of %zu runs.",
+		sheet_line(screen->sheet, STYLE_FAINT, "The samples are those of %zu runs.",
 		           screen->summary->lending_runs + 1);
 	}
 	if (any_merged) {
-		print_line(screen->out, STYLE_FAINT,
+		sheet_line(screen->sheet, STYLE_FAINT,
 		           RANK_MERGED " are runs with more than one %s, and no samples to tell them apart",
 		           view_key_name(view, (char[KEY_NAME_SIZE]){0}));
 	}

@@ -3,12 +3,12 @@
 
 /* What the parts of the summary's text share. */
 
-#include "report/analyze/finding.h"
+#include "report/analyze/names.h"
 #include "report/render/table.h"
 #include "util/buffer.h"
 
 struct screen {
-	FILE *out;
+	struct sheet sheet;
 	const struct view *view;
 	const struct summary *summary;
 };
@@ -17,7 +17,17 @@ static inline double percent(double part, double whole) {
 	return whole > 0 ? 100 * part / whole : 0;
 }
 
-bool item_is_estimate(const struct rank_item *item);
+/* Each is ended by a NUL. */
+static inline void print_sentences(struct sheet sheet, const char *style,
+                                   const struct buffer *sentences) {
+	BUFFER_EACH_STRING (sentence, sentences) {
+		sheet_line(sheet, style, "%s", sentence);
+	}
+}
+
+/* The tables and notes on the frames that count, but for the ranking. */
+void print_categories(const struct screen *screen);
+void print_all_figures(const struct screen *screen);
 
 void print_ranking(const struct screen *screen);
 

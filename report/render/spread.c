@@ -25,7 +25,7 @@ static const struct rank_item *item_at(const struct view *view, size_t place) {
 	           : NULL;
 }
 
-static void print_runs(FILE *out, const struct spread *spread) {
+static void print_runs(struct sheet sheet, const struct spread *spread) {
 	struct table *table =
 	    table_create((const char *[]){"<run", "frames", "FPS", "1% low", "median ms", "p99 ms",
 	                                  "GPU ms", "hitches", "<ending", NULL});
@@ -47,10 +47,10 @@ static void print_runs(FILE *out, const struct spread *spread) {
 		}
 		table_cell(table, " ");
 	}
-	table_print(table, out);
+	sheet_table(sheet, table);
 }
 
-static void print_items(FILE *out, const struct spread *spread, const struct view *view) {
+static void print_items(struct sheet sheet, const struct spread *spread, const struct view *view) {
 	struct table *table = table_create(
 	    (const char *[]){"mean ms", "lowest", "highest", "spread", "<costliest items", NULL});
 	const struct rank_item *item;
@@ -64,29 +64,30 @@ static void print_items(FILE *out, const struct spread *spread, const struct vie
 		table_cell(table, "%.1f%%", 100 * relative_width(ms));
 		table_cell(table, "%s", buffer_text(&name));
 	}
-	table_print(table, out);
+	sheet_table(sheet, table);
 }
 
-void spread_print(FILE *out, const struct spread *spread, const struct view *view) {
-	const struct summary *middle = view->summary;
+void spread_print(struct sheet sheet, const struct spread *spread, const struct view *view,
+                  bool with_items) {
 	size_t count = spread->pool.runs.count;
-	print_line(out, STYLE_BOLD, "%zu run%s of %s on %s, with %s timing at %s detail", count,
-	           plural(count), middle->source, middle->gpu, timing_names[summary_timing(middle)],
-	           spread->middle->detail);
-	print_runs(out, spread);
-	print_items(out, spread, view);
-	print_line(out, STYLE_FAINT,
+	sheet_gap(sheet);
+	sheet_line(sheet, NULL, "That is %s, the middle one of %zu run%s with %s timing at %s detail.",
+	           spread->middle->file, count, plural(count),
+	           timing_names[summary_timing(view->summary)], spread->middle->detail);
+	print_runs(sheet, spread);
+	if (with_items) {
+		print_items(sheet, spread, view);
+	}
+	sheet_line(sheet, STYLE_FAINT,
 	           "The spread is the highest less the lowest, as a share of the median.");
 	BUFFER_EACH_STRING (sentence, &spread->left_out) {
-		print_line(out, STYLE_YELLOW, "%s.", sentence);
+		sheet_line(sheet, STYLE_YELLOW, "%s.", sentence);
 	}
 	if (spread->parting.runs > count) {
-		print_line(out, NULL,
+		sheet_line(sheet, NULL,
 		           "A run that is left out of the times still shows whether the frames repeat.");
 	}
-	parting_print(out, &spread->parting);
-	fputc('\n', out);
-	print_line(out, NULL, "The middle run, %s:", spread->middle->file);
+	parting_print(sheet, &spread->parting);
 }
 
 static json_t *range_to_json(struct distribution values) {

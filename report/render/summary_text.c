@@ -1,276 +1,121 @@
-#include <inttypes.h>
+/* What a summary shows, and in which order. */
 
+#include "report/finding/advice.h"
+#include "report/finding/finding.h"
+#include "report/format/json/value.h"
 #include "report/render/screen.h"
 #include "report/render/summary.h"
+#include "report/render/why.h"
+#include "util/text.h"
 
-#define BAR_WIDTH 32
-#define MOST_HITCHES 5
-#define MOST_STALLS 4
-#define NOTABLE_HOLD_NS (100 * NS_PER_MS)
-#define MOST_OF_THE_TIME 75 /* percent; above it the estimate has no digit to trust */
-#define MIB (1024.0 * 1024.0)
+static void print_unless_empty(struct sheet sheet, const char *style, const char *text) {
+	if (text[0] != '\0') {
+		sheet_line(sheet, style, "%s", text);
+	}
+}
 
-static void print_headline(const struct screen *screen) {
+void finding_print(struct sheet sheet, const json_t *finding, bool has_failed) {
+	SCOPED struct buffer sentences = {0};
+	const json_t *warnings = json_object_get(finding, "warnings");
+	int place = 0;
+	finding_add_sentences(&sentences, finding);
+	BUFFER_EACH_STRING (sentence, &sentences) {
+		print_unless_empty(sheet, place++ == LIMIT_SENTENCE ? STYLE_BOLD_CYAN : NULL, sentence);
+	}
+	if (!text_is_same(text_at(finding, "evidence"), EVIDENCE_EXPERIMENTS)) {
+		print_unless_empty(sheet, NULL, text_at(finding, "frames"));
+	}
+	print_unless_empty(sheet, has_failed ? STYLE_BOLD_RED : NULL, text_at(finding, "ending"));
+	for (size_t i = 0; i < json_array_size(warnings); i++) {
+		print_unless_empty(sheet, STYLE_YELLOW,
+		                   or_empty(json_string_value(json_array_get(warnings, i))));
+	}
+}
+
+static void print_gpu_time(const struct screen *screen) {
 	const struct summary *summary = screen->summary;
-	const struct distribution *times = &summary->frame_time;
-	print_line(screen->out, STYLE_BOLD, "%s on %s", summary->source,
-	           summary->gpu[0] != '\0' ? summary->gpu : "an unknown GPU");
 	SCOPED struct buffer text = {0};
-	uint64_t shown = summary->frames;
-	buffer_printf(&text, "%" PRIu64 " frame%s", shown, plural(shown));
-	uint64_t skipped = view_whole(screen->view)->skipped;
-	buffer_add_text(&text, screen->view->whole != NULL ? " of play" : "");
-	if (skipped > 0) {
-		buffer_printf(&text,
-		              summary->request.range.to.kind != RANGE_OPEN ? " (%" PRIu64
-		                                                             " others left out)"
-		                                                           : " after %" PRIu64 " skipped",
-		              skipped);
-	}
-	if (summary->contexts.count > 1) {
-		buffer_printf(&text, " in %zu contexts", summary->contexts.count);
-	}
-	if (times->mean > 0) {
-		buffer_printf(&text, ", %.1f s: %.1f FPS, 1%% low %.1f FPS", summary->paced_ns / 1e9,
-		              1000 / times->mean, 1000 / times->worst_mean);
-	}
-	print_line(screen->out, NULL, "%s", buffer_text(&text));
-}
-
-static void print_unless_empty(const struct screen *screen, const char *style,
-                               struct buffer *text) {
-	if (text->count > 0) {
-		print_line(screen->out, style, "%s", buffer_text(text));
-	}
-}
-
-static void print_finding(const struct screen *screen, struct finding *finding) {
-	if (finding->culprit != NULL) {
-		item_add_name(&finding->lead, item_name_of(screen->view, finding->culprit));
-	}
-	if (screen->view->whole != NULL) {
-		buffer_add_text(&finding->frames, " --frames all includes everything.");
-	}
-	print_unless_empty(screen, STYLE_BOLD_CYAN, &finding->verdict);
-	print_unless_empty(screen, NULL, &finding->lead);
-	print_thread(screen);
-	print_unless_empty(screen, NULL, &finding->frames);
-	print_unless_empty(screen, ending_is_failure(&screen->view->ending) ? STYLE_BOLD_RED : NULL,
-	                   &finding->ending);
-	BUFFER_EACH_STRING (warning, &finding->warnings) {
-		print_line(screen->out, STYLE_YELLOW, "%s", warning);
-	}
-}
-
-static void add_times(struct table *table, const char *name, const struct distribution *times) {
-	table_cell(table, "%s", name);
-	table_cell(table, "%.3f", times->mean);
-	table_cell(table, "%.3f", times->median);
-	table_cell(table, "%.3f", times->p95);
-	table_cell(table, "%.3f", times->p99);
-}
-
-static void print_categories(const struct screen *screen) {
-	const struct summary *summary = screen->summary;
-	double frames = (double)summary->frames;
-	struct table *table = table_create(
-	    (const char *[]){"<ms a frame", "mean", "median", "p95", "p99", "share", "calls", NULL});
-	for (int category = 0; summary->gpu_time.count > 0 && category <= CATEGORY_COUNT; category++) {
-		bool total = category == CATEGORY_COUNT;
-		const struct distribution *times =
-		    total ? &summary->gpu_time : &summary->categories[category];
-		bool untimed = category == CATEGORY_COMPUTE && summary->caveats & CAVEAT_COMPUTE_UNTIMED;
-		add_times(table,
-		          untimed                 ? "compute, not timed"
-		          : !total                ? category_names[category]
-		          : summary->busy.at_most ? "GPU total, at most"
-		                                  : "GPU total",
-		          times);
-		table_cell(table, "%.1f%%", percent(times->mean, summary->gpu_time.mean));
-		table_cell(table, "%.1f",
-		           (double)(total ? summary->calls : summary->category_calls[category]) / frames);
-	}
-	const struct distribution *cpu_times[] = {&summary->frame_time, &summary->swap_time};
-	for (size_t i = 0; i < LENGTH(cpu_times) && cpu_times[i]->max > 0; i++) {
-		add_times(table, i == 0 ? "frame time" : "in the swap", cpu_times[i]);
-		table_cell(table, " ");
-		table_cell(table, " ");
-	}
-	table_print(table, screen->out);
-	if (summary->untimed_clears > 0 && summary_timing(summary) == TIMING_SYNC) {
-		print_line(screen->out, STYLE_FAINT,
-		           "%" PRIu64 " clears were timed with the draws, so their time is under render.",
-		           summary->untimed_clears);
-	}
-	const struct busy_time *busy = &summary->busy;
-	double ms_a_frame = 1e6 * summary_ranked_frames(screen->view->summary);
-	if (busy->at_most) {
-		print_line(
-		    screen->out, STYLE_FAINT,
-		    "GPU times may include waiting for the program; at least %.3f ms a frame is work.",
-		    busy->low_ns / ms_a_frame);
-	} else if (busy->high_ns - busy->low_ns > busy->total_ns / 50) {
-		print_line(screen->out, STYLE_FAINT,
-		           "The GPU total is an estimate, with a 95%% interval of %.3f to %.3f ms.",
-		           busy->low_ns / ms_a_frame, busy->high_ns / ms_a_frame);
-	}
-}
-
-static void print_histogram(const struct screen *screen) {
-	const struct histogram *histogram = &screen->summary->histogram;
-	const struct distribution *times = &screen->summary->frame_time;
-	if (times->max <= times->min) {
-		return;
-	}
-	uint64_t tallest = 1;
-	for (int bin = 0; bin < HISTOGRAM_BINS; bin++) {
-		tallest = histogram->counts[bin] > tallest ? histogram->counts[bin] : tallest;
-	}
-	int decimals = 1 + (histogram->step_ms < 0.2) + (histogram->step_ms < 0.02);
-	struct table *table = table_create((const char *[]){"frame ms", "frames", "<", NULL});
-	for (int bin = 0; bin < HISTOGRAM_BINS; bin++) {
-		char bar[BAR_WIDTH + 1] = "";
-		memset(bar, '#', (size_t)((histogram->counts[bin] * BAR_WIDTH + tallest - 1) / tallest));
-		table_cell(table, "%.*f+", decimals, histogram->first_ms + bin * histogram->step_ms);
-		table_cell(table, "%" PRIu64, histogram->counts[bin]);
-		table_cell(table, "%s", bar);
-	}
-	table_print(table, screen->out);
-}
-
-static void print_hitches(const struct screen *screen) {
-	const struct pacing *pacing = &screen->summary->pacing;
-	size_t count = pacing->hitch_count;
-	if (count == 0) {
-		return;
-	}
-	size_t shown = screen->view->top > 2 * (size_t)MOST_HITCHES ? screen->view->top : MOST_HITCHES;
-	fputc('\n', screen->out);
-	print_line(screen->out, STYLE_BOLD, "%zu hitch%s%s:", count, count == 1 ? "" : "es",
-	           count > shown ? "; the worst" : "");
-	SCOPED struct buffer text = {0};
-	for (size_t i = 0; i < count && i < shown; i++) {
-		const struct hitch *hitch = &pacing->hitches.items[i];
-		buffer_clear(&text);
-		hitch_explain(&text, hitch);
-		print_line(screen->out, NULL, "frame %" PRIu64 ", %.1f ms: %s", hitch->row->number,
-		           to_ms(hitch->row->frame_ns), buffer_text(&text));
-	}
-}
-
-/* Only those that take at least 1% of the run. */
-static void print_stalls(const struct screen *screen) {
-	const struct summary *summary = screen->summary;
-	struct table *table =
-	    table_create((const char *[]){"ms a frame", "longest", "calls", "<CPU time in", NULL});
-	for (size_t i = 0; i < summary->stalls.count && i < MOST_STALLS &&
-	                   summary->stalls.items[i].ns >= summary->paced_ns / 100;
-	     i++) {
-		const struct stall_total *stall = &summary->stalls.items[i];
-		table_cell(table, "%.3f", stall->ns / 1e6 / (double)summary->frames);
-		table_cell(table, "%.3f", to_ms(stall->longest_ns));
-		table_cell(table, "%.1f", stall->calls / (double)summary->frames);
-		table_cell(table, "%s (%s)", stall->name, stall_kind_names[stall->kind]);
-	}
-	table_print(table, screen->out);
-}
-
-static void print_method(const struct screen *screen) {
-	static const char *const timings[TIMING_COUNT] = {"async timing", "sync timing",
-	                                                  "no GPU timer"};
-	const struct summary *summary = screen->summary;
-	const char *setting = reader_setting(screen->view->reader, "detail");
-	double frames = (double)summary->lines;
-	SCOPED struct buffer text = {0};
-	buffer_printf(&text, "Measured with %s at ", timings[summary_timing(summary)]);
-	buffer_add_text(&text, strcmp(setting, "auto") == 0 ? "auto detail (" : "");
-	const char *separator = "";
-	for (int detail = 0; detail < DETAIL_COUNT; detail++) {
-		uint64_t used = summary->detail_frames[detail];
-		if (used > 0) {
-			buffer_printf(&text, "%s%s", separator, detail_names[detail]);
-			separator = ", ";
-		}
-		if (used > 0 && used < summary->lines) {
-			buffer_printf(&text, " %" PRIu64, used);
+	for (int category = 0; category < CATEGORY_COUNT; category++) {
+		buffer_printf(&text, "%s%s ", category > 0 ? ", " : "", category_names[category]);
+		if (category == CATEGORY_COMPUTE && summary->caveats & CAVEAT_COMPUTE_UNTIMED) {
+			buffer_add_text(&text, "not timed");
+		} else {
+			buffer_printf(&text, "%.3f", summary->categories[category].mean);
 		}
 	}
-	buffer_add_text(&text, strcmp(setting, "auto") == 0 ? ")" : " detail");
-	double cost = 100 * summary_overhead_share(summary);
-	if (cost < MOST_OF_THE_TIME) {
-		print_line(screen->out, NULL, "%s; profiling cost about %.1f%% of frame time.",
-		           buffer_text(&text), cost);
+	if (summary->gpu_time.count > 0) {
+		sheet_line(screen->sheet, NULL, "GPU ms a frame%s: %s.",
+		           summary->busy.at_most ? ", at most" : "", buffer_text(&text));
+	}
+}
+
+/* The costliest item of the table, unless the finding has named it. */
+static void print_lead(const struct screen *screen, const json_t *finding) {
+	const struct view *view = screen->view;
+	SCOPED struct buffer lead = {0};
+	SCOPED struct buffer said = {0};
+	if (!finding_rests_on_experiments(view)) {
+		advice_add_lead(&lead, view);
+	}
+	finding_add_sentences(&said, finding);
+	if (lead.count > 0 && memmem(said.items, said.count, lead.items, lead.count) == NULL) {
+		print_sentences(screen->sheet, NULL, &lead);
+	}
+}
+
+static void print_timings(const struct screen *screen, const json_t *finding,
+                          struct summary_layout layout) {
+	const struct summary *summary = screen->summary;
+	bool has_categories = layout.is_full || screen->sheet.is_markdown;
+	if (finding_rests_on_experiments(screen->view)) {
+		sheet_gap(screen->sheet);
+		sheet_line(screen->sheet, STYLE_BOLD, "%s", WATCHED_FRAMES_NOTE);
+		sheet_line(screen->sheet, NULL, "%s", text_at(finding, "frames"));
+	}
+	if (has_categories) {
+		print_categories(screen);
+	}
+	if (!layout.is_full && !layout.has_own_key && summary->cpu_shares.samples > 0 &&
+	    bound_of_run(summary->pacing.bound_frames).bound == BOUND_CPU) {
+		print_cpu_shares(screen);
 	} else {
-		print_line(screen->out, NULL, "%s; profiling cost most of the frame time.",
-		           buffer_text(&text));
+		((int)screen->view->by == KEY_FUNCTION ? print_functions : print_ranking)(screen);
 	}
-	double floors_ms = summary->floor_ns / 1e6 * (double)summary->events / frames;
-	if (summary->busy.cost.everywhere && summary->busy.cost.event_ns > 0) {
-		print_line(screen->out, NULL, "Up to %.4f ms for its own timing was taken off each event.",
-		           summary->busy.cost.event_ns / 1e6);
-	} else if (floors_ms > summary->gpu_time.mean / 10 && !summary->busy.any_flushed) {
-		print_line(screen->out, NULL,
-		           "Each event includes about %.4f ms of its own timing, %.3f ms a frame.",
-		           summary->floor_ns / 1e6, floors_ms);
+	if (layout.is_full || layout.has_own_key) {
+		print_lead(screen, finding);
 	}
-	if (summary->calls > summary->events) {
-		print_line(screen->out, NULL,
-		           "To time every call, at a higher cost, record with GLPROF_DETAIL=call.");
+	if (!has_categories) {
+		print_gpu_time(screen);
+	}
+	if (layout.is_full) {
+		print_all_figures(screen);
 	}
 }
 
-static void print_fixed_step(const struct screen *screen) {
-	const struct steps *steps = &screen->summary->steps;
-	const json_t *run = reader_run(screen->view->reader);
-	SCOPED struct buffer text = {0};
-	steps_add_setup(&text, run);
-	if (text.count == 0) {
-		return;
+void summary_print(struct sheet sheet, const struct view *view, struct summary_layout layout) {
+	const struct summary *summary = view->summary;
+	bool has_experiments = finding_rests_on_experiments(view);
+	json_auto_t *finding = finding_of(view);
+	SCOPED struct buffer title = {0};
+	buffer_printf(&title, "%s on %s", summary->source,
+	              summary->gpu[0] != '\0' ? summary->gpu : "an unknown GPU");
+	sheet_title(sheet, STYLE_BOLD, buffer_text(&title));
+	finding_print(sheet, finding, ending_is_failure(&view->ending));
+	if (layout.is_full || sheet.is_markdown) {
+		why_print_tables(sheet, view->why, view->top);
+	} else if (has_experiments && !layout.has_own_key) {
+		why_print_items(sheet, view->why, view->top);
 	}
-	if (steps->done.count == 0) {
-		buffer_add_text(&text,
-		                ", but it never swapped; if glFinish ends its frames, give --boundary "
-		                "finish");
-	} else if (steps->held_ns >= NOTABLE_HOLD_NS) {
-		buffer_printf(&text,
-		              "; glprof held it up for %.1f s between frames, which no time here includes",
-		              (double)steps->held_ns / 1e9);
+	if (!has_experiments || layout.is_full || layout.has_own_key) {
+		print_timings(&(struct screen){sheet, view, summary}, finding, layout);
 	}
-	print_line(screen->out, NULL, "The program's clock had a fixed step of %s.",
-	           buffer_text(&text));
-}
-
-void summary_print(FILE *out, const struct view *view) {
-	struct screen screen = {out, view, view->summary};
-	const struct memory *peak = &view_whole(view)->peak_memory;
-	print_headline(&screen);
-	SCOPED_BY(finding_finish) struct finding finding;
-	finding_init(&finding, view);
-	print_finding(&screen, &finding);
-	print_categories(&screen);
-	((int)view->by == KEY_FUNCTION ? print_functions : print_ranking)(&screen);
-	print_cpu_shares(&screen);
-	print_stalls(&screen);
-	print_histogram(&screen);
-	print_hitches(&screen);
-	if (view->summary->foreign) {
-		return;
+	if (layout.spread != NULL) {
+		spread_print(sheet, layout.spread, view, layout.is_full || layout.has_own_key);
 	}
-	fputc('\n', out);
-	if (peak->resident_bytes > 0) {
-		print_line(
-		    out, NULL,
-		    "Peak memory: about %.1f MiB of GL objects; %.0f MiB resident, %.0f MiB virtual.",
-		    (double)peak->gpu_bytes / MIB, (double)peak->resident_bytes / MIB,
-		    (double)peak->virtual_bytes / MIB);
-	}
-	print_method(&screen);
-	print_fixed_step(&screen);
-	if (view_is_complete(view)) {
-		print_line(out, NULL, "Nothing was dropped.");
-	}
-	if (reader_has_content(view->reader)) {
-		print_line(out, NULL,
+	/* Markdown has none of that, and `glprof why` says it itself. */
+	if (reader_has_content(view->reader) && !sheet.is_markdown &&
+	    (view->why == NULL || layout.is_full)) {
+		sheet_line(sheet, NULL,
 		           "The report holds the program's shader sources or pictures; glprof export "
 		           "--format shareable makes a copy without them.");
 	}

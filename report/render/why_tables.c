@@ -1,21 +1,21 @@
-/* The answer in a terminal. */
+/* The tables of a stored answer. */
 
-#include <inttypes.h>
-
-#include "report/render/table.h"
+#include "report/analyze/names.h"
+#include "report/format/json/value.h"
 #include "report/render/why.h"
+#include "util/text.h"
 
-#define ROWS 10
-
-static void add_saving_cell(struct table *table, const struct answer *answer, struct saving saving,
-                            bool shown) {
-	int digits = why_digits(answer) + (answer->diagnosis.frame_ms < 100);
-	if (!isfinite(saving.margin)) {
+static void add_saving_cell(struct table *table, const json_t *why, const json_t *row, bool shown) {
+	double frame_ms = number_at(why, "frameMs");
+	int digits = digits_for(frame_ms) + (frame_ms < 100);
+	double ms = number_or_nan(json_object_get(row, "savedMs"));
+	double margin = number_or_nan(json_object_get(row, "highMs")) - ms;
+	if (isnan(margin)) {
 		table_cell(table, "too few frames");
-	} else if (shown) {
-		table_cell(table, "%.*f " PLUS_MINUS "%.*f", digits, saving.ms, digits, saving.margin);
+	} else if (shown || json_is_true(json_object_get(row, "significant"))) {
+		table_cell(table, "%.*f " PLUS_MINUS "%.*f", digits, ms, digits, margin);
 	} else {
-		table_cell(table, "under %.*f", digits, fmax(saving.ms, 0) + saving.margin);
+		table_cell(table, "under %.*f", digits, fmax(ms, 0) + margin);
 	}
 }
 
@@ -27,68 +27,66 @@ static void add_count_cell(struct table *table, double count, int digits) {
 	}
 }
 
-static void print_experiments(FILE *out, const struct answer *answer) {
-	struct table *table = table_create((const char *[]){"saves ms", "<experiment", NULL});
-	for (int arm = 0; arm < ARM_COUNT; arm++) {
-		if (answer->diagnosis.tried[arm]) {
-			add_saving_cell(table, answer, answer->diagnosis.arms[arm],
-			                arm == ARM_CONTROL || diagnosis_shows(&answer->diagnosis, arm));
-			table_cell(table, "%s%s", arm_names[arm],
-			           arm == ARM_CONTROL ? ", which takes nothing away" : "");
+/* These add up to the frame, unlike the experiments that they come from. */
+static void print_parts(struct sheet sheet, const json_t *why) {
+	const json_t *parts = json_object_get(why, "parts");
+	struct table *table = table_create((const char *[]){"ms", "<part of the frame", NULL});
+	for (size_t i = 0; i < json_array_size(parts); i++) {
+		const json_t *part = json_array_get(parts, i);
+		if (number_at(part, "highMs") > number_at(why, "frameMs") / 1000) {
+			add_saving_cell(table, why, part, number_at(part, "lowMs") > 0);
+			table_cell(table, "%s", text_at(part, "name"));
 		}
 	}
-	ARRAY_EACH (change, &answer->changes) {
-		if (change->rounds > 0) {
-			add_saving_cell(table, answer, change->saving, change->significant);
-			table_cell(table, "%s", change->name);
-		}
-	}
-	table_print(table, out);
+	sheet_table(sheet, table);
 }
 
-static void print_subjects(FILE *out, const struct answer *answer, const struct subject_list *list,
-                           const char *heading) {
-	if (list->count == 0) {
-		return;
+static void print_experiments(struct sheet sheet, const json_t *why) {
+	const json_t *experiments = json_object_get(why, "experiments");
+	struct table *table = table_create((const char *[]){"saves ms", "<experiment", NULL});
+	for (size_t i = 0; i < json_array_size(experiments); i++) {
+		const json_t *row = json_array_get(experiments, i);
+		bool is_control = text_is_same(text_at(row, "name"), arm_names[ARM_CONTROL]);
+		add_saving_cell(table, why, row, is_control);
+		table_cell(table, "%s%s", text_at(row, "name"),
+		           is_control ? ", which takes nothing away" : "");
 	}
+	sheet_table(sheet, table);
+}
+
+static void print_subjects(struct sheet sheet, const json_t *why, const json_t *list, size_t most,
+                           const char *heading) {
 	struct table *table = table_create((const char *[]){
 	    "saves ms", "calls", "vertices", "fragments", "screens", "ns a fragment", heading, NULL});
-	for (const struct subject *each = list->items;
-	     each < list->items + list->count && each < list->items + ROWS; each++) {
-		double ns = subject_ns_a_fragment(each);
-		add_saving_cell(table, answer, each->saving, each->significant);
-		add_count_cell(table, each->calls, 1);
-		add_count_cell(table, each->vertices, 0);
-		add_count_cell(table, each->fragments, 0);
-		add_count_cell(table, each->screens, 2);
+	for (size_t i = 0; i < json_array_size(list) && i < most; i++) {
+		const json_t *row = json_array_get(list, i);
+		double ns = number_at(row, "nsPerFragment");
+		add_saving_cell(table, why, row, false);
+		add_count_cell(table, number_at(row, "callsPerFrame"), 1);
+		add_count_cell(table, number_at(row, "verticesPerFrame"), 0);
+		add_count_cell(table, number_at(row, "fragmentsPerFrame"), 0);
+		add_count_cell(table, number_at(row, "screens"), 2);
 		add_count_cell(table, ns, ns < 1 ? 3 : 1);
-		table_cell(table, each->shows_name ? "%s [%s]" : "%s", each->title, each->name);
+		table_cell(table, json_is_true(json_object_get(row, "showsName")) ? "%s [%s]" : "%s",
+		           text_at(row, "title"), text_at(row, "name"));
 	}
-	table_print(table, out);
+	sheet_table(sheet, table);
 }
 
-void why_print(FILE *out, const struct answer *answer) {
-	SCOPED struct buffer text = {0};
-	print_line(out, STYLE_BOLD, "%s on %s", answer->view->summary->source,
-	           answer->view->summary->gpu);
-	why_add_sentences(&text, answer);
-	BUFFER_EACH_STRING (sentence, &text) {
-		print_line(out, sentence == text.items ? STYLE_BOLD_CYAN : NULL, "%s", sentence);
+void why_print_items(struct sheet sheet, const json_t *why, size_t most) {
+	const json_t *items = json_object_get(why, "items");
+	print_subjects(sheet, why, items, most, "<item");
+	if (json_array_size(items) > 0) {
+		sheet_line(sheet, STYLE_FAINT,
+		           "Each row is what leaving that out saves in one frame. \"under\" is within the "
+		           "noise, or too small to matter.");
 	}
-	if (answer->trials > 0) {
-		print_experiments(out, answer);
-		print_subjects(out, answer, &answer->passes, "<pass");
-		print_subjects(out, answer, &answer->items, "<item");
-		fputc('\n', out);
-		print_line(
-		    out, STYLE_FAINT,
-		    "All figures are for one frame, with 95%% intervals, from %zu trials in frames %" PRIu64
-		    " to %" PRIu64 ". \"under\" is within the noise, or too small to matter.",
-		    answer->trials, answer->frames.first, answer->frames.last);
-	}
-	buffer_clear(&text);
-	why_add_notes(&text, answer);
-	BUFFER_EACH_STRING (note, &text) {
-		print_line(out, STYLE_YELLOW, "%s", note);
-	}
+}
+
+void why_print_tables(struct sheet sheet, const json_t *why, size_t most) {
+	const json_t *passes = json_object_get(why, "passes");
+	print_parts(sheet, why);
+	print_experiments(sheet, why);
+	print_subjects(sheet, why, passes, json_array_size(passes) > 1 ? most : 0, "<pass");
+	why_print_items(sheet, why, most);
 }

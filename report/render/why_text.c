@@ -1,22 +1,21 @@
 /* The sentences of the answer. */
 
+#include "report/analyze/names.h"
+#include "report/finding/advice.h"
 #include "report/render/why.h"
 
-#define CPU_NAMES 3
-#define LEAST_CPU_SHARE 0.02 /* of a function that is named after the first */
 #define CHANGES_SAID 4
 #define BUSY_SHARE 0.25 /* of the program's CPU time; a quiet machine has a tenth at most */
 
 const char *const arm_names[ARM_COUNT] = {
-    "watch",           "picture",         "unchanged",        "control",
-    "no pixels",       "no geometry",     "no draws",         "no dispatches",
-    "no copies",       "delayed",         "items left out",   "passes left out",
-    "no shadows",      "half resolution", "no multisampling", "bilinear filtering",
-    "no heap trimming"};
+    "watch",      "picture",         "unchanged",        "control",
+    "no pixels",  "no geometry",     "no draws",         "no dispatches",
+    "no copies",  "delayed",         "items left out",   "passes left out",
+    "no shadows", "half resolution", "no multisampling", "bilinear filtering",
+    HEAP_CHANGE};
 
-int why_digits(const struct answer *answer) {
-	double ms = answer->diagnosis.frame_ms;
-	return ms >= 10 ? 1 : ms >= 1 ? 2 : 3;
+static int why_digits(const struct answer *answer) {
+	return digits_for(answer->diagnosis.frame_ms);
 }
 
 static void add_sentence(struct buffer *out, const char *text) {
@@ -56,8 +55,8 @@ static void add_limit(struct buffer *out, const struct answer *answer) {
 	if (limit == LIMIT_COUNT) {
 		add_sentence(
 		    out, diagnosis->withheld
-		             ? "Too much of the GPU's work could not be altered to say what limits the "
-		               "program; glprof summary has its times."
+		             ? "Too much of the GPU's work could not be altered for experiments to say "
+		               "what limits the program."
 		             : "Too few frames of play to say what limits the program; give it a longer "
 		               "--duration, or a scene that lasts.");
 		return;
@@ -92,34 +91,6 @@ static void add_changes(struct buffer *out, const struct answer *answer) {
 	}
 }
 
-/* glprof's own time is no part of the answer. */
-static void add_cpu_time(struct buffer *out, const struct answer *answer) {
-	const struct summary *watched = answer->view->summary;
-	const struct share_list *entries = &watched->cpu_shares.entry_points;
-	struct intern_table strings = {0};
-	struct ranking functions;
-	functions_rank_own(&functions, &watched->cpu, &strings);
-	double all_ms = watched->cpu_shares.ms;
-	ARRAY_EACH (owner, &watched->cpu_shares.owners) {
-		all_ms -= owner->kind == NODE_GLPROF ? owner->ms : 0;
-	}
-	bool of_driver = answer->diagnosis.limit == LIMIT_DRIVER;
-	size_t count = of_driver ? entries->count : functions.items.count;
-	for (size_t i = 0; i < count && i < CPU_NAMES; i++) {
-		double share =
-		    (of_driver ? entries->items[i].ms : functions.items.items[i].ns / 1e6) / all_ms;
-		if (i > 0 && share < LEAST_CPU_SHARE) {
-			break;
-		}
-		buffer_printf(out, "%s%s, about %.0f%%", i == 0 ? "Most CPU time goes to " : "; ",
-		              of_driver ? entries->items[i].name : functions.items.items[i].name,
-		              100 * share);
-	}
-	buffer_add(out, ".", count > 0 ? 2 : 0);
-	array_finish(&functions.items);
-	intern_table_finish(&strings);
-}
-
 static void add_item(struct buffer *out, const struct answer *answer) {
 	const struct subject *items = answer->items.items;
 	if (answer->items.count == 0 || !items[0].significant) {
@@ -142,7 +113,7 @@ void why_add_sentences(struct buffer *out, const struct answer *answer) {
 		              answer->alike[0]->title, answer->alike[1]->title, '\0');
 	}
 	if (answer->diagnosis.limit == LIMIT_PROGRAM || answer->diagnosis.limit == LIMIT_DRIVER) {
-		add_cpu_time(out, answer);
+		advice_add_cpu_time(out, answer->view->summary, answer->diagnosis.limit == LIMIT_DRIVER);
 	}
 	add_item(out, answer);
 }

@@ -4,9 +4,10 @@
 /* Everything that `glprof why` has found. It points into the view of the frames that were watched.
  */
 
+#include "report/finding/finding.h"
 #include "report/why/changes.h"
 
-#define WHY_KEYS (1U << KEY_PROGRAM | 1U << KEY_TARGET | 1U << KEY_SITE)
+#define WHY_KEYS (FINDING_KEYS | 1U << KEY_SITE)
 
 struct question {
 	enum grouping grouping; /* of the items */

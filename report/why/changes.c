@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "report/analyze/finding.h"
+#include "report/finding/advice.h"
 
 #define OPTIONAL_PASSES 2
 #define FAULTS_A_MS 20   /* which take a percent or two */
@@ -96,8 +96,7 @@ static void list_candidates(struct remedy_list *list, const struct remedy_source
 	                          "Set texture filtering to bilinear, with no anisotropy",
 	                          ARM_BILINEAR});
 	if (sources->may_pad_heap && is_heap_worth_pricing(sources, rounds)) {
-		add(list,
-		    (struct remedy){.name = "no heap trimming", "Start it with " HEAP_CURE, ARM_KEPT_HEAP});
+		add(list, (struct remedy){.name = HEAP_CHANGE, "Start it with " HEAP_CURE, ARM_KEPT_HEAP});
 	}
 	add_passes(list, sources);
 }

@@ -18,7 +18,7 @@ TEST(no_process_replaces_a_report_of_its_own_run) {
 	sample_write("r.jsonl.gz", 7, NULL);
 	const char *text = output_of("glprof run -o r.jsonl.gz -- bash -c '\"$0\" member 1; THEN=exec "
 	                             "\"$0\" member 2' " GAME);
-	ck_assert_int_eq(occurrences(text, "\n30 frames"), 3);
+	ck_assert_int_eq(occurrences(text, "timings of 30 frames"), 3);
 	ck_assert_str_eq(output_of("zcat r*.gz | jq '.events[1].vertices' | sort | uniq -c | xargs; "
 	                           "zcat r.jsonl.gz.old | wc -l; ls -A | wc -l"),
 	                 "30 1 30 2 30 3\n7\n4");
@@ -67,7 +67,8 @@ TEST_EACH(the_summary_a_time_limit_and_ctl_work_through_a_sandbox, 3) {
 	    sandbox);
 	ck_assert_int_eq(occurrences(text, " until_told "), 2);
 	ck_assert_int_eq(occurrences(text, ": recording at frame"), 2);
-	ck_assert_int_eq(occurrences(text, "Nothing was dropped"), 2);
+	ck_assert_int_eq(occurrences(text, "\nIt runs at "), 2);
+	output_of("for r in out/*; do glprof summary --json $r | jq -e .complete || exit; done");
 }
 
 TEST(a_sandbox_that_hides_the_folder_is_named) {
@@ -108,7 +109,7 @@ TEST(a_crash_or_a_fifo_is_named_when_nothing_was_recorded) {
 TEST(a_loss_is_said_after_the_summary) {
 	struct outcome outcome = shell("glprof run -- " GAME " disk_fills");
 	ASSERT_HAS(outcome.err, "of 1010 frames were lost");
-	ASSERT_LACKS(outcome.out, "Nothing was dropped");
+	ASSERT_LACKS(output_of("glprof summary --full *.gz"), "Nothing was dropped");
 }
 
 TEST_EACH(a_report_on_standard_output_has_it_to_itself, 2) {

@@ -15,14 +15,14 @@ static void name_groups(struct frame *frame) {
 	}
 }
 
-/* The limit is on the heap. The page's ranges are analysed a few at a time, and all are there. */
+/* The limit is on the heap. */
 TEST(a_page_of_many_groups_takes_little_memory) {
 	sample_write("r.gz", FRAMES, name_groups);
 	output_of("ulimit -d 120000; glprof html -o page.html r.gz");
 	ck_assert_str_eq(
-	    output_of("grep -o '{\"runs\":.*}' page.html | jq -c '.runs[0].ranges | [length > 20, "
-	              "all(.frames == .last - .first + 1 and .tables.group.size == 4 * .frames)]'"),
-	    "[true,true]");
+	    output_of("grep -o '{\"runs\":.*}' page.html | jq -c '.runs[0].tables.group | "
+	              "[.size, (.items | length), all(.items[]; .costs.calls | add == 1)]'"),
+	    "[20000,500,true]");
 }
 
 TEST_EACH(a_shortage_gives_a_message_and_never_a_wrong_result, 3) {

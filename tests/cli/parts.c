@@ -128,7 +128,7 @@ TEST(frames_narrows_summary_html_and_diff) {
 	                           "$range base.gz new.gz || true; done | "
 	                           "jq '.metrics[] | select(.name == \"median\") | .newMs' | xargs"),
 	                 "10 20");
-	ASSERT_HAS(output_of("glprof html --frames 120-129 new.gz | grep -o '\"main\":.\\{30\\}'"),
+	ASSERT_HAS(output_of("glprof html --frames 120-129 new.gz | grep -o '\"selection\":.\\{30\\}'"),
 	           "\"first\":120,\"last\":129,");
 	struct outcome outcome = shell("glprof summary --frames 300- new.gz");
 	ck_assert_int_eq(outcome.status, 2);
@@ -155,7 +155,7 @@ TEST(a_folder_shows_the_spread_of_like_runs) {
 	    "[\"runs/c.gz\",[true,true,true,false],50,40,62.5,0.45,19]");
 	ASSERT_HAS(output_of("touch runs/empty.gz; glprof summary runs 2>&1"), "empty.gz is left out");
 	const char *text = output_of("glprof summary --frames 100- runs");
-	ASSERT_HAS(text, "3 runs of game on Test GPU");
+	ASSERT_HAS(text, "runs/c.gz, the middle one of 3 runs");
 	ASSERT_HAS(text, "45.0%");
 	ASSERT_HAS(text, "runs/other.gz is left out, since the program differs");
 	ASSERT_LACKS(text, "\x1b");
@@ -172,9 +172,9 @@ static const struct {
     {"xdx", "[\"runs/2.gz\",true,false,true]",
      "runs/1.gz hung, with no frame for the last 5 s, and is left out."},
     {"xc", "[\"runs/0.gz\",true,false]", "runs/1.gz crashed, and is left out."},
-    {"xdc", "[\"runs/0.gz\",true,false,false]", "1 run of"},
-    {"xcc", "[\"runs/1.gz\",true,true,true]", "3 runs of"},
-    {"dc", "[\"runs/1.gz\",true,true]", "2 runs of"},
+    {"xdc", "[\"runs/0.gz\",true,false,false]", "one of 1 run "},
+    {"xcc", "[\"runs/1.gz\",true,true,true]", "one of 3 runs "},
+    {"dc", "[\"runs/1.gz\",true,true]", "one of 2 runs "},
 };
 
 TEST_EACH(a_broken_run_does_not_stand_for_its_folder, LENGTH(endings)) {

@@ -176,5 +176,5 @@ static void overrate_cost(struct frame *frame) {
 TEST(profiling_never_costs_more_than_the_whole_frame) {
 	sample_write("r.gz", 10, overrate_cost);
 	ck_assert_str_eq(output_of("glprof summary --json r.gz | jq '.overheadShare == 1'"), "true");
-	ASSERT_HAS(output_of("glprof summary r.gz"), "profiling cost most of the frame time");
+	ASSERT_HAS(output_of("glprof summary --full r.gz"), "profiling cost most of the frame time");
 }

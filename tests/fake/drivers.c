@@ -55,7 +55,8 @@ TEST_EACH(a_tiler_is_timed_by_whole_passes_and_never_waited_for, 2 * LENGTH(tile
 	}
 	const char *text = output_of("glprof summary --by program report.jsonl.gz");
 	ASSERT_HAS(text, "only whole passes were timed");
-	ASSERT_LACKS(text, "The costliest program");
+	ASSERT_LACKS(text, "The costliest item");
+	ASSERT_HAS(text, "The costliest pass is fbo 2");
 	ck_assert_str_eq(
 	    output_of("glprof summary --json --by target --skip 10 report.jsonl.gz | jq -c "
 	              "'[.culprit, .items[].meanMs]'"),
@@ -112,8 +113,8 @@ TEST_EACH(a_figure_that_cannot_be_right_is_named_in_report_summary_and_diff, 5) 
 	                 expected[_i]);
 	ck_assert_str_eq(output_of("glprof summary --json report.jsonl.gz | jq -j '.caveats[].name'"),
 	                 expected[_i]);
-	const char *text =
-	    output_of("glprof summary report.jsonl.gz; glprof diff report.jsonl.gz{,} | tr '\\n' ' '");
+	const char *text = output_of("glprof summary --full --by call report.jsonl.gz; glprof diff "
+	                             "report.jsonl.gz{,} | tr '\\n' ' '");
 	ck_assert_int_eq(occurrences(text, "do not bracket compute"), _i == 0 ? 2 : 0);
 	ck_assert_int_eq(occurrences(text, "compute, not timed"), _i == 0);
 	ck_assert_int_eq(occurrences(text, "The costliest call"), _i != 0);

@@ -68,8 +68,7 @@ static const struct {
 
 TEST_EACH(the_ranking_of_merged_runs_holds_the_truth_whatever_is_kept, LENGTH(ranked_runs)) {
 	record("governed", ranked_runs[_i].variant, ranked_runs[_i].settings);
-	ASSERT_HAS(output_of("glprof summary --by program report.jsonl.gz"),
-	           "The costliest program, with ");
+	ASSERT_HAS(output_of("glprof summary --by program report.jsonl.gz"), "The costliest item is ");
 	output_of(
 	    "glprof summary --json --by program report.jsonl.gz | "
 	    "jq -c '{culprit, atMost: .gpuTime.atMost} + (.items[0] | {lowMs, meanMs, highMs})' | "

@@ -79,7 +79,7 @@ TEST(a_jump_of_the_programs_own_making_costs_a_few_frames_and_that_is_said) {
 	struct recording run = record("jumps_out_and_goes_deeper", 1, "");
 	ck_assert_int_eq(run.count, 107);
 	ASSERT_HAS(run.outcome.err, "jumped out of a GL call");
-	ASSERT_LACKS(output_of("glprof summary report.jsonl.gz"), "Nothing was dropped");
+	ASSERT_LACKS(output_of("glprof summary --full report.jsonl.gz"), "Nothing was dropped");
 	output_of("glprof summary --json report.jsonl.gz | jq -e '.complete == false'");
 }
 
@@ -91,7 +91,7 @@ SCENARIO(draws_with_no_context) {
 
 TEST(calls_that_could_not_be_recorded_are_named) {
 	record("draws_with_no_context", 0, "");
-	const char *text = output_of("glprof summary report.jsonl.gz");
+	const char *text = output_of("glprof summary --full report.jsonl.gz");
 	ASSERT_HAS(text, "drew with no EGL or GLX context");
 	ASSERT_LACKS(text, "Nothing was dropped");
 }

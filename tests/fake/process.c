@@ -107,7 +107,8 @@ TEST_EACH(a_sudden_end_loses_only_the_frames_in_flight, LENGTH(death_statuses)) 
 	ck_assert_int_eq(run.count - run.untimed, 46);
 	ck_assert_int_eq(run.unclean, _i < 4);
 	ck_assert_int_eq(
-	    occurrences(output_of("glprof summary report.jsonl.gz"), "Nothing was dropped"), _i == 4);
+	    occurrences(output_of("glprof summary --full report.jsonl.gz"), "Nothing was dropped"),
+	    _i == 4);
 }
 
 static volatile sig_atomic_t handled;

@@ -140,8 +140,8 @@ TEST_EACH(work_and_sleep_are_different_causes_and_stacks_name_them, 2) {
 	const char *sleep = output_of(HITCH, 120);
 	ASSERT_HAS(work, "cpu: ");
 	ASSERT_HAS(sleep, "sleep: ");
-	ASSERT_HAS(work, _i ? "ms running in collect_garbage (" : "ms running");
-	ASSERT_HAS(sleep, _i ? "ms asleep or blocked in load_level (" : "ms asleep or blocked");
+	ASSERT_HAS(work, _i ? " ms in collect_garbage (" : "ms running");
+	ASSERT_HAS(sleep, _i ? " ms in load_level (" : "ms asleep or blocked");
 	ck_assert(!_i || strstr(work, "called from scenario_stutters") != NULL);
 	ck_assert(!_i || strstr(output_of(HITCH, 60), "libz.so") != NULL);
 	const struct frame *frame = read_recording("r.gz").frames[120];

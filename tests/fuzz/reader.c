@@ -31,7 +31,8 @@ static void summarise(FILE *out, int fd) {
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	if (load_report(&run, path,
 	                &(struct load_request){.by = KEY_LABEL, .more_keys = ~0U, .top = 10})) {
-		summary_print(out, &run.view);
+		summary_print((struct sheet){.out = out}, &run.view,
+		              (struct summary_layout){.is_full = true});
 		require(json_print(out, summary_to_json(&run.view)));
 	}
 	loaded_run_finish(&run);

@@ -166,7 +166,7 @@ TEST(planted_hitches_get_their_causes) {
 	        "20 == 0 and .frame > 0)] | sort_by(.frame) | map([.parts[].cause | select(. != "
 	        "\"preempted\")][0]) | join(\" \")'"),
 	    "compile upload readback sleep gpu");
-	ASSERT_HAS(output_of("glprof summary --top 50 report.jsonl.gz | grep '^frame 60, '"),
+	ASSERT_HAS(output_of("glprof summary --full --top 50 report.jsonl.gz | grep '^frame 60, '"),
 	           "ms in glReadPixels");
 }
 

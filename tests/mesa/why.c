@@ -145,7 +145,7 @@ SCENARIO(legacy) {
 
 TEST_EACH(lists_keep_their_effects_and_what_the_program_reads_stays_true, 2) {
 	const char *text = output_of(WHY "-- $SELF legacy %d", _i);
-	ASSERT_HAS(text, "no geometry");
+	ASSERT_HAS(output_of("glprof summary --full r.gz"), "no geometry");
 	ASSERT_HAS(text, "own queries, transform feedback or selection were left alone");
 }
 

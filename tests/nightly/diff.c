@@ -145,8 +145,11 @@ TEST(every_format_keeps_text_as_text) {
 	next.water = next.sky = 0.5;
 	write_side("new", 0.01);
 	const char *markdown = shell("glprof diff --format markdown base new").out;
-	ASSERT_HAS(markdown, "| bbbb \"water\" | 4.000 | 6.000 | +50.0% |");
-	ASSERT_HAS(markdown, "&#60;img src=x onerror=alert(1)&#62;&#124;&#96;");
+	write_file("diff.md", markdown, strlen(markdown));
+	ASSERT_HAS(output_of("tr -s ' ' < diff.md"), "| bbbb \"water\" | 4.000 | 6.000 | +50.0% |");
+	test_needs("command -v cmark-gfm", "cmark-gfm");
+	ASSERT_HAS(output_of(RENDER_MARKDOWN " diff.md | " HTML_TO_TEXT),
+	           "<img src=x onerror=alert(1)>|`&");
 	ASSERT_LACKS(shell("glprof diff base new").out, "\x1b");
 	ck_assert_str_eq(shell("glprof diff --format junit --max gpu=20 base new | python3 -c 'import "
 	                       "sys, xml.etree.ElementTree as x\ns = x.parse(sys.stdin).getroot(); f = "

@@ -29,6 +29,7 @@ TEST(small_steps_add_up_until_a_night_is_accepted_or_faster) {
 	ck_assert_str_eq(output_of(BASELINE), "e");
 	ck_assert_str_eq(output_of(VERDICTS),
 	                 "first night, no change, regression, regression, improvement");
+	output_of("glprof summary --json $(ls -d store/*/*/*/new | tail -n 1) > summary.json");
 	output_of("cp -r moved/* .; mv index.html page.html");
 	drive_page("store");
 }
@@ -60,8 +61,8 @@ TEST(a_full_store_loses_old_reports_first_and_never_its_baseline) {
 	for (int i = 0; i < 3; i++) {
 		ck_assert_int_eq(night(i == 0 ? "a" : "b", "--max-size 1000", 1000), 0);
 	}
-	const char *size = output_of("du -sb --apparent-size store/title=*/*/* | awk 'NR == 1 { print "
-	                             "\"--max-size\", 3.9 * $1 / 1e6 }'");
+	const char *size = output_of("du -sb --apparent-size store/title=*/*/* | awk 'NR == 1 { first "
+	                             "= $1 } END { print \"--max-size\", (first + 2.5 * $1) / 1e6 }'");
 	ck_assert_int_eq(night("c", size, 1000), 0);
 	ck_assert_str_eq(
 	    output_of(
@@ -174,8 +175,9 @@ TEST(a_title_that_fails_does_not_stop_the_suite) {
 	write_file("games/all.ini", suite, strlen(suite));
 	struct outcome outcome = shell(NIGHT "--suite games/all.ini --against 'SIZE=1000 {}'");
 	ck_assert_int_eq(outcome.status, 1);
-	ck_assert_str_eq(output_of("sed -n 3,5p store/summary.md | cut -d'|' -f2,3 | xargs"),
-	                 "Broken &#60;b&#62;&#38;, /one | broken Slower | regression Same | no change");
+	ck_assert_str_eq(
+	    output_of("grep '^|' store/summary.md | sed -n 3,5p | cut -d'|' -f2,3 | xargs"),
+	    "Broken `<b>&`, /one | broken Slower | regression Same | no change");
 	ck_assert_str_eq(
 	    output_of("python3 -c 'import xml.etree.ElementTree as x; print([c.get(\"name\") for c in "
 	              "x.parse(\"store/junit.xml\").getroot() if len(c)])'"),

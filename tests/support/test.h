@@ -91,6 +91,12 @@ struct recording record(const char *scenario, int variant, const char *settings)
 /* Opens page.html in Chromium, and runs that script of tests/viewers/page.js on it. */
 void drive_page(const char *script);
 
+/* The terminal, the JSON, the Markdown and the page all lead with the same sentences. */
+void assert_one_finding(const char *report);
+
+#define RENDER_MARKDOWN "cmark-gfm --unsafe -e table -e strikethrough -e autolink"
+#define HTML_TO_TEXT "sed 's/<[^>]*>//g; s/&lt;/</g; s/&gt;/>/g; s/&quot;/\"/g; s/&amp;/\\&/g'"
+
 int occurrences(const char *text, const char *part);
 void write_file(const char *path, const void *bytes, size_t size);
 

@@ -19,7 +19,8 @@ TEST(it_follows_a_title_through_keys_a_resize_and_its_end) {
 	    "GLPROF_OUTPUT=r.gz GLPROF_CAPTURE=manual exec glxgears' > /dev/null 2>&1 & "
 	    "until [ -s pid ] && glprof ctl $(cat pid) status | grep FPS; do sleep 0.1; done "
 	    "2> /dev/null; top $(cat pid); "
-	    "shows 'Capture is off.* FPS'; t send-keys c; shows '[0-9] FPS  median'; shows 'bound in'; "
+	    "shows 'Capture is off.* FPS'; t send-keys c; shows 'It runs at [0-9.]+ FPS'; shows 'bound "
+	    "in'; "
 	    "shows 'fixed list 1'; shows '%% +render'; shows ' 0 ms'; t send-keys b b b b; shows "
 	    "'glCallList'; "
 	    "until glprof ctl $(cat pid) status | grep 'FPS, GPU'; do sleep 0.1; done; "
@@ -28,7 +29,8 @@ TEST(it_follows_a_title_through_keys_a_resize_and_its_end) {
 	    "| head -n 1; "
 	    "kill -STOP $(cat pid); shows 'No frame for'; kill -CONT $(cat pid); "
 	    "t send-keys c; shows 'not recording'; kill $(cat pid); shows 'has ended'; sleep 1; "
-	    "t capture-pane -p | grep 'the last' > last; sleep 1; shows \"$(cat last)\"; shows "
+	    "shows \"$(glprof summary --json r.gz | jq -r .finding.speed | cut -c-40)\"; "
+	    "t capture-pane -p | grep 'The last' > last; sleep 1; shows \"$(cat last)\"; shows "
 	    "'glCallList'; "
 	    "t send-keys q; shows restored; shows earlier; shows 'status 0'; t display -p "
 	    "'#{alternate_on} #{cursor_flag}'");
@@ -47,7 +49,8 @@ TEST(it_follows_a_growing_report_and_restores_the_terminal_on_a_signal) {
 	sample_write("all.gz", 1000, add_hitch);
 	output_of(
 	    TERMINAL
-	    "zcat all.gz | head -n 200 > r.jsonl; top r.jsonl; shows '100.0 FPS.*GPU .*7.50 ms'; "
+	    "zcat all.gz | head -n 200 > r.jsonl; top r.jsonl; shows 'It runs at 100.0 FPS'; shows "
+	    "'GPU works for at most 7.5 ms'; "
 	    "shows 'No hitch'; shows 'x1b.31m'; zcat all.gz | tail -n +201 >> r.jsonl; "
 	    "shows '50.0 ms  frame 900'; shows '4.000 ms +53.3%% +bbbb'; "
 	    "kill $(pgrep -P $(t display -p '#{pane_pid}') glprof); shows restored; shows 'status 0'");

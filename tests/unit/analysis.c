@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "report/finding/hitch_text.h"
 #include "report/render/summary.h"
 #include "tests/unit/analyse.h"
 

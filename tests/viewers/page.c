@@ -1,4 +1,4 @@
-/* The HTML page, in Chromium. The scripts are in page/run.js. */
+/* The HTML page, in Chromium. The scripts are in page/. */
 
 #include "tests/support/sample.h"
 #include "tests/support/test.h"
@@ -22,23 +22,69 @@ TEST_EACH(frames_open_and_the_view_survives_reloads_and_resizing, 3) {
 }
 
 static void show_sky_briefly(struct frame *frame) {
-	frame->events[1].duration_ns += frame->number == 222 ? NS_PER_MS : 0;
-	frame->events[1].keys[KEY_PROGRAM] = frame->number / 50 == 4 ? "aaaa" : "cccc";
+	static struct tally_entry sky = {.calls = 451, .runs = 1, .duration_ns = NO_TIME};
+	struct event *events = frame->events;
+	frame->timing = TIMING_SYNC;
+	frame->floor_ns = 300000;
+	frame->counted = true;
+	events[1].duration_ns += frame->number == 222 ? NS_PER_MS : 0;
+	events[1].keys[KEY_PROGRAM] = frame->number / 50 == 4 ? "aaaa" : "cccc";
+	if (frame->number / 10 == 24) {
+		memcpy(sky.keys, events[1].keys, sizeof(sky.keys));
+		sky.category = CATEGORY_RENDER;
+		frame->tally = &sky;
+		frame->tally_count = 1;
+		events[1].calls = 452;
+		events[1].mixed = 1U << KEY_PROGRAM;
+		events[1].keys[KEY_PROGRAM] = NULL;
+	}
 }
 
-TEST(a_row_marks_its_frames_and_leads_to_the_worst) {
+TEST(a_row_costs_the_same_in_its_chart_a_range_and_a_frame) {
 	sample_write("r.gz", 300, show_sky_briefly);
 	output_of("glprof html -o page.html r.gz");
 	drive_page("rows");
 }
 
-/* Calls are sampled in random frames, and one recording in 25 has none in the script's range. */
-TEST(a_range_has_the_figures_of_summary_for_those_frames) {
-	output_of("for try in 1 2 3 4 5; do "
-	          "glprof run --cpu --frames 200 -o r.gz -- \"$BUILD/bench/game\" 1 200 play && "
-	          "glprof summary --json --by program --frames 50-149 r.gz | "
-	          "jq -e '.items[0].estimatedShare > 0' && break; done; glprof html -o page.html r.gz");
-	drive_page("ranges");
+TEST_EACH(what_the_page_adds_up_agrees_with_summary_on_real_reports, 3) {
+	static const char *const cases[][2] = {{"menu-then-race", "ranges"},
+	                                       {"openarena-on-a-gpu", "parts"},
+	                                       {"garbage-collection", "hitches"}};
+	output_of("cp \"$SOURCE/tests/samples/%s.jsonl.gz\" r.gz && glprof html -o page.html r.gz",
+	          cases[_i][0]);
+	drive_page(cases[_i][1]);
+}
+
+TEST(a_marker_opens_its_hitch_among_many_frames) {
+	sample_write("r.gz", 14000, vary);
+	output_of("glprof html -o page.html r.gz");
+	drive_page("markers");
+}
+
+static void play_demo(struct frame *frame) {
+	frame->marks = frame->number == 100 ? "play" : frame->number == 220 ? "boss" : NULL;
+	frame->step.number = (int64_t)frame->number;
+	if (frame->number % 10 == 0) {
+		frame->step.picture = frame->number < 100 ? "/wAA" : "AP8A";
+		frame->step.picture_width = 1;
+	}
+}
+
+TEST(marks_and_pictures_stand_under_their_frames) {
+	sample_write("r.gz", 300, play_demo);
+	ASSERT_HAS(shell("glprof html -o page.html r.gz").err, "holds the program's");
+	drive_page("scenes");
+}
+
+TEST(the_page_of_why_has_one_answer) {
+	output_of("glprof html -o page.html \"$SOURCE/tests/samples/why-0.8.jsonl.gz\"");
+	drive_page("oneAnswer");
+}
+
+TEST(the_tabs_of_a_comparison_agree_with_its_verdict) {
+	output_of("glprof html -o page.html "
+	          "\"$SOURCE\"/tests/samples/{menu-then-race,race-with-more-trees}.jsonl.gz");
+	drive_page("sides");
 }
 
 static void add_many_calls(struct frame *frame) {
@@ -47,6 +93,7 @@ static void add_many_calls(struct frame *frame) {
 	for (uint32_t i = 0; i < LENGTH(events); i++) {
 		events[i] = frame->events[2];
 		events[i].id = i + 1;
+		events[i].keys[KEY_TARGET] = (const char *[]){"fbo 10,800", "fbo 165", "fbo 2,000"}[i % 3];
 		events[i].start_ns = frame->start_ns + (int64_t)i * 24000;
 		events[i].duration_ns = 1000 + rand_r(&seed) % 20000;
 		events[i].work.vertices = 3 * (uint64_t)(1 + rand_r(&seed) % 3000);

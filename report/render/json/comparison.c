@@ -232,8 +232,8 @@ static json_t *point_to_json(const struct point *point) {
 	}
 	struct buffer machine = {0};
 	machine_add_text(&machine, point->first);
-	json_update(json, "{so so}", "night", json_text(point->first->night), "machine",
-	            json_take_text(&machine));
+	json_update(json, "{so so so}", "file", json_text(point->first->file), "night",
+	            json_text(point->first->night), "machine", json_take_text(&machine));
 	return json;
 }
 

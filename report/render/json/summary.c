@@ -1,5 +1,7 @@
 #include "report/render/summary.h"
-#include "report/analyze/finding.h"
+#include "report/analyze/names.h"
+#include "report/finding/finding.h"
+#include "report/finding/hitch_text.h"
 #include "report/format/json/value.h"
 #include "util/number.h"
 
@@ -69,13 +71,6 @@ json_t *selection_to_json(const struct selection *selection, uint64_t frames) {
 	return json_pack("{so so so ss}", "first", json_count(selection->first), "last",
 	                 json_count(selection->last), "frames", json_count(frames), "basis",
 	                 basis_names[selection->basis]);
-}
-
-static json_t *finding_to_json(const struct view *view) {
-	SCOPED_BY(finding_finish) struct finding finding;
-	finding_init(&finding, view);
-	return json_pack("{so so so}", "frames", json_take_text(&finding.frames), "ending",
-	                 json_take_text(&finding.ending), "warnings", json_strings(&finding.warnings));
 }
 
 static json_t *marks_to_json(const struct summary *summary) {
@@ -224,7 +219,7 @@ static json_t *cpu_to_json(const struct cpu_shares *shares) {
 	                       shares_to_json(&shares->entry_points, shares->ms));
 }
 
-json_t *figures_to_json(const struct view *view) {
+static json_t *figures_to_json(const struct view *view) {
 	const struct summary *summary = view->summary;
 	const struct json_member members[] = {
 	    {"overheadShare", json_rounded(summary_overhead_share(summary))},
@@ -244,7 +239,13 @@ json_t *summary_to_json(const struct view *view) {
 	const struct summary *summary = view_whole(view);
 	json_t *run = json_copy(reader_run(view->reader));
 	json_object_del(run, "why"); /* its pictures are for the page */
-	struct lead lead = view_lead(view, view->by);
+	json_t *finding = finding_of(view);
+	bool has_answer = finding_rests_on_experiments(view) && view->by == KEY_PROGRAM;
+	struct lead lead = has_answer ? (struct lead){0} : view_lead(view, view->by);
+	const char *culprit = lead.item != NULL ? lead.item->name : NULL;
+	if (has_answer) {
+		culprit = json_string_value(json_object_get(json_object_get(finding, "item"), "name"));
+	}
 	const struct ending *ending = &view->ending;
 	const struct json_member members[] = {
 	    {"file", json_text(view->file)},
@@ -252,7 +253,7 @@ json_t *summary_to_json(const struct view *view) {
 	    {"gpu", json_text(summary->gpu)},
 	    {"driver", json_text(summary->driver)},
 	    {"run", run != NULL ? run : json_null()},
-	    {"finding", finding_to_json(view)},
+	    {"finding", finding},
 	    {"complete", json_boolean(view_is_complete(view))},
 	    {"endedCleanly", json_boolean(!ending->is_cut)},
 	    {"ending", json_text(ending_names[ending->kind])},
@@ -288,7 +289,7 @@ json_t *summary_to_json(const struct view *view) {
 	                                 summary_ranked_frames(view->summary))},
 	    {"sampledRuns", json_count(view->summary->lending_runs + 1)},
 	    {"countsExact", json_boolean(view->summary->rankings[view->by].counts_are_exact)},
-	    {"culprit", json_text(lead.item != NULL ? lead.item->name : NULL)},
+	    {"culprit", json_text(culprit)},
 	    {"recordSeconds", lead.seconds > 0 ? json_count((uint64_t)lead.seconds) : json_null()},
 	    {"hitches", hitches_to_json(view)},
 	    {"stalls", stalls_to_json(summary)},

@@ -28,7 +28,7 @@ static json_t *subjects_to_json(const struct subject_list *subjects, bool with_p
 				json_object_set_new(shared, key_names[key], json_text(each->keys[key]));
 			}
 		}
-		json_object_set_new(row, "keys", shared);
+		json_update(row, "{so sb}", "keys", shared, "showsName", each->shows_name);
 		if (with_pictures) {
 			json_update(row, "{ss? ss?}", "picture", each->picture, "texture", each->texture);
 		}

@@ -2,8 +2,9 @@
 
 #include "report/format/fields.h"
 #include "report/format/json/value.h"
-#include "report/render/page/chart.h"
+#include "report/render/page/costs.h"
 #include "report/render/page/page.h"
+#include "util/number.h"
 
 #define EVENT_BYTES 19
 #define FRAME_BYTES 170
@@ -48,8 +49,8 @@ static void need_worst_frame(struct chooser *chooser, const struct summary *summ
 }
 
 /* Those that a link leads to take up to half of the room. */
-static void choose_frames(struct details *details, const struct view *view, size_t stride,
-                          size_t frames) {
+static void choose_frames(struct details *details, const struct view *view,
+                          const struct chart *chart, size_t frames) {
 	const struct summary *whole = view_whole(view);
 	struct chooser chooser = {details, whole, .left = frames / 2};
 	ARRAY_EACH (brief, &whole->briefs) {
@@ -65,18 +66,18 @@ static void choose_frames(struct details *details, const struct view *view, size
 		}
 	}
 	array_finish(&chooser.sorted);
-	size_t bars = (whole->briefs.count + stride - 1) / stride;
+	size_t bars = chart->bars.count;
 	size_t spread = frames - (frames / 2 - chooser.left);
 	details->room_for_spread = details->room / frames * spread;
 	spread = whole->briefs.count <= frames || bars < spread ? bars : spread;
 	for (size_t i = 0; i < spread; i++) {
-		uint8_t *request = &details->requests[chart_row_of_bar(whole, i * bars / spread, stride)];
+		uint8_t *request = &details->requests[chart->bars.items[i * bars / spread].row];
 		*request = *request == REQUEST_NONE ? REQUEST_SPREAD : *request;
 	}
 }
 
 void details_init(struct details *details, const struct view *view, struct page_texts *texts,
-                  size_t stride, size_t room) {
+                  const struct chart *chart, size_t room) {
 	const struct summary *whole = view_whole(view);
 	size_t frame_bytes = FRAME_BYTES + (size_t)(EVENT_BYTES * whole->events / whole->briefs.count);
 	*details = (struct details){texts,
@@ -84,10 +85,11 @@ void details_init(struct details *details, const struct view *view, struct page_
 	                            json_array(),
 	                            json_object(),
 	                            xcalloc(whole->briefs.count, 1),
+	                            &view->summary->busy,
 	                            .row_count = whole->briefs.count,
 	                            .room = room,
 	                            .most_events = room / 4 / (EVENT_BYTES + KIND_BYTES) + 1};
-	choose_frames(details, view, stride, room / frame_bytes + 2);
+	choose_frames(details, view, chart, room / frame_bytes + 2);
 }
 
 static json_t *fields_to_json(const struct object_type *type) {
@@ -118,10 +120,14 @@ static json_t *push_fields(struct details *details, json_t *list, const struct o
 	return list;
 }
 
-/* A kind is a list: the category, whether it starts a pass, and the fields. */
-static int64_t kind_of(struct details *details, const struct event *event) {
+/* A kind is a list: the category, whether it starts a pass, whether its time is an upper bound,
+ * whether it has none, and the fields. */
+static int64_t kind_of(struct details *details, const struct frame *frame,
+                       const struct event *event) {
 	json_auto_t *kind =
-	    json_pack("[i i]", event->category, (event->flags & FLAG_PASS_BOUNDARY) != 0);
+	    json_pack("[i i i i]", event->category, (event->flags & FLAG_PASS_BOUNDARY) != 0,
+	              event_is_upper_bound(details->busy, frame, event),
+	              event->untimed || frame->timing == TIMING_NONE);
 	SCOPED char *key = json_dumps(push_fields(details, kind, &event_type, event), JSON_COMPACT);
 	json_t *id = json_object_get(details->kind_ids, key);
 	size_t place = id != NULL ? (size_t)json_integer_value(id) : json_array_size(details->kinds);
@@ -133,17 +139,18 @@ static int64_t kind_of(struct details *details, const struct event *event) {
 	return (int64_t)place;
 }
 
-/* A flat list: in nanoseconds the gap before the event and its duration, and its kind. The first
+/* A flat list: in nanoseconds the gap before the event and its work, and its kind. The first
  * gap begins with the frame. */
 static json_t *events_to_json(struct details *details, const struct frame *frame) {
 	json_t *list = json_array();
 	int64_t now = frame->start_ns;
 	for (size_t i = 0; i < frame->event_count && i < details->most_events; i++) {
 		const struct event *event = &frame->events[i];
+		int64_t work_ns = (int64_t)least(event_work_ns(details->busy, frame, event), 0x1p62);
 		push_integer(list, max64(event->start_ns - now, 0));
-		push_integer(list, event->duration_ns);
-		push_integer(list, kind_of(details, event));
-		now = add_ns(max64(event->start_ns, now), event->duration_ns);
+		push_integer(list, work_ns);
+		push_integer(list, kind_of(details, frame, event));
+		now = add_ns(max64(event->start_ns, now), work_ns);
 	}
 	return list;
 }

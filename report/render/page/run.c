@@ -1,10 +1,12 @@
+#include "report/finding/advice.h"
 #include "report/format/json/value.h"
 #include "report/format/read/compat.h"
-#include "report/render/page/chart.h"
+#include "report/render/page/costs.h"
 #include "report/render/page/details.h"
 #include "report/render/page/page.h"
-#include "report/render/page/selections.h"
+#include "report/render/page/tables.h"
 #include "report/render/summary.h"
+#include "report/render/why.h"
 #include "util/text.h"
 
 /* For all runs of a page. With the page's own code, they keep it under 10 MB. */
@@ -12,6 +14,7 @@
 #define MOST_BARS 100000
 #define SOURCE_BYTES 1000000
 #define STACK_BYTES 1200000
+#define PICTURE_BYTES 1200000
 #define FEWEST_BYTES 20000 /* of one part of one run */
 
 /* Those of the costliest programs. A pipeline's name joins those of its programs. */
@@ -37,48 +40,71 @@ static size_t room_left(json_t *run, int runs) {
 }
 
 /* The view points at the strings of the readers so far, and of no later one. */
-static bool read_again(struct input *input, bool is_first_time) {
-	return input_check(input) && (is_first_time ? input_read_again : input_rewind)(input);
+static bool add_costs(json_t *run, struct loaded_run *loaded, const struct chart *chart,
+                      size_t room) {
+	struct input *input = &loaded->input;
+	if (!input_check(input) || !input_read_again(input)) {
+		return false;
+	}
+	struct costs *costs = costs_create(&loaded->view, chart, room);
+	for (const struct frame *frame; (frame = input_next(input)) != NULL;) {
+		costs_add(costs, frame);
+	}
+	json_object_set_new(run, "cells", costs_store(costs, json_object_get(run, "tables")));
+	costs_destroy(costs);
+	return input_check(input);
 }
 
-json_t *page_run_to_json(struct loaded_run *loaded, int runs_on_page) {
-	const struct view *view = &loaded->view;
+static bool add_details(json_t *run, struct loaded_run *loaded, const struct chart *chart,
+                        struct page_texts *texts, size_t room) {
 	struct input *input = &loaded->input;
-	const struct summary *whole = view_whole(view);
-	size_t runs = (size_t)runs_on_page;
-	size_t stride = (whole->briefs.count * runs + MOST_BARS - 1) / MOST_BARS;
-	struct view brief = *view;
-	SCOPED_BY(page_texts_finish) struct page_texts texts;
-	struct selections selections;
-	SCOPED_BY(details_finish) struct details details = {0};
-	const struct frame *frame;
-	brief.top = 0;
-	page_texts_init(&texts);
-	json_t *summary = summary_to_json(&brief);
-	json_object_set_new(summary, "run", run_shareable(json_object_get(summary, "run")));
-	json_auto_t *run = json_pack(
-	    "{so so so so so so sO? sO}", "summary", summary, "stride", json_count(stride), "chart",
-	    page_freeze(chart_to_json(whole, stride)), "memory", memory_to_json(whole), "stacks",
-	    stacks_to_json(whole, &texts, STACK_BYTES / runs), "sources",
-	    sources_to_json(whole, SOURCE_BYTES / runs), "why",
-	    json_object_get(reader_run(view->reader), "why"), "texts", texts.list);
-	selections_init(&selections, view, room_left(run, runs_on_page) / 5 * 2, runs_on_page);
-	array_finish(&loaded->play.briefs); /* the chart and the ranges go by the whole run's */
-	bool ok = read_again(input, true);
-	for (bool done = false; ok && !done; ok = read_again(input, false)) {
-		while ((frame = input_next(input)) != NULL) {
-			selections_add(&selections, frame);
-		}
-		done = selections_end_pass(&selections);
+	SCOPED_BY(details_finish) struct details details;
+	details_init(&details, &loaded->view, texts, chart, room);
+	if (!input_rewind(input)) {
+		return false;
 	}
-	json_object_update_new(run, selections_to_json(&selections));
-	selections_finish(&selections);
-	details_init(&details, view, &texts, stride, room_left(run, runs_on_page));
-	while (ok && (frame = input_next(input)) != NULL) {
-		if (summary_has_row(whole, details.row, frame)) {
+	for (const struct frame *frame; (frame = input_next(input)) != NULL;) {
+		if (summary_has_row(view_whole(&loaded->view), details.row, frame)) {
 			details_add(&details, frame);
 		}
 	}
 	json_object_update_new(run, details_to_json(&details));
-	return ok && input_check(input) ? json_incref(run) : NULL;
+	return input_check(input);
+}
+
+json_t *page_run_to_json(struct loaded_run *loaded, int runs_on_page) {
+	const struct view *view = &loaded->view;
+	const struct summary *whole = view_whole(view);
+	size_t runs = (size_t)runs_on_page;
+	struct view brief = *view;
+	SCOPED_BY(page_texts_finish) struct page_texts texts;
+	SCOPED_BY(chart_finish) struct chart chart;
+	struct buffer thread = {0};
+	brief.top = 0;
+	view_choose_key(&brief);
+	page_texts_init(&texts);
+	chart_init(&chart, view, MOST_BARS / runs);
+	advice_add_thread(&thread, view->summary);
+	json_t *summary = summary_to_json(&brief);
+	json_object_set_new(summary, "run", run_shareable(json_object_get(summary, "run")));
+	const struct json_member members[] = {
+	    {"summary", summary},
+	    {"thread", json_take_text(&thread)},
+	    {"tables", tables_to_json(view)},
+	    {"hitches", hitches_by_frame(view, MOST_LISTED_HITCHES / runs)},
+	    {"stride", json_count(chart.stride)},
+	    {"chart", chart_to_json(&chart)},
+	    {"memory", memory_to_json(whole)},
+	    {"pictures", pictures_to_json(whole, PICTURE_BYTES / runs)},
+	    {"stacks", stacks_to_json(whole, &texts, STACK_BYTES / runs)},
+	    {"sources", sources_to_json(whole, SOURCE_BYTES / runs)},
+	    {"why", json_incref((json_t *)view->why) ?: json_null()},
+	    {"watchedNote", json_string(WATCHED_FRAMES_NOTE)},
+	    {"texts", json_incref(texts.list)},
+	};
+	json_auto_t *run = json_of_members(members, LENGTH(members));
+	return add_costs(run, loaded, &chart, room_left(run, runs_on_page) / 5 * 2) &&
+	               add_details(run, loaded, &chart, &texts, room_left(run, runs_on_page))
+	           ? json_incref(run)
+	           : NULL;
 }

@@ -1,7 +1,7 @@
 #include "report/format/json/value.h"
 #include "report/render/page/chart.h"
 
-#define NODE_BYTES 36 /* with its share of the names */
+#define NODE_BYTES 56 /* with its share of the names */
 #define SAMPLE_BYTES 14
 #define LONGEST_STRIDE_OF_HITCHES 64
 
@@ -58,9 +58,16 @@ static json_t *nodes_to_json(const struct thinning *thinning, struct page_texts 
 		const struct call_node *node =
 		    &thinning->summary->cpu.tree.nodes.items[thinning->nodes.items[i]];
 		push_integer(list, node->parent != NO_NODE ? (int64_t)thinning->ids[node->parent] - 1 : -1);
-		push_integer(list, page_text_id(texts, node->function));
-		push_integer(list, page_text_id(texts, node->module));
-		push_integer(list, page_text_id(texts, node_kind_names[node->kind]));
+		const char *entry;
+		struct cpu_share owner =
+		    cpu_owner_of(&thinning->summary->cpu.tree, thinning->nodes.items[i], &entry);
+		SCOPED struct buffer name = {0};
+		call_node_add_name(&name, node);
+		const char *words[] = {node->function, buffer_text(&name), node_kind_names[node->kind],
+		                       owner.name, entry};
+		for (size_t word = 0; word < LENGTH(words); word++) {
+			push_integer(list, page_text_id(texts, words[word]));
+		}
 	}
 	return list;
 }

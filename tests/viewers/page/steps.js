@@ -1,5 +1,9 @@
 // What the scripts share.
 
+import { execSync } from "node:child_process";
+
+export const summaryOf = (words) => JSON.parse(execSync(`glprof summary --json ${words}`));
+export const focused = (page) => page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
 export const press = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" }).first().click();
 export const address = (page) => Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
 export const openFrame = async (page) => Number(/Frame (\d+)/.exec(await page.textContent("#frame h2"))[1]);
@@ -10,7 +14,22 @@ export async function follow(page, view) {
   await page.reload();
 }
 
-const AXIS_PIXELS = 70;
+export function isInView(page, selector) {
+  return page.locator(selector).evaluate((node) => node.getBoundingClientRect().top >= 0 && node.getBoundingClientRect().bottom <= innerHeight);
+}
+
+/* Those whose text runs into the next one. */
+export function overflowingCells(page) {
+  return page.locator("td, .figure").evaluateAll((all) => all.filter((cell) => cell.scrollWidth > cell.clientWidth + 1).map((cell) => cell.textContent));
+}
+
+export async function sentencesOn(finding) {
+  return (await finding.locator("p, li").allTextContents()).join(" ");
+}
+
+export const sentencesOf = ({ speed, limit, advice, confidence }) => [speed, limit, ...advice, confidence].join(" ");
+
+const AXIS_PIXELS = 66;
 
 /* The middle of a bar, in a chart that shows `count` of them. */
 export async function pointOfBar(chart, bar, count) {

@@ -2,11 +2,12 @@
 
 import { go } from "./address.js";
 import { ceilingOf } from "./bars.js";
-import { costsOf } from "./costs.js";
+import { trackOf } from "./costs.js";
 import { button, card, element, note, shareBar, swatch } from "./dom.js";
+import { findingSection } from "./finding.js";
 import { ms, signed, spanOption, spanText, whole } from "./format.js";
-import { addBarChart, barLegend } from "./frames.js";
-import { nearestRange } from "./model.js";
+import { addBarChart, barLegend, spanOfBars } from "./frames.js";
+import { sourceButton } from "./source.js";
 import { clickThrough, sortableTable } from "./table.js";
 
 /** @param {Change} row */
@@ -22,9 +23,9 @@ function remarkOn(row) {
 /** A row of items leads to that item in the run that has it. @param {string} key @param {Change[]} rows @param {Change | undefined} culprit @param {Run} run */
 function changeTable(key, rows, culprit, run) {
   const longest = Math.max(...rows.map((row) => Math.max(row.baseMs, row.newMs)));
-  const leads = Object.hasOwn(run.main.tables, key);
+  const leads = Object.hasOwn(run.tables, key);
   /** @param {Change} row */
-  const link = (row) => button(nameOfChange(row), () => go({ tab: row.newMs > 0 ? "new" : "base", table: key, item: row.name }, { anew: true }), { class: "plain" });
+  const link = (row) => button(nameOfChange(row), () => go({ tab: row.newMs > 0 ? "new" : "base", table: key, item: (row.newMs > 0 ? null : row.baseName) ?? row.name }, { anew: true }), { class: "plain" });
   return sortableTable(key, [
     { title: key, value: nameOfChange, show: (row) => element("span", {}, row === culprit && element("b", { class: "badge" }, "culprit"), leads ? link(row) : nameOfChange(row)) },
     { title: "base ms", value: (row) => row.baseMs, show: (row) => shareBar(row.baseMs / longest, "soft", ms(row.baseMs)) },
@@ -52,10 +53,9 @@ function addSides(main, runs, key, culprit) {
   const top = Math.max(...runs.map((run) => ceilingOf(run.bars)));
   runs.forEach((run, i) => {
     const name = (i === 0 ? culprit?.baseName : null) ?? culprit?.name ?? null;
-    const marks = { chosen: null, counts: () => true, costs: costsOf(run, key, name) };
+    const marks = { chosen: null, counts: (/** @type {Bar} */ bar) => bar.counts, track: trackOf(run, key, name) };
     addBarChart(sides[i], run, "Click a frame to open it, or drag over several.", () => marks, (from, to) => {
-      const [first, last] = [run.bars[from].frame, run.bars[to].frame];
-      go({ tab: i === 0 ? "base" : "new", ...(from === to ? { frame: first } : { frames: spanOption(nearestRange(run, { first, last })) }) }, { anew: true });
+      go({ tab: i === 0 ? "base" : "new", ...(from === to ? { frame: run.bars[from].frame } : { frames: spanOption(spanOfBars(run, from, to)) }) }, { anew: true });
     }, top);
   });
 }
@@ -79,14 +79,21 @@ export function showComparison(main, diff, runs) {
     element("h1", { class: ["regression", "different", "broken"].includes(diff.verdict) ? "warning" : "" }, diff.sentences[0]),
     diff.culprit && element("p", { id: "verdict", class: "verdict" }, diff.culprit.text),
     ...diff.sentences.slice(1).map((text) => element("p", {}, text)),
-    stretch && element("p", {}, button(`Show frames ${spanText(stretch)}`, () => go({ tab: "new", frames: spanOption(nearestRange(runs[1], stretch)) }, { anew: true }), { class: "link" })),
-    diff.base.runs + diff.new.runs > 2 && note("The charts and the other tabs show the middle run of each side.")), picturesCard(diff) || "");
+    stretch && element("p", {}, button(`Show frames ${spanText(stretch)}`, () => go({ tab: "new", frames: spanOption(stretch) }, { anew: true }), { class: "link" })),
+    diff.base.runs + diff.new.runs > 2 && note("The charts and the other tabs show one typical run of each side.")),
+  card("The new side by itself", [], findingSection(runs[1].summary.finding)), picturesCard(diff) || "");
   addSides(main, runs, key, culprit);
   for (const [each, rows] of Object.entries(diff.culprits)) {
     if (rows.length > 0) main.append(card(`What changed, by ${each}`, [], changeTable(each, rows, culpritOf(rows), runs[1])));
   }
   main.append(card("Time a frame", [], changeTable("figure", diff.metrics, undefined, runs[1])));
   if (diff.work.length > 0) main.append(card("Work a frame", [], workTable(diff.work)));
-  if (diff.culprit?.source) main.append(card("The culprit's shader", [], element("pre", {}, diff.culprit.source)));
+  if (diff.culprit?.source) main.append(card("The culprit's shader", [], sourceButton(diff.culprit.name, diff.culprit.source)));
   if (diff.repeat) main.append(card("To repeat this", [], element("pre", {}, diff.repeat)));
+}
+
+/** What an item of one side is called on the other. @param {Diff | undefined} diff @param {string} key @param {string} name @param {string} side to which the reader goes */
+export function twinName(diff, key, name, side) {
+  const rows = diff !== undefined && Object.hasOwn(diff.culprits, key) ? diff.culprits[key] : [];
+  return (side === "base" ? rows.find((row) => row.name === name)?.baseName : rows.find((row) => row.baseName === name)?.name) ?? name;
 }

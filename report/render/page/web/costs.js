@@ -1,67 +1,115 @@
-// One item's cost over time.
+// What items cost in the selected frames, and over time. costs.h describes the cells.
 
 import { viewed } from "./address.js";
-import { itemsOf, viewedKey } from "./model.js";
+import { figuresOf, sumOf } from "./figures.js";
+import { viewedKey } from "./model.js";
+import { functionsInRange, isIdle } from "./samples.js";
+import { extentOf, selectionOf } from "./selection.js";
 
-const MOST_ESTIMATES = 30;
-const UNCUT_BYTES = 196; // a longer name may have been cut
+const [FEWEST_STEPS, MOST_STEPS, SAMPLES_A_STEP] = [6, 30, 4];
+const MOST_BREAKS = 12; // of steps, where play begins or ends
 
 /** @param {Item} item */
 export function isEstimate(item) {
   return item.estimatedShare > 0.01;
 }
 
-/** By frame, the ms of the events that hold only this item. @param {Run} run @param {string} key @param {string} name */
-function timedCosts(run, key, name) {
-  const field = key === "call" ? "name" : key;
-  const matches = run.kinds.map((_, id) => {
-    const { mixed = "", [field]: text = "(none)" } = run.kindOf(id).facts;
-    return !mixed.split(/\W+/).some((word) => word === key || word === field) && name.startsWith(text) && (text === name || new TextEncoder().encode(text).length > UNCUT_BYTES);
-  });
+/** `shares` has, by cell, how much of it counts. @param {Costs} costs @param {Iterable<[number, number]>} shares */
+function sumCells({ unitNs, ...columns }, shares) {
+  const [timed, estimated, calls, samples] = [columns.timed, columns.estimated, columns.calls, columns.samples]
+    .map((column) => sumOf(shares, ([cell, share]) => share * (typeof column === "number" ? column : column[cell])));
+  return { timedMs: timed * unitNs / 1e6, estimatedMs: estimated * unitNs / 1e6, calls, samples, isUntimed: calls + estimated > 0 && timed === 0 && samples === 0 };
+}
+
+/** A cell that is cut is shared by the GPU time of its bars. @param {Run} run @param {Bar[]} bars */
+function sharesOf(run, bars) {
   /** @type {Map<number, number>} */
-  const costs = new Map();
-  for (const { frame, events } of key === "function" ? [] : run.details) {
-    for (let i = 0; i < events.length; i += 3) {
-      if (matches[events[i + 2]]) costs.set(frame, (costs.get(frame) ?? 0) + events[i + 1] / 1e6);
-    }
+  const shares = new Map();
+  for (const bar of bars) {
+    const { gpuMs, count } = run.cellSums[bar.cell];
+    shares.set(bar.cell, (shares.get(bar.cell) ?? 0) + (gpuMs > 0 ? bar.gpuMs * bar.timedFrames / gpuMs : 1 / count));
   }
-  return costs;
+  return shares;
 }
 
-/** An estimate needs longer steps, to have samples in each. @param {Run} run @param {string} key @param {Item} item @returns {Step[]} */
-function stepsOf(run, key, item) {
-  const length = run.all.last - run.all.first + 1;
-  const sizes = run.ranges.map(({ step }) => step).filter((step) => step > 0 && (!isEstimate(item) || length / step <= MOST_ESTIMATES));
-  const step = Math.min(...sizes);
-  /** @param {Span} range */
-  const isCell = ({ first, last }) => Math.floor(first / step) === Math.floor(last / step);
-  return run.ranges.filter((range) => range.step >= step && isCell(range)).sort((a, b) => a.first - b.first).map(({ first, last, tables }) => {
-    const found = itemsOf(run, tables[key]).find(({ name }) => name === item.name);
-    return { first, last, ms: found?.meanMs ?? (tables[key].rows.length < tables[key].size ? null : 0) };
+/** @param {Bar[]} bars */
+function rankedFrames(bars) {
+  return sumOf(bars, (bar) => bar.timedFrames) || sumOf(bars, (bar) => bar.frames) || 1;
+}
+
+/** @param {Run} run @param {Item} item */
+function samplesOf(run, { costs }) {
+  return costs === undefined ? Infinity : sumCells(costs, run.cellSums.map((_, cell) => [cell, 1])).samples;
+}
+
+/** The interval of an estimate widens with the root of how many fewer samples it has. @param {Run} run @param {Table} table @returns {Item[]} */
+function itemsInRange(run, table) {
+  const { bars } = selectionOf(run);
+  const [shares, frames, gpuMs] = [sharesOf(run, bars), rankedFrames(bars), figuresOf(run).gpuTime.meanMs];
+  return table.items.flatMap((item) => {
+    const { timedMs, estimatedMs, calls, samples, isUntimed } = sumCells(/** @type {Costs} */ (item.costs), shares);
+    const meanMs = (timedMs + estimatedMs) / frames;
+    const estimatedShare = estimatedMs / (timedMs + estimatedMs || 1);
+    const widening = estimatedShare > 0 ? Math.sqrt(Math.max(samplesOf(run, item) / Math.max(samples, 1), 1)) : 1;
+    const [lowMs, highMs] = [item.lowMs, item.highMs].map((end) => Math.min(meanMs * (end / (item.meanMs || 1)) ** widening, Math.max(gpuMs, meanMs)));
+    return meanMs + calls === 0 ? [] : [{
+      ...item, meanMs, lowMs, highMs, estimatedShare, isUntimed, share: meanMs / (gpuMs || 1), callsPerFrame: calls / frames, place: undefined, verticesPerFrame: null,
+    }];
+  }).sort((a, b) => Number(a.isUntimed) - Number(b.isUntimed) || b.meanMs - a.meanMs);
+}
+
+/** The costliest first. @param {Run} run @param {string} key */
+export function selectedItems(run, key) {
+  const table = run.tables[key];
+  return selectionOf(run).kind === "play" ? table.items.slice(0, table.counting) : key === "function" ? functionsInRange(run) : itemsInRange(run, table);
+}
+
+/** Whether the selection cuts through a cell, whose costs are then shared out. @param {Run} run */
+export function cutsCells(run) {
+  const { kind, has } = selectionOf(run);
+  return kind !== "play" && run.bars.some((bar, i) => run.bars[i - 1]?.cell === bar.cell && has(bar) !== has(run.bars[i - 1]));
+}
+
+/** Runs of whole cells, with about so many bars each. @param {Run} run @param {number} length */
+function stepBars({ bars }, length) {
+  const breaksAtPlay = sumOf(bars.keys(), (i) => Number(i > 0 && bars[i].counts !== bars[i - 1].counts)) <= MOST_BREAKS;
+  /** @type {Bar[][]} */
+  const steps = [];
+  bars.forEach((bar, i) => {
+    const step = steps.at(-1);
+    const ends = step === undefined || (bar.cell !== bars[i - 1].cell && (step.length >= length || (breaksAtPlay && bar.counts !== bars[i - 1].counts)));
+    if (ends) steps.push([bar]);
+    else step.push(bar);
   });
+  return steps;
 }
 
-/** Null if the page has no such item. @param {Run} run @param {string} key @param {string | null} name @returns {Costs | null} */
-export function costsOf(run, key, name) {
-  /** @param {Table} table */
-  const find = (table) => itemsOf(run, table).find((each) => each.name === name);
-  const table = name === null ? undefined : [run.main, ...run.ranges].map(({ tables }) => tables[key]).find(find);
-  const item = table && find(table);
+/** Null where it was drawn, but not timed. @param {Run} run @param {Item} item @param {Bar[]} bars */
+function meanIn(run, { name, costs }, bars) {
+  if (costs === undefined) {
+    const { first, last } = extentOf(bars);
+    return sumOf(run.samples, (each) => (each.node.name === name && each.frame >= first && each.frame <= last && !isIdle(each) ? each.ms : 0)) / rankedFrames(bars);
+  }
+  const { timedMs, estimatedMs, isUntimed } = sumCells(costs, sharesOf(run, bars));
+  return isUntimed || bars.every((bar) => bar.timedFrames === 0) ? null : (timedMs + estimatedMs) / rankedFrames(bars);
+}
+
+/** Null if the page has no such item. An estimate needs long steps, to have samples in each. @param {Run} run @param {string} key @param {string | null} name @returns {Track | null} */
+export function trackOf(run, key, name) {
+  const items = name === null ? [] : [...run.tables[key]?.items ?? [], ...(key === "function" && run.tables[key] ? selectedItems(run, key) : [])];
+  const item = items.find((each) => each.name === name);
   if (item === undefined) return null;
-  const timed = timedCosts(run, key, item.name);
-  const exact = !isEstimate(item) && run.details.length === run.summary.lines && timed.size > 0;
-  const steps = exact ? [] : stepsOf(run, key, item);
-  /** @param {number} frame */
-  const at = (frame) => (exact ? timed.get(frame) ?? 0 : steps.find(({ last }) => frame <= last)?.ms ?? null);
-  return { run, key, item, timed, exact, steps, byBar: run.bars.map(({ frame }) => at(frame)) };
+  const count = Math.min(Math.max(samplesOf(run, item) / SAMPLES_A_STEP, FEWEST_STEPS), MOST_STEPS);
+  const steps = stepBars(run, isEstimate(item) || key === "function" ? run.bars.length / count : 1).map((bars) => ({ ...extentOf(bars), bars, ms: meanIn(run, item, bars) }));
+  return { run, key, item, steps, byBar: steps.flatMap(({ bars, ms }) => bars.map(() => ms)) };
 }
 
-/** @type {Costs | null} */
-let lastCosts = null;
+/** @type {Track | null} */
+let lastTrack = null;
 
-/** Those of the item in the address. @param {Run} run */
-export function viewedCosts(run) {
+/** That of the item in the address. @param {Run} run */
+export function viewedTrack(run) {
   const [key, name] = [viewedKey(run), viewed("item")];
-  const isKnown = lastCosts?.run === run && lastCosts.key === key && lastCosts.item.name === name;
-  return (lastCosts = isKnown ? lastCosts : costsOf(run, key, name));
+  const isKnown = lastTrack?.run === run && lastTrack.key === key && lastTrack.item.name === name;
+  return (lastTrack = isKnown ? lastTrack : trackOf(run, key, name));
 }

@@ -16,10 +16,26 @@ export function element(tag, attributes = {}, ...children) {
   return node;
 }
 
-/** @param {HTMLElement} node @param {Child[]} children */
+/** @param {Element} node */
+const focusKey = (node) => node.getAttribute("title") ?? node.textContent;
+
+/** If the focus was inside, it goes to the same button among the new ones, or else to the node. @param {HTMLElement} node @param {Child[]} children */
 export function fill(node, children) {
+  const focused = node.contains(document.activeElement) ? document.activeElement : null;
   node.replaceChildren();
   for (const child of children) if (child) node.append(child);
+  if (focused === null || focused === node) return;
+  const twin = [...node.querySelectorAll(focused.tagName)].find((each) => focusKey(each) === focusKey(focused));
+  if (twin === undefined && !node.hasAttribute("tabindex")) node.tabIndex = -1;
+  /** @type {HTMLElement} */ (twin ?? node).focus({ preventScroll: true });
+}
+
+/** Brings a part of the page into view, with the focus. @param {string} id */
+export function reveal(id) {
+  const node = document.getElementById(id);
+  node?.setAttribute("tabindex", "-1");
+  node?.focus({ preventScroll: true });
+  node?.scrollIntoView({ block: node.offsetHeight > 0.8 * innerHeight ? "start" : "nearest" });
 }
 
 /** A part that is made anew when the view changes. @param {string} id @param {string[]} names @param {() => Child[]} make */

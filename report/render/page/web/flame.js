@@ -3,24 +3,19 @@
 import { go, viewed } from "./address.js";
 import { button, element, fill, note } from "./dom.js";
 import { ms, percent } from "./format.js";
+import { isIdle } from "./samples.js";
 
-const NODE_FIELDS = 4;
 const FLAME_ROW_PIXELS = 19;
 const THINNEST = 0.002;
-const IDLE_KINDS = ["asleep", "queued"];
 
-/** Each node's ms with all below it, and its children by weight; the threads are those of -1. @param {Run} run @param {Stacks} stacks @param {(frame: number) => boolean} counts @param {boolean} sleeps */
-function weigh(run, { nodes, samples }, counts, sleeps) {
-  const weights = new Float64Array(nodes.length / NODE_FIELDS);
-  for (let i = 0, frame = 0; i < samples.length; i += 3) {
-    frame += samples[i];
-    const node = samples[i + 1];
-    if (counts(frame) && (sleeps || !IDLE_KINDS.includes(run.texts[nodes[NODE_FIELDS * node + 3]] ?? ""))) weights[node] += samples[i + 2] / 1000;
-  }
+/** Each node's ms with all below it, and its children by weight; the threads are those of -1. @param {Run} run @param {(frame: number) => boolean} counts @param {boolean} sleeps */
+function weigh({ nodes, samples }, counts, sleeps) {
+  const weights = new Float64Array(nodes.length);
+  for (const sample of samples) if (counts(sample.frame) && (sleeps || !isIdle(sample))) weights[sample.node.id] += sample.ms;
   /** @type {Map<number, number[]>} */
   const children = new Map();
   for (let node = weights.length - 1; node >= 0; node--) {
-    const parent = nodes[NODE_FIELDS * node];
+    const parent = nodes[node].parent?.id ?? -1;
     if (weights[node] === 0) continue;
     if (parent >= 0) weights[parent] += weights[node];
     if (!children.has(parent)) children.set(parent, []);
@@ -38,7 +33,7 @@ function weigh(run, { nodes, samples }, counts, sleeps) {
 export function flameGraph(run, counts, { sleeps, frames, name }) {
   const { stacks } = run;
   if (stacks === null) return null;
-  const { weights, children } = weigh(run, stacks, counts, sleeps);
+  const { weights, children } = weigh(run, counts, sleeps);
   const total = (children.get(-1) ?? []).reduce((sum, node) => sum + weights[node], 0);
   if (total === 0) return null;
   const graph = element("div", { class: "flame" });
@@ -47,13 +42,13 @@ export function flameGraph(run, counts, { sleeps, frames, name }) {
 
   /** @param {number} node @param {number} depth @param {number} left @param {number} width */
   const box = (node, depth, left, width) => {
-    const [text, module, kind] = node < 0 ? ["all threads", null, "thread"] : stacks.nodes.slice(NODE_FIELDS * node + 1, NODE_FIELDS * (node + 1)).map((id) => run.texts[id]);
+    const { text, name: fullName, kind } = run.nodes[node] ?? { text: "all threads", name: "all threads", kind: "thread" };
     const weight = weights[node] ?? total;
-    const title = `${text}${module && !text?.startsWith(module) ? ` (${module})` : ""}: ~${ms(weight / frames)} ms${frames > 1 ? " a frame" : ""}, ${percent(weight / total)}`;
+    const title = `${fullName}: ~${ms(weight / frames)} ms${frames > 1 ? " a frame" : ""}, ${percent(weight / total)}`;
     const drawn = button(width > 0.02 && text, () => {
       go({ [name]: node < 0 ? null : node }, { slight: true });
       draw();
-    }, { title, "data-kind": kind ?? "", style: `left: ${100 * left}%; width: ${100 * width}%; top: ${depth * FLAME_ROW_PIXELS}px` });
+    }, { title, "data-kind": kind, style: `left: ${100 * left}%; width: ${100 * width}%; top: ${depth * FLAME_ROW_PIXELS}px` });
     drawn.addEventListener("pointerenter", () => readout.replaceChildren(title));
     return drawn;
   };

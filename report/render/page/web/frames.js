@@ -1,12 +1,14 @@
 // The chart of all frames.
 
 import { go, viewed, watch } from "./address.js";
-import { ceilingOf, heightOf, paintBars } from "./bars.js";
+import { barAt, barAtPoint, ceilingOf, heightOf, paintBars } from "./bars.js";
 import { MS_AXIS, lineChart } from "./charts.js";
-import { viewedCosts } from "./costs.js";
-import { CATEGORIES, button, card, element, region, swatch } from "./dom.js";
+import { viewedTrack } from "./costs.js";
+import { CATEGORIES, button, card, element, region, reveal, swatch } from "./dom.js";
 import { ms, spanOption, spanText } from "./format.js";
-import { barIndex, nearestRange, selectedFrames, selectionOf, viewedSpan } from "./model.js";
+import { barIndex } from "./model.js";
+import { filmStrip, markLane } from "./scenes.js";
+import { extentOf, selectionOf, viewedSpan } from "./selection.js";
 
 const FEWEST_BARS = 8;
 const UNCUT_BARS = 100; // so few are shown to their full height
@@ -16,7 +18,7 @@ const SHORTEST_DRAG = 5;
 export function describeBar(bar) {
   const parts = bar.parts.flatMap((value, i) => (value > 0 ? [`${CATEGORIES[i]} ${ms(value)}`] : []));
   const time = bar.frameMs === null ? "" : `${ms(bar.frameMs)} ms · `;
-  return `Frame ${bar.frame}: ${time}GPU ${ms(bar.gpuMs)} ms${parts.length > 0 ? ` (${parts.join(", ")})` : ""}${bar.hitch ? " · hitch" : ""}`;
+  return `Frame ${bar.frame}${bar.last > bar.first ? `, of ${spanText(bar)}` : ""}: ${time}${bar.last > bar.first ? "their mean " : ""}GPU ${ms(bar.gpuMs)} ms${parts.length > 0 ? ` (${parts.join(", ")})` : ""}${bar.hitches > 0 ? " · hitch" : ""}`;
 }
 
 export function barLegend() {
@@ -41,11 +43,8 @@ export function addBarChart(parent, run, hint, marks, choose, top) {
   });
   /** @param {PointerEvent} event */
   const pixel = (event) => event.clientX - holder.getBoundingClientRect().left;
-  /** @param {number} at */
-  const barAt = (at) => {
-    const [from, to] = chart.xAxisRange();
-    return Math.round(Math.min(Math.max(chart.toDataXCoord(at) ?? 0, from), to - 0.01));
-  };
+  /** @param {PointerEvent} event */
+  const barUnder = (event) => barAtPoint(chart, run, pixel(event), event.clientY - holder.getBoundingClientRect().top);
   /** @type {number | null} */
   let pressed = null;
   const release = () => {
@@ -59,12 +58,12 @@ export function addBarChart(parent, run, hint, marks, choose, top) {
     holder.focus({ preventScroll: true });
   });
   holder.addEventListener("pointermove", (event) => {
-    readout.textContent = describeBar(bars[barAt(pixel(event))]);
+    readout.textContent = describeBar(bars[barUnder(event)]);
     if (pressed !== null) Object.assign(sweep.style, { left: `${Math.min(pressed, pixel(event))}px`, width: `${Math.abs(pixel(event) - pressed)}px` });
   });
   holder.addEventListener("pointerup", (event) => {
     if (pressed === null) return;
-    const ends = [pressed, Math.abs(pixel(event) - pressed) < SHORTEST_DRAG ? pressed : pixel(event)].map(barAt);
+    const ends = Math.abs(pixel(event) - pressed) < SHORTEST_DRAG ? [barUnder(event)] : [barAt(chart, pressed), barAt(chart, pixel(event))];
     release();
     choose(Math.min(...ends), Math.max(...ends));
   });
@@ -73,9 +72,9 @@ export function addBarChart(parent, run, hint, marks, choose, top) {
   return { chart, holder };
 }
 
-/** The first and the last bar in sight. @param {Run} run */
+/** The first and the last bar in sight. @param {Run} run @returns {[number, number]} */
 function barsInSight(run) {
-  const span = viewedSpan(run, "zoom") ?? (viewedSpan(run, "frames") && selectionOf(run));
+  const span = viewedSpan(run, "zoom") ?? viewedSpan(run, "frames");
   const ends = span === null ? [0, run.bars.length - 1] : [barIndex(run, span.first), barIndex(run, span.last)];
   return [Math.min(...ends), Math.max(...ends)];
 }
@@ -86,8 +85,8 @@ function chosenBar(run) {
 }
 
 /** @param {Run} run @param {number} first @param {number} last */
-function spanOfBars({ bars }, first, last) {
-  return { first: Math.min(bars[first].frame, bars[last].frame), last: Math.max(bars[first].frame, bars[last].frame) };
+export function spanOfBars({ bars }, first, last) {
+  return extentOf(bars.slice(first, last + 1));
 }
 
 /** The address of a closer or wider look. @param {Run} run @param {number} factor @param {number | null} centre */
@@ -109,15 +108,13 @@ function goToFrame(run, frame, slight = false) {
 export function frameLink(run, frame, text = String(frame)) {
   return button(text, () => {
     goToFrame(run, frame);
-    document.getElementById("frame")?.scrollIntoView({ block: "nearest" });
+    reveal("frame");
   }, { class: "link" });
 }
 
-/** @param {Run} run @param {Span} span */
-function selectSpan(run, span) {
-  const range = nearestRange(run, span);
-  const isMuchLonger = range.last - range.first > 2 * (span.last - span.first + 1);
-  go({ frames: spanOption(range), zoom: isMuchLonger ? spanOption(span) : null });
+/** @param {Span} span */
+function selectSpan(span) {
+  go({ frames: spanOption(span), zoom: null });
 }
 
 /** @param {Run} run @returns {Record<string, () => void>} */
@@ -128,10 +125,17 @@ function chartKeys(run) {
     const bar = chosen === null && Math.abs(by) === 1 ? barsInSight(run)[0] : (chosen ?? 0) + by;
     goToFrame(run, run.bars[Math.min(Math.max(bar, 0), run.bars.length - 1)].frame, true);
   };
+  /** @param {1 | -1} direction */
+  const hitch = (direction) => {
+    const from = chosenBar(run) ?? (direction > 0 ? -1 : Infinity);
+    const found = run.bars.filter(({ hitches }, i) => hitches > 0 && direction * (i - from) > 0).at(direction > 0 ? 0 : -1);
+    if (found !== undefined) goToFrame(run, found.frame, true);
+  };
   /** @param {number} factor */
   const zoom = (factor) => go(zoomed(run, factor, chosenBar(run)), { slight: true });
   return {
     ArrowLeft: () => step(-1), ArrowRight: () => step(1), Home: () => step(-Infinity), End: () => step(Infinity),
+    n: () => hitch(1), p: () => hitch(-1), Enter: () => selectSpan(spanOfBars(run, ...barsInSight(run))),
     "+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2), 0: () => go({ frames: null, zoom: null }),
   };
 }
@@ -142,18 +146,19 @@ export function addFrameChart(parent, run) {
   const shown = element("span", { class: "soft shown" });
   const section = card("Frames", [
     ...barLegend(), run.details.length < run.summary.lines && swatch("soft", "has its calls"),
-    region("marked", ["item", "table"], () => [viewedCosts(run) && swatch("text", "the chosen row")]), shown,
+    region("marked", ["item", "table"], () => [viewedTrack(run) && swatch("text", "the chosen row")]), shown,
     button("Zoom in", keys["+"]), button("Zoom out", keys["-"]), button("Reset", keys[0]),
   ]);
   parent.append(section);
-  const { chart, holder } = addBarChart(section, run, "Drag to select frames; click one to open it. Keys: ← → + − 0.",
-    () => ({ chosen: chosenBar(run), counts: selectedFrames(run), costs: viewedCosts(run) }),
-    (first, last) => (first === last ? goToFrame(run, run.bars[first].frame) : selectSpan(run, spanOfBars(run, first, last))), 1);
+  const { chart, holder } = addBarChart(section, run, "Drag to select frames; click one to open it. Keys: ← → for frames, n and p for hitches, + − 0 to zoom, Enter to select what is in sight.",
+    () => ({ chosen: chosenBar(run), counts: selectionOf(run).has, track: viewedTrack(run) }),
+    (first, last) => (first === last ? goToFrame(run, run.bars[first].frame) : selectSpan(spanOfBars(run, first, last))), 1);
+  holder.after(region("scenes", ["frames", "zoom"], () => [
+    markLane(run, ...barsInSight(run), selectSpan), filmStrip(run, ...barsInSight(run), (frame) => goToFrame(run, frame))]));
   watch(["frames", "zoom", "frame", "item", "table"], () => {
     const [first, last] = barsInSight(run);
     const bars = run.bars.slice(first, last + 1);
-    const counts = selectedFrames(run);
-    const counted = bars.filter(({ frame }) => counts(frame));
+    const counted = bars.filter(selectionOf(run).has);
     const scaled = counted.length > 0 ? counted : bars;
     const top = bars.length <= UNCUT_BARS ? 1.1 * Math.max(...scaled.map(heightOf)) || 1 : ceilingOf(scaled);
     shown.textContent = spanText(spanOfBars(run, first, last));

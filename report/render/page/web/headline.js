@@ -1,34 +1,22 @@
-// The top of a run: what it is, which frames are selected, and their verdict and figures.
+// The top of a run: what it is, its finding, which frames are selected, and their figures.
 
 import { go, viewed } from "./address.js";
-import { button, element, note, region } from "./dom.js";
+import { button, element, note, region, reveal } from "./dom.js";
+import { boundOf, figuresOf } from "./figures.js";
+import { findingSection } from "./finding.js";
 import { counted, ms, spanOption, spanText, whole } from "./format.js";
 import { frameLink } from "./frames.js";
-import { describeItem } from "./item.js";
-import { itemsOf, selectionOf, viewedSpan } from "./model.js";
+import { openItem } from "./item.js";
+import { selectionOf, viewedSpan } from "./selection.js";
 
 const MOST_PHASE_BUTTONS = 12;
 
-/** @param {Run} run @param {Table} table */
-function describeLead(run, table) {
-  const [top] = itemsOf(run, table);
-  if (top === undefined || table.lead === "" || !table.clear) return [table.lead];
-  return [table.lead, button(top.name === "(none)" ? "clears, copies and barriers" : describeItem(top), () => {
-    go({ table: "program", item: top.name });
-    document.getElementById("item")?.scrollIntoView({ block: "nearest" });
-  }, { class: "link" }), "."];
-}
-
 /** @param {Run} run */
-function verdictOf(run) {
-  const { verdict, tables, thread } = selectionOf(run);
-  const threadMs = thread === null ? 0 : thread.runningMs + thread.asleepMs + thread.waitingMs;
+function mentionsOf(run) {
+  const { item, hitchFrame } = run.summary.finding;
   return [
-    element("p", { class: "verdict" },
-      verdict && element("b", {}, `${verdict.text}. `),
-      ...describeLead(run, tables.program)),
-    thread && note(`The render thread ran for ${whole(100 * thread.runningMs / threadMs)}% of the time, slept or was blocked for ${whole(100 * thread.asleepMs / threadMs)}%,`,
-      `and waited for a core for ${whole(100 * thread.waitingMs / threadMs)}%.`),
+    ...(hitchFrame === null ? [] : [{ text: `frame ${hitchFrame}`, show: () => frameLink(run, hitchFrame, `frame ${hitchFrame}`) }]),
+    ...(item === null ? [] : [{ text: item.text, show: () => button(item.text, () => (item.by ? openItem(item.by, item.name) : reveal("subjects-program")), { class: "link" }) }]),
   ];
 }
 
@@ -37,47 +25,59 @@ export function headline(run) {
   const { summary } = run;
   const tags = Object.entries(summary.run?.tags ?? {}).map(([key, value]) => `${key}=${value}`);
   const facts = [summary.gpu || "unknown GPU", summary.driver, summary.run?.started, ...tags];
-  const warnings = [summary.finding.ending, ...summary.finding.warnings].filter(Boolean);
   return element("section", {}, element("h1", {}, summary.source), note(facts.filter(Boolean).join(" · ")),
-    region("verdict", ["frames"], () => verdictOf(run)), note(summary.finding.frames),
-    warnings.length > 0 && element("p", { class: "warning" }, warnings.join(" ")));
+    run.which && element("p", { id: "which" }, run.which), findingSection(summary.finding, mentionsOf(run)));
+}
+
+/** The worst first. @param {Run} run */
+export function selectedHitches(run) {
+  const { bars } = selectionOf(run);
+  const marked = new Set(bars.flatMap(({ hitches, first, last }) => (hitches > 0 ? Array.from({ length: Math.min(last - first + 1, 2 * run.stride) }, (_, i) => first + i) : [])));
+  return Object.values(run.hitches).filter(({ frame }) => marked.has(frame)).sort((a, b) => b.frameMs - b.usualMs - (a.frameMs - a.usualMs));
 }
 
 /** It stays in sight, since every figure below depends on it. @param {Run} run */
 export function selectionBar(run) {
-  const { phases } = run.summary;
+  const { phases, playFrames, hitchCount } = run.summary;
+  // What a fixed step leaves out cuts play into many pieces, none of which is a scene.
+  const scenes = phases.filter(({ kind }) => !["hold", "picture", "turn"].includes(kind));
+  const hasPieces = scenes.length === phases.length && phases.filter(({ kind }) => kind === "play").length > 1;
+  const others = scenes.filter(({ kind }) => kind !== "play" || hasPieces).slice(0, MOST_PHASE_BUTTONS);
   return region("selection", ["frames"], () => {
-    const [selection, wanted] = [selectionOf(run), viewedSpan(run, "frames")];
-    /** @param {string} text @param {Span | null} span */
-    const choice = (text, span) => button(text, () => go({ frames: span && spanOption(span), zoom: null }),
-      { "aria-pressed": String(span === null ? wanted === null : wanted !== null && spanOption(span) === spanOption(selection)) });
-    const worst = run.hitches[selection.hitches[0]];
-    // What a fixed step leaves out cuts play into many pieces, none of which is a scene.
-    const scenes = phases.filter(({ kind }) => kind !== "hold" && kind !== "picture");
-    const hasPieces = scenes.length === phases.length && phases.filter(({ kind }) => kind === "play").length > 1;
-    const others = scenes.filter(({ kind }) => kind !== "play" || hasPieces);
+    const [selection, span] = [selectionOf(run), viewedSpan(run, "frames")];
+    /** @param {string} text @param {string | null} frames */
+    const choice = (text, frames) => button(text, () => go({ frames, zoom: null }), { "aria-pressed": String(viewed("frames") === frames) });
+    const [worst] = selectedHitches(run);
+    const titles = { play: phases.length > 0 && `${whole(playFrames)} frames of play`, hitches: "The hitches alone", range: null };
+    const isKnown = viewed("frames") === null || selection.kind !== "play" || run.bars.some(({ frame }) => frame >= (span?.first ?? Infinity) && frame <= (span?.last ?? 0));
     return [
-      element("b", {}, wanted === null && phases.length > 0 ? `${whole(selection.frames)} frames of play` : `Frames ${spanText(selection)}`),
-      (phases.length > 0 || wanted !== null) && choice(phases.length > 0 ? "Play" : "Whole run", null),
-      ...others.slice(0, MOST_PHASE_BUTTONS).map((phase) => choice(`${phase.kind} ${spanText(phase)}`, phase)),
-      phases.length > 0 && choice("Whole run", run.all),
-      wanted !== null && spanOption(wanted) !== spanOption(selection) &&
-        element("span", { class: "warning" }, `This is the nearest range that the page has; glprof html --frames ${spanOption(wanted)} gives the exact one.`),
-      wanted === null && viewed("frames") !== null &&
-        element("span", { class: "warning" }, `The address names no frames of this run, which has ${spanText(run.all)}.`),
+      element("b", {}, titles[selection.kind] || `Frames ${spanText(selection)}`),
+      choice(phases.length > 0 ? "Play" : "Whole run", null),
+      hitchCount > 0 && run.stride === 1 && choice("Hitches", "hitches"),
+      ...others.map((phase) => choice(`${phase.kind} ${spanText(phase)}`, spanOption(phase))),
+      phases.length > 0 && choice("Whole run", "all"),
+      !isKnown && element("span", { class: "warning" }, `The address names no frames of this run, which has ${spanText(run.all)}.`),
+      selection.kind === "range" && run.stride > 1 && viewed("frames") !== "all" && viewed("frames") !== spanOption(selection) &&
+        element("span", { class: "warning" }, `A bar is ${run.stride} frames, so this is a little more than ${viewed("frames")}.`),
       worst && frameLink(run, worst.frame, `Worst hitch: frame ${worst.frame}, ${ms(worst.frameMs)} ms`),
     ];
   });
 }
 
-/** @param {Selected} selection */
-export function figureTiles({ frameTime, gpuTime, frames, hitchCount }) {
-  const pace = frameTime === null || frameTime.fps === 0 ? [] : [
-    [frameTime.fps.toFixed(1), "average FPS"], [frameTime.onePercentLowFps.toFixed(1), "1% low FPS"],
-    [`${ms(frameTime.medianMs)} ms`, "median frame"], [`${ms(frameTime.p99Ms)} ms`, "99th percentile"],
+/** @param {Run} run */
+export function figureTiles(run) {
+  const { frameTime, gpuTime, playFrames, hitchCount } = figuresOf(run);
+  const { kind, bars } = selectionOf(run);
+  const { lowMs, highMs, meanMs } = run.summary.gpuTime;
+  const doubt = gpuTime.atMost ? ", at most" : highMs - lowMs <= meanMs / 50 ? "" : kind === "play" ? ` (${ms(lowMs)}–${ms(highMs)})` : ", estimated";
+  const bound = kind === "play" ? null : boundOf(bars);
+  /** @param {number | null | undefined} value @param {(value: number) => string} format @param {string} caption */
+  const tile = (value, format, caption) => typeof value === "number" && element("div", { class: "figure" }, element("b", {}, format(value)), element("span", { class: "soft" }, caption));
+  const [rate, time] = [(/** @type {number} */ value) => value.toFixed(1), (/** @type {number} */ value) => `${ms(value)} ms`];
+  return [
+    ...(frameTime?.fps ? [tile(frameTime.fps, rate, "average FPS"), tile(frameTime.onePercentLowFps, rate, "1% low FPS"),
+      tile(frameTime.medianMs, time, "median frame"), tile(frameTime.p99Ms, time, "99th percentile")] : []),
+    tile(gpuTime.meanMs, time, `GPU time${doubt}`), tile(hitchCount, whole, `${hitchCount === 1 ? "hitch" : "hitches"} in ${counted(playFrames, "frame")}`),
+    bound && tile(bound.share, (share) => `${whole(100 * share)}%`, bound.name),
   ];
-  const estimated = gpuTime.highMs - gpuTime.lowMs > gpuTime.meanMs / 50;
-  const doubt = gpuTime.atMost ? ", at most" : estimated ? ` (${ms(gpuTime.lowMs)}–${ms(gpuTime.highMs)})` : "";
-  return [...pace, [`${ms(gpuTime.meanMs)} ms`, `GPU time${doubt}`], [whole(hitchCount), `${hitchCount === 1 ? "hitch" : "hitches"} in ${counted(frames, "frame")}`]]
-    .map(([value, caption]) => element("div", { class: "figure" }, element("b", {}, value), element("span", { class: "soft" }, caption)));
 }

@@ -1,7 +1,8 @@
 // Trends over many nights.
 
 import { MS_AXIS, lineChart } from "./charts.js";
-import { card, colourOf, element, note, swatch } from "./dom.js";
+import { card, colourOf, element, link, note, swatch } from "./dom.js";
+import { findingSection } from "./finding.js";
 import { ms, signed } from "./format.js";
 import { nightsCard } from "./nights.js";
 import { sortableTable } from "./table.js";
@@ -39,9 +40,9 @@ function addTrendChart(holder, { points, steps }, trends, readout) {
   });
 }
 
-/** Findings between the same two points are one. @param {Finding[]} findings @param {string} kind */
+/** Findings between the same two points are one. @param {TrendFinding[]} findings @param {string} kind */
 function joinFindings(findings, kind) {
-  /** @param {Finding} finding */
+  /** @param {TrendFinding} finding */
   const keyOf = ({ before, after }) => JSON.stringify([before, after]);
   return [...new Set(findings.map(keyOf))].map((key) => {
     const same = findings.filter((finding) => keyOf(finding) === key);
@@ -49,8 +50,16 @@ function joinFindings(findings, kind) {
   });
 }
 
-/** The slowest frames have a chart of their own, as they would flatten the others. @param {HTMLElement} main @param {Series} series @param {number} index */
-function addSeries(main, series, index) {
+/** That night's page; or else the command that compares the two points. @param {TrendFinding} finding @param {Night[]} nights that can be linked to */
+function wayToComparison({ before, after }, nights) {
+  const night = nights.find(({ started }) => started === after.night);
+  const path = night?.page ?? night?.markdown;
+  const quoted = [before.file, after.file].map((file) => (/^[\w./=:@%+,-]+$/.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`));
+  return path ? link("comparison", path) : element("code", {}, `glprof html ${quoted.join(" ")}`);
+}
+
+/** The slowest frames have a chart of their own, as they would flatten the others. @param {HTMLElement} main @param {Series} series @param {number} index @param {Night[]} nights */
+function addSeries(main, series, index, nights) {
   const findings = [...joinFindings(series.steps, "step"), ...joinFindings(series.creeps, "creep"), ...joinFindings(series.warnings, "last night's jump")];
   const [usual, slowest] = [element("div", { class: "chart usual" }), element("div", { class: "chart small" })];
   const readout = element("div", { class: "readout" }, "Drag to zoom; double-click to see all.");
@@ -63,6 +72,7 @@ function addSeries(main, series, index) {
       { title: "from", value: (each) => circumstances(each.before) },
       { title: "to", value: (each) => circumstances(each.after) },
       { title: "changed", value: (each) => each.changes.map((change) => change.text).join("; ") },
+      { title: "more", value: () => "", show: (each) => wayToComparison(each, nights) },
     ], findings),
     series.brokenRuns.length > 0 && element("p", { class: "warning" }, `Runs that crashed or hung are left out: ${series.brokenRuns.length}.`),
     series.throttledRuns.length > 0 && element("p", { class: "warning" }, `Runs on a throttled machine are left out: ${series.throttledRuns.length}.`)));
@@ -73,6 +83,10 @@ function addSeries(main, series, index) {
 /** @param {HTMLElement} main @param {Past} past @param {boolean} hasLinks */
 export function showHistory(main, { series, nights }, hasLinks) {
   main.append(element("h1", {}, "History"));
-  [...new Set(nights.map((night) => night.title))].forEach((title, i) => main.append(nightsCard(nights.filter((night) => night.title === title), hasLinks, i)));
-  series.filter(({ points }) => points.length > 0).forEach((each, i) => addSeries(main, each, i));
+  [...new Set(nights.map((night) => night.title))].forEach((title, i) => {
+    const own = nights.filter((night) => night.title === title);
+    const { finding, verdict } = own[own.length - 1];
+    main.append(finding ? card(`${title}, last night: ${verdict}`, [], findingSection(finding)) : "", nightsCard(own, hasLinks, i));
+  });
+  series.filter(({ points }) => points.length > 0).forEach((each, i) => addSeries(main, each, i, hasLinks ? nights : []));
 }

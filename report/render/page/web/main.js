@@ -1,6 +1,6 @@
 import { forgetWatchers, go, viewed, watch } from "./address.js";
-import { showComparison } from "./compare.js";
-import { button, fill, link } from "./dom.js";
+import { showComparison, twinName } from "./compare.js";
+import { button, fill, link, reveal } from "./dom.js";
 import { showHistory } from "./history.js";
 import { unpackRun } from "./model.js";
 import { showTitles } from "./nights.js";
@@ -29,14 +29,26 @@ const pageTabs = tabsOf(pageData);
 fill(byId("links"), (pageData.links ?? []).map(({ text, path }) => link(text, path)));
 const currentTheme = () => viewed("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
 
-/** A frame belongs to a run, so without a tab it is one of the new side. */
+/** A frame or an item belongs to a run, so without a tab it is one of the new side. */
 function viewedTab() {
-  return pageTabs.find(({ id }) => id === (viewed("tab") ?? (viewed("frame") && "new"))) ?? pageTabs[0];
+  return pageTabs.find(({ id }) => id === (viewed("tab") ?? ((viewed("frame") ?? viewed("item")) && "new"))) ?? pageTabs[0];
+}
+
+/** The table and its chosen item come along. @param {string} tab */
+function switchTab(tab) {
+  const [table, item] = [viewed("table"), viewed("item")];
+  go({ tab, table, search: viewed("search"), item: item && twinName(pageData.diff, table ?? "program", item, tab) }, { anew: true });
+}
+
+/** What a link has opened. */
+function revealLinked() {
+  const name = ["frame", "item"].find((each) => viewed(each) !== null);
+  if (name !== undefined) reveal(name);
 }
 
 let drawnView = "";
 
-watch(["tab", "theme", "frame"], () => {
+watch(["tab", "theme", "frame", "item"], () => {
   const [tab, top] = [viewedTab(), scrollY];
   if (drawnView === `${tab.id} ${currentTheme()}`) return;
   const isSameTab = drawnView.startsWith(`${tab.id} `);
@@ -44,10 +56,11 @@ watch(["tab", "theme", "frame"], () => {
   forgetWatchers();
   document.documentElement.dataset.theme = currentTheme();
   document.title = `${tab.name} · glprof`;
-  fill(byId("views"), pageTabs.map(({ id, name }) => button(name, () => go({ tab: id }, { anew: true }), { "aria-pressed": String(id === tab.id) })));
+  fill(byId("views"), pageTabs.map(({ id, name }) => button(name, () => switchTab(id), { "aria-pressed": String(id === tab.id) })));
   fill(byId("main"), []);
   tab.show(byId("main"));
   scrollTo(0, isSameTab ? top : 0);
-  if (!isSameTab && viewed("frame") !== null) document.getElementById("frame")?.scrollIntoView({ block: "nearest" });
+  if (!isSameTab) revealLinked();
 });
+addEventListener("hashchange", revealLinked);
 byId("theme").addEventListener("click", () => go({ theme: currentTheme() === "dark" ? "light" : "dark" }, { slight: true }));

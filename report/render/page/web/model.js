@@ -3,18 +3,38 @@
 import { viewed } from "./address.js";
 import { CATEGORIES } from "./dom.js";
 import { ms, whole } from "./format.js";
+import { extentOf } from "./selection.js";
 
-const BAR_FIELDS = 7;
+const NODE_FIELDS = 6;
 
-/** @param {number[]} list @returns {Bar[]} */
-function barsOf(list) {
-  let frame = 0;
-  return Array.from({ length: list.length / BAR_FIELDS }, (_, i) => {
-    const [gap, frameUs, compute, render, barrier, other, hitch] = list.slice(i * BAR_FIELDS, (i + 1) * BAR_FIELDS);
-    const parts = [compute / 1000, render / 1000, barrier / 1000, other / 1000];
-    frame += gap;
-    return { frame, frameMs: frameUs < 0 ? null : frameUs / 1000, parts, gpuMs: parts.reduce((a, b) => a + b), hitch: hitch === 1 };
+/** @param {RunData} data @returns {Bar[]} */
+function barsOf({ chart, cells }) {
+  let [frame, cell] = [0, -1];
+  return Array.from({ length: Number(chart.count) }, (_, i) => {
+    /** @param {string} name */
+    const at = (name) => (typeof chart[name] === "number" ? chart[name] : chart[name][i]);
+    const parts = CATEGORIES.map((name) => at(name) / 1000);
+    frame += at("gap");
+    cell += Number(cells[cell + 1] === i);
+    return {
+      frame, first: frame - at("before"), last: frame + at("after"), cell, parts, gpuMs: parts.reduce((a, b) => a + b),
+      frameMs: at("slowest") < 0 ? null : at("slowest") / 1000, meanMs: (at("slowest") - at("faster")) / 1000,
+      frames: at("frames"), pacedFrames: at("pacedFrames"), timedFrames: at("timedFrames"), hitches: at("hitches"), bound: at("bound"), counts: at("counts") === 1,
+    };
   });
+}
+
+/** @param {RunData} data */
+function stacksOf({ stacks, texts }) {
+  /** @type {StackNode[]} */
+  const nodes = [];
+  for (let at = 0; stacks !== null && at < stacks.nodes.length; at += NODE_FIELDS) {
+    const [text, name, kind, owner, entry] = stacks.nodes.slice(at + 1, at + NODE_FIELDS).map((id) => texts[id]);
+    nodes.push({ id: nodes.length, parent: nodes[stacks.nodes[at]] ?? null, text: text ?? "", name: name ?? "", kind: kind ?? "", owner, entry });
+  }
+  const list = stacks?.samples ?? [];
+  let frame = 0;
+  return { nodes, samples: Array.from({ length: list.length / 3 }, (_, i) => ({ frame: (frame += list[3 * i]), node: nodes[list[3 * i + 1]], ms: list[3 * i + 2] / 1000 })) };
 }
 
 /**
@@ -32,12 +52,17 @@ export function unpackRun(data) {
   const known = [];
   /** @param {number} id */
   const unpackKind = (id) => {
-    const [category, newPass, ...values] = data.kinds[id];
-    return { category: CATEGORIES[category], newPass: newPass === 1, facts: factsOf(data, data.eventFields, values) };
+    const [category, newPass, atMost, isUntimed, ...values] = data.kinds[id];
+    return { category: CATEGORIES[category], newPass: newPass === 1, atMost: atMost === 1, isUntimed: isUntimed === 1, facts: factsOf(data, data.eventFields, values) };
   };
+  const bars = barsOf(data);
+  const cellSums = data.cells.map(() => ({ gpuMs: 0, count: 0 }));
+  for (const { cell, gpuMs, timedFrames } of bars) {
+    cellSums[cell].gpuMs += gpuMs * timedFrames;
+    cellSums[cell].count++;
+  }
   return {
-    ...data, bars: barsOf(data.chart), kept: new Map(data.details.map((detail) => [detail.frame, detail])),
-    all: data.ranges.reduce((a, b) => (b.last - b.first > a.last - a.first ? b : a)),
+    ...data, ...stacksOf(data), bars, cellSums, all: extentOf(bars), kept: new Map(data.details.map((detail) => [detail.frame, detail])),
     kindOf: (id) => (known[id] ??= unpackKind(id)),
   };
 }
@@ -57,45 +82,8 @@ export function barIndex({ bars }, frame) {
   return bars.reduce((best, bar, i) => (Math.abs(bar.frame - frame) < Math.abs(bars[best].frame - frame) ? i : best), 0);
 }
 
-/** A range in the address, written as for --frames. @param {Run} run @param {string} name @returns {Span | null} */
-export function viewedSpan({ all }, name) {
-  const [text, from, dash, to] = /^(?:all|(\d+)(-)?(\d*))$/.exec(viewed(name) ?? "") ?? [];
-  if (text === undefined) return null;
-  const [first, last] = text === "all" ? [0, Infinity] : dash ? [Number(from), to === "" ? Infinity : Number(to)] : [0, Number(from) - 1];
-  const span = { first: Math.max(first, all.first), last: Math.min(last, all.last) };
-  return span.first > span.last ? null : span;
-}
-
-/** Of the ranges for which the page has figures. @param {Run} run @param {Span} span */
-export function nearestRange({ ranges }, { first, last }) {
-  /** @param {Span} range */
-  const distance = (range) => Math.abs(range.first - first) + Math.abs(range.last - last);
-  return ranges.reduce((a, b) => (distance(b) < distance(a) ? b : a));
-}
-
-/** What the figures and tables are about. @param {Run} run */
-export function selectionOf(run) {
-  const span = viewedSpan(run, "frames");
-  return span === null ? run.main : nearestRange(run, span);
-}
-
-/** Whether a frame counts towards the figures. @param {Run} run @returns {(frame: number) => boolean} */
-export function selectedFrames(run) {
-  const selection = selectionOf(run);
-  const played = selection === run.main ? run.summary.phases.filter(({ kind }) => kind === "play") : [];
-  const spans = played.length > 0 ? played : [selection];
-  return (frame) => spans.some(({ first, last }) => frame >= first && frame <= last);
-}
-
-/** @param {Run} run @param {Table} table @returns {Item[]} */
-export function itemsOf(run, table) {
-  return table.rows.map(([id, ...values]) =>
-    /** @type {Item} */ ({ ...run.items[Number(id)], ...Object.fromEntries(values.map((value, i) => [run.columns[i], value])) }));
-}
-
 /** The key of the table of costs. @param {Run} run */
-export function viewedKey(run) {
+export function viewedKey({ tables, summary }) {
   const key = viewed("table") ?? "";
-  if (Object.hasOwn(run.main.tables, key)) return key;
-  return itemsOf(run, run.main.tables.program).some(({ name }) => name !== "(none)") ? "program" : "call";
+  return Object.hasOwn(tables, key) ? key : summary.by === "pass" ? "target" : summary.by;
 }

@@ -1,6 +1,7 @@
 // The nights of a store: the last one of each title, or all of one title.
 
 import { card, element, link, note } from "./dom.js";
+import { findingSection } from "./finding.js";
 import { counted, signed } from "./format.js";
 import { sortableTable } from "./table.js";
 
@@ -55,7 +56,8 @@ function tallyOf(nights, noun) {
 export function showTitles(main, titles) {
   main.append(element("h1", { class: titles.some((night) => night.status !== 0) ? "warning" : "" }, tallyOf(titles, "title")),
     card("The last night of each", [], nightTable("titles", titles, [{ title: "title", value: (night) => night.title }], true),
-      note(`The latest began at ${titles.map(timeOfNight).sort().at(-1) ?? "no time"} UTC.`)));
+      note(`The latest began at ${titles.map(timeOfNight).sort().at(-1) ?? "no time"} UTC.`)),
+    ...titles.flatMap(({ title, finding }) => (finding ? [card(title, [], findingSection(finding))] : [])));
 }
 
 /** The nights that did not pass, and then all of them. @param {Night[]} nights of one title @param {boolean} hasLinks @param {number} index */

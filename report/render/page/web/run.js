@@ -1,24 +1,25 @@
 // The view of one run.
 
-import { watch } from "./address.js";
+import { go, viewed, watch } from "./address.js";
 import { lineChart } from "./charts.js";
 import { cpuCard } from "./cpu.js";
-import { CATEGORIES, card, colourOf, element, note, region, shareBar, swatch } from "./dom.js";
+import { CATEGORIES, button, card, colourOf, element, note, region, reveal, shareBar, swatch } from "./dom.js";
+import { figuresOf } from "./figures.js";
 import { ms, percent, whole } from "./format.js";
 import { addOpenFrame } from "./frame.js";
 import { addFrameChart, frameLink } from "./frames.js";
-import { figureTiles, headline, selectionBar } from "./headline.js";
-import { selectionOf } from "./model.js";
+import { figureTiles, headline, selectedHitches, selectionBar } from "./headline.js";
 import { addRanking } from "./ranking.js";
+import { selectionOf } from "./selection.js";
 import { clickThrough, sortableTable } from "./table.js";
 import { whyCards } from "./why.js";
 
 const MIB = 1024 * 1024;
 
-/** @param {Selected} selection */
+/** @param {Figures} figures */
 function categoryCard({ categories }) {
-  /** @param {string} title @param {keyof Times} key @returns {Column<string>} */
-  const column = (title, key) => ({ title, value: (name) => categories[name][key], show: (name) => ms(categories[name][key]) });
+  /** @param {string} title @param {keyof Times} key @returns {Column<string> | false} */
+  const column = (title, key) => categories.render[key] !== null && { title, value: (name) => categories[name][key] ?? 0, show: (name) => ms(categories[name][key] ?? 0) };
   return card("Categories, in ms a frame", [], sortableTable("categories", [
     { title: "category", value: (name) => name, show: (name) => swatch(name, name) },
     column("mean", "meanMs"), column("median", "medianMs"), column("p95", "p95Ms"), column("p99", "p99Ms"),
@@ -28,19 +29,19 @@ function categoryCard({ categories }) {
 
 /** @param {Run} run */
 function hitchCard(run) {
-  const { hitches, hitchCount } = selectionOf(run);
+  const [hitches, { hitchCount }] = [selectedHitches(run), figuresOf(run)];
   const table = sortableTable("hitches", [
     { title: "frame", value: (hitch) => hitch.frame, show: (hitch) => frameLink(run, hitch.frame) },
     { title: "ms", value: (hitch) => hitch.frameMs, show: (hitch) => ms(hitch.frameMs) },
     { title: "likely cause", value: (hitch) => hitch.explanation },
-  ], hitches.map((frame) => run.hitches[frame]), clickThrough);
+  ], hitches, clickThrough);
   table.classList.add("short");
-  return card(hitches.length < hitchCount ? `The worst ${whole(hitches.length)} hitches` : "Hitches", [], hitches.length > 0 ? table : note("None."));
+  return card(hitches.length < hitchCount ? `The worst ${whole(hitches.length)} of ${whole(hitchCount)} hitches` : "Hitches", [], hitches.length > 0 ? table : note(hitchCount > 0 ? "The page explains only the worst hitches of the run." : "None."));
 }
 
-/** @param {Selected} selection */
+/** @param {Figures} figures */
 function histogramCard({ frameTime }) {
-  if (frameTime === null) return null;
+  if (frameTime === null || frameTime.histogram.length === 0) return null;
   const tallest = Math.max(...frameTime.histogram.map((bin) => bin.frames), 1);
   const columns = frameTime.histogram.map((bin) =>
     element("div", {}, whole(bin.frames), element("i", { style: `height: ${130 * bin.frames / tallest}px` }), `${ms(bin.fromMs)}+`));
@@ -62,26 +63,45 @@ function addMemoryCard(parent, run) {
 }
 
 /** @param {Run} run */
-function footnote({ summary, stride, details, ranges, main }) {
-  const finest = Math.min(...ranges.map(({ step }) => step || Infinity));
+function footnote({ summary, stride, details }) {
   const paragraph = note(
-    summary.run && `Measured with ${summary.timing} timing at ${summary.run.settings?.detail} detail; profiling cost about ${percent(main.overheadShare)}.`,
+    summary.run && `Measured with ${summary.timing} timing at ${summary.run.settings?.detail} detail; profiling cost about ${percent(summary.overheadShare)}.`,
     details.length < summary.lines && `To stay small, this page holds the events of ${whole(details.length)} of ${whole(summary.lines)} frames: the worst ones, and others evenly spread. Figures and tables cover every frame.`,
-    stride > 1 && `Each bar is the slowest of ${stride} frames.`,
-    ranges.length > 1 && finest < Infinity && `A selection moves to the nearest of ${whole(ranges.length)} ranges, in steps of ${whole(finest)} frames or more; glprof summary --frames takes any.`);
+    stride > 1 && `Each bar is the slowest of ${stride} frames, so a range has no percentiles here; glprof summary --frames gives them.`);
   paragraph.id = "thinned";
   return paragraph;
 }
 
 /** @param {HTMLElement} main @param {Run} run */
-export function showRun(main, run) {
-  main.append(headline(run), ...(run.why === null ? [] : whyCards(run, run.why)), selectionBar(run),
-    region("figures", ["frames"], () => figureTiles(selectionOf(run))));
+function addTimings(main, run) {
+  main.append(selectionBar(run), region("figures", ["frames"], () => figureTiles(run)),
+    region("thread", ["frames"], () => [selectionOf(run).kind === "play" && run.thread !== "" && note(run.thread)]));
   addFrameChart(main, run);
   addOpenFrame(main, run);
   addRanking(main, run);
   main.append(region("hitches", ["frames"], () => [hitchCard(run)]), ...(run.stacks === null ? [] : [cpuCard(run)]),
-    region("spread", ["frames"], () => [categoryCard(selectionOf(run)), histogramCard(selectionOf(run))]));
+    region("spread", ["frames"], () => [categoryCard(figuresOf(run)), histogramCard(figuresOf(run))]));
   if (run.memory.length > 0) addMemoryCard(main, run);
   main.append(footnote(run));
+}
+
+/** Beside an answer, the timings would be a second and worse one. So they wait until they are asked for. @param {HTMLElement} main @param {Run} run */
+function addTimingsOnRequest(main, run) {
+  const names = ["timings", "frames", "frame", "table", "item"];
+  const ask = button("Show the frames between the experiments", () => {
+    go({ timings: 1 });
+    reveal("watched");
+  });
+  const section = main.appendChild(element("section", { id: "watched" }, ask));
+  watch(names, () => {
+    if (!ask.isConnected || names.every((name) => viewed(name) === null)) return;
+    section.replaceChildren(element("h2", {}, "The frames between the experiments"), element("p", {}, run.watchedNote), note(run.summary.finding.frames));
+    addTimings(main, run);
+  });
+}
+
+/** @param {HTMLElement} main @param {Run} run */
+export function showRun(main, run) {
+  main.append(headline(run), ...(run.why === null ? [] : whyCards(run, run.why)));
+  (run.summary.finding.evidence === "experiments" ? addTimingsOnRequest : addTimings)(main, run);
 }

@@ -6,6 +6,15 @@ const sorters = new WeakMap();
 
 addEventListener("hashchange", () => document.querySelectorAll("tbody").forEach((body) => sorters.get(body)?.()));
 
+const collator = new Intl.Collator("en", { numeric: true });
+
+/** Numbers sort as numbers, also within a text and with commas. @param {string | number} a @param {string | number} b */
+function compare(a, b) {
+  if (typeof a === "number" && typeof b === "number") return Number(a > b) - Number(a < b);
+  const [left, right] = [a, b].map((value) => String(value).replace(/(?<=\d),(?=\d{3})/g, ""));
+  return collator.compare(left, right);
+}
+
 /**
  * A table that sorts by any column; it starts in the order of `rows`.
  * @template Row
@@ -36,7 +45,7 @@ export function sortableTable(id, wanted, rows, prepare) {
     headings[at]?.setAttribute("aria-sort", falling ? "descending" : "ascending");
     const ordered = at < 0 ? lines : [...lines].sort((a, b) => {
       const [left, right] = [columns[at].value(a.row), columns[at].value(b.row)];
-      return (falling ? -1 : 1) * (Number(left > right) - Number(left < right));
+      return (falling ? -1 : 1) * compare(left, right);
     });
     fill(body, ordered.map(({ line }) => line));
   };

@@ -11,7 +11,7 @@ const NAMED_GAP = 0.1; // of the axis
 /** @param {FrameEvent} event */
 export function nameOfEvent({ facts }) {
   const name = facts.label ?? facts.commonName ?? facts.name;
-  return facts.calls === undefined ? `${name}` : `${facts.calls} calls${facts.commonName === undefined ? " from" : ", mostly"} ${name}`;
+  return facts.calls === undefined ? `${name}` : `${facts.calls} merged calls${facts.commonName === undefined ? " from" : ", mostly"} ${name}`;
 }
 
 /** Lane 0 holds the passes, and each further lane one level of groups. @param {FrameEvent[]} events */
