@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(glprof VERSION 0.8.0 LANGUAGES C ASM
+project(glprof VERSION 0.9.0 LANGUAGES C ASM
 	DESCRIPTION "GPU profiler for unmodified OpenGL programs")
 
 option(GLPROF_WERROR "Treat warnings as errors" OFF)

@@ -217,7 +217,7 @@ static void check(struct side *side, int index, const struct round *round, json_
 	SCOPED char *report = choose_report(side->output.items, round->number == 1 && index == 1);
 	SCOPED struct buffer failure = {0};
 	if (report != NULL) {
-		report_add_to_run(report, "comparison", json_incref(role));
+		report_add_to_run(report, json_pack("{sO}", "comparison", role));
 	}
 	if (outcome_say_failures(&supervisor->inbox.notes) || disk_has_failed() ||
 	    !replay_check(&side->replay, supervisor)) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <libgen.h>
 #include <unistd.h>
 
 #define MAX_NUMBER 1e9
@@ -9,6 +10,7 @@
 #define FIRST_ROW 256 /* above all letters */
 
 static const struct command *current;
+static struct buffer public_options;
 
 const char *option_flag(const struct option_row *row, char *text) {
 	(void)text;
@@ -130,6 +132,25 @@ static int next_option(int argc, char **argv, const char *letters, const struct 
 	return getopt_long(argc, argv, letters + !current->takes_command, options, NULL);
 }
 
+/* Those that decide what a run shows, and are no settings. A path may hold a user's name. */
+static void note_option(const struct option_row *row, const char *value) {
+	static const char *const names[] = {"duration",   "skip", "by",   "cpu",
+	                                    "fixed-step", "demo", "home", "screen"};
+	if (name_index(names, LENGTH(names), row->name, strlen(row->name)) < 0) {
+		return;
+	}
+	buffer_printf(&public_options, "--%s%c", row->name, '\0');
+	if (row->value != NULL) {
+		SCOPED char *copy = xstrdup(value);
+		buffer_printf(&public_options, "%s%c", row->read == option_text ? basename(copy) : copy,
+		              '\0');
+	}
+}
+
+const struct buffer *command_public_options(void) {
+	return &public_options;
+}
+
 int command_run(const struct command *command, int argc, char **argv) {
 	struct option_row rows[MAX_OPTIONS];
 	struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
@@ -166,6 +187,7 @@ int command_run(const struct command *command, int argc, char **argv) {
 		if (i == count) {
 			return refuse(option, argv[optind - 1]);
 		}
+		note_option(&rows[i], optarg);
 		const char *expected = rows[i].read(&rows[i], optarg);
 		if (expected != NULL) {
 			return fail("--%s %s: expected %s", rows[i].name, optarg, expected);

@@ -62,6 +62,9 @@ struct command {
 
 int command_run(const struct command *command, int argc, char **argv);
 
+/* The words of its options that a report keeps as `run.options`, each ended by a NUL. */
+const struct buffer *command_public_options(void);
+
 /* The status with which the command that runs fails. */
 int command_failure(void);
 

@@ -35,13 +35,10 @@ static bool add_run(json_t *data, const char *path, struct load_request request,
 	return load_report(&loaded, path, &request) && add_loaded(data, &loaded, runs, NULL);
 }
 
-/* It has the frames that it had among the others. */
 static bool add_from_spread(json_t *data, const struct spread *spread, struct load_request request,
                             int runs, const char *place) {
 	SCOPED_BY(loaded_run_finish) struct loaded_run loaded;
 	SCOPED struct buffer which = {0};
-	const struct selection *selection = &spread->middle->selection;
-	request.shared = selection->basis == BASIS_SHARED ? &selection->frames : NULL;
 	if (spread->runs->count > 1) {
 		buffer_printf(&which, "This is %s, %s of %zu runs.", path_name(spread->middle->file), place,
 		              spread->pool.runs.count);

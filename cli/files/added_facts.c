@@ -124,15 +124,15 @@ static size_t unpack_first(struct buffer *lines, const char *bytes, size_t size)
 	return status == Z_STREAM_END ? stream.total_in : 0;
 }
 
-void report_add_to_run(const char *path, const char *key, json_t *value) {
-	SCOPED char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15));
+void report_add_to_run(const char *path, json_t *members) {
+	SCOPED char *text = json_dumps(members, JSON_EMBED | JSON_COMPACT | JSON_REAL_PRECISION(15));
 	SCOPED struct buffer lines = {0};
 	SCOPED struct buffer changed = {0};
 	SCOPED struct buffer member = {0};
 	SCOPED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 	size_t size = fd >= 0 ? (size_t)lseek(fd, 0, SEEK_END) : 0;
 	char *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
-	json_decref(value);
+	json_decref(members);
 	if (bytes == MAP_FAILED) {
 		return;
 	}
@@ -141,7 +141,7 @@ void report_add_to_run(const char *path, const char *key, json_t *value) {
 	if (run != NULL) {
 		size_t before = (size_t)(run - lines.items) + strlen(RUN_KEY_START);
 		buffer_add(&changed, lines.items, before);
-		buffer_printf(&changed, "\"%s\":%s,", key, text);
+		buffer_printf(&changed, "%s,", text);
 		buffer_add(&changed, lines.items + before, lines.count - before);
 		member_add(&member, changed.items, changed.count,
 		           bytes[3] & GZIP_HAS_EXTRA ? EXTRA_FIRST : NULL, false);

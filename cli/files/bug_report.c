@@ -1,7 +1,5 @@
 #include "cli/files/bug_report.h"
 
-#include <math.h>
-
 #include "cli/base/shell.h"
 #include "protocol/settings.h"
 #include "report/compare/circumstances.h"
@@ -67,21 +65,16 @@ static void add_settings(struct buffer *out, const struct view *view) {
 	}
 }
 
-static void add_options(struct buffer *out, const struct view *view, const json_t *replay) {
-	const struct summary *whole = view_whole(view);
+/* Returns false if the report does not have them. */
+static bool add_options(struct buffer *out, const struct view *view, const json_t *run) {
+	const json_t *words = json_object_get(run, "options");
 	if (view->why == NULL) {
-		buffer_add_text(out, whole->cpu.frames > 0 ? " --cpu" : "");
 		add_settings(out, view);
 	}
-	if (view->why == NULL && view->ending.kind == ENDING_DURATION) {
-		buffer_printf(out, " --duration %.0f",
-		              ceil((double)(whole->last_end_ns - whole->first_start_ns) / 1e9));
+	for (size_t i = 0; i < json_array_size(words); i++) {
+		shell_add_word(out, or_empty(json_string_value(json_array_get(words, i))));
 	}
-	if (json_object_get(replay, "demo") != NULL) {
-		buffer_add_text(out, " --demo " HIDDEN);
-	} else if (number_at(replay, "stepMs") > 0) {
-		buffer_printf(out, " --fixed-step %.5g", 1000 / number_at(replay, "stepMs"));
-	}
+	return words != NULL;
 }
 
 /* Returns whether some value is hidden. */
@@ -102,21 +95,28 @@ static bool add_program(struct buffer *out, const json_t *run) {
 
 void bug_report_print_setup(struct sheet sheet, const struct view *view) {
 	json_auto_t *run = run_shareable(reader_run(view->reader));
-	const json_t *replay = json_object_get(run, "replay");
+	bool is_attached = json_is_true(json_object_get(run, "attached"));
 	SCOPED struct buffer command = {0};
 	print_facts(sheet, view, run);
 	if (json_array_size(json_object_get(run, "command")) == 0) {
 		return;
 	}
 	add_variables(&command, json_object_get(run, "environment"));
-	buffer_add_text(&command, view->why != NULL ? "glprof why" : "glprof run");
-	add_options(&command, view, replay);
+	buffer_add_text(&command, view->why != NULL && !is_attached ? "glprof why" : "glprof run");
+	bool has_options = is_attached || add_options(&command, view, run);
 	buffer_add_text(&command, " --");
 	bool hides = add_program(&command, run);
+	if (is_attached) {
+		buffer_add_text(&command, "\n# and at the slow spot, in another terminal:\nglprof why PID");
+		add_options(&command, view, run);
+	}
 	sheet_code(sheet, "To repeat this:", buffer_text(&command));
-	if (hides || json_object_get(replay, "demo") != NULL) {
-		sheet_line(
-		    sheet, NULL, "Each " HIDDEN " stands for a value that the report does not hold.%s",
-		    hides ? " To keep the program's arguments, record with GLPROF_ARGUMENTS=all." : "");
+	if (hides) {
+		sheet_line(sheet, NULL,
+		           "Each " HIDDEN " stands for a value that the report does not hold. To keep the "
+		           "program's arguments, record with GLPROF_ARGUMENTS=all.");
+	}
+	if (!has_options) {
+		sheet_line(sheet, NULL, "The report does not say which other options glprof had, if any.");
 	}
 }

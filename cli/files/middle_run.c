@@ -4,6 +4,8 @@
 
 bool middle_run_load(struct loaded_run *run, const struct spread *spread,
                      struct load_request request) {
+	const struct selection *selection = &spread->middle->selection;
+	request.shared = selection->basis == BASIS_SHARED ? &selection->frames : NULL;
 	request.warned = true;
 	if (!load_report(run, spread->middle->file, &request)) {
 		return false;

@@ -5,7 +5,8 @@
 
 #include "report/compare/spread.h"
 
-/* Its rankings use the samples of all the pooled runs. Otherwise it is like load_report(). */
+/* It has the frames that it had among the others, and its rankings use the samples of all the
+ * pooled runs. Otherwise it is like load_report(). */
 bool middle_run_load(struct loaded_run *run, const struct spread *spread,
                      struct load_request request);
 

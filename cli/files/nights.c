@@ -82,6 +82,11 @@ json_t *night_to_show(const json_t *night, const char *from) {
 	json_t *shown = json_copy((json_t *)night);
 	json_object_del(shown, "runs");
 	json_object_del(shown, "folder");
+	const json_t *finding = json_object_get(night, "finding");
+	if (!json_is_array(json_object_get(finding, "advice")) ||
+	    !json_is_array(json_object_get(finding, "warnings"))) {
+		json_object_del(shown, "finding");
+	}
 	for (size_t i = 0; i < LENGTH(files); i++) {
 		SCOPED char *path = path_join(text_at(night, "folder"), files[i][1]);
 		json_object_set_new(shown, files[i][0],

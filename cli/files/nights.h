@@ -1,7 +1,7 @@
 #ifndef CLI_FILES_NIGHTS_H
 #define CLI_FILES_NIGHTS_H
 
-/* The record of a night in a store, as JSON; docs/nightly.md gives its keys. Reading adds `folder`.
+/* The record of a night in a store, as JSON; docs/json.md gives its keys. Reading adds `folder`.
  * These functions say what goes wrong. */
 
 #include "cli/files/folder.h"

@@ -28,8 +28,8 @@ bool report_rewrite(const char *path, struct editor editor);
  * gzip header, that survives unpacking. */
 void report_add_end(const char *path, struct process_end end);
 
-/* Adds a member to the run key of a finished report, and takes that reference. */
-void report_add_to_run(const char *path, const char *key, json_t *value);
+/* Adds those members to the run key of a finished report, and takes that reference. */
+void report_add_to_run(const char *path, json_t *members);
 
 #define SNAPSHOT_SECONDS 10
 

@@ -1,5 +1,7 @@
 #include "cli/files/summarise.h"
 
+#include <unistd.h>
+
 #include "cli/base/shell.h"
 #include "cli/files/bug_report.h"
 #include "cli/files/middle_run.h"
@@ -34,6 +36,8 @@ bool summarise(const char *path, struct summary_request request) {
 		SCOPED_BY(loaded_run_finish) struct loaded_run run;
 		return load_report(&run, path, &request.load) && print(&run.view, request);
 	}
+	/* A bug report is published, and the folder's path may hold a user's name. */
+	path = request.format == SUMMARY_MARKDOWN && chdir(path) == 0 ? "." : path;
 	if (!runs_load_folder(&runs, path, &request.load) || runs_are_mixed(&runs)) {
 		return false;
 	}

@@ -1,7 +1,7 @@
 #ifndef CLI_NIGHTLY_STORE_H
 #define CLI_NIGHTLY_STORE_H
 
-/* The folder that `glprof nightly` keeps; docs/nightly.md gives its layout. Each file is replaced
+/* The folder that `glprof nightly` keeps; docs/store.md gives its layout. Each file is replaced
  * whole, and a night counts as killed until its record says otherwise. These functions say what
  * goes wrong. */
 

@@ -14,6 +14,7 @@
 #include "cli/files/folder.h"
 #include "cli/files/rewrite.h"
 #include "cli/process/remote.h"
+#include "report/format/json/value.h"
 #include "util/clock.h"
 #include "util/path.h"
 
@@ -338,7 +339,9 @@ static void conclude(struct supervisor *supervisor) {
 	BUFFER_EACH_STRING (note, &supervisor->inbox.notes) {
 		if (note[0] == NOTE_REPORT && path_is_file(note + 1) && !path_is_stream(note + 1) &&
 		    !report_is_being_written(note + 1)) {
-			report_add_to_run(note + 1, "machine", machine_state(&supervisor->machine));
+			report_add_to_run(note + 1,
+			                  json_pack("{so so}", "machine", machine_state(&supervisor->machine),
+			                            "options", json_strings(command_public_options())));
 		}
 	}
 }

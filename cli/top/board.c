@@ -10,16 +10,18 @@
 
 #define AXIS_COLUMNS 10
 #define SHARE_COLUMNS 20
-#define FIXED_ROWS 9   /* below the finding: all but the graph, the items and the hitches */
-#define FINDING_PART 3 /* it has at most one row in so many */
+#define FIXED_ROWS \
+	5 /* below the finding: all but the graph, the categories, the items and the hitches */
+#define MORE " ... (more in a taller window)"
+#define FINDING_PART 4 /* it has at most one row in so many */
 
-/* Returns the next row. A sentence is broken between words, and cut at the row `end`. */
+/* Breaks it between words, and returns the next row. Rows from `end` on are only counted. */
 static int draw_sentence(const char *text, enum ink ink, int row, int end, int columns) {
-	while (*text != '\0' && row < end) {
+	for (; *text != '\0'; row++) {
 		size_t length = text_clip(text, strlen(text), (size_t)max64(columns, 1)) ?: 1;
 		const char *blank = text[length] != '\0' ? memrchr(text, ' ', length + 1) : NULL;
 		length = blank != NULL ? (size_t)(blank - text) : length;
-		terminal_put(row++, 0, ink, "%.*s", (int)length, text);
+		terminal_put(row, 0, ink, "%.*s", row < end ? (int)length : 0, text);
 		text += length + (blank != NULL);
 	}
 	return row;
@@ -28,12 +30,21 @@ static int draw_sentence(const char *text, enum ink ink, int row, int end, int c
 static int draw_finding(const struct board *board, int row, struct terminal_size size) {
 	const struct summary *summary = board->view->summary;
 	SCOPED struct buffer sentences = {0};
+	SCOPED struct buffer warnings = {0};
 	int end = row + size.rows / FINDING_PART;
 	int place = 0;
 	finding_add_sentences(&sentences, board->finding);
+	finding_add_warnings(&warnings, board->finding);
 	BUFFER_EACH_STRING (sentence, &sentences) {
 		row = draw_sentence(sentence, place++ == LIMIT_SENTENCE ? INK_ACCENT : INK_PLAIN, row, end,
 		                    size.columns);
+	}
+	BUFFER_EACH_STRING (warning, &warnings) {
+		row = draw_sentence(warning, INK_WARNING, row, end, size.columns);
+	}
+	if (row > end) {
+		terminal_put(end - 1, (int)max64(size.columns - (int)strlen(MORE), 0), INK_FAINT, MORE);
+		row = end;
 	}
 	terminal_put(row, 0, INK_FAINT,
 	             "The last %.1f s, up to frame %" PRIu64 ": median %.2f ms, p99 %.2f ms",
@@ -71,8 +82,15 @@ static int draw_graph(const struct summary *summary, int row, int height, int co
 	return row + height;
 }
 
+static bool is_in_use(const struct summary *summary, int category) {
+	return summary->category_calls[category] > 0;
+}
+
 static int draw_categories(const struct summary *summary, int row) {
-	for (int category = 0; category < CATEGORY_COUNT; category++, row++) {
+	for (int category = 0; category < CATEGORY_COUNT; category++) {
+		if (!is_in_use(summary, category)) {
+			continue;
+		}
 		double ms = summary->categories[category].mean;
 		double share = percent(ms, summary->gpu_time.mean);
 		bool untimed = category == CATEGORY_COMPUTE && summary->caveats & CAVEAT_COMPUTE_UNTIMED;
@@ -81,6 +99,7 @@ static int draw_categories(const struct summary *summary, int row) {
 		for (int i = 0; i < (int)(share / 100 * SHARE_COLUMNS + 0.5); i++) {
 			terminal_put_block(row, column + i, INK_BAR, 6);
 		}
+		row++;
 	}
 	return row;
 }
@@ -119,7 +138,11 @@ static void draw_hitches(const struct recent *recent, int row, int end) {
 static void draw_view(const struct board *board, struct terminal_size size) {
 	const struct summary *summary = board->view->summary;
 	int row = draw_finding(board, 2, size);
-	int spare = (int)max64(size.rows - row - FIXED_ROWS, 0);
+	int fixed_rows = row + FIXED_ROWS;
+	for (int category = 0; category < CATEGORY_COUNT; category++) {
+		fixed_rows += is_in_use(summary, category);
+	}
+	int spare = (int)max64(size.rows - fixed_rows, 0);
 	int graph_rows = (int)min64(spare * 2 / 5, 12);
 	row = draw_graph(summary, row, graph_rows, size.columns);
 	row = draw_categories(summary, row + 1);

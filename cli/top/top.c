@@ -35,7 +35,7 @@ struct top {
 	struct symbols symbols;
 	json_t *conclusion; /* the finding of the whole report, while it has no more to come */
 	int by;             /* KEY_COUNT for the one that tells most */
-	int64_t asked_ns, drawn_ns, message_ns;
+	int64_t asked_ns, drawn_ns, message_ns, grown_ns;
 	int64_t advanced_ns; /* when the status last told of a new frame */
 };
 
@@ -74,8 +74,8 @@ static void take_status(struct top *top, json_t *status) {
 static struct view view_of(struct top *top) {
 	struct view view = {buffer_text(&top->path), top->input.reader, &top->recent.latest,
 	                    &top->symbols, .by = top->by};
-	view.why =
-	    top->input.reader != NULL ? json_object_get(reader_run(top->input.reader), "why") : NULL;
+	view.why = top->input.reader != NULL ? reader_why(top->input.reader) : NULL;
+	view.awaits_stacks = text_at(top->status, STATUS_STACKS_KEY)[0] != '\0';
 	if (top->by == KEY_COUNT) {
 		view_choose_key(&view);
 	}
@@ -119,7 +119,9 @@ static void draw(struct top *top) {
 	add_notice(&notice, top);
 	top->drawn_ns = clock_now();
 	bool has_frames = latest->rows.count > 0;
-	json_auto_t *finding = json_incref(top->conclusion) ?: has_frames ? finding_of(&view) : NULL;
+	json_auto_t *finding = json_is_object(top->conclusion) ? json_incref(top->conclusion)
+	                       : has_frames                    ? finding_of(&view)
+	                                                       : NULL;
 	board_draw(&(struct board){buffer_text(&heading), buffer_text(&state), buffer_text(&notice),
 	                           top->pid != 0, &top->recent, has_frames ? &view : NULL, finding});
 }
@@ -175,10 +177,11 @@ static bool attend(struct top *top, int wait_ms) {
 	return !top->quits && other_path(top) == NULL;
 }
 
+/* JSON's null if it cannot be read. */
 static json_t *conclude(const char *path) {
 	SCOPED_BY(loaded_run_finish) struct loaded_run run;
 	struct load_request request = {.more_keys = FINDING_KEYS, .warned = true, .quiet = true};
-	return load_report(&run, path, &request) ? finding_of(&run.view) : NULL;
+	return load_report(&run, path, &request) ? finding_of(&run.view) : json_null();
 }
 
 /* At the end of the file. A report that says how its run ended has no more to come. */
@@ -187,8 +190,12 @@ static bool await_frames(void *data) {
 	enum exit_reason reason = reader_status(top->input.reader).exit_reason;
 	top->behind = false;
 	bool is_over = (reason != REASON_NONE && reason != REASON_SILENT) || top->ended;
-	if (is_over && !top->recent.ended) {
+	if (is_over) {
 		recent_end(&top->recent, top->input.reader);
+	}
+	/* A copy of a report may not say that it is whole. */
+	bool is_still = top->pid == 0 && clock_now() - top->grown_ns > STALLED_NS;
+	if ((is_over || is_still) && top->conclusion == NULL) {
 		top->conclusion = conclude(buffer_text(&top->path));
 	}
 	return attend(top, REDRAW_MS);
@@ -205,6 +212,7 @@ static bool follow_report(struct top *top) {
 	top->behind = true;
 	for (const struct frame *frame; ok && goes_on && (frame = input_next(&top->input)) != NULL;) {
 		forget_conclusion(top);
+		top->grown_ns = clock_now();
 		recent_add(&top->recent, frame, top->input.reader);
 		goes_on = clock_now() - top->drawn_ns < 2 * NS_PER_MS * REDRAW_MS || attend(top, 0);
 	}

@@ -1,5 +1,6 @@
 #include "cli/why/conclusion.h"
 
+#include "cli/base/command.h"
 #include "cli/files/content.h"
 #include "cli/files/rewrite.h"
 #include "cli/files/summarise.h"
@@ -22,7 +23,9 @@ struct progress {
 /* The setting for shaders named a folder that is gone now; and a study overrides these others. */
 static bool add_answer(void *data, json_t *run) {
 	const struct progress *progress = data;
-	json_object_set_new(run, "why", why_to_json(&progress->study->answer, true));
+	json_update(run, "{so so sb}", "why", why_to_json(&progress->study->answer, true), "options",
+	            json_strings(command_public_options()), "attached",
+	            progress->study->request.question.is_attached);
 	json_update(json_object_get(run, "settings"), "{ss ss ss ss}", "shaders", "", "budget",
 	            TEXT_OF(CLOSE_LOOK_BUDGET), "fragments", "on", "keep", "all");
 	return true;

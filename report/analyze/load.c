@@ -141,7 +141,7 @@ bool load_report(struct loaded_run *run, const char *path, const struct load_req
 	                          NULL,
 	                          &run->selection,
 	                          ending_of(reader_status(input->reader), whole),
-	                          json_object_get(reader_run(input->reader), "why")};
+	                          .why = reader_why(input->reader)};
 	if (run->selection.phases.count == 0) {
 		return true;
 	}

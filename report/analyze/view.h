@@ -17,11 +17,16 @@ struct view {
 	const struct summary *whole;       /* with all phases, if `summary` is only of the play */
 	const struct selection *selection; /* this and the next are only for a whole report */
 	struct ending ending;
-	const json_t *why; /* the answer of `glprof why`, or NULL */
+	bool awaits_stacks; /* they are being sampled, and come when the program ends */
+	const json_t *why;  /* the answer of `glprof why`, or NULL */
 };
 
 static inline const struct summary *view_whole(const struct view *view) {
 	return view->whole != NULL ? view->whole : view->summary;
+}
+
+static inline bool view_has_stacks(const struct view *view) {
+	return view->awaits_stacks || view->summary->cpu.frames > 0;
 }
 
 /* "program", "pass" or "target,program". It may lie in `room`. */

@@ -1,7 +1,7 @@
 #ifndef REPORT_COMPARE_HISTORY_H
 #define REPORT_COMPARE_HISTORY_H
 
-/* Sorts runs into a series for each title and GPU, and finds its trends. docs/nightly.md gives the
+/* Sorts runs into a series for each title and GPU, and finds its trends. docs/store.md gives the
  * rules. */
 
 #include "report/compare/circumstances.h"

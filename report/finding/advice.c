@@ -8,6 +8,7 @@
 #include "report/format/json/value.h"
 
 #define PAGE_BYTES 4096
+#define FEWEST_FAULTING_FRAMES 10
 #define CPU_NAMES 3
 #define LEAST_CPU_SHARE 0.02 /* of a function that is named after the first */
 #define NOTABLE_STALL 0.2    /* of the time */
@@ -79,7 +80,7 @@ void advice_add_cpu_time(struct buffer *out, const struct summary *summary, bool
 /* Loading makes faults in a few frames, and memory that grows makes as many as it has pages. */
 void advice_add_page_faults(struct buffer *out, const struct summary *summary) {
 	const struct thread_time *thread = &summary->thread;
-	if (2 * thread->faulting_frames <= thread->frames ||
+	if (thread->frames < FEWEST_FAULTING_FRAMES || 2 * thread->faulting_frames <= thread->frames ||
 	    thread->page_faults * PAGE_BYTES <= (double)summary->peak_memory.resident_bytes) {
 		return;
 	}
@@ -167,8 +168,8 @@ static void add_next_step(struct buffer *out, const struct view *view, enum boun
 	    [BOUND_PRESENT] = "Showing the picture is slow, as on a remote or virtual screen. Try a "
 	                      "local screen, or a smaller window.",
 	};
-	bool is_taken = bound == BOUND_CPU ? view->summary->cpu_shares.samples > 0
-	                                   : bound == BOUND_GPU && view->why != NULL;
+	bool is_taken =
+	    bound == BOUND_CPU ? view_has_stacks(view) : bound == BOUND_GPU && view->why != NULL;
 	if (bound != BOUND_COUNT && !is_taken) {
 		buffer_printf(out, "%s%c", steps[bound], '\0');
 	}
@@ -184,5 +185,5 @@ void advice_from_timings(struct advice *advice, const struct view *view) {
 	}
 	add_next_step(&advice->sentences, view, bound);
 	advice_add_page_faults(&advice->sentences, summary);
-	advice->hitch = hitches_add_advice(&advice->sentences, summary, MOST_LISTED_HITCHES);
+	advice->hitch = hitches_add_advice(&advice->sentences, view, MOST_LISTED_HITCHES);
 }

@@ -255,3 +255,10 @@ void finding_add_sentences(struct buffer *out, const json_t *finding) {
 	add_texts(out, json_object_get(finding, "advice"), 0);
 	buffer_printf(out, "%s%c", text_at(finding, "confidence"), '\0');
 }
+
+void finding_add_warnings(struct buffer *out, const json_t *finding) {
+	if (text_at(finding, "ending")[0] != '\0') {
+		buffer_printf(out, "%s%c", text_at(finding, "ending"), '\0');
+	}
+	add_texts(out, json_object_get(finding, "warnings"), 0);
+}

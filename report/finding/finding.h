@@ -20,6 +20,9 @@ bool finding_rests_on_experiments(const struct view *view);
 void finding_add_sentences(struct buffer *out, const json_t *finding);
 #define LIMIT_SENTENCE 1 /* its place among them */
 
+/* The same of how it ended, where that is news, and of its warnings. */
+void finding_add_warnings(struct buffer *out, const json_t *finding);
+
 /* "GPU-bound in 81% of frames; CPU-bound in 19%". Adds nothing if there is no verdict. */
 void finding_add_verdict(struct buffer *out, const struct summary *summary);
 

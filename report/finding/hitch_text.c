@@ -149,8 +149,8 @@ static const char *remedy_for(int cause, bool has_stacks) {
 	                                                            : cause];
 }
 
-const struct hitch *hitches_add_advice(struct buffer *out, const struct summary *summary,
-                                       size_t most) {
+const struct hitch *hitches_add_advice(struct buffer *out, const struct view *view, size_t most) {
+	const struct summary *summary = view->summary;
 	const struct hitch *hitches = summary->pacing.hitches.items;
 	double lost_ns[CAUSE_COUNT] = {0};
 	int cause = 0;
@@ -169,14 +169,15 @@ const struct hitch *hitches_add_advice(struct buffer *out, const struct summary 
 	if (felt == 1) {
 		buffer_add_text(out, "It stutters once, in");
 	} else {
-		buffer_printf(out, "It stutters: %s%zu hitches each lose %.0f ms or more. A bad one is",
-		              felt == most ? "at least " : "", felt, to_ms(FELT_NS));
+		buffer_printf(
+		    out, "It stutters: %s%zu of its %zu hitches lose %.0f ms or more. A bad one is",
+		    felt == most ? "at least " : "", felt, summary->pacing.hitch_count, to_ms(FELT_NS));
 	}
 	buffer_printf(out,
 	              " frame %" PRIu64 ", which takes %.1f ms instead of %.1f: ", hitch->row->number,
 	              to_ms(hitch->row->frame_ns), to_ms(hitch->usual_ns));
 	hitch_explain(out, hitch);
-	const char *remedy = remedy_for(cause, summary->cpu_shares.samples > 0);
+	const char *remedy = remedy_for(cause, view_has_stacks(view));
 	buffer_printf(out, ".%s%s%c", remedy != NULL ? " " : "", remedy != NULL ? remedy : "", '\0');
 	return hitch;
 }

@@ -352,9 +352,11 @@ struct frame_totals frame_totals(const struct frame *frame);
  * events. */
 void frame_set_origin(struct frame *frame, int64_t origin_ns);
 
-/* Of one call or of all that were merged; 0 is unknown. */
+/* Of one call or of all that were merged; 0 is unknown. An event that was begun for merged calls
+ * may end after the first, and then has only their total. */
 static inline uint64_t event_vertices(const struct event *event) {
-	return event->calls > 1 ? event->total_vertices : work_vertices(event->work);
+	return event->calls > 1 || event->total_vertices > 0 ? event->total_vertices
+	                                                     : work_vertices(event->work);
 }
 
 /* In which of a frame's events the GPU may have stood idle for a time that matters. */

@@ -1,7 +1,7 @@
 #ifndef REPORT_RENDER_COMPARISON_H
 #define REPORT_RENDER_COMPARISON_H
 
-/* Presents a diff or a history. docs/comparing.md gives the keys of their JSON. */
+/* Presents a diff or a history. docs/json.md gives the keys of their JSON. */
 
 #include <stdio.h>
 

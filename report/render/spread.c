@@ -71,9 +71,9 @@ void spread_print(struct sheet sheet, const struct spread *spread, const struct 
                   bool with_items) {
 	size_t count = spread->pool.runs.count;
 	sheet_gap(sheet);
-	sheet_line(sheet, NULL, "That is %s, the middle one of %zu run%s with %s timing at %s detail.",
-	           spread->middle->file, count, plural(count),
-	           timing_names[summary_timing(view->summary)], spread->middle->detail);
+	sheet_line(sheet, NULL, "That is %s, %s of %zu run%s with %s timing at %s detail.",
+	           spread->middle->file, count > 1 ? "the middle one" : "the only one", count,
+	           plural(count), timing_names[summary_timing(view->summary)], spread->middle->detail);
 	print_runs(sheet, spread);
 	if (with_items) {
 		print_items(sheet, spread, view);

@@ -16,7 +16,7 @@ static void print_unless_empty(struct sheet sheet, const char *style, const char
 
 void finding_print(struct sheet sheet, const json_t *finding, bool has_failed) {
 	SCOPED struct buffer sentences = {0};
-	const json_t *warnings = json_object_get(finding, "warnings");
+	SCOPED struct buffer warnings = {0};
 	int place = 0;
 	finding_add_sentences(&sentences, finding);
 	BUFFER_EACH_STRING (sentence, &sentences) {
@@ -25,11 +25,8 @@ void finding_print(struct sheet sheet, const json_t *finding, bool has_failed) {
 	if (!text_is_same(text_at(finding, "evidence"), EVIDENCE_EXPERIMENTS)) {
 		print_unless_empty(sheet, NULL, text_at(finding, "frames"));
 	}
-	print_unless_empty(sheet, has_failed ? STYLE_BOLD_RED : NULL, text_at(finding, "ending"));
-	for (size_t i = 0; i < json_array_size(warnings); i++) {
-		print_unless_empty(sheet, STYLE_YELLOW,
-		                   or_empty(json_string_value(json_array_get(warnings, i))));
-	}
+	finding_add_warnings(&warnings, finding);
+	print_sentences(sheet, has_failed ? STYLE_BOLD_RED : STYLE_YELLOW, &warnings);
 }
 
 static void print_gpu_time(const struct screen *screen) {
@@ -95,6 +92,8 @@ static void print_timings(const struct screen *screen, const json_t *finding,
 void summary_print(struct sheet sheet, const struct view *view, struct summary_layout layout) {
 	const struct summary *summary = view->summary;
 	bool has_experiments = finding_rests_on_experiments(view);
+	bool wants_timings = layout.has_own_key || summary->request.is_exact ||
+	                     summary->request.skip.from.kind != RANGE_OPEN;
 	json_auto_t *finding = finding_of(view);
 	SCOPED struct buffer title = {0};
 	buffer_printf(&title, "%s on %s", summary->source,
@@ -103,10 +102,10 @@ void summary_print(struct sheet sheet, const struct view *view, struct summary_l
 	finding_print(sheet, finding, ending_is_failure(&view->ending));
 	if (layout.is_full || sheet.is_markdown) {
 		why_print_tables(sheet, view->why, view->top);
-	} else if (has_experiments && !layout.has_own_key) {
+	} else if (has_experiments && !wants_timings) {
 		why_print_items(sheet, view->why, view->top);
 	}
-	if (!has_experiments || layout.is_full || layout.has_own_key) {
+	if (!has_experiments || layout.is_full || wants_timings) {
 		print_timings(&(struct screen){sheet, view, summary}, finding, layout);
 	}
 	if (layout.spread != NULL) {

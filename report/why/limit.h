@@ -1,7 +1,8 @@
 #ifndef REPORT_WHY_LIMIT_H
 #define REPORT_WHY_LIMIT_H
 
-/* What sets a program's pace, by the rounds that alter whole frames. docs/why.md has the rules. */
+/* What sets a program's pace, by the rounds that alter whole frames. docs/experiments.md has the
+ * rules. */
 
 #include <math.h>
 

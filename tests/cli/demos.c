@@ -135,6 +135,16 @@ TEST(each_run_has_a_fresh_home_and_the_original_stays_as_it_is) {
 	output_of(LISTING " | cmp - before && chmod -R u+w home");
 }
 
+TEST(a_lone_call_in_an_event_for_merged_ones_does_not_part_the_runs) {
+	output_of("mkdir runs; for key in vertices totalVertices; do zcat "
+	          "\"$SOURCE/tests/samples/version-0.5.jsonl.gz\" | "
+	          "jq -c \".events[1].$key = 4 | if .run then .run.pid = ${#key} else . end\" > "
+	          "runs/$key.jsonl; done");
+	ck_assert_str_eq(
+	    output_of("glprof summary --json runs | jq -c '[.partsAtFrame, .repetition.runs]'"),
+	    "[null,2]");
+}
+
 TEST(released_reports_of_a_demo_are_compared_as_they_were) {
 	output_of("mkdir runs && cp \"$SOURCE/tests/samples/version-0.5.jsonl.gz\" runs/a.gz && zcat "
 	          "runs/a.gz | jq -c 'if .step == 4 then .pixels = 1 else del(.run.pid) end' | gzip > "

@@ -35,6 +35,10 @@ TEST(experiments_go_before_timings) {
 	ck_assert_str_eq(output_of("glprof summary --json --by program " SAMPLES "why-0.8.jsonl.gz | "
 	                           "jq -c '[.finding | .evidence, .item.name] + [.culprit]'"),
 	                 "[\"experiments\",\"229133beaa67\",\"229133beaa67\"]");
+	ck_assert_str_eq(output_of("glprof summary --json " SAMPLES "why-0.8.jsonl.gz | jq .culprit"),
+	                 "null");
+	ASSERT_HAS(output_of("glprof summary --frames 5-10 " SAMPLES "why-0.8.jsonl.gz"),
+	           "Frames 5-10 count");
 	text =
 	    output_of("zcat " SAMPLES "why-0.8.jsonl.gz | sed '1s/\"limit\":\"fill\"/\"limit\":null/' "
 	              "| glprof summary -");
@@ -45,7 +49,7 @@ TEST(experiments_go_before_timings) {
 TEST(the_stutter_of_a_stripped_game_is_put_down_to_its_collector) {
 	ASSERT_HAS(
 	    output_of("glprof summary " SAMPLES "garbage-collection.jsonl.gz"),
-	    "It stutters: 18 hitches each lose 16 ms or more. A bad one is frame 179, which takes "
+	    "It stutters: 18 of its 60 hitches lose 16 ms or more. A bad one is frame 179, which takes "
 	    "76.5 ms instead of 8.9: 60.1 ms running, mostly in libluajit-5.1.so.2.1.0, called "
 	    "from main (love-11.4), and about 12 ms in lua_gc (");
 }
@@ -69,7 +73,7 @@ TEST(the_advice_is_about_the_limit_and_the_cause_that_loses_most) {
 	const char *advice = output_of("glprof summary --json r.gz | jq -r '.finding.advice[]'");
 	ASSERT_HAS(advice, "record with glprof run --cpu.");
 	ASSERT_LACKS(advice, "water"); /* the costliest on the GPU, which is not the limit */
-	ASSERT_HAS(advice, "It stutters: 5 hitches each lose 16 ms or more.");
+	ASSERT_HAS(advice, "It stutters: 5 of its 5 hitches lose 16 ms or more.");
 	ASSERT_HAS(advice, " ms in glLinkProgram. Compile such shaders");
 }
 
@@ -94,4 +98,21 @@ TEST(a_bug_report_has_the_machine_and_a_command_that_repeats_the_run) {
 	              "report.md)\" > log; zcat *.gz | sed -n 1p | "
 	              "jq -c '.run | [.settings.detail, .replay.stepMs, .command[0]]'"),
 	    "[\"pass\",20,\"test_fake\"]");
+}
+
+TEST(a_bug_report_has_the_options_of_its_run_and_no_path_of_its_user) {
+	const char *text = output_of(
+	    "mkdir -p alice/saves; glprof run --repeat 2 --frames 10- --duration 7 --home "
+	    "$PWD/alice/saves/ -o alice/runs/ -- \"$BUILD/tests/fake/test_fake\" paced 100 > log; "
+	    "glprof summary --format markdown $PWD/alice/runs");
+	ASSERT_HAS(text, "glprof run --frames 10- --duration 7 --home saves -- test_fake ");
+	ASSERT_HAS(text, "of 2 runs");
+	ASSERT_LACKS(text, "alice");
+}
+
+TEST_EACH(a_damaged_answer_leaves_the_page_whole, 2) {
+	output_of("zcat " SAMPLES
+	          "why-0.8.jsonl.gz | sed -n 1,100p | jq -c 'if .run then .run.why %s else . end' > r",
+	          _i ? "= \"x\"" : "|= . + {parts: null, items: [null], passes: 3}");
+	assert_one_finding("r");
 }

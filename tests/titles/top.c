@@ -56,6 +56,16 @@ TEST(it_follows_a_growing_report_and_restores_the_terminal_on_a_signal) {
 	    "kill $(pgrep -P $(t display -p '#{pane_pid}') glprof); shows restored; shows 'status 0'");
 }
 
+TEST(a_small_terminal_has_the_finding_and_the_graph) {
+	test_needs("command -v tmux", "tmux");
+	output_of(TERMINAL "cp \"$SOURCE/tests/samples/garbage-collection.jsonl.gz\" r.gz; top r.gz; "
+	                   "t resize-window -x 80 -y 24; shows 'It runs at 96.4 FPS'; shows 'taller "
+	                   "window'; shows ' 0 ms'; "
+	                   "zcat r.gz | sed -n 1,500p > part; t send-keys q; t kill-server; sleep 0.2; "
+	                   "top part; shows 'It stutters'; "
+	                   "! t capture-pane -p | grep -e --cpu");
+}
+
 TEST(it_says_why_it_cannot_start) {
 	test_needs("command -v tmux", "tmux");
 	output_of("echo nonsense > r.txt");

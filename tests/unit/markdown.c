@@ -50,5 +50,6 @@ TEST(any_text_is_rendered_as_that_text_and_nothing_else) {
 	output_of(RENDER_MARKDOWN " text.md > text.html");
 	ck_assert_str_eq(output_of("grep -o '<[a-z!]\\w*' text.html | sort -u | xargs"),
 	                 "<code <p <table <tbody <td <th <thead <tr");
-	output_of("cmp <(" HTML_TO_TEXT " text.html | tr -d ' \\n') <(tr -d ' \\n' < wanted)");
+	output_of("cmp <(" HTML_TO_TEXT
+	          " text.html | tr -s ' \\n' '\\n' | grep .) <(tr -s ' \\n' '\\n' < wanted | grep .)");
 }

@@ -290,6 +290,11 @@ bool reader_has_content(const struct reader *reader) {
 	return found;
 }
 
+const json_t *reader_why(const struct reader *reader) {
+	const json_t *why = json_object_get(reader_run(reader), "why");
+	return json_is_object(why) ? why : NULL;
+}
+
 const char *reader_setting(const struct reader *reader, const char *name) {
 	return text_at(json_object_get(reader_run(reader), "settings"), name);
 }

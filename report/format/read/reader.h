@@ -55,4 +55,7 @@ const char *reader_setting(const struct reader *reader, const char *name);
 bool run_has_pictures(json_t *run);
 void why_remove_pictures(json_t *why);
 
+/* The answer of `glprof why`, or NULL. */
+const json_t *reader_why(const struct reader *reader);
+
 #endif

@@ -234,18 +234,26 @@ static json_t *figures_to_json(const struct view *view) {
 	return json_of_members(members, LENGTH(members));
 }
 
+/* After experiments, it is theirs or none. */
+static struct lead lead_of(const struct view *view, const json_t *finding) {
+	if (!finding_rests_on_experiments(view)) {
+		return view_lead(view, view->by);
+	}
+	ARRAY_EACH (item, &view->summary->rankings[view->by].items) {
+		if (strcmp(item->name, text_at(json_object_get(finding, "item"), "name")) == 0) {
+			return (struct lead){.item = item};
+		}
+	}
+	return (struct lead){0};
+}
+
 /* Counts, losses and totals are of all phases. */
 json_t *summary_to_json(const struct view *view) {
 	const struct summary *summary = view_whole(view);
 	json_t *run = json_copy(reader_run(view->reader));
 	json_object_del(run, "why"); /* its pictures are for the page */
 	json_t *finding = finding_of(view);
-	bool has_answer = finding_rests_on_experiments(view) && view->by == KEY_PROGRAM;
-	struct lead lead = has_answer ? (struct lead){0} : view_lead(view, view->by);
-	const char *culprit = lead.item != NULL ? lead.item->name : NULL;
-	if (has_answer) {
-		culprit = json_string_value(json_object_get(json_object_get(finding, "item"), "name"));
-	}
+	struct lead lead = lead_of(view, finding);
 	const struct ending *ending = &view->ending;
 	const struct json_member members[] = {
 	    {"file", json_text(view->file)},
@@ -289,7 +297,7 @@ json_t *summary_to_json(const struct view *view) {
 	                                 summary_ranked_frames(view->summary))},
 	    {"sampledRuns", json_count(view->summary->lending_runs + 1)},
 	    {"countsExact", json_boolean(view->summary->rankings[view->by].counts_are_exact)},
-	    {"culprit", json_text(culprit)},
+	    {"culprit", json_text(lead.item != NULL ? lead.item->name : NULL)},
 	    {"recordSeconds", lead.seconds > 0 ? json_count((uint64_t)lead.seconds) : json_null()},
 	    {"hitches", hitches_to_json(view)},
 	    {"stalls", stalls_to_json(summary)},

@@ -35,6 +35,23 @@ static json_t *sources_to_json(const struct summary *summary, size_t room) {
 	return sources;
 }
 
+/* The page relies on each list being one of objects, which a damaged report may not have. */
+static json_t *why_for_page(const json_t *why) {
+	static const char *const lists[] = {"experiments", "parts", "passes", "items"};
+	json_t *copy = json_copy((json_t *)why);
+	for (size_t i = 0; copy != NULL && i < LENGTH(lists); i++) {
+		const json_t *rows = json_object_get(why, lists[i]);
+		json_t *whole = json_array();
+		for (size_t j = 0; j < json_array_size(rows); j++) {
+			if (text_at(json_array_get(rows, j), "name")[0] != '\0') {
+				json_array_append_new(whole, json_deep_copy(json_array_get(rows, j)));
+			}
+		}
+		json_object_set_new(copy, lists[i], whole);
+	}
+	return copy ?: json_null();
+}
+
 static size_t room_left(json_t *run, int runs) {
 	return (size_t)max64(DATA_BYTES / runs - (int64_t)page_size_of(run), FEWEST_BYTES);
 }
@@ -98,7 +115,7 @@ json_t *page_run_to_json(struct loaded_run *loaded, int runs_on_page) {
 	    {"pictures", pictures_to_json(whole, PICTURE_BYTES / runs)},
 	    {"stacks", stacks_to_json(whole, &texts, STACK_BYTES / runs)},
 	    {"sources", sources_to_json(whole, SOURCE_BYTES / runs)},
-	    {"why", json_incref((json_t *)view->why) ?: json_null()},
+	    {"why", why_for_page(view->why)},
 	    {"watchedNote", json_string(WATCHED_FRAMES_NOTE)},
 	    {"texts", json_incref(texts.list)},
 	};

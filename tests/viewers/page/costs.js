@@ -92,7 +92,10 @@ export async function hitches(page) {
   await press(page, "function");
   await page.getByRole("searchbox").fill("luajit LUA_GC");
   const [[, , , inHitches]] = await cells(page, "#ranking");
+  await press(page, /^lua_gc/);
+  assert.match(await page.textContent("#item"), new RegExp(`selected frames, ${inHitches.slice(1)} ms`));
   await press(page, "Play");
+  assert.match(await page.textContent("#item"), /Costliest in \d+–\d+, at 0\.[2-9]/);
   assert.ok(numberIn(inHitches) > 10 * numberIn((await cells(page, "#ranking"))[0].at(-2)));
 
   await press(page, "frame 179");
@@ -113,7 +116,7 @@ export async function markers(page) {
   for (let frame = 150; frame < 14000; frame += 997) {
     const [x] = await pointOfBar(chart, frame, 14000);
     await page.mouse.click(x + frame % 7 - 3, (await chart.boundingBox()).y + 8);
-    assert.equal(await openFrame(page), frame);
+    assert.deepEqual([await openFrame(page), await isInView(page, "#cause")], [frame, true]);
   }
   await page.keyboard.press("p");
   assert.equal(await openFrame(page), 12114);
@@ -137,5 +140,5 @@ export async function scenes(page) {
   assert.equal(address(page).frames, "100-219");
   await page.locator(".film button").first().press("Enter");
   assert.match(await page.textContent("#frame"), /^Frame 1\d\d:.*This frame/s);
-  assert.doesNotMatch(execSync("glprof html --no-content r.gz").toString(), /base64,iVBOR/);
+  assert.deepEqual(["", "--no-content"].map((option) => execSync(`glprof html ${option} r.gz 2> /dev/null`).includes('"url":"data:')), [true, false]);
 }

@@ -87,8 +87,10 @@ export async function store(page) {
   const hasFinding = async () => assert.equal((await sentencesOn(page.locator(".finding"))).slice(0, wanted.length), wanted);
   await hasFinding();
   await page.getByRole("link", { name: "comparison" }).click();
+  await page.waitForURL(/comparison/);
   await hasFinding();
   await page.getByRole("link", { name: "History" }).click();
+  await page.waitForURL(/history/);
   await hasFinding();
   assert.match(await page.textContent("main"), /5 nights: 1 failed/);
   const failed = page.locator("tr", { hasText: "commit=c" }).first();
@@ -103,8 +105,8 @@ export async function oneAnswer(page) {
   assert.doesNotMatch(await page.innerText("main"), /-bound|median frame|clearly/);
   const parts = await cells(page, "#parts");
   assert.deepEqual([parts.map(([name]) => name), parts[0][3]], [["fill", "geometry", "copies", "driver", "present", "program"], "91.4%"]);
-  await page.locator(".finding").getByRole("button").press("Enter");
-  assert.deepEqual([await focused(page), await page.textContent(".subject h3")], ["subjects-program", await page.textContent(".finding button")]);
+  await page.locator(".finding").getByRole("link").press("Enter");
+  assert.deepEqual([await focused(page), await page.textContent(".subject h3")], ["subjects-program", await page.textContent(".finding a")]);
   await page.locator(".subject h3 button").first().press("Enter");
   assert.deepEqual([await focused(page), await isInView(page, "#item h3")], ["item", true]);
   assert.match(await page.textContent("#watched"), /the experiments are right/);

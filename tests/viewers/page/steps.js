@@ -24,6 +24,7 @@ export function overflowingCells(page) {
 }
 
 export async function sentencesOn(finding) {
+  await finding.waitFor();
   return (await finding.locator("p, li").allTextContents()).join(" ");
 }
 

@@ -3,7 +3,7 @@
 import { viewed } from "./address.js";
 import { figuresOf, sumOf } from "./figures.js";
 import { viewedKey } from "./model.js";
-import { functionsInRange, isIdle } from "./samples.js";
+import { functionsInRange, functionsOf, isIdle } from "./samples.js";
 import { extentOf, selectionOf } from "./selection.js";
 
 const [FEWEST_STEPS, MOST_STEPS, SAMPLES_A_STEP] = [6, 30, 4];
@@ -84,11 +84,11 @@ function stepBars({ bars }, length) {
   return steps;
 }
 
-/** Null where it was drawn, but not timed. @param {Run} run @param {Item} item @param {Bar[]} bars */
+/** Null where it was drawn, but not timed. A function counts with those that it calls. @param {Run} run @param {Item} item @param {Bar[]} bars */
 function meanIn(run, { name, costs }, bars) {
   if (costs === undefined) {
     const { first, last } = extentOf(bars);
-    return sumOf(run.samples, (each) => (each.node.name === name && each.frame >= first && each.frame <= last && !isIdle(each) ? each.ms : 0)) / rankedFrames(bars);
+    return sumOf(run.samples, (each) => (each.frame >= first && each.frame <= last && !isIdle(each) && functionsOf(each).includes(name) ? each.ms : 0)) / rankedFrames(bars);
   }
   const { timedMs, estimatedMs, isUntimed } = sumCells(costs, sharesOf(run, bars));
   return isUntimed || bars.every((bar) => bar.timedFrames === 0) ? null : (timedMs + estimatedMs) / rankedFrames(bars);

@@ -104,6 +104,12 @@ function goToFrame(run, frame, slight = false) {
   go({ frame, call: null, "frame-stack": null, ...(bar < first || bar > last ? zoomed(run, 1, bar) : {}) }, { slight });
 }
 
+/** The same from the chart, which keeps the focus, and stays in view above the frame's first lines. @param {Run} run @param {number} frame */
+function pickFrame(run, frame) {
+  goToFrame(run, frame);
+  document.querySelector("#frame .heading")?.scrollIntoView({ block: "nearest" });
+}
+
 /** The same from a link, which also scrolls there. @param {Run} run @param {number} frame @param {string} text */
 export function frameLink(run, frame, text = String(frame)) {
   return button(text, () => {
@@ -152,9 +158,9 @@ export function addFrameChart(parent, run) {
   parent.append(section);
   const { chart, holder } = addBarChart(section, run, "Drag to select frames; click one to open it. Keys: ← → for frames, n and p for hitches, + − 0 to zoom, Enter to select what is in sight.",
     () => ({ chosen: chosenBar(run), counts: selectionOf(run).has, track: viewedTrack(run) }),
-    (first, last) => (first === last ? goToFrame(run, run.bars[first].frame) : selectSpan(spanOfBars(run, first, last))), 1);
+    (first, last) => (first === last ? pickFrame(run, run.bars[first].frame) : selectSpan(spanOfBars(run, first, last))), 1);
   holder.after(region("scenes", ["frames", "zoom"], () => [
-    markLane(run, ...barsInSight(run), selectSpan), filmStrip(run, ...barsInSight(run), (frame) => goToFrame(run, frame))]));
+    markLane(run, ...barsInSight(run), selectSpan), filmStrip(run, ...barsInSight(run), (frame) => pickFrame(run, frame))]));
   watch(["frames", "zoom", "frame", "item", "table"], () => {
     const [first, last] = barsInSight(run);
     const bars = run.bars.slice(first, last + 1);

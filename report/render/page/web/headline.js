@@ -11,12 +11,22 @@ import { selectionOf, viewedSpan } from "./selection.js";
 
 const MOST_PHASE_BUTTONS = 12;
 
+/** Unlike a button, it is broken across lines with its sentence. @param {string} text @param {() => void} action */
+function wordsThatLead(text, action) {
+  const node = element("a", { href: "#" }, text);
+  node.addEventListener("click", (event) => {
+    event.preventDefault();
+    action();
+  });
+  return node;
+}
+
 /** @param {Run} run */
 function mentionsOf(run) {
   const { item, hitchFrame } = run.summary.finding;
   return [
     ...(hitchFrame === null ? [] : [{ text: `frame ${hitchFrame}`, show: () => frameLink(run, hitchFrame, `frame ${hitchFrame}`) }]),
-    ...(item === null ? [] : [{ text: item.text, show: () => button(item.text, () => (item.by ? openItem(item.by, item.name) : reveal("subjects-program")), { class: "link" }) }]),
+    ...(item === null ? [] : [{ text: item.text, show: () => wordsThatLead(item.text, () => (item.by ? openItem(item.by, item.name) : reveal("subjects-program"))) }]),
   ];
 }
 

@@ -64,13 +64,14 @@ export function addChosenItem(parent, run) {
     if (track === null) return fill(holder, [viewed("item") !== null && note(`This run has no ${viewed("item")} among its costliest.`)]);
     const { item, steps, key } = track;
     const row = selectedItems(run, key).find(({ name }) => name === item.name);
-    const meanMs = row?.isUntimed ? null : row?.meanMs ?? 0;
+    const meanMs = row?.isUntimed ? null : row?.totalMs ?? row?.meanMs ?? 0;
     const chart = element("div", { class: "chart small" });
     const subject = subjectOf(run, item.name);
     const longest = steps.reduce((most, { first, last }) => Math.max(most, last - first + 1), 1);
     fill(holder, [element("div", { class: "panel" },
       element("div", { class: "heading" }, element("h3", {}, describeItem(item)), ...worstLinks(track, meanMs), button("Close", closeItem)),
       chart, note(longest === 1 ? "Its cost in each frame." : `Its mean cost in steps of up to ${longest} frames.`,
+        key === "function" && "That is with the functions that it calls.",
         meanMs !== null && `The dashed line is its mean in the selected frames, ${ms(meanMs)} ms.`,
         steps.some((step) => step.ms === null) && "In the gaps it was not timed."),
       subject && element("div", { class: "subject" }, ...subjectFacts(subject)), sourceOf(run, item.name, describeItem(item)))]);

@@ -3,6 +3,7 @@
 import { go, viewed, watch } from "./address.js";
 import { cutsCells, isEstimate, selectedItems } from "./costs.js";
 import { button, card, element, note, region, shareBar, swatch, toggle } from "./dom.js";
+import { figuresOf, sumOf } from "./figures.js";
 import { ms, whole } from "./format.js";
 import { addChosenItem, describeItem, openItem } from "./item.js";
 import { viewedKey } from "./model.js";
@@ -37,6 +38,7 @@ function rankingColumns(run, key, table, all) {
 function rankingTable(run) {
   const key = viewedKey(run);
   const [table, all, isPlay] = [run.tables[key], selectedItems(run, key), selectionOf(run).kind === "play"];
+  const restMs = figuresOf(run).gpuTime.meanMs - sumOf(all, (item) => (item.isUntimed ? 0 : item.meanMs));
   const words = (viewed("search") ?? "").toLowerCase().split(/\s+/);
   const items = all.filter((item) => words.every((word) => `${describeItem(item)} ${item.title}`.toLowerCase().includes(word)));
   return [
@@ -48,7 +50,7 @@ function rankingTable(run) {
       key === "function" ? "These are CPU times, of all threads." : "These are GPU times and counts, for one frame.",
       table.counting < table.size && (isPlay || key !== "function") && `The page has the costliest ${whole(table.counting)} of ${whole(table.size)}.`,
       items.some(isEstimate) && (isPlay ? "~ is estimated from samples. Items with the same place cannot be told apart." : "~ is estimated from samples."),
-      items.some(({ isUntimed }) => isUntimed) && "What is not timed was drawn in these frames, but only among merged calls.",
+      items.some(({ isUntimed }) => isUntimed) && `What is not timed was drawn in these frames, but only among merged calls. The rows with a time leave ${ms(Math.max(restMs, 0))} ms of the GPU total for it.`,
       key !== "function" && cutsCells(run) && "To stay small, the page keeps costs for a few frames together, so those at the ends of this range are shared out.",
       isPlay && all.some(isEstimate) && Math.abs(table.unexplainedMs ?? 0) > run.summary.gpuTime.meanMs / 100 &&
         `The GPU total, less all items, leaves ${ms(table.unexplainedMs ?? 0)} ms unexplained.`),

@@ -43,7 +43,7 @@ export function cpuOf(run) {
 }
 
 /** A function that calls itself counts once, and a thread is no function. @param {Sample} sample */
-function functionsOf(sample) {
+export function functionsOf(sample) {
   const names = new Set();
   for (let node = sample.node; node.parent !== null; node = node.parent) names.add(node.name);
   return [...names];

@@ -53,7 +53,7 @@ interface Subject extends Saving {
   picture: string | null; texture: string | null;
 }
 interface Why {
-  frameMs: number | null; parts?: Saving[]; experiments: Saving[]; passes: Subject[]; items: Subject[];
+  frameMs: number | null; parts: Saving[]; experiments: Saving[]; passes: Subject[]; items: Subject[];
   picture: string | null; overdraw: string | null;
 }
 

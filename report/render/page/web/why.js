@@ -83,7 +83,7 @@ function subjectCard(run, title, key, subjects) {
 }
 
 /** The frame, split into parts that add up to it. @param {Why} why */
-function splitOf({ parts: all = [], frameMs }) {
+function splitOf({ parts: all, frameMs }) {
   const parts = all.filter(({ name, highMs }) => Object.hasOwn(PARTS, name) && (highMs ?? 0) > (frameMs ?? 0) / 1000);
   /** @param {Saving} part */
   const shareOf = ({ savedMs }) => Math.max(savedMs ?? 0, 0) / (frameMs || 1);
