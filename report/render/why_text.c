@@ -107,6 +107,11 @@ static void add_item(struct buffer *out, const struct answer *answer) {
 void why_add_sentences(struct buffer *out, const struct answer *answer) {
 	add_limit(out, answer);
 	add_changes(out, answer);
+	if (answer->diagnosis.cap_ms > 0 && answer->diagnosis.limit != LIMIT_COUNT) {
+		buffer_printf(
+		    out, "However light its frames get, a limiter or vsync holds it to about %.0f FPS.%c",
+		    1000 / answer->diagnosis.cap_ms, '\0');
+	}
 	if (answer->alike[0] != NULL) {
 		buffer_printf(out,
 		              "Work is done twice: the passes \"%s\" and \"%s\" make the same draws.%c",

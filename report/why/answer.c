@@ -72,7 +72,8 @@ static void fit(struct subject_list *list, const struct answer *answer, enum gro
 	subjects_list(list, answer->view, grouping, (double)window.width * window.height,
 	              answer->frames_a_swap);
 	/* A limiter would hide what half of all things cost together. */
-	bool has_limiter = diagnosis->parts[LIMIT_CAPPED].ms > LIMITER_SHARE * diagnosis->frame_ms;
+	bool has_limiter = diagnosis->cap_ms > 0 ||
+	                   diagnosis->parts[LIMIT_CAPPED].ms > LIMITER_SHARE * diagnosis->frame_ms;
 	ARRAY_EACH (round, &rounds) {
 		for (size_t i = 0; has_limiter && i < round->count; i++) {
 			round->trials[i].ms -= round->trials[i].slept_ms;

@@ -6,6 +6,7 @@
 /* Shares of a frame. */
 #define GPU_BACKLOG 0.15
 #define GPU_RELIEF 0.1
+#define SLACK 0.1        /* by which a frame is longer than its limiter asks */
 #define STEADY_PACE 0.03 /* between the quartiles */
 
 const char *const limit_names[LIMIT_COUNT] = {"fill",   "geometry", "compute", "copies",
@@ -116,10 +117,12 @@ static double proven_ms(struct saving part) {
 	return fmax(part.ms - part.margin, part.ms / 4);
 }
 
-static enum limit largest_but(const struct saving *parts, bool gpu_only, enum limit other) {
+static enum limit largest_but(const struct diagnosis *diagnosis, enum limit other) {
+	const struct saving *parts = diagnosis->parts;
 	enum limit best = other == LIMIT_FILL ? LIMIT_GEOMETRY : LIMIT_FILL;
 	for (enum limit each = 0; each < LIMIT_COUNT; each++) {
-		bool competes = each != other && (is_on_gpu[each] || !gpu_only);
+		bool competes = each != other && (is_on_gpu[each] || !diagnosis->waits_for_gpu) &&
+		                (each != LIMIT_CAPPED || !diagnosis->hides_work);
 		best = competes && proven_ms(parts[each]) > proven_ms(parts[best]) ? each : best;
 	}
 	return best;
@@ -130,19 +133,58 @@ static bool mostly_sleeps(const struct round_list *rounds) {
 	return OVER_ROUNDS(rounds, ARM_NO_DRAWS, trial->ms - 3 * trial->own_ms).ms > 0;
 }
 
+/* How much longer the program sleeps in a trial than in an unchanged frame. Idle time is below 0
+ * where several threads run. */
+static double extra_sleep_ms(const struct round *round, const struct trial *trial) {
+	const struct trial *unchanged = round_find(round, ARM_UNCHANGED);
+	double ms =
+	    most(trial->idle_ms - most(unchanged->idle_ms, 0), trial->slept_ms - unchanged->slept_ms);
+	return clamp(ms, 0, trial->ms);
+}
+
+/* A program that is too slow for its limiter is not held back by it, but its lighter trials are. */
+static bool is_below_its_cap(const struct diagnosis *diagnosis) {
+	struct saving no_draws = diagnosis->arms[ARM_NO_DRAWS];
+	return no_draws.ms - no_draws.margin > SLACK * diagnosis->frame_ms;
+}
+
+static void take_out_extra_sleep(struct round_list *out, const struct round_list *rounds) {
+	ARRAY_EACH (round, rounds) {
+		struct round awake = *round;
+		for (size_t i = 0; i < round->count; i++) {
+			double ms = extra_sleep_ms(round, &round->trials[i]);
+			awake.trials[i].ms -= ms;
+			awake.trials[i].idle_ms = most(awake.trials[i].idle_ms - ms, 0);
+		}
+		array_add(out, awake);
+	}
+}
+
 void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, bool overlaps) {
 	*diagnosis = (struct diagnosis){.limit = LIMIT_COUNT, .rounds = rounds->count};
 	struct saving *parts = diagnosis->parts;
+	SCOPED struct round_list awake = {0};
 	if (rounds->count == 0) {
 		return;
 	}
 	measure_arms(diagnosis, rounds);
+	bool is_slack = is_below_its_cap(diagnosis);
+	double lightest_ms = OVER_ROUNDS(rounds, ARM_NO_DRAWS, trial->ms).ms;
+	if (is_slack && OVER_ROUNDS(rounds, ARM_NO_DRAWS, extra_sleep_ms(round, trial)).ms >
+	                    SLACK * diagnosis->frame_ms) {
+		diagnosis->cap_ms = lightest_ms;
+		take_out_extra_sleep(&awake, rounds);
+		rounds = &awake;
+		measure_arms(diagnosis, rounds);
+	}
 	/* A control is faster where its calls make the driver start on the pixels sooner. */
 	struct saving control = diagnosis->arms[ARM_CONTROL];
 	struct rules rules = {.whole = control.ms > control.margin / 2 ? ARM_UNCHANGED : ARM_CONTROL};
 	measure_parts(parts, rounds, rules);
 	diagnosis->bare_ms = parts[LIMIT_PROGRAM].ms + parts[LIMIT_PRESENT].ms;
 	rules.is_paced = has_limiter(rounds, parts[LIMIT_PRESENT].ms > parts[LIMIT_PROGRAM].ms);
+	diagnosis->hides_work = rules.is_paced && is_slack;
+	diagnosis->cap_ms = diagnosis->hides_work ? lightest_ms : diagnosis->cap_ms;
 	measure_parts(parts, rounds, rules);
 
 	double relief_ms = 0;
@@ -151,8 +193,8 @@ void diagnose(struct diagnosis *diagnosis, const struct round_list *rounds, bool
 	}
 	bool has_backlog = overlaps && describe(rounds, ARM_UNCHANGED, true).median > GPU_BACKLOG;
 	diagnosis->waits_for_gpu = has_backlog && relief_ms > GPU_RELIEF * diagnosis->frame_ms;
-	enum limit first = largest_but(parts, diagnosis->waits_for_gpu, LIMIT_COUNT);
-	enum limit second = largest_but(parts, diagnosis->waits_for_gpu, first);
+	enum limit first = largest_but(diagnosis, LIMIT_COUNT);
+	enum limit second = largest_but(diagnosis, first);
 	struct saving lead =
 	    OVER_ROUNDS(rounds, ARM_UNCHANGED,
 	                parts_of(round, rules).ms[first] - parts_of(round, rules).ms[second]);

@@ -27,7 +27,10 @@ struct diagnosis {
 	bool clear;         /* the two can be told apart */
 	bool withheld;      /* the limit, as too much of the work could not be altered */
 	bool waits_for_gpu; /* whose queue grows while the program goes on */
+	bool hides_work;    /* `capped` is what a limiter that spins, or vsync, keeps the trials from
+	                       saving */
 	size_t rounds;
+	double cap_ms; /* of a limiter for which the program is too slow; else 0 */
 	double frame_ms, page_faults;
 	double bare_ms; /* of a frame with no draws, without the time in which the program sleeps */
 	struct saving parts[LIMIT_COUNT];

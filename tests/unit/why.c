@@ -76,6 +76,32 @@ TEST(what_the_experiments_cost_is_no_part_of_the_frame) {
 	ck_assert_double_eq_tol(diagnosis.parts[LIMIT_DRIVER].ms, 0, 0.3);
 }
 
+/* A frame of 27 ms, in a program that keeps to 60 FPS by sleeping or by spinning. */
+TEST_EACH(a_limiter_that_the_program_never_reaches_is_not_its_limit, 2) {
+	SCOPED struct round_list rounds = {0};
+	struct diagnosis diagnosis;
+	for (int i = 0; i < 20; i++) {
+		struct round round = {.kind = ROUND_FRAME};
+		for (enum arm arm = ARM_UNCHANGED; arm <= ARM_NO_DRAWS; arm++) {
+			struct trial trial =
+			    play(arm, (double[LIMIT_COUNT]){24, 1, [LIMIT_PROGRAM] = 2}, false, 0);
+			double wait_ms = fmax(16.7 - trial.ms, 0);
+			trial.ms += wait_ms;
+			*(_i == 0 ? &trial.idle_ms : &trial.own_ms) += wait_ms;
+			trial.idle_ms = wait_ms > 0 ? trial.idle_ms : -20; /* two cores rasterise */
+			round.trials[round.count++] = trial;
+		}
+		if (_i == 1) {
+			round.trials[round.count++] = (struct trial){ARM_DELAYED, .ms = 16.7, .delay_ms = 2};
+		}
+		ck_assert(array_append(&rounds, round));
+	}
+	diagnose(&diagnosis, &rounds, false);
+	ck_assert_int_eq(diagnosis.limit, LIMIT_FILL);
+	ck_assert_double_eq_tol(diagnosis.parts[LIMIT_FILL].ms, _i == 0 ? 24 : 27 - 16.7, 0.3);
+	ck_assert_double_eq_tol(diagnosis.cap_ms, 16.7, 0.01);
+}
+
 /* With fewer vertices the driver has less to copy, which is no sign of a busy GPU. */
 TEST(a_gpu_that_keeps_up_is_not_the_limit_whatever_vertices_save) {
 	SCOPED struct round_list rounds = {0};

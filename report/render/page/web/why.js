@@ -13,7 +13,7 @@ const TINT = [["#ff8000", "drawn, even if hidden"], ["#808080", "not drawn"]];
 /** For each limit, its colour and what it is. @type {Record<string, string[]>} */
 const PARTS = {
   fill: ["render", "shading and clearing pixels"], geometry: ["other", "vertices"], compute: ["compute", "dispatches"], copies: ["barrier", "blits, copies and mipmaps"],
-  driver: ["driver", "the driver's work on each call"], present: ["frame", "showing the frame"], program: ["own", "the game's own code"], capped: ["soft", "a frame limiter, or waiting"],
+  driver: ["driver", "the driver's work on each call"], present: ["frame", "showing the frame"], program: ["own", "the game's own code"], capped: ["soft", "waiting, or what a frame limiter hides"],
 };
 
 /** @param {string[][]} entries colours and their meanings */
