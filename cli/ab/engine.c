@@ -247,6 +247,11 @@ bool engine_play_alone(struct engine *engine, const char *baseline) {
 		int64_t round_began = clock_now();
 		struct round round = next_round(engine, lone_run);
 		round.explains = engine->rounds == 0;
+		if (round.explains) {
+			say("a first run, to fill the caches; its times do not count");
+		} else if (baseline == NULL || engine->rounds <= FEWEST_RUNS) {
+			say("starting run %u, after %.0f s", engine->rounds, seconds_since(began));
+		}
 		if (!play(engine, round)) {
 			return false;
 		}

@@ -39,7 +39,7 @@ static const struct option_row options[] = {
     {"json", NULL, option_flag, &request.json, "Print JSON"},
     {"no-content", NULL, option_flag, &request.no_content, CONTENT_HELP},
     {"output", "REPORT", option_text, &request.path,
-     "The report, with its pictures (default glprof-why-PID.jsonl.gz)", 'o'},
+     "The report, with its pictures (default glprof-why-NUMBER.jsonl.gz)", 'o'},
     {0},
 };
 

@@ -29,6 +29,14 @@ static bool print(struct view *view, struct summary_request request) {
 	return true;
 }
 
+static bool summarise_runs(const struct run_list *runs, struct summary_request request) {
+	SCOPED_BY(spread_finish) struct spread spread;
+	SCOPED_BY(loaded_run_finish) struct loaded_run run;
+	spread_init(&spread, runs);
+	request.layout.spread = &spread;
+	return middle_run_load(&run, &spread, request.load) && print(&run.view, request);
+}
+
 bool summarise(const char *path, struct summary_request request) {
 	SCOPED_BY(run_list_finish) struct run_list runs = {0};
 	request.load.more_keys |= FINDING_KEYS;
@@ -41,11 +49,7 @@ bool summarise(const char *path, struct summary_request request) {
 	if (!runs_load_folder(&runs, path, &request.load) || runs_are_mixed(&runs)) {
 		return false;
 	}
-	SCOPED_BY(spread_finish) struct spread spread;
-	SCOPED_BY(loaded_run_finish) struct loaded_run run;
-	spread_init(&spread, &runs);
-	request.layout.spread = &spread;
-	return middle_run_load(&run, &spread, request.load) && print(&run.view, request);
+	return summarise_runs(&runs, request);
 }
 
 bool summarise_briefly(const char *path) {
@@ -63,18 +67,18 @@ void summarise_point_to_more(const char *path) {
 	print_line(stdout, STYLE_FAINT, "As a page:   %s", buffer_text(&command));
 }
 
-void summarise_parting(const struct path_list *reports) {
+void summarise_series(const struct path_list *reports) {
+	struct summary_request request = {
+	    .load = {.more_keys = FINDING_KEYS, .top = SHORT_TOP, .warned = true, .quiet = true}};
 	SCOPED_BY(run_list_finish) struct run_list runs = {0};
 	ARRAY_EACH (path, reports) {
 		struct run run;
-		if (path_is_file(*path) &&
-		    run_load(&run, *path, &(struct load_request){.warned = true, .quiet = true}, NULL)) {
+		if (path_is_file(*path) && run_load(&run, *path, &request.load, NULL)) {
 			array_add(&runs, run);
 		}
 	}
 	if (runs.count > 0) {
-		SCOPED_BY(spread_finish) struct spread spread;
-		spread_init(&spread, &runs);
-		parting_print((struct sheet){.out = stdout}, &spread.parting);
+		putchar('\n');
+		summarise_runs(&runs, request);
 	}
 }

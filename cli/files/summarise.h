@@ -26,7 +26,7 @@ bool summarise_briefly(const char *path);
 /* Gives the commands that show the rest of a report. */
 void summarise_point_to_more(const char *path);
 
-/* Says whether these reports, of runs with a fixed step, are alike. */
-void summarise_parting(const struct path_list *reports);
+/* The short summary of repeated runs, as their folder would have it. */
+void summarise_series(const struct path_list *reports);
 
 #endif

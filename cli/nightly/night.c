@@ -9,6 +9,7 @@
 #include "cli/nightly/creep.h"
 #include "cli/nightly/pages.h"
 #include "report/format/json/value.h"
+#include "report/format/secrets.h"
 #include "report/render/comparison.h"
 #include "report/render/nights.h"
 #include "util/clock.h"
@@ -247,14 +248,37 @@ static bool deserves_baseline(const struct night *night, const struct diff *diff
 	                               : is_better || is_cooler;
 }
 
+/* The driver's variables that a run had, and the other side's had not. */
+static void add_own_variables(struct buffer *out, const struct run *run, const struct run *other) {
+	ARRAY_EACH (variable, &run->environment) {
+		SCOPED struct buffer value = {0};
+		if (is_driver_variable(variable->key, strlen(variable->key)) &&
+		    !text_is_same(variable->value, tag_find(&other->environment, variable->key))) {
+			shell_add_word(&value, variable->value);
+			buffer_printf(out, "%s=%s ", variable->key, buffer_text(&value));
+		}
+	}
+}
+
 /* With a suite, a second command needs none of the values that the first has to leave out. */
-static void add_repetition(struct buffer *out, const struct night *night) {
+static void add_repetition(struct buffer *out, const struct night *night, const struct diff *diff) {
 	const struct night_request *request = night->request;
 	SCOPED char *new = shell_make_public(request->ab.commands[1]);
 	SCOPED char *against = request->against != NULL ? shell_make_public(request->against) : NULL;
 	SCOPED struct buffer base = {0};
+	SCOPED struct buffer tonight = {0};
+	if (!diff->method.paired) {
+		add_own_variables(&base, diff->base->items, diff->new->items);
+		add_own_variables(&tonight, diff->new->items, diff->base->items);
+	}
 	add_old_command(&base, against != NULL ? against : "OLD_BUILD", new);
-	ab_add_command(out, &night->engine.request, buffer_text(&base), new);
+	buffer_add_text(&tonight, new);
+	ab_add_command(out, &night->engine.request, buffer_text(&base), buffer_text(&tonight));
+	if (against == NULL) {
+		buffer_add_text(out,
+		                "\n# OLD_BUILD stands for the command as it was in the baseline's night");
+		buffer_text(out);
+	}
 	if (request->suite != NULL) {
 		buffer_add_text(out, "\n# or, in the same folder:\nglprof nightly --store DIR");
 		shell_add_option(out, "--suite", path_name(request->suite));
@@ -272,7 +296,7 @@ static bool conclude(struct night *night, struct diff *diff) {
 	json_object_set_new(night->record, "finding", middle_run_finding(runs));
 	if (diff != NULL) {
 		diff->options.finding = json_object_get(night->record, "finding");
-		add_repetition(&repeat, night);
+		add_repetition(&repeat, night, diff);
 		diff->options.repeat = repeat.items;
 	}
 	if (night->request->accepts && becomes_baseline) {

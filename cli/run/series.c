@@ -22,7 +22,7 @@ struct series {
 	struct buffer output;
 	struct replay_plan plan;
 	struct output demo;
-	struct path_list reports; /* of all runs, with a fixed step */
+	struct path_list reports; /* of all runs */
 	/* What is left to say of the last run, once its supervisor is cleared away. */
 	struct outcome outcome;
 	struct buffer notes;
@@ -138,7 +138,7 @@ static int run_once(struct series *series, struct supervisor *supervisor, uint64
 	}
 	series->outcome.started &= delivered && !wants_no_report(request);
 	BUFFER_EACH_STRING (note, &series->notes) {
-		if (note[0] == NOTE_REPORT && series->plan.settings.step_ns != 0) {
+		if (note[0] == NOTE_REPORT) {
 			array_add(&series->reports, xstrdup(note + 1));
 		}
 	}
@@ -146,11 +146,11 @@ static int run_once(struct series *series, struct supervisor *supervisor, uint64
 	                           : EXIT_RUN_FAILED;
 }
 
-static void print_outcome(struct series *series, bool is_last) {
+static void print_outcome(struct series *series, bool summarises) {
 	int log = series->settings.log;
 	if (series->outcome.started) {
 		outcome_print(&series->notes, series->request->command[0], series->outcome,
-		              is_last && log >= LOG_INFO, log >= LOG_WARN);
+		              summarises && log >= LOG_INFO, log >= LOG_WARN);
 	}
 	series->outcome.started = false;
 	array_finish(&series->notes);
@@ -187,9 +187,9 @@ int record_runs(const struct run_request *request) {
 	}
 	/* The summary can take long, so it comes when a signal can no longer do any harm. */
 	signals_release();
-	print_outcome(&series, true);
+	print_outcome(&series, request->repeat == 1);
 	if (request->repeat > 1 && series.settings.log >= LOG_INFO) {
-		summarise_parting(&series.reports);
+		summarise_series(&series.reports);
 	}
 	path_list_finish(&series.reports);
 	replay_plan_finish(&series.plan);

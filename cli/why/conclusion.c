@@ -95,6 +95,10 @@ bool study_conclude(const struct study *study, struct output *output, bool as_js
 	} else {
 		print_answer(study, written && path_is_file(output->name) ? output->name : NULL);
 	}
+	if (!as_json && study->request.is_unguided) {
+		say("this is about whatever the game showed after its first seconds, which the page has a "
+		    "picture of; if that was a menu, ask again with --skip 30s, and play by then");
+	}
 	if (written && has_content) {
 		content_say("report", CONTENT_OPTION);
 	}

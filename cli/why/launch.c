@@ -66,7 +66,8 @@ static void begin_study(struct session *session) {
 	                                  request->seconds,
 	                                  {request->grouping, .repeats = has_demo},
 	                                  play == NULL && replay_plan_has_end(&session->plan),
-	                                  request->no_content});
+	                                  request->no_content,
+	                                  asked.kind == RANGE_OPEN && !has_demo});
 	study_announce(&session->study, "it is ended afterwards");
 }
 

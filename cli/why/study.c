@@ -157,7 +157,7 @@ static void review(struct study *study) {
 	const struct diagnosis *diagnosis = &study->answer.diagnosis;
 	bool has_answer = study_review(study);
 	if (has_answer && diagnosis->limit != LIMIT_COUNT) {
-		say_progress("%.0f s, %zu trials: %s%s", (double)study->spent_ns / 1e9,
+		say_progress("%.0f s in this scene, %zu trials: %s%s", (double)study->spent_ns / 1e9,
 		             study->answer.trials, diagnosis->clear ? "" : "perhaps ",
 		             limit_names[diagnosis->limit]);
 		study->wants_stacks |=

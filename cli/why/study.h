@@ -15,6 +15,7 @@ struct study_request {
 	struct question question;
 	bool watches_to_the_end; /* of a demo whose play is not marked */
 	bool no_content;
+	bool is_unguided; /* nobody has said where play begins */
 };
 
 enum stage {

@@ -147,7 +147,8 @@ static void add_limit(struct buffer *out, const struct summary *summary) {
 		return;
 	}
 	finding_add_verdict(out, summary);
-	buffer_printf(out, ". The GPU works for %s%.*f ms a frame",
+	buffer_printf(out, ". The GPU%s works for %s%.*f ms a frame",
+	              summary_timing(summary) == TIMING_SYNC ? ", here a software renderer," : "",
 	              summary->busy.at_most ? "at most " : "", digits, summary->gpu_time.mean);
 	if (bound == BOUND_PRESENT || bound == BOUND_VSYNC) {
 		buffer_printf(out, ", and the swap takes %.*f ms", digits, summary->swap_time.mean);

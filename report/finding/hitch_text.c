@@ -174,8 +174,8 @@ const struct hitch *hitches_add_advice(struct buffer *out, const struct view *vi
 		    felt == most ? "at least " : "", felt, summary->pacing.hitch_count, to_ms(FELT_NS));
 	}
 	buffer_printf(out,
-	              " frame %" PRIu64 ", which takes %.1f ms instead of %.1f: ", hitch->row->number,
-	              to_ms(hitch->row->frame_ns), to_ms(hitch->usual_ns));
+	              " frame %" PRIu64 ", which takes %.1f ms instead of %.1f. The extra time is ",
+	              hitch->row->number, to_ms(hitch->row->frame_ns), to_ms(hitch->usual_ns));
 	hitch_explain(out, hitch);
 	const char *remedy = remedy_for(cause, view_has_stacks(view));
 	buffer_printf(out, ".%s%s%c", remedy != NULL ? " " : "", remedy != NULL ? remedy : "", '\0');

@@ -265,8 +265,6 @@ static void add_parts(struct buffer *out, const struct diff *diff) {
 }
 
 static void add_findings(struct buffer *out, const struct diff *diff) {
-	diff_add_cause(out, diff);
-	end_sentence(out);
 	if (diff->likeness.kind != UNLIKE_NOT && diff->verdict != VERDICT_DIFFERENT) {
 		add_unlikeness(out, &diff->likeness);
 		end_sentence(out);
@@ -327,12 +325,14 @@ void diff_add_sentences(struct buffer *out, const struct diff *diff) {
 	}
 	buffer_printf(out, "%s%s%c", out->count > 0 ? ": " : "", verdict_table[diff->verdict].name,
 	              '\0');
-	add_findings(out, diff);
+	diff_add_cause(out, diff);
+	end_sentence(out);
 	ARRAY_EACH (change, &diff->changes) {
 		buffer_add_text(out, "Changed: ");
 		change_add_text(out, change);
 		buffer_add(out, "", 1);
 	}
+	add_findings(out, diff);
 	buffer_printf(out, "Runs: %zu base, %zu new%s. Threshold %g%%; %g%% confidence intervals.%c",
 	              diff->base->count, diff->new->count, diff->in_lockstep ? ", in lockstep" : "",
 	              100 * diff->options.threshold, 100 * diff->method.confidence, '\0');

@@ -7,15 +7,30 @@
 #define OPENING "(\""
 #define CLOSING ".,;:)\""
 
+/* `word` goes on after `length` with its closing marks, or else a blank, a bar or its end. */
+static bool is_harmless(const char *word, size_t length, size_t at) {
+	bool follows_letter = at > 0 && isalnum((unsigned char)word[at - 1]);
+	unsigned char next = at + 1 < length ? (unsigned char)word[at + 1] : 0;
+	switch (word[at]) {
+	case '_':
+		return follows_letter && isalnum(next);
+	case '~': /* then it can close nothing */
+		return at == 0 && isdigit(next);
+	case ':': /* "file.c:12" and "Class::function", but no address or emoji */
+		return (follows_letter && isdigit(next)) ||
+		       (at > 0 && word[at - 1] == ':' && isalnum(next) &&
+		        memchr(word + at + 1, ':', length - at - 1) == NULL) ||
+		       (follows_letter && next == ':');
+	case ']': /* without what makes it a link */
+		return word[at + 1] == '\0' || strchr("([:", word[at + 1]) == NULL;
+	default:
+		return strchr("<>&\\`*#@$", word[at]) == NULL;
+	}
+}
+
 static bool is_plain(const char *word, size_t length) {
-	for (size_t i = 0; i < length; i++) {
-		bool follows_letter = i > 0 && isalnum((unsigned char)word[i - 1]);
-		unsigned char next = i + 1 < length ? (unsigned char)word[i + 1] : 0;
-		bool is_harmless = word[i] == '_'   ? follows_letter && isalnum(next)
-		                   : word[i] == '~' ? i == 0 && isdigit(next) /* it can close nothing */
-		                   : word[i] == ':' ? follows_letter && isdigit(next)
-		                                    : strchr("<>&\\`*[]#@$", word[i]) == NULL;
-		if (!is_harmless) {
+	for (size_t at = 0; at < length; at++) {
+		if (!is_harmless(word, length, at)) {
 			return false;
 		}
 	}

@@ -15,12 +15,19 @@ static const char *reason_of(const json_t *night) {
 	return text_at(night, text_at(night, "culprit")[0] != '\0' ? "culprit" : "cause");
 }
 
+/* What differs from the baseline is often the real cause. */
 static void add_night(struct table *table, const json_t *night) {
-	const char *cells[] = {text_at(night, "title"), text_at(night, "verdict"),
-	                       text_at(night, "size"), reason_of(night)};
-	for (size_t i = 0; i < LENGTH(cells); i++) {
-		table_cell(table, "%s", cells[i]);
+	const json_t *changes = json_object_get(night, "changes");
+	SCOPED struct buffer reason = {0};
+	buffer_add_text(&reason, reason_of(night));
+	for (size_t i = 0; has_failed(night) && i < json_array_size(changes); i++) {
+		buffer_printf(&reason, "%s%s%s", reason.count > 0 ? "; " : "", i == 0 ? "changed: " : "",
+		              or_empty(json_string_value(json_array_get(changes, i))));
 	}
+	table_cell(table, "%s", text_at(night, "title"));
+	table_cell(table, "%s", text_at(night, "verdict"));
+	table_cell(table, "%s", text_at(night, "size"));
+	table_cell(table, "%s", buffer_text(&reason));
 }
 
 void nights_print_overview(FILE *out, const json_t *nights, bool as_markdown) {

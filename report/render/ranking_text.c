@@ -23,7 +23,9 @@ static void print_table(const struct screen *screen, size_t shown, bool with_int
 	char heading[64] = "<passes, in frame order";
 	if (!screen->view->as_passes) {
 		snprintf(heading, sizeof(heading), "<costliest %ss",
-		         view_key_name(screen->view, (char[KEY_NAME_SIZE]){0}));
+		         screen->view->by == KEY_PROGRAM
+		             ? "item"
+		             : view_key_name(screen->view, (char[KEY_NAME_SIZE]){0}));
 	}
 	struct table *table = table_create(
 	    with_intervals ? (const char *[]){"place", "ms a frame", "95% interval", "share", "calls",

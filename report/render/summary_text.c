@@ -108,14 +108,14 @@ void summary_print(struct sheet sheet, const struct view *view, struct summary_l
 	if (!has_experiments || layout.is_full || wants_timings) {
 		print_timings(&(struct screen){sheet, view, summary}, finding, layout);
 	}
-	if (layout.spread != NULL) {
-		spread_print(sheet, layout.spread, view, layout.is_full || layout.has_own_key);
-	}
 	/* Markdown has none of that, and `glprof why` says it itself. */
 	if (reader_has_content(view->reader) && !sheet.is_markdown &&
 	    (view->why == NULL || layout.is_full)) {
 		sheet_line(sheet, NULL,
 		           "The report holds the program's shader sources or pictures; glprof export "
 		           "--format shareable makes a copy without them.");
+	}
+	if (layout.spread != NULL) {
+		spread_print(sheet, layout.spread, view, layout.is_full || layout.has_own_key);
 	}
 }

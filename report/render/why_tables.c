@@ -76,10 +76,13 @@ static void print_subjects(struct sheet sheet, const json_t *why, const json_t *
 void why_print_items(struct sheet sheet, const json_t *why, size_t most) {
 	const json_t *items = json_object_get(why, "items");
 	print_subjects(sheet, why, items, most, "<item");
+	bool has_bound = false;
+	for (size_t i = 0; i < json_array_size(items) && i < most; i++) {
+		has_bound |= !json_is_true(json_object_get(json_array_get(items, i), "significant"));
+	}
 	if (json_array_size(items) > 0) {
-		sheet_line(sheet, STYLE_FAINT,
-		           "Each row is what leaving that out saves in one frame. \"under\" is within the "
-		           "noise, or too small to matter.");
+		sheet_line(sheet, STYLE_FAINT, "Each row is what leaving that out saves in one frame.%s",
+		           has_bound ? " \"under\" is within the noise, or too small to matter." : "");
 	}
 }
 

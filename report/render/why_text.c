@@ -107,11 +107,6 @@ static void add_item(struct buffer *out, const struct answer *answer) {
 void why_add_sentences(struct buffer *out, const struct answer *answer) {
 	add_limit(out, answer);
 	add_changes(out, answer);
-	if (answer->diagnosis.cap_ms > 0 && answer->diagnosis.limit != LIMIT_COUNT) {
-		buffer_printf(
-		    out, "However light its frames get, a limiter or vsync holds it to about %.0f FPS.%c",
-		    1000 / answer->diagnosis.cap_ms, '\0');
-	}
 	if (answer->alike[0] != NULL) {
 		buffer_printf(out,
 		              "Work is done twice: the passes \"%s\" and \"%s\" make the same draws.%c",
@@ -121,6 +116,12 @@ void why_add_sentences(struct buffer *out, const struct answer *answer) {
 		advice_add_cpu_time(out, answer->view->summary, answer->diagnosis.limit == LIMIT_DRIVER);
 	}
 	add_item(out, answer);
+	if (answer->diagnosis.cap_ms > 0 && answer->diagnosis.limit != LIMIT_COUNT) {
+		buffer_printf(out,
+		              "Even with nothing to draw it reached only about %.0f FPS, since it then "
+		              "waits for a frame limiter or vsync.%c",
+		              1000 / answer->diagnosis.cap_ms, '\0');
+	}
 }
 
 void why_add_notes(struct buffer *out, const struct answer *answer) {

@@ -50,7 +50,8 @@ TEST(the_stutter_of_a_stripped_game_is_put_down_to_its_collector) {
 	ASSERT_HAS(
 	    output_of("glprof summary " SAMPLES "garbage-collection.jsonl.gz"),
 	    "It stutters: 18 of its 60 hitches lose 16 ms or more. A bad one is frame 179, which takes "
-	    "76.5 ms instead of 8.9: 60.1 ms running, mostly in libluajit-5.1.so.2.1.0, called "
+	    "76.5 ms instead of 8.9. The extra time is 60.1 ms running, mostly in "
+	    "libluajit-5.1.so.2.1.0, called "
 	    "from main (love-11.4), and about 12 ms in lua_gc (");
 }
 

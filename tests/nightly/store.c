@@ -34,6 +34,13 @@ TEST(small_steps_add_up_until_a_night_is_accepted_or_faster) {
 	drive_page("store");
 }
 
+TEST(a_variable_of_the_driver_that_has_changed_is_named_first_and_repeated) {
+	output_of(BY_COUNTS GAME "paced 1000; ! LP_NUM_THREADS=1 " BY_COUNTS GAME "paced 1700");
+	ASSERT_HAS(output_of("grep '^|.*regression' store/summary.md | sed -n 1p"),
+	           "LP_NUM_THREADS from unset to 1");
+	ASSERT_HAS(output_of("cat store/summary.md"), " OLD_BUILD 'LP_NUM_THREADS=1 ");
+}
+
 TEST(a_hang_or_a_crash_fails_the_night_and_never_becomes_the_baseline) {
 	struct outcome outcome = shell(NIGHT "--accept --duration 3" GAME "title 3");
 	ck_assert_int_eq(outcome.status, 1);

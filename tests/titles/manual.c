@@ -14,7 +14,7 @@ static void need_the_game(void) {
 TEST(the_guide_finds_out_why_and_every_format_agrees) {
 	need_the_game();
 	ASSERT_HAS(output_of(FOLLOW "why.md"), "This rests on experiments");
-	ASSERT_HAS(output_of("cat bug.md"), "glprof why -- etr");
+	ASSERT_HAS(output_of("cat bug.md"), "glprof why --skip 20s -- etr");
 	assert_one_finding("why.jsonl.gz");
 	assert_one_finding("cpu.jsonl.gz");
 }

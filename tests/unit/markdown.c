@@ -15,7 +15,11 @@ static const char *written(const char *text) {
 
 TEST(ordinary_text_reads_as_it_is) {
 	static const char *const texts[] = {"LP_NUM_THREADS=2 at game+0x20 (draw.c:12): 50%, or so!",
-	                                    "~0.956 ±0.1", "-0.5", "135.3 FPS", "\"water\" (none)"};
+	                                    "~0.956 ±0.1",
+	                                    "-0.5",
+	                                    "135.3 FPS",
+	                                    "[fbo 5 8x8] in Context::draw(unsigned int)",
+	                                    "\"water\" (none)"};
 	for (size_t i = 0; i < LENGTH(texts); i++) {
 		ck_assert_str_eq(written(texts[i]), texts[i]);
 	}
@@ -25,10 +29,10 @@ TEST(ordinary_text_reads_as_it_is) {
 
 TEST(any_text_is_rendered_as_that_text_and_nothing_else) {
 	static const char *const pieces[] = {
-	    "a",   "b1",    " ",      " ", "_",    "__",     "*",  "`", "``",        "\\", "|",
-	    "<b>", "&amp;", "[x](y)", "!", "~",    "~1",     "~~", "#", "-",         "+",  "=",
-	    "1.",  "2)",    ">",      "$", "(",    ")",      "\"", ".", ":",         "é",  "@a",
-	    ";",   ",",     "<",      "&", "www.", "a@b.cc", "[",  "]", "http://a.b"};
+	    "a",   "b1",    " ",      " ",   "_",  "__", "*",    "`",      "``", "\\", "|",
+	    "<b>", "&amp;", "[x](y)", "[x]", "::", "!",  "~",    "~1",     "~~", "#",  "-",
+	    "+",   "=",     "1.",     "2)",  ">",  "$",  "(",    ")",      "\"", ".",  ":",
+	    "é",   "@a",    ";",      ",",   "<",  "&",  "www.", "a@b.cc", "[",  "]",  "http://a.b"};
 	test_needs("command -v cmark-gfm", "cmark-gfm");
 	setlocale(LC_CTYPE, "C.UTF-8"); /* as the command does */
 	struct sheet sheet = {fopen("text.md", "w"), true};

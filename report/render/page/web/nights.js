@@ -22,8 +22,13 @@ function verdictOfNight(night) {
 }
 
 /** @param {Night} night */
-function reasonsOf({ culprit, cause }) {
-  return [culprit, cause].filter(Boolean).join(". ");
+function reasonsOf({ culprit, cause, changes }) {
+  return [changes?.length && `Changed: ${changes.join("; ")}`, culprit && `Culprit: ${culprit}`, cause].filter(Boolean).join(". ");
+}
+
+/** @param {Night} night */
+function describeChange({ change, low, high, figure }) {
+  return element("span", {}, signed(change ?? null), note(figure), typeof low === "number" && note(`${signed(low)} to ${signed(high ?? null)}`));
 }
 
 /** @param {string} id @param {Night[]} nights @param {Column<Night>[]} first @param {boolean} hasLinks */
@@ -34,11 +39,8 @@ function nightTable(id, nights, first, hasLinks) {
   const table = sortableTable(id, [
     ...first,
     { title: "verdict", value: (night) => night.verdict, show: verdictOfNight },
-    { title: "change", value: (night) => night.change ?? -Infinity, show: (night) => signed(night.change ?? null) },
-    { title: "interval", value: (night) => night.low ?? -Infinity, show: (night) => (typeof night.low === "number" ? `${signed(night.low)} to ${signed(night.high ?? null)}` : "") },
-    { title: "of", value: (night) => night.figure ?? "" },
-    { title: "culprit or cause", value: reasonsOf },
-    nights.some((night) => night.changes?.length) && { title: "what differs", value: (night) => (night.changes ?? []).join("; ") },
+    { title: "change", value: (night) => night.change ?? -Infinity, show: describeChange },
+    { title: "why", value: reasonsOf },
     hasLinks && { title: "pages", value: () => "", show: links },
   ], nights);
   table.classList.add("tall");
