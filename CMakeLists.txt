@@ -3,7 +3,6 @@ project(glprof VERSION 0.9.0 LANGUAGES C ASM
 	DESCRIPTION "GPU profiler for unmodified OpenGL programs")
 
 option(GLPROF_WERROR "Treat warnings as errors" OFF)
-option(GLPROF_LINT "Run scripts/lint beside the tests" OFF)
 option(GLPROF_PRELOAD_ONLY "Build nothing but libglprof.so" OFF)
 set(GLPROF_32BIT AUTO CACHE STRING "Build a 32-bit library too: ON, OFF or AUTO")
 set(GLPROF_TESTS AUTO CACHE STRING "Build the tests: ON, OFF or AUTO")

@@ -11,10 +11,10 @@ target_compile_definitions(support PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}"
 	SOURCE_DIR="${PROJECT_SOURCE_DIR}" PRELOAD_FIRST="${preload_first}")
 target_link_libraries(support PUBLIC reports PkgConfig::CHECK)
 
-# scripts/test gives CTest four places for each core. A check takes a core, unless it says less.
+# scripts/test gives CTest two places for each core.
 function(add_check name)
 	add_test(NAME ${name} COMMAND ${ARGN})
-	set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 4)
+	set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 endfunction()
 
 # Each file is a check of its own, so that those that sleep overlap.
@@ -24,10 +24,8 @@ function(add_file_checks suite folder)
 	foreach(file ${files})
 		add_check(${suite}/${file} ${CMAKE_COMMAND} -E env CK_INCLUDE_TAGS=${file} ${ARGN}
 			$<TARGET_FILE:test_${folder}>)
-		if(file MATCHES "^(endings|outputs|launchers|process|journal|facts)")
+		if(folder MATCHES "unit|fake|cli|nightly" AND NOT file MATCHES "stacks|sampling|doctor")
 			set_tests_properties(${suite}/${file} PROPERTIES PROCESSORS 1)
-		elseif(folder MATCHES "unit|fake|cli|nightly" AND NOT file MATCHES "stacks|sampling|doctor")
-			set_tests_properties(${suite}/${file} PROPERTIES PROCESSORS 2)
 		endif()
 	endforeach()
 endfunction()
@@ -92,12 +90,6 @@ endforeach()
 # These compare times on llvmpipe, whose threads need the processors to themselves.
 set_tests_properties(mesa/times.c mesa/why.c mesa/why_answers.c mesa/identity.c
 	PROPERTIES RUN_SERIAL ON)
-
-# It uses what the others leave of the cores, and CTest keeps it away from those that need all.
-if(GLPROF_LINT)
-	add_check(lint chrt --idle 0 "${PROJECT_SOURCE_DIR}/scripts/lint")
-	set_tests_properties(lint PROPERTIES PROCESSORS 1 COST 1000)
-endif()
 
 # The longest begin first, even in a build that has not timed them yet.
 set_tests_properties(titles/manual.c viewers/page.c fake/endings.c PROPERTIES COST 100)

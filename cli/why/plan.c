@@ -9,7 +9,8 @@
 #define GPU_FRAMES 6
 #define GPU_ITEM_FRAMES 3
 #define MOST_FRAMES 1000
-#define QUEUED_FRAMES 4 /* that another thread may have drawn ahead */
+#define TRIALS_A_DEMO 16 /* at least, since a round that its end cuts off is lost */
+#define QUEUED_FRAMES 4  /* that another thread may have drawn ahead */
 
 #define TRIALS_A_ROUND 4
 #define CONTENDERS 4
@@ -21,6 +22,9 @@
 
 struct trial_order order_of_length(enum arm arm, struct situation situation) {
 	double frames = SHORTEST_TRIAL_MS / situation.frame_ms;
+	if (situation.play_frames > 0) {
+		frames = least(frames, (double)situation.play_frames / TRIALS_A_DEMO);
+	}
 	bool has_others = situation.facts & FACT_OTHER_THREADS;
 	if (situation.overlaps) {
 		frames = most(frames, arm == ARM_ITEMS ? GPU_ITEM_FRAMES : GPU_FRAMES);

@@ -12,6 +12,7 @@ struct situation {
 	unsigned facts;
 	unsigned sleepy_trials; /* not 0 if it has lately slept between its frames */
 	bool overlaps;          /* a GPU works while the program does */
+	uint64_t play_frames;   /* of a demo; 0 if play goes on */
 };
 
 /* Seed `random`, and zero the rest. */

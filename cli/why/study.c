@@ -440,6 +440,7 @@ bool study_prepare_run(struct study *study) {
 	    study->runs == MOST_RUNS || (study->runs > 0 && study->rounds.count == 0)) {
 		return false;
 	}
+	study->situation.play_frames = study->watched->view.summary->frames;
 	study->spent_ns = study->runs++ > 0 ? study->spent_ns : 0;
 	study->thread = study->counted.end_frame = 0;
 	study->now_ns = study->review_ns = 0;

@@ -3,7 +3,7 @@
 #include "tests/support/test.h"
 
 #define FOLLOW \
-	"env -u EGL_PLATFORM xvfb-run -a -s '-screen 0 640x480x24 -noreset' bwrap --dev-bind / / " \
+	"env -u EGL_PLATFORM xvfb-run -a -s '-screen 0 320x240x24 -noreset' bwrap --dev-bind / / " \
 	"--tmpfs ~/.etr \"$SOURCE/tests/titles/follow\" \"$SOURCE\"/docs/"
 
 static void need_the_game(void) {
