@@ -217,7 +217,7 @@ static void print_sheet(struct sheet sheet, const struct diff *diff, bool has_pi
 	print_pictures(sheet, diff, has_picture_files);
 	print_metrics(sheet, diff);
 	print_counts(sheet, diff);
-	for (int key = 0; key < RANKING_COUNT; key++) {
+	for (int key = 0; key <= KEY_FUNCTION; key++) {
 		print_culprits(sheet, diff, key);
 	}
 	if (sheet.is_markdown) {
