@@ -162,7 +162,7 @@ const struct hitch *hitches_add_advice(struct buffer *out, const struct view *vi
 		lost_ns[own] += (double)hitch_excess_ns(&hitches[felt]);
 		cause = lost_ns[own] > lost_ns[cause] ? own : cause;
 	}
-	const struct hitch *hitch = typical_hitch(hitches, felt, cause);
+	const struct hitch *hitch = felt > 0 ? typical_hitch(hitches, felt, cause) : NULL;
 	if (hitch == NULL) {
 		return NULL;
 	}
